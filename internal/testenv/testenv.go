@@ -1,0 +1,99 @@
+// Package testenv finds the data and programs that tests need, and skips a test
+// that must do without.
+package testenv
+
+import (
+	"encoding/csv"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Root returns the folder that holds go.mod.
+func Root(tb testing.TB) string {
+	tb.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			tb.Fatal("no go.mod above the working folder")
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Sample returns the content of a file under the module's testdata folder.
+func Sample(tb testing.TB, name string) string {
+	tb.Helper()
+	return ReadFile(tb, filepath.Join(Root(tb), "testdata", name))
+}
+
+// ReadFile returns the content of a file that must exist.
+func ReadFile(tb testing.TB, path string) string {
+	tb.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return string(data)
+}
+
+// Shared returns the paths that match a pattern under ../shared, the third-party
+// data beside the checkout. .ci/run cannot provide that folder, so its absence
+// always skips.
+func Shared(tb testing.TB, pattern string) []string {
+	tb.Helper()
+	dir := filepath.Join(Root(tb), "..", "shared")
+	if _, err := os.Stat(dir); err != nil {
+		tb.Skip("needs the real-world data in ../shared")
+	}
+	paths, err := filepath.Glob(filepath.Join(dir, pattern))
+	if err != nil || len(paths) == 0 {
+		tb.Fatalf("nothing in ../shared matches %s (%v)", pattern, err)
+	}
+	return paths
+}
+
+// Program returns the path of a program that .ci/run installs. If it is absent,
+// the test fails when CI=true and skips otherwise.
+func Program(tb testing.TB, name string) string {
+	tb.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil && os.Getenv("CI") == "true" {
+		tb.Fatalf("%s is not on PATH, though .ci/run installs it", name)
+	} else if err != nil {
+		tb.Skipf("needs %s on PATH", name)
+	}
+	return path
+}
+
+// Table returns the rows of a tab-separated file, each keyed by column name.
+func Table(tb testing.TB, path string) []map[string]string {
+	tb.Helper()
+	f, err := os.Open(path)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	defer f.Close()
+	r := csv.NewReader(f)
+	r.Comma = '\t'
+	records, err := r.ReadAll()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var rows []map[string]string
+	for _, record := range records[1:] {
+		row := map[string]string{}
+		for i, column := range records[0] {
+			row[column] = record[i]
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}

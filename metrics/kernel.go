@@ -1,0 +1,127 @@
+package metrics
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+const (
+	// Unknown stands for a figure that the input does not give.
+	Unknown = -1
+	// Unbounded is the upper bound of a figure that has none. Every real
+	// figure is below it.
+	Unbounded = math.MaxInt32
+)
+
+// A Kernel is one kernel as a compiler emitted it. Name and Target do not
+// identify it: several translation units can each emit their own.
+//
+// In the zero value every figure is unknown. Copies are independent.
+type Kernel struct {
+	Name   string // the symbol, usually mangled
+	Target string // such as gfx90a or sm_90; empty if unknown
+	Source string // file:line; empty if unknown
+
+	figures    [numMetrics]int32  // each figure plus one, so that zero is unknown
+	candidates *[numMetrics][]int // nil unless ambiguous; shared, so never changed in place
+}
+
+// Get returns the figure for m. If it is unknown or ambiguous, Get returns
+// [Unknown] and false.
+func (k *Kernel) Get(m Metric) (int, bool) {
+	return int(k.figures[m]) - 1, k.figures[m] != 0
+}
+
+// Set records the figure for m. A figure that is negative, or not below
+// [Unbounded], is recorded as unknown.
+func (k *Kernel) Set(m Metric, figure int) {
+	if figure < 0 || figure >= Unbounded {
+		figure = Unknown
+	}
+	k.figures[m] = int32(figure + 1)
+	if k.Candidates(m) != nil {
+		k.replaceCandidates(m, nil)
+	}
+}
+
+// SetCandidates records that the figure for m is one of the given ones, and
+// that the input does not say which. [Unknown] may be among them. If they are
+// all equal, the figure is simply known.
+func (k *Kernel) SetCandidates(m Metric, figures []int) {
+	figures = slices.Compact(slices.Sorted(slices.Values(figures)))
+	if len(figures) == 1 {
+		k.Set(m, figures[0])
+		return
+	}
+	k.figures[m] = 0
+	k.replaceCandidates(m, figures)
+}
+
+func (k *Kernel) replaceCandidates(m Metric, figures []int) {
+	var all [numMetrics][]int
+	if k.candidates != nil {
+		all = *k.candidates
+	}
+	all[m] = figures
+	k.candidates = nil
+	if slices.ContainsFunc(all[:], func(c []int) bool { return c != nil }) {
+		k.candidates = &all
+	}
+}
+
+// Candidates returns the possible figures for m in ascending order, or nil if
+// m is not ambiguous. The caller must not change them.
+func (k *Kernel) Candidates(m Metric) []int {
+	if k.candidates == nil {
+		return nil
+	}
+	return k.candidates[m]
+}
+
+// Ambiguous reports whether any metric has several candidates.
+func (k *Kernel) Ambiguous() bool { return k.candidates != nil }
+
+// Bounds returns the least and the most that the kernel can use of m: 0 and
+// [Unbounded] if nothing is known. With a dynamic stack, the compiler's figure
+// for [Scratch] is only the least.
+func (k *Kernel) Bounds(m Metric) (least, most int) {
+	least, most = 0, Unbounded
+	if figure, ok := k.Get(m); ok {
+		least, most = figure, figure
+	} else if c := k.Candidates(m); c != nil && c[0] != Unknown {
+		least, most = c[0], c[len(c)-1]
+	}
+	if m == Scratch && k.MayHaveDynamicStack() {
+		most = Unbounded
+	}
+	return least, most
+}
+
+// MayHaveDynamicStack reports whether true is the figure for [DynamicStack] or
+// one of its candidates.
+func (k *Kernel) MayHaveDynamicStack() bool {
+	figure, _ := k.Get(DynamicStack)
+	return figure == 1 || slices.Contains(k.Candidates(DynamicStack), 1)
+}
+
+// IsNVIDIA reports whether the kernel is known to target an NVIDIA GPU.
+func (k *Kernel) IsNVIDIA() bool { return strings.HasPrefix(k.Target, "sm_") }
+
+// Compare orders kernels by name, target, source and figures. It returns 0
+// only for kernels that are equal in every respect.
+func Compare(a, b *Kernel) int {
+	if c := strings.Compare(a.Name, b.Name); c != 0 {
+		return c
+	}
+	c := cmp.Or(
+		strings.Compare(a.Target, b.Target),
+		strings.Compare(a.Source, b.Source),
+		slices.Compare(a.figures[:], b.figures[:]),
+	)
+	for m := Metric(0); c == 0 && m < numMetrics; m++ {
+		c = slices.Compare(a.Candidates(m), b.Candidates(m))
+	}
+	return c
+}

@@ -1,0 +1,121 @@
+package metrics
+
+// A Metric is one kind of figure about a kernel.
+type Metric uint8
+
+// The metrics, in the order in which reports list them.
+const (
+	VGPR Metric = iota
+	AGPR
+	VGPRCount
+	SGPR
+	VGPRSpill
+	SGPRSpill
+	SpillBytes
+	Scratch
+	LDS
+	Occupancy
+	DynamicStack
+
+	numMetrics
+)
+
+// Info describes a metric. Rules and renderers work from it alone.
+type Info struct {
+	Name         string // in rules, JSON and CSV
+	Alias        string // another name that rules accept, or empty
+	Heading      string // in tables
+	Unit         string // follows a figure in a sentence
+	Meaning      string
+	HeldBy       string // the inputs that hold the metric
+	LowerIsWorse bool
+	Boolean      bool // 0 is false and 1 is true
+}
+
+const (
+	clangLogs               = "clang's logs"
+	clangLogsUnlessSymbolic = clangLogs + ", unless the kernel calls a function pointer or an external function (clang 20 and later)"
+)
+
+var table = [numMetrics]Info{
+	VGPR: {
+		Name: "vgpr", Heading: "VGPR", Unit: "VGPRs",
+		Meaning: "vector registers, without AGPRs",
+		HeldBy:  clangLogsUnlessSymbolic,
+	},
+	AGPR: {
+		Name: "agpr", Heading: "AGPR", Unit: "AGPRs",
+		Meaning: "matrix accumulator registers",
+		HeldBy:  clangLogs + " for targets that have AGPRs (gfx908, gfx90a, gfx942, gfx950)",
+	},
+	VGPRCount: {
+		Name: "vgpr_count", Alias: "registers", Heading: "REGS", Unit: "registers",
+		Meaning: "vector registers with AGPRs; on NVIDIA, registers per thread",
+		HeldBy:  "code objects, cubins and ptxas logs; " + clangLogs + " hold vgpr and agpr",
+	},
+	SGPR: {
+		Name: "sgpr", Heading: "SGPR", Unit: "SGPRs",
+		Meaning: "scalar registers",
+		HeldBy:  clangLogsUnlessSymbolic,
+	},
+	VGPRSpill: {
+		Name: "vgpr_spill", Heading: "V-SPILL", Unit: "spilled VGPRs",
+		Meaning: "vector registers spilled by the kernel itself, not by its callees",
+		HeldBy:  clangLogs,
+	},
+	SGPRSpill: {
+		Name: "sgpr_spill", Heading: "S-SPILL", Unit: "spilled SGPRs",
+		Meaning: "scalar registers spilled",
+		HeldBy:  clangLogs,
+	},
+	SpillBytes: {
+		Name: "spill_bytes", Heading: "SPILL-B", Unit: "bytes spilled",
+		Meaning: "bytes of spill stores on NVIDIA",
+		HeldBy:  "NVIDIA's ptxas -v logs; " + clangLogs + " hold vgpr_spill and scratch",
+	},
+	Scratch: {
+		Name: "scratch", Heading: "SCRATCH", Unit: "bytes of scratch",
+		Meaning: "bytes per lane for spills, private arrays and callees",
+		HeldBy:  clangLogs,
+	},
+	LDS: {
+		Name: "lds", Heading: "LDS", Unit: "bytes of LDS",
+		Meaning: "bytes of static shared memory per block",
+		HeldBy:  clangLogs,
+	},
+	Occupancy: {
+		Name: "occupancy", Heading: "OCC", Unit: "waves per SIMD", LowerIsWorse: true,
+		Meaning: "waves that can be resident on one SIMD",
+		HeldBy:  clangLogsUnlessSymbolic,
+	},
+	DynamicStack: {
+		Name: "dynamic_stack", Heading: "DYN", Unit: "for dynamic stack", Boolean: true,
+		Meaning: "1 if the stack size is not known until run time",
+		HeldBy:  "the logs of clang 18 and later",
+	},
+}
+
+// All returns every metric, in the order in which reports list them.
+func All() []Metric {
+	all := make([]Metric, numMetrics)
+	for i := range all {
+		all[i] = Metric(i)
+	}
+	return all
+}
+
+// Lookup returns the metric with the given name or alias.
+func Lookup(name string) (Metric, bool) {
+	for i := range table {
+		if name != "" && (name == table[i].Name || name == table[i].Alias) {
+			return Metric(i), true
+		}
+	}
+	return 0, false
+}
+
+// Info returns the description of m.
+func (m Metric) Info() Info { return table[m] }
+
+// String returns the name of m.
+func (m Metric) String() string { return table[m].Name }

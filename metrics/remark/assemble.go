@@ -1,0 +1,195 @@
+package remark
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// An assembler turns the messages of a log, in order, into kernels.
+//
+// It works in episodes. An episode starts with a name and lasts until no block
+// is open, so in a serial build it is one block. Only when an episode is over is
+// it known whether its lines tore, and so whether its locations can be trusted.
+type assembler struct {
+	kernels kernelStore
+	limit   int
+	full    atomic.Bool // the limit is reached; read by the goroutine that reads input
+	gaps    gapList
+	lines   int // before the current batch
+
+	episode []message
+	tally   tally
+
+	last       message // of the batches so far
+	lastOrphan label   // of the last figure without a name, or labelName
+}
+
+func newAssembler(input string, limit int) *assembler {
+	return &assembler{gaps: gapList{input: input}, limit: limit}
+}
+
+func (a *assembler) addBatch(b *batch) {
+	if a.full.Load() {
+		return
+	}
+	for _, n := range b.notes {
+		a.gaps.addNote(n, a.lines+n.line)
+	}
+	messages := b.messages
+	if b.tail != nil {
+		messages = a.checkTail(b)
+	}
+	for i := range messages {
+		m := &messages[i]
+		m.line += a.lines
+		if m.label != labelName {
+			a.addFigure(m)
+		} else if !a.addName(m, b.names[m.value]) {
+			return
+		}
+	}
+	if n := len(messages); n > 0 {
+		a.last = messages[n-1]
+	}
+	a.lines += b.lines
+}
+
+// checkTail looks at a last line that has no line end, and returns the batch's
+// messages without one whose value may have lost digits.
+func (a *assembler) checkTail(b *batch) []message {
+	messages, line := b.messages, b.lines+1
+	before := func(n int) message {
+		if n == 0 {
+			return a.last
+		}
+		return messages[n-1]
+	}
+	n := len(messages)
+	var cut bool
+	if n > 0 && messages[n-1].line == line {
+		if cut = !messages[n-1].marked && before(n-1).marked; cut {
+			messages = messages[:n-1]
+		}
+	} else {
+		cut = startsRemark(b.tail, before(n).location)
+	}
+	if cut {
+		a.gaps.add(gapCutShort, a.lines+line, "the log ends in the middle of a remark: "+excerpt(b.tail))
+	}
+	return messages
+}
+
+// startsRemark reports whether s could be the first part of a remark that
+// follows one at the given location.
+func startsRemark(s []byte, location string) bool {
+	s = trimPrefixes(s)
+	return len(s) > 0 && (bytes.Contains(s, []byte("remark:")) || strings.HasPrefix("remark:", string(s)) ||
+		location != "" && (strings.HasPrefix(location, string(s)) || hasPrefix(s, location)))
+}
+
+func (a *assembler) addName(m *message, name string) bool {
+	if a.tally.whole() {
+		a.endEpisode()
+	}
+	if a.kernels.count == a.limit {
+		a.gaps.add(gapUnreadable, m.line, fmt.Sprintf("the log has more than the limit of %d kernels", a.limit))
+		a.full.Store(true)
+		return false
+	}
+	m.value = int32(a.kernels.add(name))
+	a.lastOrphan = labelName
+	a.episode = append(a.episode, *m)
+	a.tally.add(m)
+	return true
+}
+
+func (a *assembler) addFigure(m *message) {
+	t := &a.tally
+	if t.count[m.label] >= t.blocks() || m.label != labelLDS && t.ended() && t.whole() {
+		a.orphan(m)
+		// While a block is open, the stray figure may be an earlier one and this
+		// one real, so it stays a candidate. Their number must not follow the
+		// size of the log, though.
+		if t.whole() || t.count[m.label] > 2*t.blocks() {
+			return
+		}
+	}
+	a.episode = append(a.episode, *m)
+	t.add(m)
+}
+
+// orphan records a figure that no block can own: once for each run of them.
+func (a *assembler) orphan(m *message) {
+	if a.lastOrphan == labelName || m.label <= a.lastOrphan {
+		a.gaps.add(gapOrphan, m.line, fmt.Sprintf("a %q figure belongs to no kernel: its %q line is missing",
+			labels[m.label].text, labels[labelName].text))
+	}
+	a.lastOrphan = m.label
+}
+
+func (a *assembler) endEpisode() {
+	if a.tally.blocks() == 1 && oneLocation(a.episode) {
+		a.settle(a.episode, &a.tally)
+	} else if len(a.episode) > 0 {
+		a.untangle(a.episode, a.tally.whole())
+	}
+	a.episode, a.tally = a.episode[:0], tally{}
+}
+
+func oneLocation(messages []message) bool {
+	return !slices.ContainsFunc(messages, func(m message) bool { return m.location != messages[0].location })
+}
+
+func (a *assembler) finish() Log {
+	a.endEpisode()
+	return Log{Kernels: a.kernels.all(), Gaps: a.gaps.all()}
+}
+
+// A kernelStore holds kernels in pages, so that growing it copies nothing.
+type kernelStore struct {
+	pages []*[pageSize]metrics.Kernel
+	count int
+}
+
+const pageSize = 256
+
+func (s *kernelStore) add(name string) int {
+	if s.count%pageSize == 0 {
+		s.pages = append(s.pages, new([pageSize]metrics.Kernel))
+	}
+	s.at(s.count).Name = name
+	s.count++
+	return s.count - 1
+}
+
+func (s *kernelStore) at(i int) *metrics.Kernel { return &s.pages[i/pageSize][i%pageSize] }
+
+// all returns the kernels, leaving out device functions.
+func (s *kernelStore) all() []metrics.Kernel {
+	all := make([]metrics.Kernel, 0, s.count)
+	for i := range s.count {
+		if k := s.at(i); !isDeviceFunction(k) {
+			all = append(all, *k)
+		}
+	}
+	return all
+}
+
+// isDeviceFunction recognises the blocks that clang 15 to 18 print for device
+// functions: all zero, and with no LDS line.
+func isDeviceFunction(k *metrics.Kernel) bool {
+	if _, hasLDS := k.Get(metrics.LDS); hasLDS {
+		return false
+	}
+	for _, m := range [...]metrics.Metric{metrics.Occupancy, metrics.VGPR, metrics.SGPR, metrics.VGPRSpill} {
+		if figure, _ := k.Get(m); figure != 0 {
+			return false
+		}
+	}
+	return true
+}

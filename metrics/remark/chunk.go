@@ -1,0 +1,86 @@
+package remark
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+)
+
+var errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", maxLineSize>>20)
+
+// A chunker cuts a stream into chunks of whole lines.
+type chunker struct {
+	r     io.Reader
+	size  int
+	carry []byte // read, but past the end of the last chunk
+	err   error  // io.EOF at a clean end
+}
+
+// next returns the next chunk, reusing buf, and whether another may follow.
+func (c *chunker) next(buf []byte) (chunk []byte, more bool) {
+	buf = append(buf[:0], c.carry...)
+	c.carry = c.carry[:0]
+	for c.err == nil {
+		buf = c.fill(buf, len(buf)+max(c.size, len(buf)/2))
+		if bytes.IndexByte(buf, '\n') > maxLineSize {
+			c.err = errLongLine
+			return buf[:0], false
+		}
+		if c.err != nil {
+			break
+		}
+		if end := lastLineEnd(buf); end > 0 {
+			c.carry = append(c.carry, buf[end:]...)
+			return buf[:end], true
+		}
+		if len(buf) > maxLineSize+gitLabHeaderSize+1 {
+			c.err = errLongLine
+			return buf[:0], false
+		}
+	}
+	return buf, false
+}
+
+// fill reads until buf has the given length or the stream ends. Unlike
+// io.ReadFull, it keeps a decompressor's io.ErrUnexpectedEOF apart from a clean
+// end.
+func (c *chunker) fill(buf []byte, length int) []byte {
+	const small = 32 << 10 // many logs are, and need no whole chunk
+	for len(buf) < length && c.err == nil {
+		if len(buf) < small {
+			buf = slices.Grow(buf, min(small, length)-len(buf))
+		} else {
+			buf = slices.Grow(buf, length-len(buf))
+		}
+		var n int
+		n, c.err = c.r.Read(buf[len(buf):min(length, cap(buf))])
+		buf = buf[:len(buf)+n]
+	}
+	return buf
+}
+
+// stop makes the stream end where the last chunk did.
+func (c *chunker) stop() {
+	c.carry, c.err = nil, io.EOF
+}
+
+// lastLineEnd returns the offset past the last line of buf that is known not to
+// be continued, or 0 if there is none.
+func lastLineEnd(buf []byte) int {
+	seen := buf[:max(len(buf)-gitLabHeaderSize, 0)]
+	for end := len(seen); ; {
+		i := bytes.LastIndexByte(seen[:end], '\n')
+		if i < 0 {
+			break
+		}
+		if !isContinuation(buf[i+1:]) {
+			return i + 1
+		}
+		end = i
+	}
+	if bytes.IndexByte(buf, '\n') >= 0 {
+		return 0
+	}
+	return bytes.LastIndexByte(seen, '\r') + 1 // a log whose lines end in CR alone
+}

@@ -1,0 +1,66 @@
+package remark
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/spillstat/spillstat/metrics"
+)
+
+func readString(log string) Log { return Read(strings.NewReader(log), "log") }
+
+// describe spells out a kernel's name and figures, leaving out the unknown ones.
+func describe(k *metrics.Kernel) string {
+	s := k.Name
+	for _, m := range metrics.All() {
+		if figure, ok := k.Get(m); ok {
+			s += fmt.Sprintf(" %s=%d", m, figure)
+		} else if c := k.Candidates(m); c != nil {
+			s += fmt.Sprintf(" %s=%v", m, c)
+		}
+	}
+	return s
+}
+
+func describeAll(log Log, withSource bool) []string {
+	var rows []string
+	for i := range log.Kernels {
+		row := describe(&log.Kernels[i])
+		if withSource {
+			row += " @" + log.Kernels[i].Source
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// readWhole reads a log that must have no gap.
+func readWhole(t *testing.T, text string) Log {
+	t.Helper()
+	log := readString(text)
+	for _, gap := range log.Gaps {
+		t.Errorf("unexpected gap: %v", gap)
+	}
+	return log
+}
+
+func eachLine(log string, change func(line string) string) string {
+	var out strings.Builder
+	for line := range strings.Lines(log) {
+		out.WriteString(change(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	return out.String()
+}
+
+// admits reports whether the true figure is among those that k allows for m.
+func admits(k *metrics.Kernel, m metrics.Metric, truth int) bool {
+	if figure, ok := k.Get(m); ok {
+		return figure == truth
+	}
+	least, most := k.Bounds(m)
+	if truth == metrics.Unknown {
+		return most == metrics.Unbounded
+	}
+	return least <= truth && truth <= most
+}

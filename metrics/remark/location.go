@@ -1,0 +1,96 @@
+package remark
+
+import (
+	"bytes"
+	"path"
+	"strings"
+)
+
+// unknownLocation is where the linker places every remark.
+const unknownLocation = "<unknown>:0"
+
+// A locator finds the location in the text that precedes a label. It hands out
+// the same string for the same location, so that lines cost no allocation.
+type locator struct {
+	known   map[string]string
+	scratch []byte
+}
+
+// locate returns "file:line", or "" if head does not end in a location.
+func (l *locator) locate(head []byte) string {
+	file, line := splitLocation(head)
+	if len(file) == 0 {
+		return ""
+	}
+	l.scratch = append(append(append(l.scratch[:0], file...), ':'), line...)
+	location, ok := l.known[string(l.scratch)]
+	if !ok {
+		const most = 1 << 14
+		if l.known == nil || len(l.known) == most {
+			l.known = map[string]string{}
+		}
+		location = string(l.scratch)
+		l.known[location] = location
+	}
+	return location
+}
+
+// splitLocation understands "f:1:2:", "f:1:", "f(1,2):" and "f +1:2:", each
+// perhaps followed by "remark:". It drops the column, which depends on flags.
+func splitLocation(head []byte) (file, line []byte) {
+	s, _ := cutSuffix(head, " remark:")
+	s, ok := cutSuffix(s, ":")
+	if !ok {
+		return nil, nil
+	}
+	beforeLine, beforeColumn := ":", ":"
+	if s, ok = cutSuffix(s, ")"); ok {
+		beforeLine, beforeColumn = "(", ","
+	}
+	if s, line = cutDigits(s); len(line) == 0 {
+		return nil, nil
+	}
+	if rest, ok := cutSuffix(s, beforeColumn); ok {
+		rest, digits := cutDigits(rest)
+		if len(digits) > 0 && (hasSuffix(rest, beforeLine) || hasSuffix(rest, " +")) {
+			s, line = rest, digits
+		}
+	}
+	if s, ok = cutSuffix(s, beforeLine); !ok {
+		if s, ok = cutSuffix(s, " +"); !ok {
+			return nil, nil
+		}
+	}
+	return trimToFile(s), line
+}
+
+// trimToFile removes what precedes the file name that s ends with. The name
+// itself may hold spaces and a drive letter.
+func trimToFile(s []byte) []byte {
+	if i := bytes.LastIndex(s, []byte(": ")); i >= 0 { // "remark: ", "ld.lld: "
+		s = s[i+2:]
+	}
+	if i := bytes.LastIndex(s, []byte(" [-")); i >= 0 { // another compiler's "... [-Wflag]"
+		s = s[i+1:]
+	}
+	return trimPrefixes(s)
+}
+
+// sameLocation reports whether two locations are equal but for text in front of
+// one, which is what another compiler's output can do to a line.
+func sameLocation(a, b string) bool {
+	return a != "" && b != "" && (strings.HasSuffix(a, b) || strings.HasSuffix(b, a))
+}
+
+// clearlyDiffer reports whether a and b both look like real locations, and not
+// the same one behind different prefixes.
+func clearlyDiffer(a, b string) bool {
+	a, b = a[strings.LastIndexAny(a, `/\ `)+1:], b[strings.LastIndexAny(b, `/\ `)+1:]
+	return path.Ext(a) != "" && path.Ext(b) != "" && !sameLocation(a, b)
+}
+
+// lineOf returns the line number of a location with the last letter of its file
+// name: the part that text in front of the location cannot change.
+func lineOf(location string) string {
+	return location[max(strings.LastIndexByte(location, ':')-1, 0):]
+}

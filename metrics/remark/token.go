@@ -1,0 +1,271 @@
+package remark
+
+import (
+	"bytes"
+
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// The marker follows every message, unless the linker printed it or flags turned
+// it off. A category can precede its closing bracket.
+const (
+	marker      = " [-Rpass-analysis=kernel-resource-usage"
+	wholeMarker = marker + "]"
+)
+
+// A message is one remark: "Label: value". Clang writes it in one piece, so it
+// survives when lines tear. Several can end up on one line.
+type message struct {
+	location string // "file:line", or "" if the line gives none
+	line     int
+	// value is the figure or metrics.Unknown. For a name it is an index: into
+	// the batch's names, and once assembled, into the kernels.
+	value  int32
+	label  label
+	marked bool // followed by the marker
+}
+
+// A note is a line that shows a gap.
+type note struct {
+	kind gapKind
+	line int
+	text string
+}
+
+// A batch is what one chunk holds. Its lines count from the chunk's start.
+type batch struct {
+	messages []message
+	names    []string
+	notes    []note
+	lines    int    // line ends seen
+	tail     []byte // a last line with no line end
+}
+
+// A tokenizer turns chunks into batches. Chunks are independent of each other.
+type tokenizer struct {
+	batch
+	locator
+	line   int // the current one
+	quoted [numGapKinds]int
+
+	// Most lines start as the one before did, and need no search for a location.
+	head         []byte
+	headLocation string
+}
+
+// tokenize overwrites chunk. The batch is valid until the next call.
+func (t *tokenizer) tokenize(chunk []byte) *batch {
+	t.batch = batch{messages: t.messages[:0], names: t.names[:0], notes: t.notes[:0]}
+	t.head = nil
+	chunk = stripNULs(chunk)
+	coloured := bytes.IndexByte(chunk, escape) >= 0
+	for len(chunk) > 0 {
+		t.line = t.lines + 1
+		line, rest, ended := t.cutLine(chunk)
+		for ended && isContinuation(rest) {
+			var more []byte
+			more, rest, ended = t.cutLine(rest[gitLabHeaderSize:])
+			line = append(line, more...) // moves it down within chunk
+		}
+		if coloured {
+			line = stripEscapes(line)
+		}
+		if !ended && !hasSuffix(line, "\r") {
+			t.tail = line
+		}
+		if line = trimEnd(line); !t.scanRepeat(line) {
+			t.scanLine(line)
+		}
+		chunk = rest
+	}
+	return &t.batch
+}
+
+func (t *tokenizer) cutLine(s []byte) (line, rest []byte, ended bool) {
+	i := bytes.IndexByte(s, '\n')
+	if i < 0 {
+		return s, nil, false
+	}
+	t.lines++
+	return s[:i], s[i+1:], true
+}
+
+// scanRepeat is a shortcut for the usual line: an indented figure behind the
+// same head as the last message. It reports whether it took the line.
+func (t *tokenizer) scanRepeat(line []byte) bool {
+	const indent = "     "
+	if t.head == nil || !bytes.HasPrefix(line, t.head) {
+		return false
+	}
+	text, marked := cutSuffix(line[len(t.head):], wholeMarker)
+	if !hasPrefix(text, indent) {
+		return false
+	}
+	text, digits := cutDigits(text[len(indent):])
+	figure, ok := parseNumber(digits)
+	if !ok {
+		if text, ok = cutSuffix(text, "False"); !ok || len(digits) > 0 {
+			return false
+		}
+	}
+	if text, ok = cutSuffix(text, ": "); !ok {
+		return false
+	}
+	text, l, ok := cutLabel(text)
+	if !ok || len(text) > 0 || l == labelName || (l == labelDynamicStack) != (len(digits) == 0) {
+		return false
+	}
+	t.messages = append(t.messages, message{t.headLocation, t.line, figure, l, marked})
+	return true
+}
+
+// scanLine handles any line. A carriage return starts it afresh, as it does on
+// a terminal.
+func (t *tokenizer) scanLine(line []byte) {
+	for len(line) > 0 {
+		var part []byte
+		part, line, _ = bytes.Cut(line, []byte("\r"))
+		t.scanPart(trimEnd(part))
+	}
+}
+
+// scanPart visits each ": " in s: every label ends in one, and so does nearly
+// every sign of a failed build.
+func (t *tokenizer) scanPart(s []byte) {
+	start := 0 // of the text that no message has taken
+	mayFail := true
+	for colon := nextColon(s, 0); colon >= 0; {
+		next := nextColon(s, colon+1)
+		if lead, l, ok := cutLabel(s[start:colon]); ok {
+			end := next // a value holds no ": "
+			if end < 0 {
+				end = len(s)
+			}
+			if n := t.scanMessage(lead, l, s[colon+1:end], next < 0, start == 0 && mayFail); n > 0 {
+				start = colon + 1 + n
+			}
+		} else if mayFail && mayBeFailure(s, colon) {
+			mayFail = false // only the first candidate counts: the rest is its text
+			if isFailure(s[start:], colon-start) {
+				t.addNote(gapFailed, s)
+			}
+		}
+		colon = next
+	}
+	if kind, ok := gapAtLineEnd(s[start:]); ok && mayFail {
+		t.addNote(kind, s)
+	}
+}
+
+// nextColon returns the offset of the first colon from the given one on that is
+// followed by a space or ends s, or -1.
+func nextColon(s []byte, from int) int {
+	for {
+		i := bytes.IndexByte(s[from:], ':')
+		if i < 0 {
+			return -1
+		}
+		from += i + 1
+		if from == len(s) || s[from] == ' ' {
+			return from - 1
+		}
+	}
+}
+
+// scanMessage handles a label between lead and rest, and returns how much of
+// rest belongs to it. atEnd says that the line ends with rest, and atStart that
+// nothing of note precedes lead.
+func (t *tokenizer) scanMessage(lead []byte, l label, rest []byte, atEnd, atStart bool) int {
+	head := trimEnd(lead)
+	value, size, marked := cutMarker(rest)
+	location := t.locate(head)
+	figure, sound := parseValue(l, value)
+	sound = sound && (marked || atEnd)
+
+	fromClang := marked || (location != "" || hasSuffix(head, "remark:")) && !isSourceText(trimPrefixes(head))
+	switch {
+	case fromClang && !sound:
+		t.addNote(gapDamaged, []byte(labels[l].text+":"), rest)
+		return size
+	case !fromClang && (!sound || !looksPasted(lead, l, value, figure)):
+		return 0
+	}
+
+	if l == labelName {
+		figure = int32(len(t.names))
+		t.names = append(t.names, string(value))
+	}
+	t.messages = append(t.messages, message{location, t.line, figure, l, marked})
+	if atStart && len(head) > 0 && (location != "" || marked) && !isSourceText(head) {
+		t.head, t.headLocation = head, location
+	}
+	return size
+}
+
+// cutMarker returns the value that rest starts with, and the length of value
+// and marker together.
+func cutMarker(rest []byte) (value []byte, size int, marked bool) {
+	value, size = rest, len(rest)
+	if i := bytes.Index(rest, []byte(marker)); i >= 0 {
+		if n := bytes.IndexByte(rest[i:], ']'); n >= 0 {
+			value, size, marked = rest[:i], i+n+1, true
+		}
+	}
+	return bytes.TrimSpace(value), size, marked
+}
+
+// parseValue returns the figure that value gives, and whether value is whole.
+// Anything but a number is an assembler expression, and so unknown.
+func parseValue(l label, value []byte) (figure int32, sound bool) {
+	switch {
+	case len(value) == 0 || bytes.Contains(value, []byte(" [-")) || hasSuffix(value, " ["):
+		return 0, false // the line was wrapped or clipped
+	case l == labelName:
+		return 0, true
+	case l == labelDynamicStack && string(value) == "False":
+		return 0, true
+	case l == labelDynamicStack && string(value) == "True":
+		return 1, true
+	case l != labelDynamicStack && digitsSize(value) == len(value):
+		return parseNumber(value)
+	}
+	return metrics.Unknown, true
+}
+
+func parseNumber(digits []byte) (int32, bool) {
+	if len(digits) == 0 || len(digits) > len("2147483647") {
+		return 0, false
+	}
+	var n int64
+	for _, c := range digits {
+		n = n*10 + int64(c-'0')
+	}
+	if n >= metrics.Unbounded {
+		return 0, false
+	}
+	return int32(n), true
+}
+
+// looksPasted decides whether a label with no marker, location or "remark:" is
+// part of a block, or some other program's words.
+func looksPasted(lead []byte, l label, value []byte, figure int32) bool {
+	head := trimPrefixes(lead)
+	switch {
+	case isSourceText(head):
+		return false
+	case l == labelName:
+		return len(head) == 0 || hasPrefix(value, "_Z")
+	case figure == metrics.Unknown && !bytes.ContainsAny(value, ".("):
+		return false
+	}
+	return len(head) == 0 || hasSuffix(lead, "    ")
+}
+
+// addNote records that the current line, quoted from parts, shows a gap.
+func (t *tokenizer) addNote(kind gapKind, parts ...[]byte) {
+	n := note{kind: kind, line: t.line}
+	if t.quoted[kind]++; t.quoted[kind] <= gapsPerKind { // the rest are only counted
+		n.text = excerpt(bytes.Join(parts, nil))
+	}
+	t.notes = append(t.notes, n)
+}
