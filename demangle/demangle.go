@@ -1,0 +1,54 @@
+// Package demangle turns kernel symbols into readable names.
+//
+// The symbol stays a kernel's identity: readable names are for display. A symbol
+// that is not mangled, or cannot be demangled, is returned as it is, so an odd
+// name never stops a check.
+package demangle
+
+import (
+	"strings"
+
+	itanium "github.com/ianlancetaylor/demangle"
+)
+
+// Back-references let a short symbol expand exponentially, so both the symbol
+// and the result are bounded. Real kernels reach a few thousand bytes.
+const (
+	maxSymbolSize = 32 << 10
+	maxNameLog2   = 16
+)
+
+// Short returns the qualified name with its template arguments, and without
+// return type or parameters.
+func Short(symbol string) string { return readable(symbol, itanium.NoParams) }
+
+// Full returns the whole signature.
+func Full(symbol string) string { return readable(symbol) }
+
+func readable(symbol string, options ...itanium.Option) (name string) {
+	if len(symbol) > maxSymbolSize || !strings.HasPrefix(symbol, "_Z") {
+		return symbol
+	}
+	defer func() {
+		if recover() != nil {
+			name = symbol
+		}
+	}()
+	name, err := itanium.ToString(trimSuffixes(symbol), append(options, itanium.NoRust, itanium.MaxLength(maxNameLog2))...)
+	if err != nil || name == "" {
+		return symbol
+	}
+	return name
+}
+
+// trimSuffixes removes the kernel descriptor's ".kd", and the hash that
+// -fgpu-rdc appends to internal symbols.
+func trimSuffixes(symbol string) string {
+	symbol = strings.TrimSuffix(symbol, ".kd")
+	for _, tag := range [...]string{".intern.", ".static."} {
+		if before, hash, ok := strings.Cut(symbol, tag); ok && strings.Trim(hash, "0123456789abcdef") == "" {
+			return before
+		}
+	}
+	return symbol
+}
