@@ -60,7 +60,7 @@ var table = [numMetrics]Info{
 	},
 	VGPRSpill: {
 		Name: "vgpr_spill", Heading: "V-SPILL", Unit: "spilled VGPRs",
-		Meaning: "vector registers spilled by the kernel itself, not by its callees",
+		Meaning: "vector registers spilled by the kernel, not by its callees",
 		HeldBy:  clangLogs,
 	},
 	SGPRSpill: {

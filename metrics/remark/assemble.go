@@ -24,6 +24,7 @@ type assembler struct {
 
 	episode []message
 	tally   tally
+	lanes   [][]message // scratch space of untangle
 
 	last       message // of the batches so far
 	lastOrphan label   // of the last figure without a name, or labelName
@@ -87,8 +88,9 @@ func (a *assembler) checkTail(b *batch) []message {
 // startsRemark reports whether s could be the first part of a remark that
 // follows one at the given location.
 func startsRemark(s []byte, location string) bool {
+	const word = "remark:"
 	s = trimPrefixes(s)
-	return len(s) > 0 && (bytes.Contains(s, []byte("remark:")) || strings.HasPrefix("remark:", string(s)) ||
+	return len(s) > 0 && (bytes.Contains(s, []byte(word)) || strings.HasPrefix(word, string(s)) ||
 		location != "" && (strings.HasPrefix(location, string(s)) || hasPrefix(s, location)))
 }
 

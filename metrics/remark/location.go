@@ -1,7 +1,6 @@
 package remark
 
 import (
-	"bytes"
 	"path"
 	"strings"
 )
@@ -16,11 +15,12 @@ type locator struct {
 	scratch []byte
 }
 
-// locate returns "file:line", or "" if head does not end in a location.
-func (l *locator) locate(head []byte) string {
+// locate returns "file:line" and its offset, or "" if head does not end in a
+// location.
+func (l *locator) locate(head []byte) (location string, offset int) {
 	file, line := splitLocation(head)
 	if len(file) == 0 {
-		return ""
+		return "", 0
 	}
 	l.scratch = append(append(append(l.scratch[:0], file...), ':'), line...)
 	location, ok := l.known[string(l.scratch)]
@@ -32,7 +32,7 @@ func (l *locator) locate(head []byte) string {
 		location = string(l.scratch)
 		l.known[location] = location
 	}
-	return location
+	return location, cap(head) - cap(file)
 }
 
 // splitLocation understands "f:1:2:", "f:1:", "f(1,2):" and "f +1:2:", each
@@ -67,10 +67,10 @@ func splitLocation(head []byte) (file, line []byte) {
 // trimToFile removes what precedes the file name that s ends with. The name
 // itself may hold spaces and a drive letter.
 func trimToFile(s []byte) []byte {
-	if i := bytes.LastIndex(s, []byte(": ")); i >= 0 { // "remark: ", "ld.lld: "
+	if i := lastIndex(s, ": ", 0); i >= 0 { // "remark: ", "ld.lld: "
 		s = s[i+2:]
 	}
-	if i := bytes.LastIndex(s, []byte(" [-")); i >= 0 { // another compiler's "... [-Wflag]"
+	if i := lastIndex(s, " [-", 1); i >= 0 { // another compiler's "... [-Wflag]"
 		s = s[i+1:]
 	}
 	return trimPrefixes(s)

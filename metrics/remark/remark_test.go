@@ -105,9 +105,7 @@ func TestRepeatedNameKeepsEveryBlock(t *testing.T) {
 }
 
 func TestPastedBlock(t *testing.T) {
-	const block = `Here is what I get:
-
-Function Name: axpy
+	const block = `Function Name: axpy
     SGPRs: 12
     VGPRs: 3
     ScratchSize [bytes/lane]: 0
@@ -117,11 +115,12 @@ Function Name: axpy
     LDS Size [bytes/block]: 64`
 	want := []string{"axpy vgpr=3 sgpr=12 vgpr_spill=7 sgpr_spill=0 scratch=0 lds=64 occupancy=10 @"}
 	for name, text := range map[string]string{
+		"in a message":    "Here is what I get:\n\n" + block + "\n\nThanks",
 		"as printed":      block,
 		"not indented":    eachLine(block, strings.TrimSpace),
 		"quoted":          eachLine(block, func(s string) string { return "> " + s }),
 		"no-break spaces": strings.ReplaceAll(block, "    ", "\u00a0\u00a0\u00a0\u00a0"),
-		"with markers":    eachLine(block[strings.Index(block, "Function"):], func(s string) string { return s + wholeMarker }),
+		"with markers":    eachLine(block, func(s string) string { return s + wholeMarker }),
 	} {
 		if diff := cmp.Diff(want, describeAll(readWhole(t, text), true)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)

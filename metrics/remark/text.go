@@ -1,5 +1,7 @@
 package remark
 
+import "bytes"
+
 // Small tests on bytes that take their patterns as strings and do not allocate.
 
 func hasPrefix(s []byte, prefix string) bool {
@@ -15,6 +17,21 @@ func cutSuffix(s []byte, suffix string) ([]byte, bool) {
 		return s[:len(s)-len(suffix)], true
 	}
 	return s, false
+}
+
+// lastIndex is bytes.LastIndex, several times faster if pattern[rare] is rare in s.
+func lastIndex(s []byte, pattern string, rare int) int {
+	last := -1
+	for from := min(rare, len(s)); ; {
+		i := bytes.IndexByte(s[from:], pattern[rare])
+		if i < 0 {
+			return last
+		}
+		if hasPrefix(s[from+i-rare:], pattern) {
+			last = from + i - rare
+		}
+		from += i + 1
+	}
 }
 
 func isDigit(c byte) bool  { return c-'0' <= 9 }

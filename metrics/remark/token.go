@@ -47,16 +47,13 @@ type tokenizer struct {
 	locator
 	line   int // the current one
 	quoted [numGapKinds]int
-
-	// Most lines start as the one before did, and need no search for a location.
-	head         []byte
-	headLocation string
+	recent recentHead
 }
 
 // tokenize overwrites chunk. The batch is valid until the next call.
 func (t *tokenizer) tokenize(chunk []byte) *batch {
 	t.batch = batch{messages: t.messages[:0], names: t.names[:0], notes: t.notes[:0]}
-	t.head = nil
+	t.recent.text = nil
 	chunk = stripNULs(chunk)
 	coloured := bytes.IndexByte(chunk, escape) >= 0
 	for len(chunk) > 0 {
@@ -88,35 +85,6 @@ func (t *tokenizer) cutLine(s []byte) (line, rest []byte, ended bool) {
 	}
 	t.lines++
 	return s[:i], s[i+1:], true
-}
-
-// scanRepeat is a shortcut for the usual line: an indented figure behind the
-// same head as the last message. It reports whether it took the line.
-func (t *tokenizer) scanRepeat(line []byte) bool {
-	const indent = "     "
-	if t.head == nil || !bytes.HasPrefix(line, t.head) {
-		return false
-	}
-	text, marked := cutSuffix(line[len(t.head):], wholeMarker)
-	if !hasPrefix(text, indent) {
-		return false
-	}
-	text, digits := cutDigits(text[len(indent):])
-	figure, ok := parseNumber(digits)
-	if !ok {
-		if text, ok = cutSuffix(text, "False"); !ok || len(digits) > 0 {
-			return false
-		}
-	}
-	if text, ok = cutSuffix(text, ": "); !ok {
-		return false
-	}
-	text, l, ok := cutLabel(text)
-	if !ok || len(text) > 0 || l == labelName || (l == labelDynamicStack) != (len(digits) == 0) {
-		return false
-	}
-	t.messages = append(t.messages, message{t.headLocation, t.line, figure, l, marked})
-	return true
 }
 
 // scanLine handles any line. A carriage return starts it afresh, as it does on
@@ -178,11 +146,12 @@ func nextColon(s []byte, from int) int {
 func (t *tokenizer) scanMessage(lead []byte, l label, rest []byte, atEnd, atStart bool) int {
 	head := trimEnd(lead)
 	value, size, marked := cutMarker(rest)
-	location := t.locate(head)
+	location, fileAt := t.locate(head)
 	figure, sound := parseValue(l, value)
 	sound = sound && (marked || atEnd)
 
-	fromClang := marked || (location != "" || hasSuffix(head, "remark:")) && !isSourceText(trimPrefixes(head))
+	quoted := isSourceText(trimPrefixes(head))
+	fromClang := marked || (location != "" || hasSuffix(head, "remark:")) && !quoted
 	switch {
 	case fromClang && !sound:
 		t.addNote(gapDamaged, []byte(labels[l].text+":"), rest)
@@ -192,12 +161,11 @@ func (t *tokenizer) scanMessage(lead []byte, l label, rest []byte, atEnd, atStar
 	}
 
 	if l == labelName {
-		figure = int32(len(t.names))
-		t.names = append(t.names, string(value))
+		figure = t.addName(value)
 	}
 	t.messages = append(t.messages, message{location, t.line, figure, l, marked})
-	if atStart && len(head) > 0 && (location != "" || marked) && !isSourceText(head) {
-		t.head, t.headLocation = head, location
+	if atStart && len(head) > 0 && (location != "" || marked) && !quoted {
+		t.recent = recentHead{head, fileAt, location}
 	}
 	return size
 }
@@ -238,6 +206,9 @@ func parseNumber(digits []byte) (int32, bool) {
 	}
 	var n int64
 	for _, c := range digits {
+		if !isDigit(c) {
+			return 0, false
+		}
 		n = n*10 + int64(c-'0')
 	}
 	if n >= metrics.Unbounded {
@@ -259,6 +230,12 @@ func looksPasted(lead []byte, l label, value []byte, figure int32) bool {
 		return false
 	}
 	return len(head) == 0 || hasSuffix(lead, "    ")
+}
+
+// addName returns the index of a copy of name.
+func (t *tokenizer) addName(name []byte) int32 {
+	t.names = append(t.names, string(name))
+	return int32(len(t.names) - 1)
 }
 
 // addNote records that the current line, quoted from parts, shows a gap.

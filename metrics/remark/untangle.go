@@ -11,7 +11,8 @@ import "slices"
 // if every message of the episode has one that fits, and otherwise only order
 // counts.
 func (a *assembler) untangle(episode []message, whole bool) {
-	lanes, strays, located := byLocation(episode)
+	lanes, strays, located := byLocation(episode, a.lanes[:0])
+	a.lanes = lanes
 	// An episode that is not whole has lost lines, which explains its strays.
 	if located && (len(strays) == 0 || !whole) {
 		for i := range strays {
@@ -30,19 +31,27 @@ func (a *assembler) untangle(episode []message, whole bool) {
 }
 
 // byLocation returns the messages of each location, the figures that no block
-// at their location awaits, and whether every message has a location.
-func byLocation(episode []message) (lanes [][]message, strays []message, located bool) {
-	var tallies []tally
-	index := map[string]int{}
-	for _, m := range episode {
+// at their location awaits, and whether every message has a location. It
+// reuses the memory of lanes.
+func byLocation(episode []message, lanes [][]message) (_ [][]message, strays []message, located bool) {
+	var (
+		tallies []tally
+		index   = map[string]int{}
+		i       int // the lane of the last message, if ok
+		ok      bool
+	)
+	for j, m := range episode {
 		if m.location == "" {
-			return nil, nil, false
+			return lanes, nil, false
 		}
-		i, ok := index[m.location]
+		if j == 0 || m.location != episode[j-1].location {
+			i, ok = index[m.location]
+		}
 		if !ok && m.label == labelName {
 			i, ok = len(lanes), true
 			index[m.location] = i
-			lanes, tallies = append(lanes, nil), append(tallies, tally{})
+			lanes, tallies = slices.Grow(lanes, 1)[:i+1], append(tallies, tally{})
+			lanes[i] = lanes[i][:0]
 		}
 		if !ok {
 			strays = append(strays, m)
@@ -118,12 +127,9 @@ func unbrokenSize(messages []message) int {
 }
 
 // settleLane settles messages that only their order tells apart, one group of
-// overlapping blocks at a time.
+// overlapping blocks at a time. It overwrites lane.
 func (a *assembler) settleLane(lane []message) {
-	var (
-		group []message
-		t     tally
-	)
+	group, t := lane[:0], tally{}
 	for i := range lane {
 		m := &lane[i]
 		if m.label == labelName && t.ended() {

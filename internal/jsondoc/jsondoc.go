@@ -1,0 +1,97 @@
+// Package jsondoc writes the JSON documents of spillstat.
+//
+// A document has one field a line and one array element a line, so that it
+// streams, greps and diffs well. encoding/json offers only all or no indentation.
+package jsondoc
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
+
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// Schema names the format and its major version.
+const Schema = "spillstat/v1"
+
+// A Writer writes one document. Errors wait for Close.
+type Writer struct {
+	w       *bufio.Writer
+	value   bytes.Buffer
+	encoder *json.Encoder
+	err     error
+}
+
+// New starts a document with its "schema" field.
+func New(w io.Writer) *Writer {
+	d := &Writer{w: bufio.NewWriter(w)}
+	d.encoder = json.NewEncoder(&d.value)
+	d.encoder.SetEscapeHTML(false) // template arguments stay readable
+	d.text("{\n  \"schema\": \"" + Schema + `"`)
+	return d
+}
+
+// Field adds a field with a value that fits a line.
+func (d *Writer) Field(name string, value any) {
+	d.text(",\n  \"" + name + `": `)
+	d.encode(value)
+}
+
+// Array adds a field with n elements.
+func (d *Writer) Array(name string, n int, element func(i int) any) {
+	d.text(",\n  \"" + name + `": [`)
+	for i := range n {
+		if i > 0 {
+			d.text(",")
+		}
+		d.text("\n    ")
+		d.encode(element(i))
+	}
+	if n > 0 {
+		d.text("\n  ")
+	}
+	d.text("]")
+}
+
+// A Gap is a [metrics.Gap] in a document.
+type Gap struct {
+	Input *string `json:"input"`
+	Line  *int    `json:"line"`
+	Cause string  `json:"cause"`
+	Cure  *string `json:"cure"`
+}
+
+// Close ends the document with the fields that all have.
+func (d *Writer) Close(gaps []metrics.Gap, warnings []string) error {
+	d.Array("gaps", len(gaps), func(i int) any {
+		g := gaps[i]
+		return Gap{OrNull(g.Input), OrNull(g.Line), g.Cause, OrNull(g.Cure)}
+	})
+	d.Array("warnings", len(warnings), func(i int) any { return warnings[i] })
+	d.text("\n}\n")
+	if d.err != nil {
+		return d.err
+	}
+	return d.w.Flush()
+}
+
+// OrNull makes the zero value encode as null.
+func OrNull[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+func (d *Writer) text(s string) { _, _ = d.w.WriteString(s) } // Flush reports errors
+
+func (d *Writer) encode(value any) {
+	d.value.Reset()
+	if d.err == nil {
+		d.err = d.encoder.Encode(value)
+	}
+	_, _ = d.w.Write(bytes.TrimSuffix(d.value.Bytes(), []byte("\n")))
+}

@@ -1,0 +1,79 @@
+package remark
+
+import "bytes"
+
+// This file is the fast path. Most lines start as the one before did, but for
+// the digits of a timestamp, and go on with a plain message. They need no search
+// for a location or a failure. The result must equal that of scanLine.
+
+// A recentHead is the text before the label of the last message.
+type recentHead struct {
+	text     []byte
+	fileAt   int // where the location starts; digits before it may differ
+	location string
+}
+
+// cutFrom returns what follows the head in line.
+func (h *recentHead) cutFrom(line []byte) (rest []byte, ok bool) {
+	n := len(h.text)
+	if n == 0 || len(line) < n || !bytes.Equal(line[h.fileAt:n], h.text[h.fileAt:]) {
+		return nil, false
+	}
+	for i, c := range h.text[:h.fileAt] {
+		if d := line[i]; c != d && (!isDigit(c) || !isDigit(d)) {
+			return nil, false
+		}
+	}
+	return line[n:], true
+}
+
+// indented holds what lies between a head and the value of each figure.
+var indented = func() (texts [numLabels]string) {
+	for l := range labels {
+		texts[l] = "     " + labels[l].text + ": "
+	}
+	texts[labelSGPR] = "     TotalSGPRs: " // the spelling before clang 20 takes the slow path
+	return texts
+}()
+
+// scanRepeat reports whether it took the line.
+func (t *tokenizer) scanRepeat(line []byte) bool {
+	text, ok := t.recent.cutFrom(line)
+	if !ok {
+		return false
+	}
+	text, marked := cutSuffix(text, wholeMarker)
+	l, value, ok := t.nextFigure(text)
+	if !ok {
+		const lead = " Function Name: "
+		if !hasPrefix(text, lead) || !isPlainName(text[len(lead):]) {
+			return false
+		}
+		l, value = labelName, t.addName(text[len(lead):])
+	}
+	t.messages = append(t.messages, message{t.recent.location, t.line, value, l, marked})
+	return true
+}
+
+// nextFigure parses text if it gives one of the figures that follow the last.
+func (t *tokenizer) nextFigure(text []byte) (l label, figure int32, ok bool) {
+	for l = t.messages[len(t.messages)-1].label + 1; l < numLabels; l++ {
+		if !hasPrefix(text, indented[l]) {
+			continue
+		}
+		value := text[len(indented[l]):]
+		if l == labelDynamicStack {
+			return l, 0, string(value) == "False"
+		}
+		figure, ok = parseNumber(value)
+		return l, figure, ok
+	}
+	return 0, 0, false
+}
+
+func isPlainName(s []byte) bool {
+	return hasPrefix(s, "_Z") && isWordByte(s[len(s)-1]) &&
+		bytes.IndexByte(s, ' ') < 0 && bytes.IndexByte(s, '\r') < 0
+}
+
+func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }

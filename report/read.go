@@ -1,0 +1,201 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+const (
+	maxValueSize = 64 << 20 // of one kernel, or of one other top-level field
+	maxKernels   = 10_000_000
+)
+
+// Read reads a report in UTF-8, streaming its kernels. It ignores fields that it
+// does not know, and refuses another major version.
+//
+// An error is a [metrics.Gap] that gives the name and the line.
+func Read(r io.Reader, name string) (*Report, error) {
+	p := parser{name: name, source: source{r: r}}
+	p.decoder = json.NewDecoder(&p.source)
+	if err := p.document(); err != nil {
+		return nil, err
+	}
+	return &p.report, nil
+}
+
+type parser struct {
+	name    string
+	source  source
+	decoder *json.Decoder
+
+	report     Report
+	schema     string
+	hasKernels bool
+	isVerdict  bool
+	invalid    error // the first bad value; a foreign schema, perhaps yet to come, explains it better
+}
+
+func (p *parser) document() error {
+	if err := p.expect('{', "a report must be a JSON object"); err != nil {
+		return err
+	}
+	for p.decoder.More() {
+		key, err := p.decoder.Token()
+		if err != nil {
+			return p.malformed(err)
+		}
+		if err := p.field(key); err != nil {
+			return err
+		}
+	}
+	if err := p.expect('}', ""); err != nil {
+		return err
+	}
+	if _, err := p.decoder.Token(); !errors.Is(err, io.EOF) {
+		if p.source.err != nil {
+			return p.malformed(p.source.err)
+		}
+		return p.gap("more follows the end of the report", "give each report as an input of its own")
+	}
+	return p.validate()
+}
+
+func (p *parser) validate() error {
+	gap := metrics.Gap{Input: p.name, Cure: "store a report with spillstat scan INPUT -o FILE.json"}
+	switch {
+	case p.schema != jsondoc.Schema && strings.HasPrefix(p.schema, "spillstat/v"):
+		gap.Cause = fmt.Sprintf("the report's schema is %.40q, and this release reads %s", p.schema, jsondoc.Schema)
+		gap.Cure = "upgrade spillstat"
+	case p.schema != jsondoc.Schema:
+		gap.Cause = fmt.Sprintf(`this JSON is not a report: it lacks "schema": %q`, jsondoc.Schema)
+	case p.invalid != nil:
+		return p.invalid
+	case p.isVerdict && !p.hasKernels:
+		gap.Cause = "this is the result of a check, and lists no kernels"
+	case !p.hasKernels:
+		gap.Cause = `the report has no "kernels" field`
+	default:
+		return nil
+	}
+	return gap
+}
+
+func (p *parser) field(key json.Token) error {
+	switch key {
+	case "schema":
+		return p.decode(&p.schema, `"schema" must be a string`)
+	case "kernels":
+		p.hasKernels = true
+		return p.kernels()
+	case "gaps":
+		var gaps []jsondoc.Gap
+		err := p.decode(&gaps, `"gaps" must be an array of objects with input, line, cause and cure`)
+		for _, g := range gaps {
+			p.report.Gaps = append(p.report.Gaps, metrics.Gap{Input: orZero(g.Input), Line: orZero(g.Line), Cause: g.Cause, Cure: orZero(g.Cure)})
+		}
+		return err
+	case "warnings":
+		return p.decode(&p.report.Warnings, `"warnings" must be an array of strings`)
+	case "verdict":
+		p.isVerdict = true
+	}
+	return p.decode(new(json.RawMessage), "")
+}
+
+func (p *parser) kernels() error {
+	if err := p.expect('[', `"kernels" must be an array`); err != nil {
+		return err
+	}
+	for p.decoder.More() {
+		if len(p.report.Kernels) == maxKernels {
+			return p.gap(fmt.Sprintf("the report has more than the limit of %d kernels", maxKernels), "")
+		}
+		var element any
+		if err := p.decode(&element, "a kernel holds a number that is out of range"); err != nil {
+			return err
+		}
+		if k, err := parseKernel(element); err == nil {
+			p.report.Kernels = append(p.report.Kernels, k)
+		} else if p.invalid == nil {
+			p.invalid = p.gap(err.Error(), "")
+		}
+	}
+	return p.expect(']', "")
+}
+
+// decode reads the next value. One of another type is noted as invalid.
+func (p *parser) decode(value any, otherwise string) error {
+	p.source.valueSize = 0
+	err := p.decoder.Decode(value)
+	if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		p.invalid = cmp.Or(p.invalid, p.gap(otherwise, ""))
+	} else if err != nil {
+		return p.malformed(err)
+	}
+	return nil
+}
+
+func (p *parser) expect(delimiter json.Delim, otherwise string) error {
+	token, err := p.decoder.Token()
+	if err != nil {
+		return p.malformed(err)
+	}
+	if token != delimiter {
+		return p.gap(otherwise, "")
+	}
+	return nil
+}
+
+func (p *parser) malformed(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return metrics.Gap{Input: p.name, Line: p.source.lineEnds + 1, Cause: "the report is cut short", Cure: "store it again"}
+	}
+	// The decoder stops before the value that it could not read.
+	rest, _ := io.ReadAll(p.decoder.Buffered())
+	line := p.source.lineEnds + 1 - bytes.Count(bytes.TrimLeft(rest, " \t\r\n"), []byte("\n"))
+	return metrics.Gap{Input: p.name, Line: line, Cause: "cannot read the report: " + err.Error()}
+}
+
+// gap returns an error on the line where the last value ended.
+func (p *parser) gap(cause, cure string) error {
+	rest, _ := io.ReadAll(p.decoder.Buffered())
+	return metrics.Gap{Input: p.name, Line: p.source.lineEnds + 1 - bytes.Count(rest, []byte("\n")), Cause: cause, Cure: cure}
+}
+
+func orZero[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}
+
+// A source counts the lines that the decoder has taken, and keeps it from
+// buffering a value without end.
+type source struct {
+	r         io.Reader
+	lineEnds  int
+	valueSize int
+	err       error // other than io.EOF
+}
+
+func (s *source) Read(p []byte) (int, error) {
+	if s.valueSize > maxValueSize {
+		s.err = fmt.Errorf("a value is longer than the limit of %d MiB", maxValueSize>>20)
+		return 0, s.err
+	}
+	n, err := s.r.Read(p[:min(len(p), 1<<20)])
+	s.lineEnds += bytes.Count(p[:n], []byte("\n"))
+	s.valueSize += n
+	if err != nil && !errors.Is(err, io.EOF) {
+		s.err = err
+	}
+	return n, err
+}
