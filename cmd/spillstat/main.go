@@ -1,0 +1,25 @@
+// Spillstat finds GPU kernels that spill registers.
+//
+// Usage:
+//
+//	spillstat check INPUT... [--ignore LIST]... [--max RULE]... [--min RULE]...
+//	spillstat scan INPUT... [--sort KEY] [--top N] [--filter TEXT] [-o FILE]...
+//
+// Check judges every kernel of a build against limits, and scan lists the
+// kernels or stores them as a report. "spillstat COMMAND --help" describes the
+// inputs and flags, and the docs folder holds the manual.
+//
+// The exit status is 0 if all is well, 1 if a kernel breaks a rule, and 2 if
+// spillstat cannot tell: bad usage, an unreadable input, no kernels, or a build
+// that failed.
+package main
+
+import (
+	"os"
+
+	"github.com/spillstat/spillstat/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/input"
+	"github.com/spillstat/spillstat/internal/render"
+)
+
+var checkCommand = command{
+	name: "check", arguments: "INPUT...", summary: "fail if a kernel breaks a limit",
+	about: `Check every kernel of a build against limits.
+
+` + aboutInputs + `
+
+With no rule, AMD kernels get --max vgpr+vgpr_spill=256 and NVIDIA kernels
+--max spill_bytes=0. Any rule replaces both. The exit status is 0 for a pass, 1
+if a kernel fails, and 2 if evidence is missing.
+
+` + aboutMetrics(),
+	examples: `  make 2>&1 | spillstat check - --tee
+  spillstat check metrics.log --ignore ci/spills.txt --min-kernels 600
+  spillstat check metrics.log --ignore scripts/hip/gcn-cdna-vgpr-check.py
+  spillstat check metrics.log --max vgpr_spill=0 --min occupancy=2`,
+	setup: func(flags *pflag.FlagSet) runner {
+		o := &checkOptions{}
+		listFunc(flags, "max", "fail above `RULE`, such as vgpr_spill=0 or vgpr+agpr=256; may repeat", o.addRule(false))
+		listFunc(flags, "min", "fail below `RULE`, such as occupancy=2; may repeat", o.addRule(true))
+		flags.StringArrayVar(&o.lists, "ignore", nil, "accept the kernels in `LIST`: mangled names, or a Python script with a set of them; may repeat")
+		countVar(flags, &o.policy.MinKernels, "min-kernels", 0, "take fewer than `N` kernels for a partial build")
+		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
+		o.input.declare(flags)
+		o.output.declare(flags, formatTable, formatJSON)
+		return o.run
+	},
+}
+
+type checkOptions struct {
+	input  inputFlags
+	output outputFlags
+	policy gate.Policy
+	lists  []string
+	tee    bool
+}
+
+func (o *checkOptions) addRule(isMin bool) func(string) error {
+	return func(text string) error {
+		rule, err := gate.ParseRule(text, isMin)
+		if !slices.ContainsFunc(o.policy.Rules, func(r gate.Rule) bool { return r.String() == rule.String() }) {
+			o.policy.Rules = append(o.policy.Rules, rule)
+		}
+		return err
+	}
+}
+
+func (o *checkOptions) validate(paths []string) error {
+	if o.tee && !slices.Contains(paths, input.Stdin) {
+		return usagef("--tee passes standard input through, so one input must be -")
+	}
+	return cmp.Or(o.input.validate(paths), o.output.validate(slices.Concat(paths, o.lists)))
+}
+
+func (o *checkOptions) run(s Streams, paths []string) (int, error) {
+	if err := o.validate(paths); err != nil {
+		return 0, err
+	}
+	for _, path := range o.lists {
+		list, err := readList(path)
+		if err != nil {
+			return 0, err
+		}
+		o.policy.Lists = append(o.policy.Lists, list)
+	}
+
+	finish := func() error { return nil }
+	if o.tee {
+		through := s.Out
+		if o.output.format != formatTable {
+			through = s.Err // standard output must stay one document
+		}
+		tee := input.NewTee(s.In, through)
+		s.In, finish = tee, tee.Finish
+	}
+	build := o.input.load(s, paths)
+	teeErr := stdoutError(finish())
+	res := gate.Check(build, o.policy)
+
+	fileErr := o.output.writeFiles(func(w io.Writer, format string) error { return writeResult(w, format, res, render.Style{}) })
+	err := stdoutError(writeResult(s.Out, o.output.format, res, styleOf(s.Out)))
+	render.Problems(s.Err, res.Warnings, res.Gaps, styleOf(s.Err))
+	return map[gate.Status]int{gate.Pass: exitFine, gate.Fail: exitFindings, gate.Unknown: exitCannotTell}[res.Verdict], cmp.Or(fileErr, teeErr, err)
+}
+
+func writeResult(w io.Writer, format string, res *gate.Result, style render.Style) error {
+	if format == formatJSON {
+		return render.CheckJSON(w, res)
+	}
+	return render.Check(w, res, style)
+}
+
+func readList(path string) (*ignorelist.List, error) {
+	f, err := os.Open(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: cannot open the ignore list: %w", path, err)
+	}
+	defer f.Close()
+	return ignorelist.Parse(f, path)
+}

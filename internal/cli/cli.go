@@ -1,0 +1,138 @@
+// Package cli is the spillstat command: flags, help and exit statuses.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/suggest"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// Exit statuses.
+const (
+	exitFine       = 0
+	exitFindings   = 1
+	exitCannotTell = 2
+)
+
+// Streams are a process's standard streams.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// A command is one row of the table that routing and help work from.
+type command struct {
+	name, arguments, summary string
+	about, examples          string
+	// setup declares the flags, and returns what runs once they are parsed.
+	setup func(*pflag.FlagSet) runner
+}
+
+type runner func(s Streams, args []string) (status int, err error)
+
+var commands = []*command{&checkCommand, &scanCommand}
+
+// A usageError is a mistake on the command line.
+type usageError struct {
+	error
+	command string // whose help to point to
+}
+
+func usagef(format string, args ...any) error { return usageError{error: fmt.Errorf(format, args...)} }
+
+// Main runs spillstat with args, which exclude the program's name, and returns
+// its exit status.
+func Main(args []string, s Streams) int {
+	status, err := route(args, s)
+	if err == nil {
+		return status
+	}
+	gap := metrics.Gap{Cause: err.Error()}
+	if usage, ok := errors.AsType[usageError](err); ok {
+		gap.Cure = "see " + strings.TrimSpace("spillstat "+usage.command) + " --help"
+	}
+	render.Problems(s.Err, nil, []metrics.Gap{gap}, styleOf(s.Err))
+	return exitCannotTell
+}
+
+func route(args []string, s Streams) (int, error) {
+	if len(args) == 0 {
+		return exitCannotTell, writeOverview(s.Err)
+	}
+	name, args := args[0], args[1:]
+	switch name {
+	case "--version", "version":
+		_, err := fmt.Fprintln(s.Out, "spillstat", version())
+		return exitFine, err
+	case "--help", "-h", "help":
+		if len(args) == 0 {
+			return exitFine, writeOverview(s.Out)
+		}
+		name, args = args[0], []string{"--help"}
+	}
+	var names []string
+	for _, c := range commands {
+		if c.name == name {
+			return c.run(args, s)
+		}
+		names = append(names, c.name)
+	}
+	if strings.HasPrefix(name, "-") {
+		return 0, usagef("a command must come before %s%s", name, suggest.Hint(name, []string{"--help", "--version"}))
+	}
+	return 0, usagef("unknown command %q%s", name, suggest.Hint(name, append(names, "help", "version")))
+}
+
+func (c *command) run(args []string, s Streams) (status int, err error) {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	run := c.setup(flags)
+	help := flags.BoolP("help", "h", false, "show this help")
+
+	switch err = flags.Parse(args); {
+	case err != nil:
+		err = flagError(err, flags)
+	case *help:
+		err = c.writeHelp(s.Out, flags)
+	default:
+		status, err = run(s, flags.Args())
+	}
+	if usage, ok := errors.AsType[usageError](err); ok {
+		usage.command = c.name
+		err = usage
+	}
+	return status, err
+}
+
+func flagError(err error, flags *pflag.FlagSet) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		typed := "--" + unknown.GetSpecifiedName()
+		if letters := unknown.GetSpecifiedShortnames(); letters != "" {
+			typed = "-" + letters
+		}
+		return usagef("unknown flag %s%s", typed, suggest.Hint(typed, names))
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return usagef("--%s %s: %w", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())
+	}
+	return usagef("%w", err)
+}
+
+// version returns the module version that the Go toolchain recorded, which names
+// the commit for a build from a clone.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+const helpWidth = 80
+
+const overview = `spillstat finds GPU kernels that spill registers.
+
+Usage:
+  spillstat COMMAND [flags]
+  spillstat COMMAND --help
+  spillstat --version
+
+Commands:
+%s
+Examples:
+  # Compile with -Rpass-analysis=kernel-resource-usage, then:
+  make 2>&1 | spillstat check - --tee
+  spillstat scan metrics.log --top 20
+
+Exit status: 0 fine, 1 findings, 2 cannot tell.
+`
+
+const aboutInputs = `An INPUT is the log of a clang build with -Rpass-analysis=kernel-resource-usage,
+a stored report, or - for standard input. It may be compressed with gzip or zstd.`
+
+func writeOverview(w io.Writer) error {
+	var list strings.Builder
+	for _, c := range commands {
+		fmt.Fprintf(&list, "  %-7s %s\n", c.name, c.summary)
+	}
+	_, err := fmt.Fprintf(w, overview, list.String())
+	return err
+}
+
+func (c *command) writeHelp(w io.Writer, flags *pflag.FlagSet) error {
+	const switchSuffix = "[=true|false]" // which nobody needs to type
+	usages := strings.ReplaceAll(flags.FlagUsagesWrapped(helpWidth), switchSuffix, strings.Repeat(" ", len(switchSuffix)))
+	_, err := fmt.Fprintf(w, "Usage: spillstat %s %s [flags]\n\n%s\n\nFlags:\n%s\nExamples:\n%s\n",
+		c.name, c.arguments, c.about, usages, c.examples)
+	return err
+}
+
+func aboutMetrics() string {
+	about := "Metrics:"
+	for _, m := range metrics.All() {
+		about += fmt.Sprintf("\n  %-14s %s", m, m.Info().Meaning)
+	}
+	return about
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/atomicfile"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/suggest"
+	"golang.org/x/term"
+)
+
+const (
+	formatTable = "table"
+	formatJSON  = "json"
+	formatCSV   = "csv"
+)
+
+var extensions = map[string]string{formatTable: ".txt", formatJSON: ".json", formatCSV: ".csv"}
+
+// outputFlags are --format, for standard output, and -o, for files.
+type outputFlags struct {
+	format string
+	files  []outputFile
+}
+
+type outputFile struct{ path, format string }
+
+// declare offers the given formats. The first is the default.
+func (f *outputFlags) declare(flags *pflag.FlagSet, formats ...string) {
+	f.format = formats[0]
+	flags.Func("format", "print as `FORMAT`: "+oneOf(formats), func(name string) error {
+		if f.format = name; !slices.Contains(formats, name) {
+			return errors.New("must be " + oneOf(formats) + suggest.Hint(name, formats))
+		}
+		return nil
+	})
+
+	var endings []string
+	for _, format := range formats {
+		endings = append(endings, extensions[format])
+	}
+	flags.FuncP("output", "o", "also write `FILE`, in the format of its extension: "+oneOf(endings)+"; may repeat", func(path string) error {
+		i := slices.Index(endings, strings.ToLower(filepath.Ext(path)))
+		if i < 0 {
+			return errors.New("the extension sets the format, and must be " + oneOf(endings))
+		}
+		f.files = append(f.files, outputFile{path, formats[i]})
+		return nil
+	})
+}
+
+func oneOf(choices []string) string {
+	last := len(choices) - 1
+	return strings.Join(choices[:last], ", ") + " or " + choices[last]
+}
+
+// validate refuses to write over a file that the command reads.
+func (f *outputFlags) validate(inputs []string) error {
+	for _, file := range f.files {
+		existing, err := os.Stat(file.path)
+		if err != nil {
+			continue
+		}
+		for _, path := range inputs {
+			if info, err := os.Stat(path); err == nil && os.SameFile(existing, info) {
+				return usagef("-o %s would replace an input", file.path)
+			}
+		}
+	}
+	return nil
+}
+
+// writeFiles replaces each file of -o. A file that fails does not stop the rest.
+func (f *outputFlags) writeFiles(write func(w io.Writer, format string) error) error {
+	var first error
+	for _, file := range f.files {
+		err := atomicfile.Write(file.path, func(w io.Writer) error { return write(w, file.format) })
+		if first == nil {
+			first = err
+		}
+	}
+	return first
+}
+
+func stdoutError(err error) error {
+	if err != nil {
+		return fmt.Errorf("cannot print the result: %w", err)
+	}
+	return nil
+}
+
+// terminal returns the descriptor of a stream that is a terminal.
+func terminal(stream any) (fd int, ok bool) {
+	f, ok := stream.(*os.File)
+	if !ok {
+		return 0, false
+	}
+	return int(f.Fd()), term.IsTerminal(int(f.Fd()))
+}
+
+// styleOf returns what w can show. COLUMNS overrides its width.
+func styleOf(w io.Writer) render.Style {
+	var style render.Style
+	if fd, ok := terminal(w); ok {
+		style.Width, _, _ = term.GetSize(fd)
+		style.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	}
+	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
+		style.Width = columns
+	}
+	return style
+}

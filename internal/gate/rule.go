@@ -1,0 +1,69 @@
+package gate
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/sum"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// A Rule limits a sum of metrics. The limit itself passes.
+type Rule struct {
+	Sum   sum.Sum
+	Limit int
+	Min   bool // the limit is the least allowed, not the most
+}
+
+// The rules for a check that is given none.
+var (
+	amdRules    = []Rule{{Sum: sum.Sum{metrics.VGPR, metrics.VGPRSpill}, Limit: 256}}
+	nvidiaRules = []Rule{{Sum: sum.Sum{metrics.SpillBytes}, Limit: 0}}
+)
+
+// ParseRule reads the value of --max, or of --min: "SUM=N".
+func ParseRule(text string, isMin bool) (Rule, error) {
+	left, right, ok := strings.Cut(text, "=")
+	if !ok || strings.ContainsAny(left, "<>") {
+		return Rule{}, fmt.Errorf("a rule is METRIC=NUMBER, such as vgpr_spill=0, not %q", text)
+	}
+	terms, err := sum.Parse(left)
+	if err != nil {
+		return Rule{}, err
+	}
+	right = strings.TrimSpace(right)
+	if terms[0].Info().Boolean && right == "false" {
+		right = "0"
+	}
+	limit, err := strconv.Atoi(right)
+	if err != nil || limit < 0 || limit >= metrics.Unbounded {
+		return Rule{}, fmt.Errorf("the limit must be a whole number from 0 to %d, not %q", metrics.Unbounded-1, right)
+	}
+	return Rule{Sum: terms, Limit: limit, Min: isMin}, nil
+}
+
+// String returns the rule as an inequality, such as "occupancy>=2".
+func (r Rule) String() string {
+	if r.Min {
+		return fmt.Sprintf("%s>=%d", r.Sum, r.Limit)
+	}
+	return fmt.Sprintf("%s<=%d", r.Sum, r.Limit)
+}
+
+// judge decides only if every value that k allows gives the same answer.
+func (r Rule) judge(k *metrics.Kernel) Status {
+	least, most := r.Sum.Bounds(k)
+	fails, passes := least > r.Limit, most <= r.Limit
+	if r.Min {
+		_, lacks := r.Sum.Lacking(k)
+		fails, passes = most < r.Limit, least >= r.Limit && !lacks
+	}
+	switch {
+	case fails:
+		return Fail
+	case passes:
+		return Pass
+	}
+	return Unknown
+}

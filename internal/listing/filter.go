@@ -1,0 +1,38 @@
+package listing
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// filter removes the kernels that match none of patterns, in place. A pattern
+// matches part of the mangled name, the signature or the source location. In it,
+// "*" stands for any text, and spaces do not count.
+func filter(kernels []metrics.Kernel, patterns []string) []metrics.Kernel {
+	var split [][]string
+	for _, pattern := range patterns {
+		split = append(split, strings.Split(withoutSpaces(pattern), "*"))
+	}
+	matches := func(text string) bool {
+		text = withoutSpaces(text)
+		return slices.ContainsFunc(split, func(parts []string) bool { return containsInOrder(text, parts) })
+	}
+	return slices.DeleteFunc(kernels, func(k metrics.Kernel) bool {
+		return !matches(k.Name) && !matches(k.Source) && !matches(demangle.Full(k.Name))
+	})
+}
+
+func withoutSpaces(s string) string { return strings.ReplaceAll(s, " ", "") }
+
+func containsInOrder(text string, parts []string) bool {
+	for _, part := range parts {
+		var found bool
+		if _, text, found = strings.Cut(text, part); !found {
+			return false
+		}
+	}
+	return true
+}

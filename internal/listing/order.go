@@ -1,0 +1,89 @@
+package listing
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/sum"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// An Order sorts kernels. The zero value puts the worst first.
+type Order struct {
+	ByName bool
+	Sum    sum.Sum // goes before the usual measures of harm
+}
+
+// harm lists what makes a kernel worse, the gravest first.
+var harm = []sum.Sum{
+	{metrics.VGPRSpill}, {metrics.SpillBytes}, {metrics.SGPRSpill}, {metrics.Scratch},
+	{metrics.VGPR}, {metrics.VGPRCount}, {metrics.Occupancy},
+}
+
+// ParseOrder reads the value of --sort: "worst", "name", or a sum of metrics.
+func ParseOrder(text string) (Order, error) {
+	if text == "worst" || text == "name" {
+		return Order{ByName: text == "name"}, nil
+	}
+	terms, err := sum.Parse(text)
+	return Order{Sum: terms}, err
+}
+
+// sort returns the kernels in order, and only the first top if top is positive.
+// The result does not depend on the order in which they came.
+func (o Order) sort(kernels []metrics.Kernel, top int) []metrics.Kernel {
+	type row struct {
+		kernel *metrics.Kernel
+		name   string
+		keys   []int
+	}
+	sums := harm
+	if o.Sum != nil {
+		sums = append([]sum.Sum{o.Sum}, harm...)
+	}
+	rows := make([]row, len(kernels))
+	keys := make([]int, 0, len(kernels)*len(sums))
+	for i := range kernels {
+		k := &kernels[i]
+		for _, s := range sums {
+			keys = append(keys, badness(s, k))
+		}
+		rows[i] = row{kernel: k, keys: keys[len(keys)-len(sums):]}
+		if o.ByName {
+			rows[i].name = demangle.Short(k.Name)
+		}
+	}
+	slices.SortFunc(rows, func(a, b row) int {
+		if c := cmp.Or(strings.Compare(a.name, b.name), slices.Compare(b.keys, a.keys)); c != 0 {
+			return c
+		}
+		return metrics.Compare(a.kernel, b.kernel)
+	})
+
+	if top > 0 && top < len(rows) {
+		rows = rows[:top]
+	}
+	sorted := make([]metrics.Kernel, len(rows))
+	for i := range rows {
+		sorted[i] = *rows[i].kernel
+	}
+	return sorted
+}
+
+// badness is the worst that s can be for k, or what is known of it if there is
+// no worst. A kernel of which nothing is known comes after all others.
+func badness(s sum.Sum, k *metrics.Kernel) int {
+	least, most := s.Bounds(k)
+	switch {
+	case most == metrics.Unbounded && least == 0:
+		return math.MinInt
+	case s[0].Info().LowerIsWorse:
+		return -least
+	case most == metrics.Unbounded:
+		return least
+	}
+	return most
+}

@@ -1,0 +1,74 @@
+package render
+
+import (
+	"io"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+type summaryJSON struct {
+	Kernels  int `json:"kernels"`
+	Passed   int `json:"passed"`
+	Failed   int `json:"failed"`
+	Ignored  int `json:"ignored"`
+	Unknown  int `json:"unknown"`
+	Spilling int `json:"spilling"`
+}
+
+type findingJSON struct {
+	Name      string  `json:"name"`
+	Demangled string  `json:"demangled"`
+	Target    *string `json:"target"`
+	Source    *string `json:"source"`
+	Rule      string  `json:"rule"`
+	Value     *int    `json:"value"`
+	AtLeast   *int    `json:"at_least"`
+	AtMost    *int    `json:"at_most"`
+	Limit     int     `json:"limit"`
+	Status    string  `json:"status"`
+	Ambiguous bool    `json:"ambiguous"`
+	Count     int     `json:"count"`
+}
+
+type staleJSON struct {
+	Name   string `json:"name"`
+	List   string `json:"list"`
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+}
+
+// CheckJSON writes the whole result of a check.
+func CheckJSON(w io.Writer, res *gate.Result) error {
+	doc := jsondoc.New(w)
+	doc.Field("verdict", res.Verdict.String())
+	by := res.ByStatus
+	doc.Field("summary", summaryJSON{res.Kernels, by[gate.Pass], by[gate.Fail], by[gate.Ignored], by[gate.Unknown], res.Spilling})
+	doc.Array("findings", len(res.Findings), func(i int) any { return newFindingJSON(&res.Findings[i]) })
+	doc.Array("stale", len(res.Stale), func(i int) any {
+		s, reason := res.Stale[i], "within_limit"
+		if s.Absent {
+			reason = "absent"
+		}
+		return staleJSON{s.Name, s.List, s.Line, reason}
+	})
+	return doc.Close(res.Gaps, res.Warnings)
+}
+
+func newFindingJSON(f *gate.Finding) findingJSON {
+	k := f.Kernel
+	j := findingJSON{
+		Name: k.Name, Demangled: demangle.Full(k.Name), Target: jsondoc.OrNull(k.Target), Source: jsondoc.OrNull(k.Source),
+		Rule: f.Rule.String(), Limit: f.Rule.Limit, Status: f.Status.String(), Ambiguous: f.Ambiguous(), Count: f.Count,
+	}
+	least, most := f.Bounds()
+	if j.AtLeast = jsondoc.OrNull(least); most != metrics.Unbounded {
+		j.AtLeast, j.AtMost = &least, &most
+		if least == most {
+			j.Value = &least
+		}
+	}
+	return j
+}

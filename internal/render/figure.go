@@ -1,0 +1,32 @@
+package render
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/spillstat/spillstat/metrics"
+)
+
+const unknownFigure = "?"
+
+// figure spells out bounds briefly: "64", "32..64", "16+" or "?".
+func figure(least, most int) string {
+	switch {
+	case least == most:
+		return strconv.Itoa(least)
+	case most != metrics.Unbounded:
+		return fmt.Sprintf("%d..%d", least, most)
+	case least > 0:
+		return fmt.Sprintf("%d+", least)
+	}
+	return unknownFigure
+}
+
+// figureOf is like figure, and also shows a known 0 that is only a lower bound.
+func figureOf(k *metrics.Kernel, m metrics.Metric) string {
+	least, most := k.Bounds(m)
+	if _, known := k.Get(m); known && least != most {
+		return fmt.Sprintf("%d+", least)
+	}
+	return figure(least, most)
+}

@@ -1,0 +1,76 @@
+// Package sum parses and evaluates sums of metrics, such as vgpr+vgpr_spill,
+// which is what rules limit and listings sort by.
+package sum
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/suggest"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// A Sum is one or more distinct metrics.
+type Sum []metrics.Metric
+
+// Parse reads metric names joined by "+".
+func Parse(text string) (Sum, error) {
+	var s Sum
+	for name := range strings.SplitSeq(text, "+") {
+		name = strings.TrimSpace(name)
+		m, ok := metrics.Lookup(name)
+		if !ok {
+			return nil, unknownMetric(name)
+		}
+		if slices.Contains(s, m) {
+			return nil, fmt.Errorf("%s is in the sum twice", m)
+		}
+		s = append(s, m)
+	}
+	return s, nil
+}
+
+func unknownMetric(name string) error {
+	var names []string
+	for _, m := range metrics.All() {
+		names = append(names, m.String())
+		if alias := m.Info().Alias; alias != "" {
+			names = append(names, alias)
+		}
+	}
+	hint := suggest.Hint(name, names)
+	if hint == "" {
+		hint = "; the metrics are " + strings.Join(names, ", ")
+	}
+	return fmt.Errorf("unknown metric %q%s", name, hint)
+}
+
+func (s Sum) String() string {
+	names := make([]string, len(s))
+	for i, m := range s {
+		names[i] = m.String()
+	}
+	return strings.Join(names, "+")
+}
+
+// Bounds returns the least and the most that the sum can be for k. If a term has
+// no upper bound, most is [metrics.Unbounded].
+func (s Sum) Bounds(k *metrics.Kernel) (least, most int) {
+	var lows, highs int64
+	for _, m := range s {
+		low, high := k.Bounds(m)
+		lows, highs = lows+int64(low), highs+int64(high)
+	}
+	return int(min(lows, metrics.Unbounded)), int(min(highs, metrics.Unbounded))
+}
+
+// Lacking returns the first term of which k has no figure and no candidates.
+func (s Sum) Lacking(k *metrics.Kernel) (metrics.Metric, bool) {
+	for _, m := range s {
+		if _, ok := k.Get(m); !ok && k.Candidates(m) == nil {
+			return m, true
+		}
+	}
+	return 0, false
+}
