@@ -6,7 +6,9 @@
 package demangle
 
 import (
+	"hash/maphash"
 	"strings"
+	"sync/atomic"
 
 	itanium "github.com/ianlancetaylor/demangle"
 )
@@ -20,10 +22,29 @@ const (
 
 // Short returns the qualified name with its template arguments, and without
 // return type or parameters.
-func Short(symbol string) string { return readable(symbol, itanium.NoParams) }
+func Short(symbol string) string { return shortNames.get(symbol, itanium.NoParams) }
 
 // Full returns the whole signature.
-func Full(symbol string) string { return readable(symbol) }
+func Full(symbol string) string { return fullNames.get(symbol) }
+
+// A library has each kernel once for every target, and demangling is most of the
+// cost of listing it. So recent names are kept, each in the slot of its hash.
+type cache [1 << 13]atomic.Pointer[[2]string]
+
+var (
+	shortNames, fullNames cache
+	seed                  = maphash.MakeSeed()
+)
+
+func (c *cache) get(symbol string, options ...itanium.Option) string {
+	slot := &c[maphash.String(seed, symbol)%uint64(len(c))]
+	pair := slot.Load()
+	if pair == nil || pair[0] != symbol {
+		pair = &[2]string{symbol, readable(symbol, options...)}
+		slot.Store(pair)
+	}
+	return pair[1]
+}
 
 func readable(symbol string, options ...itanium.Option) (name string) {
 	if len(symbol) > maxSymbolSize || !strings.HasPrefix(symbol, "_Z") {

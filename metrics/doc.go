@@ -10,6 +10,6 @@
 // No input holds every metric, so a figure can be unknown, which is never the
 // same as zero. Evidence that an input should hold and does not is a [Gap].
 //
-// Package remark reads clang's logs into this model, and package scan reads
-// any supported input.
+// Packages remark, amdgpu and nvidia read logs and binaries into this model, and
+// package scan reads any supported input.
 package metrics

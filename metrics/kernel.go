@@ -24,9 +24,25 @@ type Kernel struct {
 	Target string // such as gfx90a or sm_90; empty if unknown
 	Source string // file:line; empty if unknown
 
-	figures    [numMetrics]int32  // each figure plus one, so that zero is unknown
-	candidates *[numMetrics][]int // nil unless ambiguous; shared, so never changed in place
+	Launch Launch
+	// OccupancyEstimated says that the occupancy was computed from the other
+	// figures, and not printed by the compiler.
+	OccupancyEstimated bool
+
+	figures [numMetrics]int32 // each figure plus one, so that zero is unknown
+	// These are mostly nil. Copies share them, so they never change in place.
+	candidates *[numMetrics][]int
+	ranges     *[numMetrics]figureRange
 }
+
+// A Launch is how a kernel was compiled to run. A field is 0 if unknown.
+type Launch struct {
+	WaveSize                   uint16 // lanes
+	MinWorkgroup, MaxWorkgroup uint16 // threads
+}
+
+// A figureRange holds most plus one, so that the zero value is no range.
+type figureRange struct{ least, limit uint32 }
 
 // Get returns the figure for m. If it is unknown or ambiguous, Get returns
 // [Unknown] and false.
@@ -44,7 +60,41 @@ func (k *Kernel) Set(m Metric, figure int) {
 	if k.Candidates(m) != nil {
 		k.replaceCandidates(m, nil)
 	}
+	if k.ranges != nil {
+		k.replaceRange(m, figureRange{})
+	}
 }
+
+// SetRange records that the input does not give the figure for m, and implies
+// that it lies from least to most. Most may be [Unbounded].
+func (k *Kernel) SetRange(m Metric, least, most int) {
+	k.Set(m, Unknown)
+	if 0 <= least && least <= most && most <= Unbounded {
+		k.replaceRange(m, figureRange{uint32(least), uint32(most) + 1})
+	}
+}
+
+func (k *Kernel) replaceRange(m Metric, r figureRange) {
+	if k.rangeOf(m) == r {
+		return
+	}
+	var all [numMetrics]figureRange
+	if k.ranges != nil {
+		all = *k.ranges
+	}
+	all[m] = r
+	k.ranges = &all
+}
+
+func (k *Kernel) rangeOf(m Metric) figureRange {
+	if k.ranges == nil {
+		return figureRange{}
+	}
+	return k.ranges[m]
+}
+
+// HasRange reports whether the bounds of m come from [Kernel.SetRange].
+func (k *Kernel) HasRange(m Metric) bool { return k.rangeOf(m).limit != 0 }
 
 // SetCandidates records that the figure for m is one of the given ones, and
 // that the input does not say which. [Unknown] may be among them. If they are
@@ -55,7 +105,7 @@ func (k *Kernel) SetCandidates(m Metric, figures []int) {
 		k.Set(m, figures[0])
 		return
 	}
-	k.figures[m] = 0
+	k.Set(m, Unknown)
 	k.replaceCandidates(m, figures)
 }
 
@@ -92,6 +142,8 @@ func (k *Kernel) Bounds(m Metric) (least, most int) {
 		least, most = figure, figure
 	} else if c := k.Candidates(m); c != nil && c[0] != Unknown {
 		least, most = c[0], c[len(c)-1]
+	} else if r := k.rangeOf(m); r.limit != 0 {
+		least, most = int(r.least), int(r.limit-1)
 	}
 	if m == Scratch && k.MayHaveDynamicStack() {
 		most = Unbounded
@@ -119,9 +171,19 @@ func Compare(a, b *Kernel) int {
 		strings.Compare(a.Target, b.Target),
 		strings.Compare(a.Source, b.Source),
 		slices.Compare(a.figures[:], b.figures[:]),
+		cmp.Compare(a.launchKey(), b.launchKey()),
 	)
 	for m := Metric(0); c == 0 && m < numMetrics; m++ {
-		c = slices.Compare(a.Candidates(m), b.Candidates(m))
+		ra, rb := a.rangeOf(m), b.rangeOf(m)
+		c = cmp.Or(slices.Compare(a.Candidates(m), b.Candidates(m)), cmp.Compare(ra.least, rb.least), cmp.Compare(ra.limit, rb.limit))
 	}
 	return c
+}
+
+func (k *Kernel) launchKey() uint64 {
+	key := uint64(k.Launch.WaveSize)<<48 | uint64(k.Launch.MinWorkgroup)<<32 | uint64(k.Launch.MaxWorkgroup)<<16
+	if k.OccupancyEstimated {
+		key++
+	}
+	return key
 }

@@ -33,65 +33,66 @@ type Info struct {
 }
 
 const (
-	clangLogs               = "clang's logs"
-	clangLogsUnlessSymbolic = clangLogs + ", unless the kernel calls a function pointer or an external function (clang 20 and later)"
+	amdInputs               = "AMD binaries and clang's logs"
+	amdInputsUnlessSymbolic = amdInputs + "; the log lacks it if the kernel calls a function pointer or an external function"
+	allInputs               = "binaries, and the logs of clang and ptxas"
 )
 
 var table = [numMetrics]Info{
 	VGPR: {
 		Name: "vgpr", Heading: "VGPR", Unit: "VGPRs",
 		Meaning: "vector registers, without AGPRs",
-		HeldBy:  clangLogsUnlessSymbolic,
+		HeldBy:  amdInputsUnlessSymbolic,
 	},
 	AGPR: {
 		Name: "agpr", Heading: "AGPR", Unit: "AGPRs",
 		Meaning: "matrix accumulator registers",
-		HeldBy:  clangLogs + " for targets that have AGPRs (gfx908, gfx90a, gfx942, gfx950)",
+		HeldBy:  amdInputs + " for targets that have AGPRs (gfx908, gfx90a, gfx942, gfx950)",
 	},
 	VGPRCount: {
 		Name: "vgpr_count", Alias: "registers", Heading: "REGS", Unit: "registers",
 		Meaning: "vector registers with AGPRs; on NVIDIA, registers per thread",
-		HeldBy:  "code objects, cubins and ptxas logs; " + clangLogs + " hold vgpr and agpr",
+		HeldBy:  "binaries and ptxas logs, and in clang's logs once --target names the target",
 	},
 	SGPR: {
 		Name: "sgpr", Heading: "SGPR", Unit: "SGPRs",
 		Meaning: "scalar registers",
-		HeldBy:  clangLogsUnlessSymbolic,
+		HeldBy:  amdInputsUnlessSymbolic,
 	},
 	VGPRSpill: {
 		Name: "vgpr_spill", Heading: "V-SPILL", Unit: "spilled VGPRs",
 		Meaning: "vector registers spilled by the kernel, not by its callees",
-		HeldBy:  clangLogs,
+		HeldBy:  amdInputs,
 	},
 	SGPRSpill: {
 		Name: "sgpr_spill", Heading: "S-SPILL", Unit: "spilled SGPRs",
 		Meaning: "scalar registers spilled",
-		HeldBy:  clangLogs,
+		HeldBy:  amdInputs,
 	},
 	SpillBytes: {
 		Name: "spill_bytes", Heading: "SPILL-B", Unit: "bytes spilled",
 		Meaning: "bytes of spill stores on NVIDIA",
-		HeldBy:  "NVIDIA's ptxas -v logs; " + clangLogs + " hold vgpr_spill and scratch",
+		HeldBy:  "NVIDIA's ptxas -v logs (nvcc -Xptxas -v); for a cubin use --max scratch=BYTES, and for AMD vgpr_spill",
 	},
 	Scratch: {
 		Name: "scratch", Heading: "SCRATCH", Unit: "bytes of scratch",
 		Meaning: "bytes per lane for spills, private arrays and callees",
-		HeldBy:  clangLogs,
+		HeldBy:  allInputs,
 	},
 	LDS: {
 		Name: "lds", Heading: "LDS", Unit: "bytes of LDS",
 		Meaning: "bytes of static shared memory per block",
-		HeldBy:  clangLogs,
+		HeldBy:  allInputs,
 	},
 	Occupancy: {
 		Name: "occupancy", Heading: "OCC", Unit: "waves per SIMD", LowerIsWorse: true,
 		Meaning: "waves that can be resident on one SIMD",
-		HeldBy:  clangLogsUnlessSymbolic,
+		HeldBy:  "clang's logs and assembly, and is estimated for the binaries of known AMD targets",
 	},
 	DynamicStack: {
 		Name: "dynamic_stack", Heading: "DYN", Unit: "for dynamic stack", Boolean: true,
 		Meaning: "1 if the stack size is not known until run time",
-		HeldBy:  "the logs of clang 18 and later",
+		HeldBy:  "AMD binaries, and the logs of clang 18 and later",
 	},
 }
 

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"math"
 	"strconv"
 
 	"github.com/spillstat/spillstat/demangle"
@@ -37,7 +35,41 @@ func (j *kernelJSON) MarshalJSON() ([]byte, error) {
 	if k.Ambiguous() {
 		out = appendCandidates(append(out, `,"candidates":`...), k)
 	}
-	return append(out, '}'), err
+	out = appendRanges(out, k)
+
+	extra := launchJSON{
+		k.OccupancyEstimated, jsondoc.Limiters(k),
+		jsondoc.OrNull(k.Launch.WaveSize), jsondoc.OrNull(k.Launch.MinWorkgroup), jsondoc.OrNull(k.Launch.MaxWorkgroup),
+	}
+	tail, tailErr := json.Marshal(extra)
+	return append(append(out, ','), bytes.TrimPrefix(tail, []byte("{"))...), errors.Join(err, tailErr)
+}
+
+type launchJSON struct {
+	Estimated    bool              `json:"occupancy_estimated"`
+	Limiters     []jsondoc.Limiter `json:"occupancy_limiters"` // derived, so never read
+	WaveSize     *uint16           `json:"wave_size"`
+	MinWorkgroup *uint16           `json:"workgroup_min"`
+	MaxWorkgroup *uint16           `json:"workgroup_max"`
+}
+
+func appendRanges(out []byte, k *metrics.Kernel) []byte {
+	before := `,"ranges":{`
+	for _, m := range metrics.All() {
+		if !k.HasRange(m) {
+			continue
+		}
+		least, most := k.Bounds(m)
+		if most == metrics.Unbounded {
+			most = metrics.Unknown
+		}
+		out = appendFigure(append(appendKey(append(out, before...), m), '['), m, least)
+		out, before = append(appendFigure(append(out, ','), m, most), ']'), ","
+	}
+	if before == "," {
+		out = append(out, '}')
+	}
+	return out
 }
 
 func appendCandidates(out []byte, k *metrics.Kernel) []byte {
@@ -68,66 +100,4 @@ func appendFigure(out []byte, m metrics.Metric, figure int) []byte {
 		return strconv.AppendBool(out, figure != 0)
 	}
 	return strconv.AppendInt(out, int64(figure), 10)
-}
-
-// parseKernel turns a decoded element of "kernels" into a kernel. A metric with
-// no field is unknown.
-func parseKernel(element any) (k metrics.Kernel, err error) {
-	fields, _ := element.(map[string]any)
-	for _, text := range []struct {
-		name  string
-		value *string
-	}{{"name", &k.Name}, {"target", &k.Target}, {"source", &k.Source}} {
-		var ok bool
-		if *text.value, ok = fields[text.name].(string); !ok && fields[text.name] != nil {
-			return k, fmt.Errorf("a kernel's %q must be a string", text.name)
-		}
-	}
-	if k.Name == "" {
-		return k, errors.New(`a kernel must be an object with a "name"`)
-	}
-
-	candidates, _ := fields["candidates"].(map[string]any)
-	for _, m := range metrics.All() {
-		figure, err := parseFigure(m, fields[m.String()])
-		if err != nil {
-			return k, err
-		}
-		k.Set(m, figure)
-
-		values, _ := candidates[m.String()].([]any)
-		if len(values) == 0 || figure != metrics.Unknown {
-			continue
-		}
-		figures := make([]int, len(values))
-		for i, value := range values {
-			if figures[i], err = parseFigure(m, value); err != nil {
-				return k, err
-			}
-		}
-		k.SetCandidates(m, figures)
-	}
-	return k, nil
-}
-
-func parseFigure(m metrics.Metric, value any) (int, error) {
-	boolean := m.Info().Boolean
-	switch value := value.(type) {
-	case nil:
-		return metrics.Unknown, nil
-	case bool:
-		if boolean && value {
-			return 1, nil
-		} else if boolean {
-			return 0, nil
-		}
-	case float64:
-		if !boolean && value >= 0 && value < metrics.Unbounded && value == math.Trunc(value) {
-			return int(value), nil
-		}
-	}
-	if boolean {
-		return 0, fmt.Errorf("a kernel's %q must be true, false or null", m)
-	}
-	return 0, fmt.Errorf("a kernel's %q must be null or a whole number from 0 to %d", m, metrics.Unbounded-1)
 }

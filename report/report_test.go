@@ -30,6 +30,11 @@ func randomReport(seed uint64) *Report {
 			}
 			k.SetCandidates(m, []int{rng.IntN(most) - 1, rng.IntN(3) - 1}[:1+rng.IntN(20)/19])
 		}
+		if rng.IntN(2) == 0 {
+			k.SetRange(metrics.VGPR, 5, 8)
+			k.SetRange(metrics.SpillBytes, 1, metrics.Unbounded)
+			k.Launch, k.OccupancyEstimated = metrics.Launch{WaveSize: 64, MinWorkgroup: 1, MaxWorkgroup: 256}, true
+		}
 		r.Kernels = append(r.Kernels, k)
 	}
 	return r
@@ -103,6 +108,7 @@ func TestErrors(t *testing.T) {
 		{head + `{"name":"b","vgpr":"64"}]}`, `r.json:4: a kernel's "vgpr" must be`},
 		{head + `{"name":"b","vgpr":1e999}]}`, `r.json:4: a kernel holds a number that is out of range`},
 		{head + `{"name":"b","dynamic_stack":1}]}`, `r.json:4: a kernel's "dynamic_stack" must be true, false or null`},
+		{head + `{"name":"b","ranges":{"vgpr":[9,1]}}]}`, `r.json:4: a kernel's range for "vgpr" must be`},
 		{head + `{"vgpr":1}]}`, `r.json:4: a kernel must be an object with a "name"`},
 		{head + "{\"name\":oops}\n]}\n", "r.json:4: cannot read the report: invalid character 'o'"},
 		{head + `{"name":"b"`, "r.json:4: the report is cut short"},

@@ -28,7 +28,7 @@ if a kernel fails, and 2 if evidence is missing.
 
 ` + aboutMetrics(),
 	examples: `  make 2>&1 | spillstat check - --tee
-  spillstat check metrics.log --ignore ci/spills.txt --min-kernels 600
+  spillstat check dist/kernels.whl --ignore ci/spills.txt --min-kernels 600
   spillstat check metrics.log --ignore scripts/hip/gcn-cdna-vgpr-check.py
   spillstat check metrics.log --max vgpr_spill=0 --min occupancy=2`,
 	setup: func(flags *pflag.FlagSet) runner {

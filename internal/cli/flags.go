@@ -2,12 +2,16 @@ package cli
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/input"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -39,7 +43,7 @@ type inputFlags struct {
 }
 
 func (f *inputFlags) declare(flags *pflag.FlagSet) {
-	listFunc(flags, "target", "keep only `TARGET`, such as gfx908, and give it to the kernels of a log, which never names one",
+	listFunc(flags, "target", "keep only `TARGET`, such as gfx90a,gfx942; one alone also labels a clang log, which names none",
 		func(name string) error {
 			f.targets = append(f.targets, name)
 			return input.CheckTarget(name)
@@ -57,5 +61,10 @@ func (f *inputFlags) validate(paths []string) error {
 }
 
 func (f *inputFlags) load(s Streams, paths []string) *report.Report {
-	return input.Load(paths, s.In, f.targets)
+	var scanner scan.Scanner
+	// Standard input has no size, and its build may be writing to this terminal.
+	if _, ok := terminal(s.Err); ok && os.Getenv("TERM") != "dumb" && !slices.Contains(paths, input.Stdin) {
+		defer render.Progress(s.Err, 500*time.Millisecond, scanner.Progress)()
+	}
+	return input.Load(&scanner, paths, s.In, f.targets)
 }

@@ -23,13 +23,15 @@ Commands:
 Examples:
   # Compile with -Rpass-analysis=kernel-resource-usage, then:
   make 2>&1 | spillstat check - --tee
-  spillstat scan metrics.log --top 20
+  # Or read what was built, with no flag:
+  spillstat scan build/libkernels.so --top 20
 
 Exit status: 0 fine, 1 findings, 2 cannot tell.
 `
 
-const aboutInputs = `An INPUT is the log of a clang build with -Rpass-analysis=kernel-resource-usage,
-a stored report, or - for standard input. It may be compressed with gzip or zstd.`
+const aboutInputs = `An INPUT is a build log (clang -Rpass-analysis=kernel-resource-usage, ptxas -v),
+an AMD or NVIDIA binary, a build folder, a wheel, zip or tar archive, a stored
+report, or - for standard input. It may be compressed with gzip or zstd.`
 
 func writeOverview(w io.Writer) error {
 	var list strings.Builder

@@ -15,11 +15,13 @@ var scanCommand = command{
 
 ` + aboutInputs + `
 
-In the table, ? is unknown, 32..64 is a range and 16+ is a lower bound. The exit
-status is 2 if kernels may be missing, and otherwise 0.
+In the table, ? is unknown, 32..64 a range, 16+ a lower bound and ~4 an estimate.
+NEXT-WAVE says what must go for occupancy to rise. The exit status is 2 if
+kernels may be missing, and otherwise 0.
 
 ` + aboutMetrics(),
 	examples: `  spillstat scan metrics.log --top 20
+  spillstat scan build/ --target gfx90a,gfx942
   spillstat scan metrics.log --sort occupancy --filter 'flash_attn*<128'
   spillstat scan metrics.log --target gfx908 -o baseline.json -o kernels.csv`,
 	setup: func(flags *pflag.FlagSet) runner {

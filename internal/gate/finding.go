@@ -18,8 +18,14 @@ type Finding struct {
 	Count  int // of equal kernels: one in a header recurs in every unit
 }
 
-// Bounds returns the least and the most that the rule's sum can be.
-func (f *Finding) Bounds() (least, most int) { return f.Rule.Sum.Bounds(f.Kernel) }
+// Bounds returns the least and the most that the rule took its sum to be.
+func (f *Finding) Bounds() (least, most int) { return f.Rule.bounds(f.Kernel) }
+
+// UpperBound reports whether the rule took the most that the VGPRs can be.
+func (f *Finding) UpperBound() bool { return f.Rule.usesUpperBound(f.Kernel) }
+
+// Estimated reports whether the rule took an estimate of occupancy.
+func (f *Finding) Estimated() bool { return f.Rule.usesEstimate(f.Kernel) }
 
 // Ambiguous reports whether a figure that the rule uses has several candidates.
 func (f *Finding) Ambiguous() bool {
@@ -77,6 +83,10 @@ func doubtOf(f *Finding) doubt {
 	}
 	if f.Ambiguous() {
 		return doubt{f.Rule, "the figures are ambiguous, because several compilers printed at once", CleanLogCure}
+	}
+	if i := slices.IndexFunc(f.Rule.Sum, f.Kernel.HasRange); i >= 0 {
+		m := f.Rule.Sum[i]
+		return doubt{f.Rule, "a binary only bounds " + m.String(), "give the build's log, which has the exact figure"}
 	}
 	return doubt{
 		f.Rule, "with a dynamic stack, scratch is only a lower bound",

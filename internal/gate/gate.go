@@ -51,6 +51,8 @@ type Result struct {
 	Kernels  int
 	ByStatus [numStatuses]int // kernels, each under its weightiest status
 	Spilling int              // kernels that spill VGPRs and pass the default rule
+
+	bounded, estimated int // kernels judged by an upper bound, and by an estimate
 }
 
 // Check judges r. The findings point into r.Kernels.
@@ -79,10 +81,9 @@ func Check(r *report.Report, p Policy) *Result {
 	for _, list := range p.Lists {
 		res.Warnings = append(res.Warnings, list.Warnings()...)
 	}
-	if res.Spilling > 0 {
-		res.Warnings = append(res.Warnings, words.Count(res.Spilling, "{kernel spills yet passes|kernels spill yet pass}")+
-			" the default rule; --max vgpr_spill=0 fails every spill")
-	}
+	res.warn(res.bounded, "{kernel has|kernels have} no exact vgpr in the binary, so rules used its upper bound, which is what the hardware allocates")
+	res.warn(res.estimated, "{kernel was|kernels were} judged by an estimate of occupancy; the compiler's log or assembly has the real figure")
+	res.warn(res.Spilling, "{kernel spills yet passes|kernels spill yet pass} the default rule; --max vgpr_spill=0 fails every spill")
 
 	switch {
 	case res.ByStatus[Fail] > 0:
@@ -91,6 +92,12 @@ func Check(r *report.Report, p Policy) *Result {
 		res.Verdict = Unknown
 	}
 	return res
+}
+
+func (res *Result) warn(kernels int, phrase string) {
+	if kernels > 0 {
+		res.Warnings = append(res.Warnings, words.Count(kernels, phrase))
+	}
 }
 
 func (res *Result) judge(k *metrics.Kernel, given []Rule, lists *ledger) {
@@ -109,6 +116,12 @@ func (res *Result) judge(k *metrics.Kernel, given []Rule, lists *ledger) {
 		}
 	}
 	res.ByStatus[outcome]++
+	if k.HasRange(metrics.VGPR) && slices.ContainsFunc(rules, func(r Rule) bool { return r.usesUpperBound(k) }) {
+		res.bounded++
+	}
+	if k.OccupancyEstimated && slices.ContainsFunc(rules, func(r Rule) bool { return r.usesEstimate(k) }) {
+		res.estimated++
+	}
 	if spilled, _ := k.Bounds(metrics.VGPRSpill); spilled > 0 && outcome == Pass && len(given) == 0 {
 		res.Spilling++
 	}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -51,9 +52,34 @@ func (r Rule) String() string {
 	return fmt.Sprintf("%s<=%d", r.Sum, r.Limit)
 }
 
-// judge decides only if every value that k allows gives the same answer.
+// usesUpperBound reports whether the rule takes the most that k's VGPRs can be
+// for their number. A binary that only bounds them allocates that many. A minimum
+// never does so, since it would pass what the true number fails.
+func (r Rule) usesUpperBound(k *metrics.Kernel) bool {
+	if !k.HasRange(metrics.VGPR) || r.Min || !slices.Contains(r.Sum, metrics.VGPR) {
+		return false
+	}
+	_, most := k.Bounds(metrics.VGPR)
+	return most != metrics.Unbounded
+}
+
+func (r Rule) usesEstimate(k *metrics.Kernel) bool {
+	return k.OccupancyEstimated && slices.Contains(r.Sum, metrics.Occupancy)
+}
+
+// bounds returns the least and the most that the rule takes its sum to be.
+func (r Rule) bounds(k *metrics.Kernel) (least, most int) {
+	least, most = r.Sum.Bounds(k)
+	if r.usesUpperBound(k) {
+		low, high := k.Bounds(metrics.VGPR)
+		least += min(high-low, metrics.Unbounded-least)
+	}
+	return least, most
+}
+
+// judge decides only if every value within the bounds gives the same answer.
 func (r Rule) judge(k *metrics.Kernel) Status {
-	least, most := r.Sum.Bounds(k)
+	least, most := r.bounds(k)
 	fails, passes := least > r.Limit, most <= r.Limit
 	if r.Min {
 		_, lacks := r.Sum.Lacking(k)

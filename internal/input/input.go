@@ -14,7 +14,7 @@ const Stdin = "-"
 
 // Load reads each of paths, keeping the kernels of the given targets if there
 // are any. An input that cannot be read is a gap, and the others still count.
-func Load(paths []string, stdin io.Reader, targets []string) *report.Report {
+func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []string) *report.Report {
 	all := &report.Report{}
 	selection := newSelection(targets)
 	for _, path := range paths {
@@ -23,7 +23,7 @@ func Load(paths []string, stdin io.Reader, targets []string) *report.Report {
 			path = "standard input"
 			r = scan.Read(stdin, path)
 		} else {
-			r = scan.File(path)
+			r = scanner.File(path)
 		}
 		selection.apply(r, path)
 

@@ -33,11 +33,14 @@ func newSelection(wanted []string) *selection {
 	return &selection{wanted: slices.Compact(slices.Sorted(slices.Values(wanted))), seen: map[string]bool{}}
 }
 
-// covers reports whether a wanted target takes in a kernel's: gfx90a covers
-// gfx90a:xnack-.
+// covers reports whether a wanted target takes in a kernel's. It does if it only
+// leaves out features: gfx90a covers gfx90a:xnack-, and sm_90 covers sm_90a.
 func covers(wanted, target string) bool {
-	processor, _, _ := strings.Cut(target, ":")
-	return wanted == target || wanted == processor
+	if wanted == target || strings.HasPrefix(wanted, "sm_") && wanted+"a" == target {
+		return true
+	}
+	wants, has := strings.Split(wanted, ":"), strings.Split(target, ":")
+	return wants[0] == has[0] && !slices.ContainsFunc(wants, func(feature string) bool { return !slices.Contains(has, feature) })
 }
 
 func (s *selection) apply(r *report.Report, name string) {
@@ -66,6 +69,8 @@ func (s *selection) label(r *report.Report, name string) {
 	amd := slices.DeleteFunc(slices.Clone(s.wanted), func(t string) bool { return !strings.HasPrefix(t, "gfx") })
 	switch {
 	case !unknown:
+	case len(amd) == 0 && slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return k.IsNVIDIA() }):
+		r.Kernels = slices.DeleteFunc(r.Kernels, func(k metrics.Kernel) bool { return k.Target == "" })
 	case len(amd) == 0:
 		r.Gaps = append(r.Gaps, metrics.Gap{Input: name, Cause: "these are AMD kernels, and --target names no AMD target"})
 	case len(amd) > 1 || withAGPRs && withoutAGPRs:
@@ -75,6 +80,7 @@ func (s *selection) label(r *report.Report, name string) {
 		for i := range r.Kernels {
 			if k := &r.Kernels[i]; k.Target == "" {
 				k.Target = amd[0]
+				k.Derive()
 			}
 		}
 	}

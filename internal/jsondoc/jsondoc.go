@@ -63,6 +63,26 @@ type Gap struct {
 	Cure  *string `json:"cure"`
 }
 
+// A Limiter is a [metrics.Limiter] in a document.
+type Limiter struct {
+	By  string `json:"by"`
+	Cut *int   `json:"cut"`
+}
+
+// Limiters returns what limits k's occupancy: nil if that is unknown, and empty
+// if nothing does.
+func Limiters(k *metrics.Kernel) []Limiter {
+	limiters, known := k.Limiters()
+	if !known {
+		return nil
+	}
+	out := make([]Limiter, len(limiters))
+	for i, l := range limiters {
+		out[i] = Limiter{l.By, OrNull(l.Cut)}
+	}
+	return out
+}
+
 // Close ends the document with the fields that all have.
 func (d *Writer) Close(gaps []metrics.Gap, warnings []string) error {
 	d.Array("gaps", len(gaps), func(i int) any {

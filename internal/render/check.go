@@ -50,6 +50,9 @@ func writeFindings(w io.Writer, res *gate.Result, style Style) (wrote bool) {
 		if details := details(f); details != nil {
 			fmt.Fprintf(w, "      %s\n", Text(strings.Join(details, ", ")))
 		}
+		if hint := occupancyHint(f.Kernel); hint != "" {
+			fmt.Fprintf(w, "      %s\n", hint)
+		}
 	}
 	if unknown > mostListed {
 		fmt.Fprintf(w, "and %d more unknown\n", unknown-mostListed)
@@ -60,12 +63,15 @@ func writeFindings(w io.Writer, res *gate.Result, style Style) (wrote bool) {
 // amount spells out a finding's value, such as "387 VGPRs (64 + 323 spilled)".
 func amount(f *gate.Finding) string {
 	terms := f.Rule.Sum
-	if len(terms) == 1 {
-		return figureOf(f.Kernel, terms[0]) + " " + terms[0].Info().Unit
-	}
 	parts := make([]string, len(terms))
 	for i, m := range terms {
 		parts[i] = figureOf(f.Kernel, m)
+		if _, most := f.Kernel.Bounds(m); m == metrics.VGPR && f.UpperBound() {
+			parts[i] = fmt.Sprint("at most ", most)
+		}
+	}
+	if len(terms) == 1 {
+		return parts[0] + " " + terms[0].Info().Unit
 	}
 	unit, note := terms.String(), ""
 	if len(terms) == 2 && terms[0] == metrics.VGPR && terms[1] == metrics.VGPRSpill {

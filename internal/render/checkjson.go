@@ -31,6 +31,9 @@ type findingJSON struct {
 	Status    string  `json:"status"`
 	Ambiguous bool    `json:"ambiguous"`
 	Count     int     `json:"count"`
+
+	Basis    *string           `json:"basis"`
+	Limiters []jsondoc.Limiter `json:"occupancy_limiters"`
 }
 
 type staleJSON struct {
@@ -63,12 +66,18 @@ func newFindingJSON(f *gate.Finding) findingJSON {
 		Name: k.Name, Demangled: demangle.Full(k.Name), Target: jsondoc.OrNull(k.Target), Source: jsondoc.OrNull(k.Source),
 		Rule: f.Rule.String(), Limit: f.Rule.Limit, Status: f.Status.String(), Ambiguous: f.Ambiguous(), Count: f.Count,
 	}
-	least, most := f.Bounds()
+	if least, most := f.Bounds(); least == most {
+		j.Value = &least
+	}
+	least, most := f.Rule.Sum.Bounds(k)
 	if j.AtLeast = jsondoc.OrNull(least); most != metrics.Unbounded {
 		j.AtLeast, j.AtMost = &least, &most
-		if least == most {
-			j.Value = &least
-		}
 	}
+	if f.UpperBound() {
+		j.Basis = new("upper_bound")
+	} else if f.Estimated() {
+		j.Basis = new("estimate")
+	}
+	j.Limiters = jsondoc.Limiters(k)
 	return j
 }

@@ -18,14 +18,14 @@ func CSV(w io.Writer, kernels []metrics.Kernel) error {
 	for _, m := range metrics.All() {
 		record = append(record, m.String())
 	}
-	_ = out.Write(append(record, "ambiguous")) // Error reports every failure
+	_ = out.Write(append(record, "ambiguous", "occupancy_estimated")) // Error reports every failure
 	for i := range kernels {
 		k := &kernels[i]
 		record = append(record[:0], csvText(k.Name), csvText(demangle.Full(k.Name)), csvText(k.Target), csvText(k.Source))
 		for _, m := range metrics.All() {
 			record = append(record, csvFigure(k, m))
 		}
-		_ = out.Write(append(record, strconv.FormatBool(k.Ambiguous())))
+		_ = out.Write(append(record, strconv.FormatBool(k.Ambiguous()), strconv.FormatBool(k.OccupancyEstimated)))
 	}
 	out.Flush()
 	return out.Error()

@@ -8,9 +8,6 @@ import (
 	"strings"
 
 	"github.com/mattn/go-runewidth"
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/renderer"
-	"github.com/olekukonko/tablewriter/tw"
 	"github.com/spillstat/spillstat/internal/listing"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
@@ -27,7 +24,14 @@ type column struct {
 const nameRoom, leastNameRoom = 30, 12
 
 // dispensable lists the columns that a narrow terminal loses, in that order.
-var dispensable = []metrics.Metric{metrics.SGPR, metrics.LDS, metrics.AGPR, metrics.SGPRSpill, metrics.Occupancy, metrics.Scratch}
+var dispensable = []string{
+	heading(metrics.SGPR), heading(metrics.LDS), heading(metrics.AGPR), heading(metrics.SGPRSpill),
+	nextWaveHeading, heading(metrics.Occupancy), heading(metrics.Scratch),
+}
+
+const nextWaveHeading = "NEXT-WAVE"
+
+func heading(m metrics.Metric) string { return m.Info().Heading }
 
 // Table writes one row for each kernel, within style.Width if it can be done.
 func Table(w io.Writer, l *listing.Listing, style Style) error {
@@ -46,10 +50,11 @@ func Table(w io.Writer, l *listing.Listing, style Style) error {
 		if room() < names.width {
 			gap = 1
 		}
-		for _, m := range dispensable {
-			i := slices.IndexFunc(columns, func(c column) bool { return c.heading == m.Info().Heading })
-			if i >= 0 && room() < min(names.width, nameRoom) && !slices.Contains(l.Query.Order.Sum, m) {
-				columns, hidden = slices.Delete(columns, i, i+1), append(hidden, m.Info().Heading)
+		for _, h := range dispensable {
+			i := slices.IndexFunc(columns, func(c column) bool { return c.heading == h })
+			sortedBy := slices.ContainsFunc(l.Query.Order.Sum, func(m metrics.Metric) bool { return heading(m) == h })
+			if i >= 0 && room() < min(names.width, nameRoom) && !sortedBy {
+				columns, hidden = slices.Delete(columns, i, i+1), append(hidden, h)
 			}
 		}
 		names = newColumn(names.heading, shorten(names.cells, max(room(), leastNameRoom)))
@@ -63,6 +68,9 @@ func Table(w io.Writer, l *listing.Listing, style Style) error {
 		fmt.Fprintf(out, "%d of ", len(l.Shown))
 	}
 	fmt.Fprintln(out, words.Count(l.Total, "kernel"))
+	if slices.ContainsFunc(l.Shown, func(k metrics.Kernel) bool { return k.OccupancyEstimated }) && !slices.Contains(hidden, heading(metrics.Occupancy)) {
+		fmt.Fprintln(out, "~ marks an estimate")
+	}
 	if hidden != nil {
 		fmt.Fprintf(out, "no room for %s\n", strings.Join(hidden, ", "))
 	}
@@ -87,6 +95,7 @@ func figureColumns(kernels []metrics.Kernel) []column {
 			add(m.Info().Heading, func(k *metrics.Kernel) string { return figureOf(k, m) })
 		}
 	}
+	add(nextWaveHeading, nextWave)
 	add("TARGET", func(k *metrics.Kernel) string {
 		if k.Target == "" {
 			return unknownFigure
@@ -102,40 +111,4 @@ func newColumn(heading string, cells []string) column {
 		c.width = max(c.width, runewidth.StringWidth(cell))
 	}
 	return c
-}
-
-// drawTable aligns every column but the last to the right, with no borders.
-func drawTable(w io.Writer, columns []column, gap int) error {
-	last := len(columns) - 1
-	alignment := append(slices.Repeat([]tw.Align{tw.AlignRight}, last), tw.AlignLeft)
-	var drawn strings.Builder
-	table := tablewriter.NewTable(&drawn,
-		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
-			Borders:  tw.BorderNone,
-			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
-		})),
-		tablewriter.WithPadding(tw.Padding{Right: strings.Repeat(" ", gap), Overwrite: true}),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithRowAlignmentConfig(tw.CellAlignment{PerColumn: alignment}),
-	)
-	for i := -1; i < len(columns[last].cells); i++ {
-		row := make([]string, len(columns))
-		for j, c := range columns {
-			if row[j] = c.heading; i >= 0 {
-				row[j] = c.cells[i]
-			}
-		}
-		if err := table.Append(row); err != nil {
-			return err
-		}
-	}
-	if err := table.Render(); err != nil {
-		return err
-	}
-	for line := range strings.Lines(drawn.String()) {
-		if _, err := fmt.Fprintln(w, strings.TrimRight(line, " \n")); err != nil {
-			return err
-		}
-	}
-	return nil
 }

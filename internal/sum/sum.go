@@ -65,10 +65,10 @@ func (s Sum) Bounds(k *metrics.Kernel) (least, most int) {
 	return int(min(lows, metrics.Unbounded)), int(min(highs, metrics.Unbounded))
 }
 
-// Lacking returns the first term of which k has no figure and no candidates.
+// Lacking returns the first term of which k has no figure, candidates or range.
 func (s Sum) Lacking(k *metrics.Kernel) (metrics.Metric, bool) {
 	for _, m := range s {
-		if _, ok := k.Get(m); !ok && k.Candidates(m) == nil {
+		if _, ok := k.Get(m); !ok && k.Candidates(m) == nil && !k.HasRange(m) {
 			return m, true
 		}
 	}

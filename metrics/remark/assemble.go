@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/spillstat/spillstat/internal/ptxas"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -20,6 +21,7 @@ type assembler struct {
 	limit   int
 	full    atomic.Bool // the limit is reached; read by the goroutine that reads input
 	gaps    gapList
+	ptxas   ptxas.Parser
 	lines   int // before the current batch
 
 	episode []message
@@ -40,6 +42,12 @@ func (a *assembler) addBatch(b *batch) {
 	}
 	for _, n := range b.notes {
 		a.gaps.addNote(n, a.lines+n.line)
+	}
+	for _, n := range b.nvidia {
+		if a.ptxas.Add(a.lines+n.line, n.text); a.ptxas.Kernels() > a.limit {
+			a.refuse(a.lines + n.line)
+			return
+		}
 	}
 	messages := b.messages
 	if b.tail != nil {
@@ -99,8 +107,7 @@ func (a *assembler) addName(m *message, name string) bool {
 		a.endEpisode()
 	}
 	if a.kernels.count == a.limit {
-		a.gaps.add(gapUnreadable, m.line, fmt.Sprintf("the log has more than the limit of %d kernels", a.limit))
-		a.full.Store(true)
+		a.refuse(m.line)
 		return false
 	}
 	m.value = int32(a.kernels.add(name))
@@ -108,6 +115,11 @@ func (a *assembler) addName(m *message, name string) bool {
 	a.episode = append(a.episode, *m)
 	a.tally.add(m)
 	return true
+}
+
+func (a *assembler) refuse(line int) {
+	a.gaps.add(gapUnreadable, line, fmt.Sprintf("the log has more than the limit of %d kernels", a.limit))
+	a.full.Store(true)
 }
 
 func (a *assembler) addFigure(m *message) {
@@ -149,7 +161,10 @@ func oneLocation(messages []message) bool {
 
 func (a *assembler) finish() Log {
 	a.endEpisode()
-	return Log{Kernels: a.kernels.all(), Gaps: a.gaps.all()}
+	log := Log{Kernels: a.kernels.all()}
+	a.finishNVIDIA(&log)
+	log.Gaps = a.gaps.all()
+	return log
 }
 
 // A kernelStore holds kernels in pages, so that growing it copies nothing.

@@ -8,7 +8,7 @@ import "bytes"
 // isFailure about.
 func mayBeFailure(s []byte, colon int) bool {
 	before, after := s[:colon], s[colon+1:]
-	return hasSuffix(before, "error") || hasSuffix(before, "FAILED") || hasSuffix(before, "LLVM ERROR") ||
+	return hasSuffix(before, "error") || isNVIDIAError(before) || hasSuffix(before, "FAILED") || hasSuffix(before, "LLVM ERROR") ||
 		hasPrefix(after, " *** ") || hasPrefix(after, " build stopped") ||
 		hasPrefix(after, " error ") || hasPrefix(after, " fatal error ")
 }
@@ -27,12 +27,17 @@ func isFailure(s []byte, colon int) bool {
 		return hasSuffix(before, "ninja")
 	case hasErrorCode(after): // k.cpp(3): error C2065: ...
 		return true
-	case string(before) == "FAILED" || hasSuffix(before, "LLVM ERROR"):
+	case isNVIDIAError(before) || string(before) == "FAILED" || hasSuffix(before, "LLVM ERROR"):
 		return true
 	}
 	before, ok := cutSuffix(before, "error")
 	before, _ = cutSuffix(before, "fatal ")
 	return ok && (len(before) == 0 || hasSuffix(before, ": ") || hasSuffix(before, "]"))
+}
+
+// isNVIDIAError recognises the padded words of "ptxas error   : " and "nvcc fatal   : ".
+func isNVIDIAError(before []byte) bool {
+	return hasSuffix(before, " error   ") || hasSuffix(before, " fatal   ")
 }
 
 // hasErrorCode reports whether s starts like " error LNK2019:".
@@ -67,6 +72,9 @@ func gapAtLineEnd(s []byte) (gapKind, bool) {
 	case '.':
 		if has("Job's log exceeded limit of") { // GitLab
 			return gapClipped, true
+		}
+		if bytes.Contains(s, []byte(" detected in the compilation of \"")) { // nvcc
+			return gapFailed, !hasPrefix(trimPrefixes(s), "|")
 		}
 		return gapFailed, has(" error generated") || has(" errors generated") && !has(" 0 errors") && !hasPrefix(s, "0 ")
 	case ']':

@@ -1,5 +1,5 @@
-// Package remark reads the build logs of clang's
-// -Rpass-analysis=kernel-resource-usage.
+// Package remark reads build logs: the remarks of clang's
+// -Rpass-analysis=kernel-resource-usage, and the like of NVIDIA's ptxas -v.
 //
 // For each kernel clang prints a block: a name, then one figure a line, in a
 // fixed order and in one of three layouts.
@@ -34,16 +34,18 @@ const (
 
 // A Log is what a build log says.
 type Log struct {
-	// Kernels has one entry for each block, in the log's order. Device functions
-	// are left out. Logs never name the target, so Target is empty.
+	// Kernels has one entry for each block, in the log's order, with clang's
+	// before those of ptxas. Device functions are left out. Clang never names the
+	// target, so its kernels have none.
 	Kernels []metrics.Kernel
 	// Gaps lists signs that kernels or figures are missing. Having no kernels at
 	// all is not one of them.
-	Gaps []metrics.Gap
+	Gaps     []metrics.Gap
+	Warnings []string
 }
 
-// Read reads a UTF-8 log to its end, skipping lines that are not clang's. The
-// name is used in gaps only.
+// Read reads a UTF-8 log to its end, skipping the lines of other programs. The
+// name is used in messages only.
 //
 // If r fails, or the log has a line over 16 MiB or over ten million kernels,
 // Read stops, and returns the kernels so far and a gap that says why.

@@ -37,6 +37,7 @@ type batch struct {
 	messages []message
 	names    []string
 	notes    []note
+	nvidia   []nvidiaLine
 	lines    int    // line ends seen
 	tail     []byte // a last line with no line end
 }
@@ -52,7 +53,7 @@ type tokenizer struct {
 
 // tokenize overwrites chunk. The batch is valid until the next call.
 func (t *tokenizer) tokenize(chunk []byte) *batch {
-	t.batch = batch{messages: t.messages[:0], names: t.names[:0], notes: t.notes[:0]}
+	t.batch = batch{messages: t.messages[:0], names: t.names[:0], notes: t.notes[:0], nvidia: t.nvidia[:0]}
 	t.recent.text = nil
 	chunk = stripNULs(chunk)
 	coloured := bytes.IndexByte(chunk, escape) >= 0
@@ -112,6 +113,9 @@ func (t *tokenizer) scanPart(s []byte) {
 			if n := t.scanMessage(lead, l, s[colon+1:end], next < 0, start == 0 && mayFail); n > 0 {
 				start = colon + 1 + n
 			}
+		} else if mayFail && isNVIDIAInfo(s[:colon]) {
+			t.addNVIDIA(s, colon+1)
+			return
 		} else if mayFail && mayBeFailure(s, colon) {
 			mayFail = false // only the first candidate counts: the rest is its text
 			if isFailure(s[start:], colon-start) {
@@ -122,6 +126,8 @@ func (t *tokenizer) scanPart(s []byte) {
 	}
 	if kind, ok := gapAtLineEnd(s[start:]); ok && mayFail {
 		t.addNote(kind, s)
+	} else if hasSuffix(s, " bytes spill loads") && bytes.Contains(s, []byte(" bytes stack frame, ")) {
+		t.addNVIDIA(s, 0)
 	}
 }
 

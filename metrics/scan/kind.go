@@ -2,40 +2,135 @@ package scan
 
 import (
 	"bytes"
+	"debug/elf"
+	"encoding/binary"
 	"encoding/json"
+	"regexp"
+
+	"github.com/spillstat/spillstat/internal/container"
 )
 
 // headSize is how much of an input decides its kind.
 const headSize = 4096
 
-var binaries = []struct {
-	offset      int
-	magic, kind string
+type kind uint8
+
+const (
+	kindText kind = iota // or anything else; textKind tells more
+
+	// These are read as a stream.
+	kindGzip
+	kindZstd
+	kindTar
+	kindBitcode
+	kindSPIRV
+	kindThinArchive
+	kindXZ
+	kindBzip2
+
+	// These need random access.
+	kindCodeObject
+	kindCubin
+	kindHostELF
+	kindPE
+	kindArchive
+	kindBundles
+	kindOffload
+	kindFatbins
+	kindZip
+
+	firstRandomAccess = kindCodeObject
+)
+
+var magics = []struct {
+	offset int
+	magic  string
+	kind   kind
 }{
-	{0, "\x7fELF", "an ELF file"},
-	{0, "MZ\x90\x00", "a Windows binary"},
-	{0, "MZx\x00", "a Windows binary"},
-	{0, "!<arch>\n", "a static library"},
-	{0, "__CLANG_OFFLOAD_BUNDLE__", "an offload bundle"},
-	{0, "CCOB", "an offload bundle"},
-	{0, "\x10\xff\x10\xad", "an offload binary"},
-	{0, "BC\xc0\xde", "LLVM bitcode"},
-	{0, "\x50\xed\x55\xba", "a CUDA fatbin"},
-	{0, "PK\x03\x04", "a zip archive"},
-	{257, "ustar", "a tar archive"},
-	{0, "\xfd7zXZ\x00", "an xz file"},
-	{4, "1AY&SY", "a bzip2 file"},
+	{257, "ustar\x00", kindTar}, // first, since a tar archive starts with a file's name
+	{257, "ustar ", kindTar},
+	{0, "\x1f\x8b", kindGzip},
+	{0, "\x28\xb5\x2f\xfd", kindZstd},
+	{0, "\x50\x2a\x4d\x18", kindZstd}, // pzstd starts with a skippable frame
+	{0, "BC\xc0\xde", kindBitcode},
+	{0, "\xde\xc0\x17\x0b", kindBitcode},
+	{0, "\x03\x02\x23\x07", kindSPIRV},
+	{0, "!<thin>\n", kindThinArchive},
+	{0, "\xfd7zXZ\x00", kindXZ},
+	{4, "1AY&SY", kindBzip2},
+	{0, container.ArchiveMagic, kindArchive},
+	{0, container.BundleMagic, kindBundles},
+	{0, container.CompressedBundleMagic, kindBundles},
+	{0, container.OffloadMagic, kindOffload},
+	{0, container.FatbinMagic, kindFatbins},
+	{0, "PK\x03\x04", kindZip},
 }
 
-// binaryKind names the binary format that head starts, or returns "". Such a
-// file must not be read as a log: text inside it would pass for the whole.
-func binaryKind(head []byte) string {
-	for _, b := range binaries {
-		if bytes.HasPrefix(head[min(b.offset, len(head)):], []byte(b.magic)) {
-			return b.kind
+func kindOf(head []byte) kind {
+	for _, m := range magics {
+		if bytes.HasPrefix(head[min(m.offset, len(head)):], []byte(m.magic)) {
+			return m.kind
 		}
 	}
-	return ""
+	switch {
+	case bytes.HasPrefix(head, []byte(elf.ELFMAG)) && len(head) > elf.EI_DATA && head[elf.EI_CLASS] <= byte(elf.ELFCLASS64):
+		return elfKind(head)
+	case isPE(head) || isCOFF(head):
+		return kindPE
+	}
+	return kindText
+}
+
+func elfKind(head []byte) kind {
+	const machineOffset = 18
+	if len(head) >= machineOffset+2 {
+		switch elf.Machine(binary.LittleEndian.Uint16(head[machineOffset:])) {
+		case elf.EM_AMDGPU:
+			return kindCodeObject
+		case elf.EM_CUDA:
+			return kindCubin
+		}
+	}
+	return kindHostELF
+}
+
+func isPE(head []byte) bool {
+	const pointerOffset = 0x3c
+	if len(head) < pointerOffset+4 || !bytes.HasPrefix(head, []byte("MZ")) {
+		return false
+	}
+	at := uint64(binary.LittleEndian.Uint32(head[pointerOffset:]))
+	return bytes.HasPrefix(head[min(at, uint64(len(head))):], []byte("PE\x00\x00"))
+}
+
+// isCOFF recognises an object for x86-64 or ARM64. It has no magic number, only a
+// machine, and no optional header. The "bigobj" form has a class ID.
+func isCOFF(head []byte) bool {
+	const headerSize = 20
+	if len(head) < headerSize {
+		return false
+	}
+	machine := string(head[:2])
+	return (machine == "\x64\x86" || machine == "\x64\xaa") && head[16] == 0 && head[17] == 0 || container.IsBigCOFF(head)
+}
+
+// These match the start of decoded text.
+var (
+	assemblyHead = regexp.MustCompile(`(?m)^\s*\.amdgcn_target\s|^# __CLANG_OFFLOAD_BUNDLE____START__ `)
+	recordsHead  = regexp.MustCompile(`\A\s*--- !\w+\s*\nPass:`)
+	ptxHead      = regexp.MustCompile(`(?m)^\.version \d+\.\d+\s+\.target sm_`)
+)
+
+// matches spares most files the pattern, which is slow beside a search for a part of it.
+func matches(pattern *regexp.Regexp, head []byte, part string) bool {
+	return bytes.Contains(head, []byte(part)) && pattern.Match(head)
+}
+
+// isReport tells a stored report from other JSON and from the result of a check.
+// A tool that sorts keys moves "schema" out of sight.
+func isReport(head []byte) bool {
+	has := func(text string) bool { return bytes.Contains(head, []byte(text)) }
+	return (has(`"spillstat/v`) || has(`"gaps"`) && has(`"kernels"`)) && !has(`"findings"`)
 }
 
 // isJSON reports whether head starts a JSON object, and not a log whose first

@@ -1,8 +1,9 @@
 // Package scan reads any input that spillstat supports into a report.
 //
-// The kind of an input comes from its content, never its name. It can be a clang
-// build log or a stored report, in UTF-8 or UTF-16, plain or compressed with gzip
-// or zstd.
+// An input can be a build log, a stored report, clang's assembly or optimization
+// record, any AMD or NVIDIA binary, or a folder, zip or tar archive of those. It
+// can be compressed with gzip or zstd, and text can be UTF-16. Its kind comes
+// from its content, never its name.
 //
 // Nothing here returns an error. Whatever goes wrong is a gap in the report,
 // beside the kernels that could be read, so a caller cannot take an unreadable
@@ -10,100 +11,50 @@
 package scan
 
 import (
-	"bufio"
-	"errors"
 	"io"
-	"io/fs"
-	"os"
+	"sync/atomic"
 
-	"github.com/spillstat/spillstat/internal/textenc"
-	"github.com/spillstat/spillstat/metrics"
-	"github.com/spillstat/spillstat/metrics/remark"
 	"github.com/spillstat/spillstat/report"
 )
 
-const (
-	giveALog = "give the log of a build with -Rpass-analysis=kernel-resource-usage, or a stored report"
-	noRemark = "compile with -Rpass-analysis=kernel-resource-usage and capture stderr too (2>&1); " +
-		"cached or up-to-date builds print nothing, so rebuild from clean without a compiler cache"
-)
+// File reads the file or folder at path.
+func File(path string) *report.Report { return new(Scanner).File(path) }
 
-// File reads the input at path.
-func File(path string) *report.Report {
-	f, err := os.Open(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	if err != nil {
-		return unreadable(metrics.Gap{Input: path, Cause: "cannot open: " + err.Error()})
-	}
-	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.IsDir() {
-		return unreadable(metrics.Gap{Input: path, Cause: "this is a folder", Cure: giveALog})
-	}
-	return Read(f, path)
+// Read reads an input from r. The name is used in messages only.
+func Read(r io.Reader, name string) *report.Report {
+	return newPlace(name).stream(r).report(name)
 }
 
-// Read reads an input from r. The name is used in gaps only.
-func Read(r io.Reader, name string) *report.Report { return read(r, name, 0) }
-
-func read(r io.Reader, name string, depth int) *report.Report {
-	raw := bufio.NewReaderSize(&stickyReader{r: r}, headSize)
-	head, _ := raw.Peek(headSize)
-	if open := decompressorFor(head); open != nil {
-		return readCompressed(open, raw, name, depth)
-	}
-	if kind := binaryKind(head); kind != "" {
-		return unreadable(metrics.Gap{Input: name, Cause: "this is " + kind + ", which spillstat does not read", Cure: giveALog})
-	}
-
-	text := bufio.NewReaderSize(&stickyReader{r: textenc.Decode(raw)}, headSize)
-	head, _ = text.Peek(headSize)
-	if isJSON(head) {
-		return readReport(text, name)
-	}
-	empty := len(head) == 0
-	log := remark.Read(text, name)
-	if len(log.Kernels) == 0 && len(log.Gaps) == 0 {
-		gap := metrics.Gap{Input: name, Cause: "no kernels found: the log has no resource remarks", Cure: noRemark}
-		if empty {
-			gap.Cause = "no kernels found: the log is empty"
-		}
-		return unreadable(gap)
-	}
-	return &report.Report{Kernels: log.Kernels, Gaps: log.Gaps}
+// A Scanner reads files and folders, and tells other goroutines how far it is.
+// The zero value is ready.
+type Scanner struct {
+	done, total atomic.Int64
 }
 
-func readReport(r io.Reader, name string) *report.Report {
-	stored, err := report.Read(r, name)
-	if err != nil {
-		gap := metrics.Gap{Input: name, Cause: err.Error()}
-		errors.As(err, &gap)
-		return unreadable(gap)
-	}
-	for i, gap := range stored.Gaps {
-		stored.Gaps[i] = metrics.Gap{Input: name, Cause: gap.Error(), Cure: gap.Cure}
-	}
-	if len(stored.Kernels) == 0 {
-		stored.Gaps = append(stored.Gaps, metrics.Gap{Input: name, Cause: "no kernels found: the report lists none", Cure: giveALog})
-	}
-	return stored
+// File reads the file or folder at path.
+func (s *Scanner) File(path string) *report.Report { return s.path(newPlace(path)).report(path) }
+
+// Progress returns how many bytes have been dealt with, of those met so far.
+func (s *Scanner) Progress() (done, total int64) { return s.done.Load(), s.total.Load() }
+
+// A place is where in an input something lies.
+type place struct {
+	name   string
+	depth  int  // how many containers are around it
+	device bool // its container says that it is GPU code
+	among  bool // it is one file of a folder or an archive, and may well be irrelevant
+
+	cores    cores
+	unpacked *atomic.Int64 // bytes, of the whole file on disk
 }
 
-func unreadable(gap metrics.Gap) *report.Report {
-	return &report.Report{Gaps: []metrics.Gap{gap}}
+func newPlace(name string) place {
+	return place{name: name, cores: newCores(), unpacked: new(atomic.Int64)}
 }
 
-// A stickyReader repeats its first error. bufio hands an error out only once,
-// and one that a Peek has met must not turn into a clean end.
-type stickyReader struct {
-	r   io.Reader
-	err error
-}
-
-func (s *stickyReader) Read(p []byte) (n int, err error) {
-	if s.err == nil {
-		n, s.err = s.r.Read(p)
-	}
-	return n, s.err
+// inside returns the place of a part of p.
+func (p place) inside(label string) place {
+	p.name += "(" + label + ")"
+	p.depth++
+	return p
 }

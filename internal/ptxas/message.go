@@ -1,0 +1,86 @@
+package ptxas
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spillstat/spillstat/metrics"
+)
+
+type kind uint8
+
+const (
+	kindEntry      kind = iota // Compiling entry function 'NAME' for 'TARGET'
+	kindProperties             // Function properties for NAME
+	kindFrame                  // N bytes stack frame, N bytes spill stores, ...
+	kindUsed                   // Used N registers, ...
+	kindLinkedName             // Function properties for 'NAME': (target: TARGET)
+	kindLinked                 // used N registers, ...
+	kindDamaged
+
+	numKinds
+)
+
+type message struct {
+	kind         kind
+	line         int
+	name, target string
+	kernel       int // of an entry
+
+	// These are metrics.Unknown where the message does not give them.
+	registers, stack, spills, shared int
+}
+
+// parse returns false for a message that holds nothing of interest.
+func parse(text string) (m message, ok bool) {
+	m = message{registers: metrics.Unknown, stack: metrics.Unknown, spills: metrics.Unknown, shared: metrics.Unknown}
+	text, m.target, _ = strings.Cut(strings.TrimSpace(text), " (target: ")
+	m.target = strings.TrimSuffix(m.target, ")")
+	sound := true
+	if rest, ok := strings.CutPrefix(text, "Compiling entry"); ok {
+		quoted := strings.Split(rest, "'")
+		if sound = len(quoted) == 5 && quoted[1] != "" && strings.HasPrefix(quoted[3], "sm_"); sound {
+			m.kind, m.name, m.target = kindEntry, quoted[1], quoted[3]
+		}
+	} else if rest, ok := strings.CutPrefix(text, "Function properties for "); ok {
+		if m.kind, m.name = kindProperties, rest; strings.HasPrefix(rest, "'") {
+			m.kind, m.name = kindLinkedName, strings.Trim(rest, "':")
+		}
+	} else if strings.HasSuffix(text, "spill loads") {
+		m.kind, m.stack, m.spills = kindFrame, before(text, " bytes stack frame"), before(text, " bytes spill stores")
+		sound = m.stack != metrics.Unknown && m.spills != metrics.Unknown
+	} else if strings.HasPrefix(text, "Used ") || strings.HasPrefix(text, "used ") {
+		m.parseUsed(text)
+		sound = m.registers != metrics.Unknown
+	} else {
+		return m, false
+	}
+	if !sound {
+		m.kind = kindDamaged
+	}
+	return m, true
+}
+
+func (m *message) parseUsed(text string) {
+	m.kind, m.stack = kindUsed, before(text, " bytes cumulative stack size")
+	if text[0] == 'u' {
+		m.kind, m.stack = kindLinked, before(text, " stack,")
+	}
+	m.registers, m.shared = before(text, " registers"), before(text, " bytes smem")
+	// No item means no shared memory, unless the line was cut.
+	endings := []string{" registers", " barriers", " stack size", "]", " lmem", " textures", " surfaces", " samplers"}
+	if m.shared == metrics.Unknown && slices.ContainsFunc(endings, func(e string) bool { return strings.HasSuffix(text, e) }) {
+		m.shared = 0
+	}
+}
+
+// before returns the number that precedes label in text.
+func before(text, label string) int {
+	text, _, found := strings.Cut(text, label)
+	n, err := strconv.ParseUint(text[len(strings.TrimRight(text, "0123456789")):], 10, 30)
+	if !found || err != nil {
+		return metrics.Unknown
+	}
+	return int(n)
+}

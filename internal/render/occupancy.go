@@ -1,0 +1,60 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// nextWave says in a table what must go for k to gain a wave, such as "-4 REGS".
+func nextWave(k *metrics.Kernel) string {
+	limiters, known := k.Limiters()
+	switch {
+	case !known:
+		return unknownFigure
+	case len(limiters) == 0:
+		return "max"
+	}
+	var cuts []string
+	for _, l := range limiters {
+		switch m, isMetric := metrics.Lookup(l.By); {
+		case !isMetric:
+			cuts = append(cuts, "workgroup")
+		case l.Cut == 0:
+			cuts = append(cuts, "less "+heading(m))
+		default:
+			cuts = append(cuts, fmt.Sprintf("-%d %s", l.Cut, heading(m)))
+		}
+	}
+	return strings.Join(cuts, ",")
+}
+
+// occupancyHint says the same in a sentence, or returns "".
+func occupancyHint(k *metrics.Kernel) string {
+	limiters, _ := k.Limiters()
+	if len(limiters) == 0 {
+		return ""
+	}
+	var needs []string
+	for _, l := range limiters {
+		phrase := map[string]string{"vgpr_count": "vector register", "sgpr": "scalar register", "lds": "{byte|bytes} of LDS"}[l.By]
+		switch {
+		case l.Cut > 0:
+			needs = append(needs, "cut "+words.Count(l.Cut, phrase))
+		case phrase != "":
+			needs = append(needs, "use less LDS")
+		case k.Launch.MaxWorkgroup == 0:
+			needs = append(needs, "use less LDS or another workgroup size")
+		default:
+			needs = append(needs, "use another workgroup size")
+		}
+	}
+	waves, _ := k.Get(metrics.Occupancy)
+	estimated := ""
+	if k.OccupancyEstimated {
+		estimated = " (estimated)"
+	}
+	return fmt.Sprintf("occupancy %d%s; to gain a wave, %s", waves, estimated, strings.Join(needs, " and "))
+}

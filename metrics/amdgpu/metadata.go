@@ -1,0 +1,102 @@
+package amdgpu
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// This file gives meaning to the keys of the metadata, in MessagePack or YAML.
+
+func metricOf(key string) (metrics.Metric, bool) {
+	switch key {
+	case ".vgpr_count":
+		return metrics.VGPRCount, true
+	case ".agpr_count":
+		return metrics.AGPR, true
+	case ".sgpr_count":
+		return metrics.SGPR, true
+	case ".vgpr_spill_count":
+		return metrics.VGPRSpill, true
+	case ".sgpr_spill_count":
+		return metrics.SGPRSpill, true
+	case ".private_segment_fixed_size":
+		return metrics.Scratch, true
+	case ".group_segment_fixed_size":
+		return metrics.LDS, true
+	case ".uses_dynamic_stack":
+		return metrics.DynamicStack, true
+	}
+	return 0, false
+}
+
+// fixedSizeKey is present if the kernel runs with one size of workgroup only.
+const fixedSizeKey = ".reqd_workgroup_size"
+
+// setNumber records the value of a key, if it is one that matters.
+func setNumber(k *metrics.Kernel, key string, value int) {
+	if m, ok := metricOf(key); ok {
+		k.Set(m, value)
+		return
+	}
+	if value < 0 || value > math.MaxUint16 {
+		return
+	}
+	switch key {
+	case ".wavefront_size":
+		k.Launch.WaveSize = uint16(value)
+	case ".max_flat_workgroup_size":
+		k.Launch.MaxWorkgroup = uint16(value)
+	}
+}
+
+// fixedSize marks, until origin.complete, a kernel that has fixedSizeKey.
+const fixedSize = math.MaxUint16
+
+// An origin is what holds for all kernels of a module.
+type origin struct {
+	target  string
+	release int // of clang; 0 if unknown
+}
+
+// complete gives kernels their target and the figures that follow from it.
+func (o origin) complete(kernels []metrics.Kernel) {
+	for i := range kernels {
+		k := &kernels[i]
+		k.Target = o.target
+		// The metadata has only the largest workgroup. The least is 1 unless an
+		// attribute raises it, and counts for occupancy from LLVM 20.
+		if k.Launch.MinWorkgroup == fixedSize {
+			k.Launch.MinWorkgroup = k.Launch.MaxWorkgroup
+		} else if o.release >= 20 {
+			k.Launch.MinWorkgroup = 1
+		}
+		if k.Target == "" {
+			k.Target = "gfx-unknown"
+		}
+		k.Derive()
+	}
+}
+
+// targetOf takes the triple off "amdgcn-amd-amdhsa--gfx90a:xnack-". Version 3
+// spells features as "gfx906+xnack", and only as a hint, so those are dropped.
+func targetOf(id string) string {
+	if i := strings.Index(id, "-gfx"); i >= 0 {
+		id = id[i+1:]
+	}
+	if !strings.Contains(id, ":") {
+		id, _, _ = strings.Cut(id, "+")
+	}
+	return id
+}
+
+// clangRelease finds the major version in text such as "AMD clang version 19.0.0".
+func clangRelease(text []byte) int {
+	_, version, _ := bytes.Cut(text, []byte("clang version "))
+	major, _, _ := bytes.Cut(version, []byte("."))
+	release, _ := strconv.Atoi(string(major))
+	return release
+}

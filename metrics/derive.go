@@ -1,0 +1,61 @@
+package metrics
+
+import "github.com/spillstat/spillstat/internal/target"
+
+// Derive fills in what follows from an AMD kernel's target and its other figures:
+// vgpr_count from vgpr, vgpr or its range from vgpr_count, and an estimate of
+// occupancy. It changes no figure that is known.
+func (k *Kernel) Derive() {
+	if k.Target == "" || k.IsNVIDIA() {
+		return
+	}
+	family := target.FamilyOf(k.Target)
+	_, hasVGPR := k.Get(VGPR)
+	_, hasCount := k.Get(VGPRCount)
+	if hasVGPR && !hasCount && family != nil {
+		k.deriveCount(family)
+	} else if hasCount && !hasVGPR {
+		k.deriveVGPR(family)
+	}
+
+	if _, known := k.Get(Occupancy); !known && k.Candidates(Occupancy) == nil {
+		if u, ok := k.usage(); ok && u.launch.WaveSize != 0 && u.launch.MaxWorkgroup != 0 {
+			k.Set(Occupancy, min(u.vectorLimit(u.registers), u.scalarLimit(u.sgprs), u.groupLimit(u.lds)))
+			k.OccupancyEstimated = true
+		}
+	}
+}
+
+func (k *Kernel) deriveCount(family *target.Family) {
+	vgpr, _ := k.Get(VGPR)
+	agpr, hasAGPR := k.Get(AGPR)
+	switch {
+	case family.AGPRs == target.NoAGPRs && !hasAGPR, hasAGPR && agpr == 0:
+		k.Set(VGPRCount, vgpr)
+	case hasAGPR && family.AGPRs == target.SeparateAGPRs:
+		k.Set(VGPRCount, max(vgpr, agpr))
+	case hasAGPR && family.AGPRs == target.UnifiedAGPRs:
+		k.Set(VGPRCount, roundUp(vgpr, 4)+agpr)
+	}
+}
+
+func (k *Kernel) deriveVGPR(family *target.Family) {
+	count, _ := k.Get(VGPRCount)
+	agpr, hasAGPR := k.Get(AGPR)
+	kind := target.NoAGPRs
+	if family != nil {
+		kind = family.AGPRs
+	}
+	switch {
+	case !hasAGPR && kind == target.NoAGPRs, hasAGPR && agpr == 0, hasAGPR && kind == target.SeparateAGPRs && agpr < count:
+		k.Set(VGPR, count)
+	case hasAGPR && kind == target.UnifiedAGPRs && agpr < count:
+		k.SetRange(VGPR, max(count-agpr-3, 0), count-agpr)
+	default: // also LLVM before 15, which records no AGPRs
+		k.SetRange(VGPR, 0, count)
+	}
+}
+
+func roundUp(n, step int) int { return divideUp(n, step) * step }
+
+func divideUp(n, divisor int) int { return (n + divisor - 1) / divisor }

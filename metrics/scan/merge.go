@@ -1,0 +1,125 @@
+package scan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// collection finishes the result of a folder or an archive.
+func (p place) collection(ps *parts, what string) result {
+	results := ps.wait()
+	// Beside other evidence, a stored report is a baseline or the last run's output.
+	hasFresh := func(r *result) bool {
+		return slices.ContainsFunc(r.groups, func(g group) bool { return g.source != fromReport })
+	}
+	if slices.ContainsFunc(results, hasFresh) {
+		results = slices.DeleteFunc(results, func(r *result) bool { return len(r.groups) > 0 && !hasFresh(r) })
+	}
+	r := joined(results)
+	// Beside machine code, bitcode and PTX are most likely what it was made from.
+	if n := len(r.unfinished); n > 0 && len(r.groups) > 0 {
+		r.warnings = append(r.warnings, fmt.Sprintf("%s only bitcode or PTX, checked only if what is linked from it is here too; the first is %s",
+			words.Count(n, "{part holds|parts hold}"), r.unfinished[0].Input))
+		r.unfinished = nil
+	}
+	r.empty = p.nothing("no file in the "+what+" holds any", giveAnInput).empty
+	return r
+}
+
+// merge returns the kernels of several files. A build leaves each kernel in its
+// object, in the library linked from that, and perhaps in assembly and a log. So
+// equal kernels count as often as they occur in any one file, and the best
+// source gives their figures.
+func merge(groups []group) []metrics.Kernel {
+	if len(groups) == 1 && len(groups[0].runs) == 1 {
+		return groups[0].runs[0]
+	} else if len(groups) == 1 {
+		return slices.Concat(groups[0].runs...)
+	}
+	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(a.source, b.source) })
+
+	var (
+		kernels   []metrics.Kernel
+		takenBy   []int                // for each of kernels, the last group in which it stood for one
+		positions = map[string][]int{} // by name
+	)
+	for number, g := range groups {
+		for _, run := range g.runs {
+			for i := range run {
+				k := &run[i]
+				namesakes := positions[k.Name]
+				if same := slices.IndexFunc(namesakes, func(at int) bool { return takenBy[at] != number && covers(&kernels[at], k) }); same >= 0 {
+					kept := &kernels[namesakes[same]]
+					takenBy[namesakes[same]] = number
+					complete(kept, k, k.Target != "" || !slices.ContainsFunc(namesakes, func(at int) bool { return kernels[at].Target != kept.Target }))
+					continue
+				}
+				if len(namesakes) < mostCompared {
+					positions[k.Name] = append(namesakes, len(kernels))
+				}
+				kernels, takenBy = append(kernels, *k), append(takenBy, number)
+			}
+		}
+	}
+	return kernels
+}
+
+// mostCompared keeps merging linear. Past it, a kernel can be listed twice.
+const mostCompared = 4096
+
+// covers reports whether nothing in k contradicts kept, so that both can be one
+// compiled kernel.
+func covers(kept, k *metrics.Kernel) bool {
+	if k.Target != "" && k.Target != kept.Target || kept.Ambiguous() || k.Source != "" && kept.Source != "" && k.Source != kept.Source {
+		return false
+	}
+	if k.Target == "" && knows(k, metrics.VGPR) && knows(k, metrics.AGPR) != knows(kept, metrics.AGPR) && !k.Ambiguous() {
+		return false // the log is of another target
+	}
+	return !slices.ContainsFunc(allMetrics, func(m metrics.Metric) bool { return !agree(kept, k, m) })
+}
+
+var allMetrics = metrics.All()
+
+func knows(k *metrics.Kernel, m metrics.Metric) bool {
+	_, known := k.Get(m)
+	return known
+}
+
+func agree(kept, k *metrics.Kernel, m metrics.Metric) bool {
+	const reservedSharedMemory = 1024 // by which a cubin exceeds the log, from sm_90
+	least, most := k.Bounds(m)
+	keptLeast, keptMost := kept.Bounds(m)
+	switch {
+	case m == metrics.Occupancy && (k.OccupancyEstimated || kept.OccupancyEstimated):
+		return true
+	case m == metrics.LDS && k.IsNVIDIA() && keptLeast-least == reservedSharedMemory:
+		return true
+	case knows(k, m) && knows(kept, m):
+		return least == keptLeast
+	case knows(k, m):
+		return keptLeast <= least && least <= keptMost
+	}
+	return least <= keptLeast && (keptMost <= most || knows(kept, m) && keptLeast <= most) // kept says as much as k
+}
+
+// complete adds to kept what only k knows, if k is certainly of the same target.
+// A printed occupancy beats an estimate, and a lower one does so in any case.
+func complete(kept, k *metrics.Kernel, sameTarget bool) {
+	kept.Source = cmp.Or(kept.Source, k.Source)
+	estimate, _ := kept.Get(metrics.Occupancy)
+	if printed, ok := k.Get(metrics.Occupancy); ok && kept.OccupancyEstimated && !k.OccupancyEstimated && (sameTarget || printed < estimate) {
+		kept.Set(metrics.Occupancy, printed)
+		kept.OccupancyEstimated = !sameTarget
+	}
+	for _, m := range allMetrics {
+		if figure, known := k.Get(m); known && sameTarget && !knows(kept, m) {
+			kept.Set(m, figure)
+			kept.OccupancyEstimated = kept.OccupancyEstimated || m == metrics.Occupancy && k.OccupancyEstimated
+		}
+	}
+}

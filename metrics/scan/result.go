@@ -1,0 +1,119 @@
+package scan
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// A result is what was found at a place.
+type result struct {
+	// groups holds the kernels of each artifact, log or report. There are several
+	// only in a folder or an archive, where they can repeat each other.
+	groups   []group
+	gaps     []metrics.Gap
+	warnings []string
+
+	compiled   bool          // there is machine code, though perhaps with no kernel
+	unfinished []metrics.Gap // code that has no figures yet
+	empty      metrics.Gap   // why there are no kernels, if that is so and no gap says
+}
+
+// A source is a kind of evidence. Earlier ones are better.
+type source uint8
+
+const (
+	fromAssembly source = iota // as a binary, with exact VGPRs and occupancy
+	fromBinary
+	fromLog
+	fromReport
+)
+
+type group struct {
+	source source
+	runs   [][]metrics.Kernel // joined only once, at the end
+}
+
+func found(from source, kernels []metrics.Kernel) result {
+	if len(kernels) == 0 {
+		return result{}
+	}
+	return result{groups: []group{{from, [][]metrics.Kernel{kernels}}}}
+}
+
+// failed returns a result with a gap for err, which may be one already.
+func (p place) failed(err error) result {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("cannot %s: %w", pathErr.Op, pathErr.Err)
+	}
+	gap := metrics.Gap{Input: p.name, Cause: err.Error()}
+	errors.As(err, &gap)
+	return result{gaps: []metrics.Gap{gap}}
+}
+
+// nothing returns a result without kernels, which is a gap only if all of the
+// input is like that.
+func (p place) nothing(why, cure string) result {
+	return result{empty: metrics.Gap{Input: p.name, Cause: "no kernels found: " + why, Cure: cure}}
+}
+
+func (p place) holdsOnly(code string) result {
+	return result{unfinished: []metrics.Gap{{
+		Input: p.name, Cause: "holds only " + code + ", which has no register figures yet",
+		Cure: "give the file that is linked from it, or build machine code for a target",
+	}}}
+}
+
+// add appends other to r.
+func (r *result) add(other result) {
+	r.groups = append(r.groups, other.groups...)
+	r.gaps = append(r.gaps, other.gaps...)
+	r.unfinished = append(r.unfinished, other.unfinished...)
+	r.compiled = r.compiled || other.compiled
+	for _, warning := range other.warnings {
+		if len(r.warnings) < mostListed && !slices.Contains(r.warnings, warning) {
+			r.warnings = append(r.warnings, warning)
+		}
+	}
+}
+
+// asOneArtifact joins the groups of machine code, in which every kernel counts.
+func (r *result) asOneArtifact() {
+	whole := group{source: fromBinary}
+	r.groups = slices.DeleteFunc(r.groups, func(g group) bool {
+		if g.source == fromBinary {
+			whole.runs = append(whole.runs, g.runs...)
+		}
+		return g.source == fromBinary
+	})
+	if whole.runs != nil {
+		r.groups = append(r.groups, whole)
+	}
+}
+
+// report finishes the result for a whole input.
+func (r result) report(name string) *report.Report {
+	out := &report.Report{Kernels: merge(r.groups), Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings}
+	if len(out.Kernels) == 0 && len(out.Gaps) == 0 {
+		if r.empty.Input = name; r.empty.Cause == "" {
+			r.empty.Cause = "no kernels found"
+		}
+		out.Gaps = []metrics.Gap{r.empty}
+	}
+	return out
+}
+
+// mostListed bounds the gaps and the warnings of one input.
+const mostListed = 20
+
+func abridge(gaps []metrics.Gap) []metrics.Gap {
+	if more := len(gaps) - mostListed; more > 0 {
+		gaps = gaps[:mostListed]
+		gaps[mostListed-1].Cause += fmt.Sprintf(" (and %d more)", more)
+	}
+	return gaps
+}

@@ -1,0 +1,94 @@
+package scan
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/spillstat/spillstat/internal/container"
+	"github.com/spillstat/spillstat/internal/spool"
+)
+
+// stream reads whatever r holds.
+func (p place) stream(r io.Reader) result {
+	if p.depth > maxDepth {
+		return p.failed(errTooDeep)
+	}
+	raw := bufio.NewReaderSize(&stickyReader{r: r}, headSize)
+	head, err := raw.Peek(headSize)
+	if len(head) == 0 && !errors.Is(err, io.EOF) {
+		return p.failed(fmt.Errorf("cannot read: %w", err))
+	}
+	k := kindOf(head)
+	switch {
+	case k >= firstRandomAccess:
+		data, err := p.hold(raw)
+		if err != nil {
+			return p.failed(err)
+		}
+		return p.binary(data)
+	case k == kindBitcode:
+		return p.holdsOnly("LLVM bitcode")
+	case k == kindSPIRV:
+		return p.holdsOnly("SPIR-V")
+	case p.device:
+		return p.failed(errNotGPUCode)
+	case k == kindGzip:
+		return p.decompressed(gzip.NewReader(raw))
+	case k == kindZstd:
+		return p.decompressed(container.OpenZstd(raw))
+	case k == kindTar:
+		return p.tar(raw)
+	case k == kindThinArchive:
+		return p.nothing("a thin archive only names other files", "give those files, or their folder")
+	case k == kindXZ || k == kindBzip2:
+		return p.unread("it is compressed with xz or bzip2")
+	}
+	return p.text(raw)
+}
+
+// unread is for a file that could hold kernels, in a form that is not supported.
+func (p place) unread(why string) result {
+	r := p.nothing(why+", which spillstat does not read", "")
+	if p.among {
+		r.warnings = []string{p.name + ": passed over, because " + why}
+	}
+	return r
+}
+
+func (p place) decompressed(plain io.ReadCloser, err error) result {
+	if err != nil {
+		return p.failed(fmt.Errorf("cannot decompress: %w", err))
+	}
+	defer plain.Close()
+	p.depth++
+	return p.stream(p.metered(plain))
+}
+
+// hold keeps a binary that comes as a stream in memory.
+func (p place) hold(r io.Reader) (*io.SectionReader, error) {
+	data, err := spool.Read(io.LimitReader(r, maxHeldSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot unpack: %w", err)
+	}
+	if data.Size() > maxHeldSize {
+		return nil, p.tooLargeToHold()
+	}
+	return data, nil
+}
+
+// A stickyReader repeats its first error. bufio hands an error out only once,
+// and one that a Peek has met must not turn into a clean end.
+type stickyReader struct {
+	r   io.Reader
+	err error
+}
+
+func (s *stickyReader) Read(p []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.r.Read(p)
+	}
+	return n, s.err
+}

@@ -1,0 +1,91 @@
+package scan
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/metrics/amdgpu"
+	"github.com/spillstat/spillstat/metrics/remark"
+	"github.com/spillstat/spillstat/report"
+)
+
+const (
+	giveAnInput = "give a build log, a binary with GPU code, or a build folder"
+	noRemark    = "compile with -Rpass-analysis=kernel-resource-usage (for nvcc, -Xptxas -v) and capture stderr too (2>&1); " +
+		"cached or up-to-date builds print nothing, so rebuild from clean, or give the built library instead"
+)
+
+func (p place) text(raw *bufio.Reader) result {
+	source := &stickyReader{r: textenc.Decode(raw)}
+	text := bufio.NewReaderSize(source, headSize)
+	head, _ := text.Peek(headSize)
+	var r result
+	switch {
+	case isJSON(head) && p.among && !isReport(head):
+	case isJSON(head):
+		r = p.stored(text)
+	case matches(assemblyHead, head, "amdgcn"):
+		r = p.written(fromAssembly, amdgpu.ReadAssembly, text, "the assembly defines none")
+	case matches(recordsHead, head, "--- !"):
+		r = p.written(fromLog, amdgpu.ReadRecords, text, "no record is from the pass kernel-resource-usage")
+	case matches(ptxHead, head, ".target sm_"):
+		return p.holdsOnly("PTX")
+	default:
+		r = p.log(text, head)
+	}
+	// A file that breaks off may have had kernels further on.
+	if source.err != nil && !errors.Is(source.err, io.EOF) && len(r.gaps) == 0 {
+		r.add(p.failed(source.err))
+	}
+	return r
+}
+
+func (p place) log(text io.Reader, head []byte) result {
+	why, cure := "the log has no resource remarks", noRemark
+	switch {
+	case len(head) == 0:
+		why = "the log is empty"
+	case bytes.IndexByte(head, 0) >= 0:
+		if why, cure = "this is no log, and no binary format that spillstat knows", giveAnInput; p.among {
+			return p.nothing(why, cure)
+		}
+	case bytes.Contains(head, []byte("nvlink info")):
+		why, cure = "the lines of nvlink give no spills", "add -Xptxas -v to the compile, or give the linked file"
+	}
+	log := remark.Read(text, p.name)
+	// Among other files, text that only mentions an error is not the log of this build.
+	if len(log.Kernels) == 0 && (len(log.Gaps) == 0 || p.among) {
+		return p.nothing(why, cure)
+	}
+	r := found(fromLog, log.Kernels)
+	r.gaps, r.warnings = log.Gaps, log.Warnings
+	return r
+}
+
+// written reads a file that clang wrote beside its output.
+func (p place) written(from source, read func(io.Reader, string) ([]metrics.Kernel, error), text io.Reader, whyEmpty string) result {
+	kernels, err := read(text, p.name)
+	r := p.nothing(whyEmpty, "")
+	if r.add(found(from, kernels)); err != nil {
+		r.add(p.failed(err))
+	}
+	return r
+}
+
+func (p place) stored(text io.Reader) result {
+	stored, err := report.Read(text, p.name)
+	if err != nil {
+		return p.failed(err)
+	}
+	r := p.nothing("the report lists none", giveAnInput)
+	r.add(found(fromReport, stored.Kernels))
+	for _, gap := range stored.Gaps {
+		r.gaps = append(r.gaps, metrics.Gap{Input: p.name, Cause: gap.Error(), Cure: gap.Cure})
+	}
+	r.warnings = stored.Warnings
+	return r
+}

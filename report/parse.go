@@ -1,0 +1,102 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// parseKernel turns a decoded element of "kernels" into a kernel. A metric with
+// no field is unknown.
+func parseKernel(element any) (k metrics.Kernel, err error) {
+	fields, _ := element.(map[string]any)
+	for _, text := range []struct {
+		name  string
+		value *string
+	}{{"name", &k.Name}, {"target", &k.Target}, {"source", &k.Source}} {
+		var ok bool
+		if *text.value, ok = fields[text.name].(string); !ok && fields[text.name] != nil {
+			return k, fmt.Errorf("a kernel's %q must be a string", text.name)
+		}
+	}
+	if k.Name == "" {
+		return k, errors.New(`a kernel must be an object with a "name"`)
+	}
+
+	candidates, _ := fields["candidates"].(map[string]any)
+	ranges, _ := fields["ranges"].(map[string]any)
+	for _, m := range metrics.All() {
+		if err := parseMetric(&k, m, fields[m.String()], candidates[m.String()], ranges[m.String()]); err != nil {
+			return k, err
+		}
+	}
+	k.OccupancyEstimated, _ = fields["occupancy_estimated"].(bool)
+	size := func(name string) uint16 {
+		if n, _ := fields[name].(float64); n >= 0 && n <= math.MaxUint16 {
+			return uint16(n)
+		}
+		return 0
+	}
+	k.Launch = metrics.Launch{WaveSize: size("wave_size"), MinWorkgroup: size("workgroup_min"), MaxWorkgroup: size("workgroup_max")}
+	return k, nil
+}
+
+// parseMetric takes the first that there is of a figure, candidates and a range.
+func parseMetric(k *metrics.Kernel, m metrics.Metric, value, candidates, bounds any) error {
+	figure, err := parseFigure(m, value)
+	if k.Set(m, figure); err != nil || figure != metrics.Unknown {
+		return err
+	}
+	figures, err := parseFigures(m, candidates)
+	if err != nil || len(figures) > 0 {
+		k.SetCandidates(m, figures)
+		return err
+	}
+	if figures, err = parseFigures(m, bounds); err != nil || len(figures) == 0 {
+		return err
+	}
+	if len(figures) == 2 && figures[1] == metrics.Unknown {
+		figures[1] = metrics.Unbounded
+	}
+	if len(figures) != 2 || figures[0] < 0 || figures[0] > figures[1] {
+		return fmt.Errorf("a kernel's range for %q must be [least, most]", m)
+	}
+	k.SetRange(m, figures[0], figures[1])
+	return nil
+}
+
+func parseFigures(m metrics.Metric, list any) (figures []int, err error) {
+	values, _ := list.([]any)
+	for _, value := range values {
+		figure, err := parseFigure(m, value)
+		if err != nil {
+			return nil, err
+		}
+		figures = append(figures, figure)
+	}
+	return figures, nil
+}
+
+func parseFigure(m metrics.Metric, value any) (int, error) {
+	boolean := m.Info().Boolean
+	switch value := value.(type) {
+	case nil:
+		return metrics.Unknown, nil
+	case bool:
+		if boolean && value {
+			return 1, nil
+		} else if boolean {
+			return 0, nil
+		}
+	case float64:
+		if !boolean && value >= 0 && value < metrics.Unbounded && value == math.Trunc(value) {
+			return int(value), nil
+		}
+	}
+	if boolean {
+		return 0, fmt.Errorf("a kernel's %q must be true, false or null", m)
+	}
+	return 0, fmt.Errorf("a kernel's %q must be null or a whole number from 0 to %d", m, metrics.Unbounded-1)
+}
