@@ -2,37 +2,27 @@ package render
 
 import (
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
-	"golang.org/x/sync/errgroup"
 )
 
 // drawTable aligns every column but the last to the right, with no borders.
 //
 // tablewriter holds hundreds of bytes for each cell, and a library's table has a
-// million cells. So it draws pages, one on each core.
+// million cells, so it gets a page at a time.
 func drawTable(w io.Writer, columns []column, gap int) error {
 	const pageSize = 250
 	rows := len(columns[0].cells)
-	pages := make([]string, 4*runtime.GOMAXPROCS(0))
-	for first := 0; first < rows; first += len(pages) * pageSize {
-		var group errgroup.Group
-		for i := range pages {
-			from := min(first+i*pageSize, rows)
-			group.Go(func() (err error) {
-				pages[i], err = drawPage(columns, from, min(from+pageSize, rows), gap)
-				return err
-			})
+	for from := 0; from < rows; from += pageSize {
+		page, err := drawPage(columns, from, min(from+pageSize, rows), gap)
+		if err == nil {
+			_, err = io.WriteString(w, page)
 		}
-		if err := group.Wait(); err != nil {
-			return err
-		}
-		if _, err := io.WriteString(w, strings.Join(pages, "")); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -42,9 +32,6 @@ func drawTable(w io.Writer, columns []column, gap int) error {
 // drawPage draws some rows. Above them goes a row that gives each column its
 // width, and is dropped; on the first page the headings follow it.
 func drawPage(columns []column, from, to, gap int) (string, error) {
-	if from == to {
-		return "", nil
-	}
 	last := len(columns) - 1
 	var drawn, page strings.Builder
 	table := tablewriter.NewTable(&drawn,

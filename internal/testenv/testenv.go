@@ -65,12 +65,29 @@ func Shared(tb testing.TB, pattern string) []string {
 func Program(tb testing.TB, name string) string {
 	tb.Helper()
 	path, err := exec.LookPath(name)
-	if err != nil && os.Getenv("CI") == "true" {
-		tb.Fatalf("%s is not on PATH, though .ci/run installs it", name)
-	} else if err != nil {
-		tb.Skipf("needs %s on PATH", name)
+	if err != nil {
+		missing(tb, name+" on PATH", true)
 	}
 	return path
+}
+
+// Library returns the path of a library from a Debian package. inCI says whether
+// .ci/run installs it.
+func Library(tb testing.TB, file, debianPackage string, inCI bool) string {
+	tb.Helper()
+	paths, _ := filepath.Glob("/usr/lib/*-linux-gnu/" + file)
+	if len(paths) == 0 {
+		missing(tb, "Debian 12's package "+debianPackage, inCI)
+	}
+	return paths[0]
+}
+
+func missing(tb testing.TB, what string, inCI bool) {
+	tb.Helper()
+	if inCI && os.Getenv("CI") == "true" {
+		tb.Fatalf("needs %s, which .ci/run should have installed", what)
+	}
+	tb.Skip("needs " + what)
 }
 
 // Table returns the rows of a tab-separated file, each keyed by column name.

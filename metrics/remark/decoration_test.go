@@ -49,7 +49,7 @@ var decorations = map[string]func(log string) string{
 }
 
 func TestDecorationsChangeNothing(t *testing.T) {
-	for _, sample := range []string{"metrics.log", "logs/save-temps.log", "logs/link.log", "logs/colour.log", "logs/clang15.log", "logs/symbolic.log"} {
+	for _, sample := range []string{"metrics.log", "logs/save-temps.log", "logs/link.log", "logs/colour.log", "logs/clang15.log", "logs/symbolic.log", "nvidia/model.log", "nvidia/linked.log"} {
 		plain := testenv.Sample(t, sample)
 		want := describeAll(readString(plain), true)
 		for name, decorate := range decorations {

@@ -11,7 +11,7 @@ import (
 // FuzzRead checks that nothing panics, and that the result does not depend on
 // where chunks end. Small chunks also bypass the tokenizer's shortcuts.
 func FuzzRead(f *testing.F) {
-	for _, sample := range []string{"metrics.log", "logs/save-temps.log", "logs/link.log", "logs/colour.log", "logs/symbolic.log", "logs/failed.log"} {
+	for _, sample := range []string{"metrics.log", "logs/save-temps.log", "logs/link.log", "logs/colour.log", "logs/symbolic.log", "logs/failed.log", "nvidia/linked.log"} {
 		text := testenv.Sample(f, sample)
 		f.Add(text[:min(len(text), 1400)], uint8(40))
 	}

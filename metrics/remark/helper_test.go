@@ -1,32 +1,19 @@
 package remark
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/spillstat/spillstat/internal/testenv"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 func readString(log string) Log { return Read(strings.NewReader(log), "log") }
 
-// describe spells out a kernel's name and figures, leaving out the unknown ones.
-func describe(k *metrics.Kernel) string {
-	s := k.Name
-	for _, m := range metrics.All() {
-		if figure, ok := k.Get(m); ok {
-			s += fmt.Sprintf(" %s=%d", m, figure)
-		} else if c := k.Candidates(m); c != nil {
-			s += fmt.Sprintf(" %s=%v", m, c)
-		}
-	}
-	return s
-}
-
 func describeAll(log Log, withSource bool) []string {
 	var rows []string
 	for i := range log.Kernels {
-		row := describe(&log.Kernels[i])
+		row := testenv.Describe(&log.Kernels[i])
 		if withSource {
 			row += " @" + log.Kernels[i].Source
 		}

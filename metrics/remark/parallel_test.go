@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/spillstat/spillstat/internal/logsim"
+	"github.com/spillstat/spillstat/internal/testenv"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -62,7 +63,7 @@ func TestTornLogsNeverGiveAWrongFigure(t *testing.T) {
 			want := b.truth[got.Name]
 			for _, m := range metrics.All() {
 				if figure, _ := want.Get(m); !admits(&got, m, figure) {
-					t.Fatalf("seed %d: %s is wrong:\n got %s\nwant %s\nin:\n%s", seed, m, describe(&got), describe(&want), text)
+					t.Fatalf("seed %d: %s is wrong:\n got %s\nwant %s\nin:\n%s", seed, m, testenv.Describe(&got), testenv.Describe(&want), text)
 				}
 			}
 		}

@@ -45,7 +45,7 @@ func checkAgainstMetadata(t *testing.T, k *metrics.Kernel, row map[string]string
 	vgpr, _ := k.Get(metrics.VGPR)
 	agpr, _ := k.Get(metrics.AGPR)
 	k.Set(metrics.VGPRCount, max(vgpr, agpr)) // as gfx908 counts
-	want := kernelOf(row)
+	want := testenv.KernelOf(row)
 	for _, m := range metrics.All() {
 		figure, inMetadata := want.Get(m)
 		if got, known := k.Get(m); inMetadata && got != figure && (known || !maybeSymbolic) {
@@ -79,7 +79,7 @@ func TestLinkTimeRemarksHaveNoSource(t *testing.T) {
 	}
 	for _, k := range log.Kernels {
 		if _, ok := k.Get(metrics.VGPRSpill); !ok || k.Source != "" {
-			t.Errorf("got %s at %q, want figures and no source", describe(&k), k.Source)
+			t.Errorf("got %s at %q, want figures and no source", testenv.Describe(&k), k.Source)
 		}
 	}
 }

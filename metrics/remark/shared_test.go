@@ -3,7 +3,6 @@ package remark
 import (
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -11,18 +10,6 @@ import (
 	"github.com/spillstat/spillstat/internal/testenv"
 	"github.com/spillstat/spillstat/metrics"
 )
-
-// kernelOf turns a row of a truth table into a kernel.
-func kernelOf(row map[string]string) metrics.Kernel {
-	k := metrics.Kernel{Name: row["name"]}
-	for _, m := range metrics.All() {
-		cell := strings.NewReplacer("false", "0", "true", "1").Replace(row[m.String()])
-		if figure, err := strconv.Atoi(cell); err == nil {
-			k.Set(m, figure)
-		}
-	}
-	return k
-}
 
 func sorted(rows []string) []string { return slices.Sorted(slices.Values(rows)) }
 
@@ -38,7 +25,7 @@ func TestGGMLLogsMatchTruth(t *testing.T) {
 				if strings.Contains(path, "symbolic") {
 					row["vgpr"], row["agpr"], row["sgpr"] = "", "", ""
 				}
-				want.Kernels = append(want.Kernels, kernelOf(row))
+				want.Kernels = append(want.Kernels, testenv.KernelOf(row))
 			}
 			got := readString(testenv.ReadFile(t, path))
 			for i := range got.Kernels {
@@ -75,7 +62,7 @@ func TestClangLogsMatchTruth(t *testing.T) {
 			var want Log
 			for _, row := range truth {
 				if row["file"] == "logs/"+filepath.Base(path) && row["kernel"] == "true" {
-					want.Kernels = append(want.Kernels, kernelOf(row))
+					want.Kernels = append(want.Kernels, testenv.KernelOf(row))
 				}
 			}
 			got := readWhole(t, testenv.ReadFile(t, path))
@@ -94,7 +81,7 @@ func TestRacyLinkLogHasNoWrongFigure(t *testing.T) {
 			continue
 		}
 		truths++
-		want := kernelOf(row)
+		want := testenv.KernelOf(row)
 		fits := func(k metrics.Kernel) bool {
 			return k.Name == want.Name && !slices.ContainsFunc(metrics.All(), func(m metrics.Metric) bool {
 				figure, ok := want.Get(m)
@@ -102,7 +89,7 @@ func TestRacyLinkLogHasNoWrongFigure(t *testing.T) {
 			})
 		}
 		if !slices.ContainsFunc(got.Kernels, fits) {
-			t.Errorf("no kernel allows %s", describe(&want))
+			t.Errorf("no kernel allows %s", testenv.Describe(&want))
 		}
 	}
 	if truths != len(got.Kernels) || !slices.ContainsFunc(got.Kernels, func(k metrics.Kernel) bool { return k.Ambiguous() }) {

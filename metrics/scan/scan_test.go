@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -61,7 +62,35 @@ func stored(tb testing.TB, r *report.Report) string {
 
 func readString(s string) *report.Report { return Read(strings.NewReader(s), "in") }
 
+// readWhole reads an input that must have no gap.
+func readWhole(t *testing.T, s string) *report.Report {
+	t.Helper()
+	return whole(t, readString(s))
+}
+
+func whole(t *testing.T, r *report.Report) *report.Report {
+	t.Helper()
+	for _, gap := range r.Gaps {
+		t.Errorf("unexpected gap: %v", gap)
+	}
+	return r
+}
+
+// rows describes a report's kernels, in an order of their own.
+func rows(r *report.Report, only ...metrics.Metric) []string {
+	return slices.Sorted(slices.Values(testenv.DescribeAll(r.Kernels, only...)))
+}
+
 func TestEncodingsChangeNothing(t *testing.T) {
+	for _, sample := range []string{"amd/small.s", "amd/small.opt.yaml", "nvidia/model.log"} {
+		text := testenv.Sample(t, sample)
+		for name, encode := range encodings {
+			if diff := cmp.Diff(stored(t, readWhole(t, text)), stored(t, readString(encode(text)))); diff != "" {
+				t.Errorf("%s as %s (-want +got):\n%s", sample, name, diff)
+			}
+		}
+	}
+
 	log := strings.ReplaceAll(testenv.Sample(t, "metrics.log"), "src/", "sørce/")
 	want := stored(t, readString(log))
 	if !strings.Contains(want, "sørce/recurrence.h:19") {
@@ -99,10 +128,15 @@ func TestUnusableInputIsAGap(t *testing.T) {
 		{`{"schema":"spillstat/v1","kernels":[]}`, "in: no kernels found: the report lists none"},
 		{`{"schema":"spillstat/v1","kernels":[{"name":"k"}],"gaps":[{"input":"a.log","line":3,"cause":"failed"}]}`, "in: a.log:3: failed"},
 		{"{}", "in: this JSON is not a report"},
-		{"\x7fELF\n" + log, "in: this is an ELF file"},
+		{"\x7fELF\x02\x01" + log, "in: the ELF file is damaged"},
+		{"\x89PNG\x00\x00", "in: no kernels found: this is no log"},
+		{"!<thin>\n", "in: no kernels found: a thin archive"},
+		{"\xfd7zXZ\x00", "in: no kernels found: it is compressed with xz"},
+		{testenv.Sample(t, "nvidia/ptx.fatbin"), "in(fatbin at offset 0): holds only PTX"},
+		{"// PTX\n.version 7.8\n.target sm_80\n", "in: holds only PTX"},
+		{"BC\xc0\xde", "in: holds only LLVM bitcode"},
 		{"\x1f\x8bnonsense..", "in: cannot decompress"},
-		{gzipped(gzipped(gzipped(gzipped(gzipped(log))))), "in: compressed more than the limit of 4 times"},
-		{"\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00", "in:1: cannot read further: window size exceeded"},
+		{"\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00", "in: cannot read: window size exceeded"},
 	} {
 		if gaps := readString(test.text).Gaps; len(gaps) != 1 || !strings.HasPrefix(gaps[0].Error(), test.want) {
 			t.Errorf("got %v, want %s", gaps, test.want)
@@ -145,6 +179,14 @@ func FuzzRead(f *testing.F) {
 	for _, encode := range encodings {
 		f.Add(encode(log))
 	}
+	for _, sample := range []string{
+		"amd/libboth.a", "amd/small.o", "amd/small.dll", "amd/small.obj", "amd/bitcode.o", "amd/small.s", "amd/small.opt.yaml",
+		"nvidia/small.o", "nvidia/model.fatbin",
+	} {
+		f.Add(testenv.Sample(f, sample))
+	}
+	f.Add(zipped(f, "k.log", log))
+	f.Add(tarred(f, "k.log", log))
 	f.Add(stored(f, &report.Report{Kernels: []metrics.Kernel{{Name: "k"}}}))
 	f.Fuzz(func(t *testing.T, text string) {
 		if r := readString(text); len(r.Kernels) == 0 && len(r.Gaps) == 0 {

@@ -1,0 +1,50 @@
+package testenv
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// KernelOf turns a row of a truth table into a kernel. A cell that is no number
+// or boolean is unknown.
+func KernelOf(row map[string]string) metrics.Kernel {
+	k := metrics.Kernel{Name: row["name"]}
+	for _, m := range metrics.All() {
+		cell := strings.NewReplacer("false", "0", "true", "1").Replace(row[m.String()])
+		if figure, err := strconv.Atoi(cell); err == nil {
+			k.Set(m, figure)
+		}
+	}
+	return k
+}
+
+// Describe spells out a kernel's name, its target and its figures for the given
+// metrics, or for all. It leaves out what is unknown.
+func Describe(k *metrics.Kernel, only ...metrics.Metric) string {
+	if only == nil {
+		only = metrics.All()
+	}
+	s := strings.TrimSpace(k.Name + " " + k.Target)
+	for _, m := range only {
+		if figure, ok := k.Get(m); ok {
+			s += fmt.Sprintf(" %s=%d", m, figure)
+		} else if c := k.Candidates(m); c != nil {
+			s += fmt.Sprintf(" %s=%v", m, c)
+		} else if least, most := k.Bounds(m); k.HasRange(m) {
+			s += strings.Replace(fmt.Sprintf(" %s=%d..%d", m, least, most), strconv.Itoa(metrics.Unbounded), "", 1)
+		}
+	}
+	return s
+}
+
+// DescribeAll describes each of kernels.
+func DescribeAll(kernels []metrics.Kernel, only ...metrics.Metric) []string {
+	var rows []string
+	for i := range kernels {
+		rows = append(rows, Describe(&kernels[i], only...))
+	}
+	return rows
+}
