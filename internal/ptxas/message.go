@@ -38,22 +38,23 @@ func parse(text string) (m message, ok bool) {
 	text, m.target, _ = strings.Cut(strings.TrimSpace(text), " (target: ")
 	m.target = strings.TrimSuffix(m.target, ")")
 	sound := true
-	if rest, ok := strings.CutPrefix(text, "Compiling entry"); ok {
-		quoted := strings.Split(rest, "'")
+	switch name, isProperties := strings.CutPrefix(text, "Function properties for "); {
+	case strings.HasPrefix(text, "Compiling entry"):
+		quoted := strings.Split(text, "'")
 		if sound = len(quoted) == 5 && quoted[1] != "" && strings.HasPrefix(quoted[3], "sm_"); sound {
 			m.kind, m.name, m.target = kindEntry, quoted[1], quoted[3]
 		}
-	} else if rest, ok := strings.CutPrefix(text, "Function properties for "); ok {
-		if m.kind, m.name = kindProperties, rest; strings.HasPrefix(rest, "'") {
-			m.kind, m.name = kindLinkedName, strings.Trim(rest, "':")
-		}
-	} else if strings.HasSuffix(text, "spill loads") {
+	case isProperties && strings.HasPrefix(name, "'"):
+		m.kind, m.name = kindLinkedName, strings.Trim(name, "':")
+	case isProperties:
+		m.kind, m.name = kindProperties, name
+	case strings.HasSuffix(text, "spill loads"):
 		m.kind, m.stack, m.spills = kindFrame, before(text, " bytes stack frame"), before(text, " bytes spill stores")
 		sound = m.stack != metrics.Unknown && m.spills != metrics.Unknown
-	} else if strings.HasPrefix(text, "Used ") || strings.HasPrefix(text, "used ") {
+	case strings.HasPrefix(text, "Used ") || strings.HasPrefix(text, "used "):
 		m.parseUsed(text)
 		sound = m.registers != metrics.Unknown
-	} else {
+	default:
 		return m, false
 	}
 	if !sound {

@@ -77,6 +77,10 @@ func FuzzNote(f *testing.F) {
 		".wavefront_size": 64, ".max_flat_workgroup_size": 256, ".uses_dynamic_stack": true,
 	}))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		got, gotErr := skip(data)
+		if want, err := msgp.Skip(data); (err == nil) != (gotErr == nil) || err == nil && len(got) != len(want) {
+			t.Errorf("skip leaves %d bytes, %v; msgp leaves %d, %v", len(got), gotErr, len(want), err)
+		}
 		kernels, _ := appendKernels(nil, data, origin{release: 22})
 		checkSound(t, kernels)
 	})

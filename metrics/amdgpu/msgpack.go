@@ -3,6 +3,7 @@ package amdgpu
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/tinylib/msgp/msgp"
@@ -21,13 +22,15 @@ func appendKernels(kernels []metrics.Kernel, note []byte, o origin) ([]metrics.K
 		case "amdhsa.kernels":
 			var n uint32
 			n, rest, err = msgp.ReadArrayHeaderBytes(value)
+			const leastKernelSize = 100 // so that a false count reserves little
+			kernels = slices.Grow(kernels, min(int(n), len(rest)/leastKernelSize))
 			for listed = true; err == nil && n > 0; n-- {
 				kernels = append(kernels, metrics.Kernel{})
 				rest, err = decodeKernel(&kernels[len(kernels)-1], rest)
 			}
 			return rest, err
 		}
-		return msgp.Skip(value)
+		return skip(value)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("the metadata note is damaged: %w", err)
@@ -41,23 +44,28 @@ func appendKernels(kernels []metrics.Kernel, note []byte, o origin) ([]metrics.K
 
 func decodeKernel(k *metrics.Kernel, data []byte) ([]byte, error) {
 	rest, err := eachField(data, func(key, value []byte) (rest []byte, err error) {
-		switch kind := msgp.NextType(value); {
+		switch {
+		case len(value) > 0 && value[0] < 0x80: // a small integer, as most are
+			setNumber(k, string(key), int(value[0]))
+			return value[1:], nil
 		case string(key) == ".name":
 			k.Name, rest, err = msgp.ReadStringBytes(value)
 			return rest, err
 		case string(key) == fixedSizeKey:
 			k.Launch.MinWorkgroup = fixedSize
-		case kind == msgp.IntType || kind == msgp.UintType:
+		}
+		switch msgp.NextType(value) {
+		case msgp.IntType, msgp.UintType:
 			if n, rest, err := msgp.ReadInt32Bytes(value); err == nil {
 				setNumber(k, string(key), int(n))
 				return rest, nil
 			}
-		case kind == msgp.BoolType:
+		case msgp.BoolType:
 			on, rest, err := msgp.ReadBoolBytes(value)
 			setNumber(k, string(key), btoi(on))
 			return rest, err
 		}
-		return msgp.Skip(value)
+		return skip(value)
 	})
 	if err == nil && k.Name == "" {
 		err = errors.New("a kernel has no name")
@@ -72,6 +80,33 @@ func eachField(data []byte, visit func(key, value []byte) (rest []byte, err erro
 		var key []byte
 		if key, data, err = msgp.ReadMapKeyZC(data); err == nil {
 			data, err = visit(key, data)
+		}
+	}
+	return data, err
+}
+
+// skip is msgp.Skip with the short forms inline, which halves its time on the
+// descriptions of arguments.
+func skip(data []byte) (rest []byte, err error) {
+	for pending := 1; pending > 0 && err == nil; pending-- {
+		if len(data) == 0 {
+			return nil, msgp.ErrShortBytes
+		}
+		switch lead := int(data[0]); {
+		case lead>>5 == 0b101 && lead&0x1f < len(data): // a string
+			data = data[1+lead&0x1f:]
+		case lead < 0x80: // an integer
+			data = data[1:]
+		case lead>>4 == 0b1000: // a map
+			data, pending = data[1:], pending+2*(lead&0xf)
+		case lead>>4 == 0b1001: // an array
+			data, pending = data[1:], pending+lead&0xf
+		case msgp.NextType(data) == msgp.ArrayType:
+			var n uint32
+			n, data, err = msgp.ReadArrayHeaderBytes(data)
+			pending += min(int(n), len(data)+1)
+		default:
+			data, err = msgp.Skip(data)
 		}
 	}
 	return data, err

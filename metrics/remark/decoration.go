@@ -24,7 +24,10 @@ func stripEscapes(line []byte) []byte {
 	}
 	out, rest := line[:i], line[i:]
 	for len(rest) > 0 {
-		if rest[0] == escape {
+		if hasPrefix(rest, "\x1b[0m") || hasPrefix(rest, "\x1b[1m") { // most of clang's
+			rest = rest[len("\x1b[0m"):]
+			continue
+		} else if rest[0] == escape {
 			rest = rest[escapeSize(rest):]
 			continue
 		}

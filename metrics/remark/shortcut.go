@@ -16,7 +16,10 @@ type recentHead struct {
 // cutFrom returns what follows the head in line.
 func (h *recentHead) cutFrom(line []byte) (rest []byte, ok bool) {
 	n := len(h.text)
-	if n == 0 || len(line) < n || !bytes.Equal(line[h.fileAt:n], h.text[h.fileAt:]) {
+	if n > 0 && bytes.HasPrefix(line, h.text) {
+		return line[n:], true
+	}
+	if h.fileAt == 0 || n == 0 || len(line) < n || !bytes.Equal(line[h.fileAt:n], h.text[h.fileAt:]) {
 		return nil, false
 	}
 	for i, c := range h.text[:h.fileAt] {
