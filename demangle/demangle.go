@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	itanium "github.com/ianlancetaylor/demangle"
+	"github.com/spillstat/spillstat/internal/mangled"
 )
 
 // Back-references let a short symbol expand exponentially, so both the symbol
@@ -47,7 +48,7 @@ func (c *cache) get(symbol string, options ...itanium.Option) string {
 }
 
 func readable(symbol string, options ...itanium.Option) (name string) {
-	if len(symbol) > maxSymbolSize || !strings.HasPrefix(symbol, "_Z") {
+	if len(symbol) > maxSymbolSize || !strings.HasPrefix(mangled.Trim(symbol), "_Z") {
 		return symbol
 	}
 	defer func() {
@@ -55,21 +56,9 @@ func readable(symbol string, options ...itanium.Option) (name string) {
 			name = symbol
 		}
 	}()
-	name, err := itanium.ToString(trimSuffixes(symbol), append(options, itanium.NoRust, itanium.MaxLength(maxNameLog2))...)
+	name, err := itanium.ToString(mangled.Trim(symbol), append(options, itanium.NoRust, itanium.MaxLength(maxNameLog2))...)
 	if err != nil || name == "" {
 		return symbol
 	}
 	return name
-}
-
-// trimSuffixes removes the kernel descriptor's ".kd", and the hash that
-// -fgpu-rdc appends to internal symbols.
-func trimSuffixes(symbol string) string {
-	symbol = strings.TrimSuffix(symbol, ".kd")
-	for _, tag := range [...]string{".intern.", ".static."} {
-		if before, hash, ok := strings.Cut(symbol, tag); ok && strings.Trim(hash, "0123456789abcdef") == "" {
-			return before
-		}
-	}
-	return symbol
 }
