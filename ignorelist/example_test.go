@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/ignorelist"
-	"github.com/spillstat/spillstat/metrics"
 )
 
 func ExampleParse() {
@@ -18,11 +17,31 @@ ignored = {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, entry := range list.Match(&metrics.Kernel{Name: "_Z10recurrenceILi320EEvPfi"}) {
-		fmt.Println("accepted on line", entry.Line)
+	for _, i := range list.Match("_Z10recurrenceILi320EEvPfi") {
+		fmt.Println("accepted on line", list.Entries()[i].Line)
 	}
 	fmt.Println(list.Line("axpy"))
 	// Output:
 	// accepted on line 3
 	// 'axpy',
+}
+
+func ExampleSync() {
+	parse := func(text string) *ignorelist.List {
+		list, err := ignorelist.Parse(strings.NewReader(text), "list")
+		if err != nil {
+			log.Fatal(err)
+		}
+		return list
+	}
+	base, upstream, fork := parse("old\nshared\n"), parse("shared\nnew\n"), parse("old\nshared\nours  # why\n")
+	synced, err := ignorelist.Sync{Base: base.Entries(), Upstream: upstream.Entries()}.Into(fork)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(synced.List)
+	// Output:
+	// shared
+	// new
+	// ours  # why
 }

@@ -52,31 +52,65 @@ def main():
     if ignored == {'_Z7comparev'}: pass
 `
 
+// saves are the ways in which editors save a list.
+var saves = map[string]func(string) string{
+	"LF":   func(s string) string { return s },
+	"BOM":  func(s string) string { return "\ufeff" + s },
+	"CRLF": func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+	"CR":   func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
+	"UTF-16": func(s string) string {
+		s, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(s, "\n", "\r\n"))
+		return s
+	},
+}
+
 func TestForms(t *testing.T) {
 	for text, want := range map[string][]Entry{
-		"":                                    nil,
-		"# why\n\n  _Z1av  # note\naxpy":      {{"_Z1av", 3}, {"axpy", 4}},
-		"ignored\nimport\n":                   {{"ignored", 1}, {"import", 2}},
-		script:                                {{"_Z1av", 10}, {"_Z1bv", 12}},
-		"IGNORED_VGPR = {\n\n    '_Z1av',\n}": {{"_Z1av", 3}},
-		"IGNORED_VGPR: set[str] = {'_Z1av'}\nignored = set()": {{"_Z1av", 1}},
-		"ignored = frozenset(['_Z1av'])":                      {{"_Z1av", 1}},
+		"": nil,
+		"# heading\n_Z1av\n\n# why\n#\n  axpy  # note": {{Name: "_Z1av", Line: 2}, {Name: "axpy", Line: 6, Comment: "note", Notes: []string{"why", ""}}},
+		"ignored\nimport\ndef target=gfx908\n":         {{Name: "ignored", Line: 1}, {Name: "import", Line: 2}, {Name: "def", Line: 3, Targets: []string{"gfx908"}}},
+		`"k<(a)1, *>"` + "\tvgpr+agpr<=5 occupancy >= 2 target=gfx908,gfx90a:xnack- expires=2027-03-01#why = {\n": {{
+			Name: "k<(a)1, *>", Quoted: true, Line: 1, Targets: []string{"gfx908", "gfx90a:xnack-"}, Expires: "2027-03-01", Comment: "why = {",
+			Ceilings: []Ceiling{{[]metrics.Metric{metrics.VGPR, metrics.AGPR}, 5, false}, {[]metrics.Metric{metrics.Occupancy}, 2, true}},
+		}},
+		script:                                {{Name: "_Z1av", Line: 10}, {Name: "_Z1bv", Line: 12, Comment: "no comma", Notes: []string{"too wide (see 'notes'), for now }"}}},
+		"IGNORED_VGPR = {\n\n    '_Z1av',\n}": {{Name: "_Z1av", Line: 3}},
+		"IGNORED_VGPR: set[str] = {'_Z1av'}\nignored = set()": {{Name: "_Z1av", Line: 1}},
+		"ignored = frozenset([\\\n'_Z1av'])":                  {{Name: "_Z1av", Line: 2}},
 		"ignored = set()":                                     nil,
 		"ignored = {\n}":                                      nil,
 	} {
-		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-		for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), wide} {
-			if diff := cmp.Diff(want, parse(t, saved).Entries()); diff != "" {
-				t.Errorf("%q (-want +got):\n%s", saved, diff)
+		for name, save := range saves {
+			if diff := cmp.Diff(want, parse(t, save(text)).Entries()); diff != "" {
+				t.Errorf("%q as %s (-want +got):\n%s", text, name, diff)
 			}
 		}
 	}
 }
 
+func TestNamedSet(t *testing.T) {
+	l, err := Options{Set: "KNOWN"}.Parse(strings.NewReader("ignored = {'a'}\nKNOWN = {'b'}\n"), "list")
+	if err != nil || !slices.Equal(names(l), []string{"b"}) {
+		t.Errorf("got %v, %v", l, err)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"_Z1av\n\"k<*>\"\n":                      `list:2: "\"k<*>\"" is not a mangled name`,
-		"_Z1av vgpr_spill<=5\n":                  "list:1: ",
+		"_Z1av\nk<*>\n":                          `list:2: "k<*>" is not a mangled name`,
+		`"k<1>`:                                  "list:1: the quoted name is not closed",
+		`""`:                                     "list:1: the quoted name is empty",
+		"a vgpr_spil<=5":                         `list:1: unknown metric "vgpr_spil"; did you mean vgpr_spill?`,
+		"a vgpr=5":                               "list:1: a ceiling is written vgpr<=5",
+		"a vgpr<5":                               `list:1: "vgpr<5" is not METRIC<=NUMBER`,
+		"a vgpr<=-1":                             "list:1: the ceiling of vgpr must be a whole number",
+		"a vgpr<=1 vgpr<=2":                      "list:1: vgpr<= is given twice",
+		"a target=mi100":                         `list:1: "mi100" is not a target`,
+		"a target=":                              `list:1: "" is not a target`,
+		"a expires=2027-02-30":                   `list:1: "2027-02-30" is not a date`,
+		"a expire=2027-02-01":                    "list:1: unknown condition expire=; did you mean expires?",
+		"a too slow":                             `list:1: "too" is not METRIC<=NUMBER`,
+		"a\n<<<<<<< ours\n":                      "list:2: a merge conflict is not resolved",
 		"'_Z1av',\n":                             "list:1: ",
 		"import sys\nskip = {'a'}\n":             "list: the script assigns no set",
 		"ignored = {\n'a',\nOTHER}\n":            `list:3: found "OTHER" in the set`,
@@ -95,8 +129,8 @@ func TestErrors(t *testing.T) {
 
 func TestMissingCommaJoinsNamesAndWarns(t *testing.T) {
 	l := parse(t, "ignored = {\n  '_Z1av'\n  '_Z1bv',\n}\n")
-	if len(l.Match(&metrics.Kernel{Name: "_Z1av"})) > 0 || len(l.Warnings()) != 1 || !strings.HasPrefix(l.Warnings()[0], "list:2: no comma") {
-		t.Errorf("got entries %v and warnings %q", l.Entries(), l.Warnings())
+	if len(l.Match("_Z1av")) > 0 || len(l.Warnings()) != 1 || l.Warnings()[0].Line != 2 {
+		t.Errorf("got entries %v and warnings %v", l.Entries(), l.Warnings())
 	}
 }
 
@@ -135,19 +169,31 @@ func TestScriptsAgreeWithPython(t *testing.T) {
 	}
 }
 
-func FuzzParse(f *testing.F) {
-	f.Add(script)
-	f.Add("# why\n_Z1av\n")
-	f.Add("IGNORED_VGPR: set = set(('a' 'b',))")
-	f.Fuzz(func(t *testing.T, text string) {
+// An edit may be refused, and must otherwise do exactly what it says.
+func FuzzParseAndEdit(f *testing.F) {
+	f.Add(script, uint8(1))
+	f.Add("# why\r\n_Z1av vgpr<=3 # c\r\n\"k<*>\"", uint8(0))
+	f.Add("IGNORED_VGPR: set = set(('a' 'b', 'c'))", uint8(1))
+	f.Fuzz(func(t *testing.T, text string, at uint8) {
 		l, err := Parse(strings.NewReader(text), "list")
 		if err != nil {
 			return
 		}
-		for _, e := range l.Entries() {
-			if !slices.Contains(l.Match(&metrics.Kernel{Name: e.Name}), e) {
-				t.Errorf("%v does not match its own name", e)
+		if same, err := l.Apply(Edit{}); err != nil || string(same.Bytes()) != text {
+			t.Fatalf("no edit changed the list: %v", err)
+		}
+		for i := range l.Entries() {
+			if !slices.Contains(l.Covering(i), i) {
+				t.Errorf("entry %d does not cover itself", i)
 			}
+		}
+		i := int(at) % (len(l.Entries()) + 1)
+		edit, want := Edit{Insert: []Insertion{{i, Entry{Name: "new", Comment: "why\nnot"}}}}, slices.Insert(names(l), i, "new")
+		if i > 0 {
+			edit.Remove, want = []int{0}, want[1:]
+		}
+		if edited, err := l.Apply(edit); err == nil && !slices.Equal(names(edited), want) {
+			t.Errorf("got %q, want %q", names(edited), want)
 		}
 	})
 }

@@ -1,28 +1,155 @@
 package ignorelist
 
 import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode"
+
+	"github.com/spillstat/spillstat/internal/suggest"
+	"github.com/spillstat/spillstat/internal/sum"
+	"github.com/spillstat/spillstat/internal/target"
+	"github.com/spillstat/spillstat/metrics"
 )
 
-func (l *List) parsePlain(text string) error {
-	number := 0
-	for line := range strings.Lines(text) {
+func (l *List) parsePlain() error {
+	number, offset := 0, 0
+	for line := range strings.Lines(l.flat) {
 		number++
-		line, _, _ = strings.Cut(line, "#")
-		// Joined files keep their byte order marks.
-		name := strings.TrimFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
-		if name == "" {
+		c := cursor{text: l.flat[:offset+len(strings.TrimRightFunc(line, isSpace))], at: offset}
+		offset += len(line)
+		if c.skipSpace(); c.done() {
 			continue
 		}
-		if strings.ContainsFunc(name, notInSymbol) {
-			return l.errorf(number, "%.100q is not a mangled name: write one a line, without quotes, commas or options", name)
+		e, p := Entry{Line: number}, place{}
+		if err := c.entry(&e, &p); err != nil {
+			return l.errorf(number, "%v", err)
 		}
-		l.entries = append(l.entries, Entry{Name: name, Line: number})
+		l.entries, l.places = append(l.entries, e), append(l.places, p)
+	}
+	return nil
+}
+
+// isSpace takes in the byte order marks of joined files.
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
+
+// A cursor reads a line. Its text ends where the line does.
+type cursor struct {
+	text string
+	at   int
+}
+
+func (c *cursor) rest() string { return c.text[c.at:] }
+func (c *cursor) done() bool   { return c.at == len(c.text) || c.text[c.at] == '#' }
+func (c *cursor) skipSpace()   { c.at = len(c.text) - len(strings.TrimLeftFunc(c.rest(), isSpace)) }
+
+func (c *cursor) word() string {
+	word := c.rest()
+	if i := strings.IndexFunc(word, func(r rune) bool { return isSpace(r) || r == '#' }); i >= 0 {
+		word = word[:i]
+	}
+	c.at += len(word)
+	return word
+}
+
+func (c *cursor) entry(e *Entry, p *place) error {
+	p.name.start = c.at
+	if err := c.name(e); err != nil {
+		return err
+	}
+	p.name.end = c.at
+	p.options = span{c.at, c.at}
+	for c.skipSpace(); !c.done(); c.skipSpace() {
+		if err := c.condition(e, p); err != nil {
+			return err
+		}
+		p.options.end = c.at
+	}
+	p.comment = span{p.options.end, len(c.text)}
+	e.Comment = strings.TrimSpace(strings.TrimPrefix(c.rest(), "#"))
+	return nil
+}
+
+func (c *cursor) name(e *Entry) error {
+	line := c.rest()
+	if quoted, ok := strings.CutPrefix(line, `"`); ok {
+		name, _, closed := strings.Cut(quoted, `"`)
+		switch {
+		case !closed:
+			return errors.New("the quoted name is not closed")
+		case isBlank(name) || strings.ContainsRune(name, 0):
+			return errors.New("the quoted name is empty or damaged")
+		}
+		e.Name, e.Quoted = name, true
+		c.at += len(name) + 2
+		return nil
+	}
+	e.Name = c.word()
+	switch {
+	case strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, "=======") || strings.HasPrefix(line, ">>>>>>>"):
+		return errors.New("a merge conflict is not resolved")
+	case strings.ContainsFunc(e.Name, notInSymbol):
+		return fmt.Errorf(`%.100q is not a mangled name; a demangled one goes in "double quotes"`, e.Name)
 	}
 	return nil
 }
 
 func notInSymbol(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.$@?", r)
+}
+
+var condition = regexp.MustCompile(`^([\w+]+)\s*(<=|>=|=)\s*([^\s#]*)`)
+
+func (c *cursor) condition(e *Entry, p *place) error {
+	match := condition.FindStringSubmatch(c.rest())
+	if match == nil {
+		return fmt.Errorf("%.100q is not METRIC<=NUMBER, target=TARGET or expires=DATE; a reason goes after #", c.word())
+	}
+	c.at += len(match[0])
+	switch key, operator, value := match[1], match[2], match[3]; {
+	case operator != "=":
+		p.limits = append(p.limits, span{c.at - len(value), c.at})
+		return e.addCeiling(key, operator, value)
+	case key == "target" && e.Targets == nil:
+		e.Targets = strings.Split(value, ",")
+		for _, name := range e.Targets {
+			if err := target.CheckName(name); err != nil {
+				return err
+			}
+		}
+	case key == "expires" && e.Expires == "":
+		if _, err := time.Parse(time.DateOnly, value); err != nil {
+			return fmt.Errorf("%.40q is not a date such as 2027-03-01", value)
+		}
+		e.Expires = value
+	case key == "target" || key == "expires":
+		return fmt.Errorf("%s= is given twice", key)
+	default:
+		if _, err := sum.Parse(key); err == nil {
+			return fmt.Errorf("a ceiling is written %s<=%.40s", key, value)
+		}
+		return fmt.Errorf("unknown condition %.40s=%s", key, suggest.Hint(key[:min(len(key), 40)], []string{"target", "expires"}))
+	}
+	return nil
+}
+
+func (e *Entry) addCeiling(key, operator, value string) error {
+	terms, err := sum.Parse(key)
+	if err != nil {
+		return err
+	}
+	limit, err := strconv.ParseUint(value, 10, 31)
+	if err != nil || limit == metrics.Unbounded {
+		return fmt.Errorf("the ceiling of %s must be a whole number, not %.40q", key, value)
+	}
+	c := Ceiling{Metrics: terms, Limit: int(limit), Floor: operator == ">="}
+	if slices.ContainsFunc(e.Ceilings, func(other Ceiling) bool { return other.subject() == c.subject() }) {
+		return fmt.Errorf("%s is given twice", c.subject())
+	}
+	e.Ceilings = append(e.Ceilings, c)
+	return nil
 }

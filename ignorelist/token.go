@@ -15,7 +15,8 @@ const (
 )
 
 type token struct {
-	text  string
+	text string
+	span
 	line  int
 	kind  tokenKind
 	first bool // it starts a statement
@@ -24,17 +25,18 @@ type token struct {
 func (t token) is(text string) bool { return t.kind == tokenOther && t.text == text }
 
 // tokenize returns the tokens of s. The last is a tokenEnd or a tokenBad.
-func tokenize(s string) []token {
+func tokenize(text string) []token {
 	var tokens []token
+	s := text
 	line, depth, first := 1, 0, true
 	for s != "" {
-		size, t := 1, token{line: line, first: first}
+		size, t, known := 1, token{line: line, first: first}, len(tokens)
 		switch c := s[0]; {
 		case c == '\n':
 			first = first || depth == 0
 		case c == ' ' || c == '\t' || c == '\f':
-		case strings.HasPrefix(s, "\\\n"):
-			size = 2
+		case continuationSize(s) > 0:
+			size = continuationSize(s)
 		case c == '#':
 			comment, _, _ := strings.Cut(s, "\n")
 			size = len(comment)
@@ -55,10 +57,24 @@ func tokenize(s string) []token {
 				depth = max(depth-1, 0)
 			}
 		}
+		if start := len(text) - len(s); len(tokens) > known {
+			tokens[known].span = span{start, start + size}
+		}
 		line += strings.Count(s[:size], "\n")
 		s = s[size:]
 	}
 	return append(tokens, token{kind: tokenEnd, line: line, first: true})
+}
+
+// continuationSize returns the length of a backslash and its line end, or 0. CRLF
+// reaches the tokenizer as a space and LF.
+func continuationSize(s string) int {
+	for _, continuation := range [...]string{"\\\n", "\\ \n"} {
+		if strings.HasPrefix(s, continuation) {
+			return len(continuation)
+		}
+	}
+	return 0
 }
 
 func isWordRune(r rune) bool {
@@ -82,10 +98,11 @@ func cutString(s string) (value string, size int) {
 			return text.String(), i + len(quote)
 		case s[i] == '\n' && len(quote) == 1:
 			return "", 0
+		case continuationSize(s[i:]) > 0:
+			i += continuationSize(s[i:]) - 1
+			continue
 		case s[i] == '\\' && i+1 < len(s):
-			if i++; s[i] == '\n' {
-				continue
-			}
+			i++
 		}
 		text.WriteByte(s[i])
 	}

@@ -12,10 +12,13 @@ import (
 )
 
 // kernelJSON encodes a kernel with one field for each row of the metric table.
-type kernelJSON metrics.Kernel
+type kernelJSON struct {
+	kernel *metrics.Kernel
+	enums  *demangle.Enums
+}
 
-func (j *kernelJSON) MarshalJSON() ([]byte, error) {
-	k := (*metrics.Kernel)(j)
+func (j kernelJSON) MarshalJSON() ([]byte, error) {
+	k := j.kernel
 	var head bytes.Buffer
 	encoder := json.NewEncoder(&head)
 	encoder.SetEscapeHTML(false)
@@ -24,7 +27,7 @@ func (j *kernelJSON) MarshalJSON() ([]byte, error) {
 		Demangled string  `json:"demangled"`
 		Target    *string `json:"target"`
 		Source    *string `json:"source"`
-	}{k.Name, demangle.Full(k.Name), jsondoc.OrNull(k.Target), jsondoc.OrNull(k.Source)})
+	}{k.Name, j.enums.Full(k.Name), jsondoc.OrNull(k.Target), jsondoc.OrNull(k.Source)})
 
 	out := bytes.TrimSuffix(head.Bytes(), []byte("}\n"))
 	for _, m := range metrics.All() {

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/jsondoc"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -20,6 +21,8 @@ type Report struct {
 	Kernels  []metrics.Kernel // one for each that the compiler emitted, so names can repeat
 	Gaps     []metrics.Gap    // with any, kernels or figures may be missing
 	Warnings []string
+
+	Enums *demangle.Enums // if not nil, Write uses them in each kernel's "demangled"
 }
 
 // Write writes r as JSON, with one kernel a line in the order of r.Kernels.
@@ -32,7 +35,7 @@ func (r *Report) Write(w io.Writer) error {
 
 	doc := jsondoc.New(w)
 	doc.Field("provenance", map[string]any{"targets": append([]string{}, slices.Sorted(maps.Keys(targets))...)})
-	doc.Array("kernels", len(r.Kernels), func(i int) any { return (*kernelJSON)(&r.Kernels[i]) })
+	doc.Array("kernels", len(r.Kernels), func(i int) any { return kernelJSON{&r.Kernels[i], r.Enums} })
 	doc.Array("tests", 0, nil)
 	doc.Array("timings", 0, nil)
 	return doc.Close(r.Gaps, r.Warnings)

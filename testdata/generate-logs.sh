@@ -42,6 +42,8 @@ device 22 -S src/model.hip -fmessage-length=60 2>"$here/logs/wrapped.log"
 device 22 -S src/model.hip --offload-arch=gfx1100 2>"$here/logs/two-targets.log"
 device 22 -S src/external.hip 2>"$here/logs/symbolic.log"
 device 22 -S src/broken.hip 2>"$here/logs/failed.log" || true
+device 22 -S src/fork.hip 2>"$here/fork/build.log"
+device 22 -S src/fork.hip -DNEXT 2>"$here/fork/next.log"
 
 rdc=(--offload-arch=gfx908 --no-offload-new-driver -fgpu-rdc -fPIC)
 hip 22 "${rdc[@]}" -c src/model.hip -o model.o

@@ -16,6 +16,8 @@ import (
 	"github.com/spillstat/spillstat/internal/testenv"
 )
 
+const kernelName = "_ZL14attention_tileILi%dELi2EL11tensor_type8ELb0EEvPKcS2_S2_S2_PKiPfP6float2ffffjfiiiiiiil"
+
 // A logKind is a way to print the blocks of a build.
 type logKind struct {
 	layout    logsim.Layout
@@ -52,7 +54,7 @@ func writeLog(b *testing.B, path string, size int, kind logKind) (kernels, nameL
 			source := fmt.Sprintf("../engine/src/gpu/kernels/attention%d.cuh:%d", c, 10+rng.IntN(900))
 			compilers[c] = []string{"[ 42%] Building HIP object src/gpu/CMakeFiles/engine.dir/attention.cu.o\n"}
 			for range 25 {
-				name := fmt.Sprintf("_ZL14attention_tileILi%dELi2EL11tensor_type8ELb0EEvPKcS2_S2_S2_PKiPfP6float2ffffjfiiiiiiil", kernels)
+				name := fmt.Sprintf(kernelName, kernels)
 				k := logsim.Kernel(rng, name, source, kernels%1000 == 0)
 				compilers[c] = append(compilers[c], logsim.Writes(&k, kind.layout)...)
 				kernels++

@@ -2,11 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -14,6 +10,7 @@ import (
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/input"
 	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/upkeep"
 )
 
 var checkCommand = command{
@@ -33,10 +30,10 @@ if a kernel fails, and 2 if evidence is missing.
   spillstat check metrics.log --max vgpr_spill=0 --min occupancy=2`,
 	setup: func(flags *pflag.FlagSet) runner {
 		o := &checkOptions{}
-		listFunc(flags, "max", "fail above `RULE`, such as vgpr_spill=0 or vgpr+agpr=256; may repeat", o.addRule(false))
-		listFunc(flags, "min", "fail below `RULE`, such as occupancy=2; may repeat", o.addRule(true))
-		flags.StringArrayVar(&o.lists, "ignore", nil, "accept the kernels in `LIST`: mangled names, or a Python script with a set of them; may repeat")
-		countVar(flags, &o.policy.MinKernels, "min-kernels", 0, "take fewer than `N` kernels for a partial build")
+		declareRules(flags, &o.policy)
+		flags.StringArrayVar(&o.lists, "ignore", nil, "accept the kernels in `LIST`, a text file or a Python script; may repeat")
+		declareSet(flags, &o.list)
+		flags.BoolVar(&o.policy.FailOnStale, "fail-on-stale", false, "fail if an entry of a list is of no use")
 		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
 		o.input.declare(flags)
 		o.output.declare(flags, formatTable, formatJSON)
@@ -49,17 +46,8 @@ type checkOptions struct {
 	output outputFlags
 	policy gate.Policy
 	lists  []string
+	list   ignorelist.Options
 	tee    bool
-}
-
-func (o *checkOptions) addRule(isMin bool) func(string) error {
-	return func(text string) error {
-		rule, err := gate.ParseRule(text, isMin)
-		if !slices.ContainsFunc(o.policy.Rules, func(r gate.Rule) bool { return r.String() == rule.String() }) {
-			o.policy.Rules = append(o.policy.Rules, rule)
-		}
-		return err
-	}
 }
 
 func (o *checkOptions) validate(paths []string) error {
@@ -73,8 +61,9 @@ func (o *checkOptions) run(s Streams, paths []string) (int, error) {
 	if err := o.validate(paths); err != nil {
 		return 0, err
 	}
+	o.list.Enums = o.input.enums
 	for _, path := range o.lists {
-		list, err := readList(path)
+		list, err := upkeep.Open(path, o.list)
 		if err != nil {
 			return 0, err
 		}
@@ -105,16 +94,4 @@ func writeResult(w io.Writer, format string, res *gate.Result, style render.Styl
 		return render.CheckJSON(w, res)
 	}
 	return render.Check(w, res, style)
-}
-
-func readList(path string) (*ignorelist.List, error) {
-	f, err := os.Open(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: cannot open the ignore list: %w", path, err)
-	}
-	defer f.Close()
-	return ignorelist.Parse(f, path)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -37,7 +38,10 @@ type command struct {
 
 type runner func(s Streams, args []string) (status int, err error)
 
-var commands = []*command{&checkCommand, &scanCommand}
+var commands = []*command{
+	&checkCommand, &scanCommand,
+	&addCommand, &pruneCommand, &lintCommand, &importCommand, &syncCommand, &driverCommand,
+}
 
 // A usageError is a mistake on the command line.
 type usageError struct {
@@ -63,31 +67,42 @@ func Main(args []string, s Streams) int {
 }
 
 func route(args []string, s Streams) (int, error) {
-	if len(args) == 0 {
-		return exitCannotTell, writeOverview(s.Err)
-	}
-	name, args := args[0], args[1:]
-	switch name {
-	case "--version", "version":
+	if len(args) > 0 && (args[0] == "--version" || args[0] == "version") {
 		_, err := fmt.Fprintln(s.Out, "spillstat", version())
 		return exitFine, err
-	case "--help", "-h", "help":
-		if len(args) == 0 {
-			return exitFine, writeOverview(s.Out)
-		}
-		name, args = args[0], []string{"--help"}
 	}
-	var names []string
+	if len(args) > 0 && args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "--help")
+	}
+	return routeWithin("", args, s)
+}
+
+// routeWithin picks among the commands whose names start with group, such as "ignore ".
+func routeWithin(group string, args []string, s Streams) (int, error) {
+	if len(args) == 0 {
+		return exitCannotTell, writeOverview(s.Err, group)
+	}
+	word, args := args[0], args[1:]
+	if word == "--help" || word == "-h" {
+		return exitFine, writeOverview(s.Out, group)
+	}
+	var words []string
 	for _, c := range commands {
-		if c.name == name {
+		rest, inGroup := strings.CutPrefix(c.name, group)
+		switch next, _, nested := strings.Cut(rest, " "); {
+		case inGroup && next == word && nested:
+			return routeWithin(group+word+" ", args, s)
+		case inGroup && next == word:
 			return c.run(args, s)
+		case inGroup:
+			words = append(words, next)
 		}
-		names = append(names, c.name)
 	}
-	if strings.HasPrefix(name, "-") {
-		return 0, usagef("a command must come before %s%s", name, suggest.Hint(name, []string{"--help", "--version"}))
+	err := fmt.Errorf("unknown command %q%s", group+word, suggest.Hint(word, append(words, "help", "version")))
+	if strings.HasPrefix(word, "-") {
+		err = fmt.Errorf("a command must come before %s%s", word, suggest.Hint(word, []string{"--help", "--version"}))
 	}
-	return 0, usagef("unknown command %q%s", name, suggest.Hint(name, append(names, "help", "version")))
+	return 0, usageError{err, group}
 }
 
 func (c *command) run(args []string, s Streams) (status int, err error) {

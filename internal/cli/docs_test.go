@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -11,24 +12,43 @@ import (
 	"github.com/spillstat/spillstat/internal/testenv"
 )
 
-// Each console block of the manual shows what its command really prints.
+// Each console block of the manual shows what its commands really print. A page
+// starts in a fresh copy of the samples.
 func TestDocsShowRealOutput(t *testing.T) {
-	t.Chdir(testenv.Root(t))
+	root := testenv.Root(t)
 	t.Setenv("COLUMNS", "")
-	block := regexp.MustCompile("(?s)```console\n\\$ (?:go run ./cmd/)?spillstat ([^\n]*)\n(.*?)```")
-	pages, _ := filepath.Glob("docs/*.md")
-	blocks := 0
-	for _, page := range append(pages, "README.md") {
+	block := regexp.MustCompile("(?s)```console\n\\$ (.*?)```")
+	word := regexp.MustCompile(`'[^']*'|\S+`)
+	pages, _ := filepath.Glob(filepath.Join(root, "docs/*.md"))
+	commands := 0
+	for _, page := range append(pages, filepath.Join(root, "README.md")) {
+		t.Chdir(t.TempDir())
+		if err := os.CopyFS("testdata", os.DirFS(filepath.Join(root, "testdata"))); err != nil {
+			t.Fatal(err)
+		}
 		for _, match := range block.FindAllStringSubmatch(testenv.ReadFile(t, page), -1) {
-			blocks++
-			var out bytes.Buffer
-			Main(strings.Fields(match[1]), Streams{Out: &out, Err: &out})
-			if diff := cmp.Diff(match[2], out.String()); diff != "" {
-				t.Errorf("%s: spillstat %s (-shown +printed):\n%s", page, match[1], diff)
+			for session := range strings.SplitSeq(strings.ReplaceAll(match[1], "\n$ ", "\n\x00"), "\x00") {
+				command, shown, _ := strings.Cut(strings.ReplaceAll(session, "\\\n", ""), "\n")
+				args := word.FindAllString(strings.TrimPrefix(command, "go run ./cmd/"), -1)
+				for i := range args {
+					args[i] = strings.Trim(args[i], "'")
+				}
+				var out bytes.Buffer
+				switch commands++; args[0] {
+				case "cd":
+					t.Chdir(args[1])
+				case "cat":
+					out.WriteString(testenv.ReadFile(t, args[1]))
+				default:
+					Main(args[1:], Streams{Out: &out, Err: &out})
+				}
+				if diff := cmp.Diff(shown, out.String()); diff != "" {
+					t.Errorf("%s: %s (-shown +printed):\n%s", filepath.Base(page), command, diff)
+				}
 			}
 		}
 	}
-	if blocks < 2 {
-		t.Errorf("found only %d blocks", blocks)
+	if commands < 10 {
+		t.Errorf("found only %d commands", commands)
 	}
 }

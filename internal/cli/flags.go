@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/input"
 	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
 )
@@ -40,14 +42,16 @@ func listFunc(flags *pflag.FlagSet, name, usage string, add func(item string) er
 // inputFlags are the flags of every command that reads kernels.
 type inputFlags struct {
 	targets []string
+	enums   *demangle.Enums
 }
 
 func (f *inputFlags) declare(flags *pflag.FlagSet) {
 	listFunc(flags, "target", "keep only `TARGET`, such as gfx90a,gfx942; one alone also labels a clang log, which names none",
 		func(name string) error {
 			f.targets = append(f.targets, name)
-			return input.CheckTarget(name)
+			return target.CheckName(name)
 		})
+	declareEnums(flags, &f.enums)
 }
 
 func (f *inputFlags) validate(paths []string) error {
@@ -66,5 +70,7 @@ func (f *inputFlags) load(s Streams, paths []string) *report.Report {
 	if _, ok := terminal(s.Err); ok && os.Getenv("TERM") != "dumb" && !slices.Contains(paths, input.Stdin) {
 		defer render.Progress(s.Err, 500*time.Millisecond, scanner.Progress)()
 	}
-	return input.Load(&scanner, paths, s.In, f.targets)
+	build := input.Load(&scanner, paths, s.In, f.targets)
+	build.Enums = f.enums
+	return build
 }

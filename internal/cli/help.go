@@ -33,12 +33,21 @@ const aboutInputs = `An INPUT is a build log (clang -Rpass-analysis=kernel-resou
 an AMD or NVIDIA binary, a build folder, a wheel, zip or tar archive, a stored
 report, or - for standard input. It may be compressed with gzip or zstd.`
 
-func writeOverview(w io.Writer) error {
-	var list strings.Builder
+// writeOverview lists the commands whose names start with group.
+func writeOverview(w io.Writer, group string) error {
+	var list, examples strings.Builder
 	for _, c := range commands {
-		fmt.Fprintf(&list, "  %-7s %s\n", c.name, c.summary)
+		if strings.HasPrefix(c.name, group) {
+			fmt.Fprintf(&list, "  %-20s %s\n", c.name, c.summary)
+			first, _, _ := strings.Cut(c.examples, "\n")
+			fmt.Fprintln(&examples, first)
+		}
 	}
-	_, err := fmt.Fprintf(w, overview, list.String())
+	text := fmt.Sprintf(overview, list.String())
+	if group != "" {
+		text = fmt.Sprintf("Usage: spillstat %sCOMMAND [flags]\n\nCommands:\n%s\nExamples:\n%s", group, &list, &examples)
+	}
+	_, err := io.WriteString(w, text)
 	return err
 }
 

@@ -18,12 +18,13 @@ import (
 )
 
 const (
-	formatTable = "table"
-	formatJSON  = "json"
-	formatCSV   = "csv"
+	formatTable    = "table"
+	formatJSON     = "json"
+	formatCSV      = "csv"
+	formatMarkdown = "markdown"
 )
 
-var extensions = map[string]string{formatTable: ".txt", formatJSON: ".json", formatCSV: ".csv"}
+var extensions = map[string]string{formatTable: ".txt", formatJSON: ".json", formatCSV: ".csv", formatMarkdown: ".md"}
 
 // outputFlags are --format, for standard output, and -o, for files.
 type outputFlags struct {

@@ -77,7 +77,7 @@ func (o *scanOptions) write(w io.Writer, format string, l *listing.Listing, styl
 	case formatJSON:
 		return l.Printed().Write(w)
 	case formatCSV:
-		return render.CSV(w, l.Shown)
+		return render.CSV(w, l.Shown, l.Enums)
 	}
 	if o.width >= 0 {
 		style.Width = o.width

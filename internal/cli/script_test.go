@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -28,6 +29,17 @@ func TestScripts(t *testing.T) {
 		Dir:           "testdata/script",
 		UpdateScripts: *update,
 		Setup:         func(env *testscript.Env) error { return os.CopyFS(env.WorkDir, samples) },
+		Condition: func(name string) (bool, error) { // [have:git]
+			program, ok := strings.CutPrefix(name, "have:")
+			if !ok {
+				return false, errors.New("unknown condition")
+			}
+			_, err := exec.LookPath(program)
+			if err != nil && os.Getenv("CI") == "true" {
+				return false, err
+			}
+			return err == nil, nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits,
 			// schema COMMAND FILE checks a document against the published schema.

@@ -16,10 +16,13 @@ type Finding struct {
 	Rule   *Rule
 	Status Status
 	Count  int // of equal kernels: one in a header recurs in every unit
+
+	ExcusedBy *Use      // if Ignored
+	Obstacle  *Obstacle // otherwise, if an entry comes close
 }
 
 // Bounds returns the least and the most that the rule took its sum to be.
-func (f *Finding) Bounds() (least, most int) { return f.Rule.bounds(f.Kernel) }
+func (f *Finding) Bounds() (least, most int) { return f.Rule.Bounds(f.Kernel) }
 
 // UpperBound reports whether the rule took the most that the VGPRs can be.
 func (f *Finding) UpperBound() bool { return f.Rule.usesUpperBound(f.Kernel) }
@@ -78,6 +81,11 @@ type doubt struct {
 const CleanLogCure = "keep each compiler's output together: build with make -O, Ninja or one job, and link with -flto-partitions=1"
 
 func doubtOf(f *Finding) doubt {
+	if o := f.Obstacle; o != nil && o.Kind == TargetUnknown {
+		return doubt{f.Rule, "an entry holds for one target only, and the log names none", "give the log's target with --target"}
+	} else if o != nil && o.Kind == CeilingUnknown {
+		return doubt{f.Rule, fmt.Sprintf("the input cannot decide the ceiling %s at %s", o.Ceiling, o.Use.Where()), "give an input with that figure, or change the ceiling"}
+	}
 	if m, lacks := f.Rule.Sum.Lacking(f.Kernel); lacks {
 		return doubt{f.Rule, "the input gives no " + m.String(), m.String() + " is in " + m.Info().HeldBy}
 	}

@@ -8,7 +8,9 @@ package gate
 import (
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
@@ -33,20 +35,25 @@ func (s Status) String() string { return [...]string{"pass", "ignored", "unknown
 
 // A Policy says what a build must meet.
 type Policy struct {
-	Rules      []Rule // if empty, each kernel gets its vendor's default
-	Lists      []*ignorelist.List
-	MinKernels int
+	Rules       []Rule // if empty, each kernel gets its vendor's default
+	Lists       []*ignorelist.List
+	MinKernels  int
+	FailOnStale bool
+	Now         time.Time // for entries that expire
 }
 
 // A Result is the outcome of a check.
 type Result struct {
-	Verdict  Status
-	Rules    []Rule    // those that were applied
-	Findings []Finding // failures first, and the worst of them first
-	Stale    []Stale
-	Gaps     []metrics.Gap
-	Warnings []string
-	Lists    []*ignorelist.List
+	Verdict       Status
+	Rules         []Rule    // those that were applied
+	Findings      []Finding // failures first, and the worst of them first
+	Uses          [][]Use   // by list and entry
+	Stale         []*Use
+	FailedOnStale bool
+	Gaps          []metrics.Gap
+	Warnings      []string
+	Lists         []*ignorelist.List
+	Enums         *demangle.Enums // the report's, for names
 
 	Kernels  int
 	ByStatus [numStatuses]int // kernels, each under its weightiest status
@@ -58,40 +65,73 @@ type Result struct {
 // Check judges r. The findings point into r.Kernels.
 func Check(r *report.Report, p Policy) *Result {
 	res := &Result{
-		Kernels: len(r.Kernels), Lists: p.Lists,
-		Gaps: slices.Clone(r.Gaps), Warnings: slices.Clone(r.Warnings),
+		Kernels: len(r.Kernels), Lists: p.Lists, Enums: r.Enums,
+		Gaps: InputGaps(r, p), Warnings: slices.Clone(r.Warnings),
 	}
-	lists := newLedger(p.Lists)
+	lists := newLedger(p.Lists, r.Kernels, p.Now)
 	for i := range r.Kernels {
-		res.judge(&r.Kernels[i], p.Rules, lists)
+		res.judge(i, &r.Kernels[i], p.Rules, lists)
 	}
-	res.Findings = fold(res.Findings)
-	res.Stale = lists.stale()
+	res.Findings, res.Uses = fold(res.Findings), lists.uses
+	meant := lists.findRenames(r.Kernels)
+	for i := range res.Findings {
+		if f := &res.Findings[i]; f.Status != Ignored && f.Obstacle == nil && meant[f.Kernel.Name] != nil {
+			f.Obstacle = &Obstacle{Use: meant[f.Kernel.Name], Kind: Renamed}
+		}
+	}
 	res.Rules = appliedRules(r.Kernels, p.Rules)
 
+	res.reviewLists(p.Now)
+	res.FailedOnStale = p.FailOnStale && len(res.Stale) > 0 && len(res.Gaps) == 0 // a partial build proves no entry stale
 	res.Gaps = append(res.Gaps, explain(res.Findings)...)
-	if res.Kernels < p.MinKernels {
-		res.Gaps = append(res.Gaps, metrics.Gap{
-			Cause: fmt.Sprintf("found %s, and --min-kernels asks for %d", words.Count(res.Kernels, "kernel"), p.MinKernels),
-			Cure:  "cached or up-to-date files print nothing, so rebuild from clean without a compiler cache",
-		})
-	} else if res.Kernels == 0 && len(res.Gaps) == 0 {
-		res.Gaps = append(res.Gaps, metrics.Gap{Cause: "no kernels found"})
-	}
-	for _, list := range p.Lists {
-		res.Warnings = append(res.Warnings, list.Warnings()...)
-	}
 	res.warn(res.bounded, "{kernel has|kernels have} no exact vgpr in the binary, so rules used its upper bound, which is what the hardware allocates")
 	res.warn(res.estimated, "{kernel was|kernels were} judged by an estimate of occupancy; the compiler's log or assembly has the real figure")
 	res.warn(res.Spilling, "{kernel spills yet passes|kernels spill yet pass} the default rule; --max vgpr_spill=0 fails every spill")
 
 	switch {
-	case res.ByStatus[Fail] > 0:
+	case res.ByStatus[Fail] > 0 || res.FailedOnStale:
 		res.Verdict = Fail
 	case res.ByStatus[Unknown] > 0 || len(res.Gaps) > 0:
 		res.Verdict = Unknown
 	}
 	return res
+}
+
+// InputGaps returns the signs that kernels are missing from r.
+func InputGaps(r *report.Report, p Policy) []metrics.Gap {
+	gaps := slices.Clone(r.Gaps)
+	if n := len(r.Kernels); n < p.MinKernels {
+		gaps = append(gaps, metrics.Gap{
+			Cause: fmt.Sprintf("found %s, and --min-kernels asks for %d", words.Count(n, "kernel"), p.MinKernels),
+			Cure:  "cached or up-to-date files print nothing, so rebuild from clean without a compiler cache",
+		})
+	} else if n == 0 && len(gaps) == 0 {
+		gaps = append(gaps, metrics.Gap{Cause: "no kernels found"})
+	}
+	return gaps
+}
+
+// ListWarnings returns a list's own warnings, each with its place.
+func ListWarnings(list *ignorelist.List) (warnings []string) {
+	for _, w := range list.Warnings() {
+		warnings = append(warnings, fmt.Sprintf("%s:%d: %s", list.Name(), w.Line, w.Message))
+	}
+	return warnings
+}
+
+// reviewLists collects the stale entries, and warns before one expires.
+func (res *Result) reviewLists(now time.Time) {
+	const notice = 14 * 24 * time.Hour
+	for i, list := range res.Lists {
+		res.Warnings = append(res.Warnings, ListWarnings(list)...)
+		for j := range res.Uses[i] {
+			if u := &res.Uses[i][j]; u.Staleness() != InUse {
+				res.Stale = append(res.Stale, u)
+			} else if len(u.Excused) > 0 && u.Entry.Expired(now.Add(notice)) {
+				res.Warnings = append(res.Warnings, fmt.Sprintf("%s: the entry expires after %s, and is still needed", u.Where(), u.Expires))
+			}
+		}
+	}
 }
 
 func (res *Result) warn(kernels int, phrase string) {
@@ -100,20 +140,24 @@ func (res *Result) warn(kernels int, phrase string) {
 	}
 }
 
-func (res *Result) judge(k *metrics.Kernel, given []Rule, lists *ledger) {
+func (res *Result) judge(index int, k *metrics.Kernel, given []Rule, lists *ledger) {
 	first, outcome := len(res.Findings), Pass
-	rules := rulesFor(k, given)
+	rules := RulesFor(k, given)
 	for i := range rules {
 		if status := rules[i].judge(k); status != Pass {
 			res.Findings = append(res.Findings, Finding{Kernel: k, Rule: &rules[i], Status: status, Count: 1})
 			outcome = max(outcome, status)
 		}
 	}
-	if listed := lists.record(k, outcome != Pass); listed && outcome != Pass {
-		outcome = Ignored
-		for i := first; i < len(res.Findings); i++ {
-			res.Findings[i].Status = Ignored
-		}
+	by, obstacle := lists.record(index, k, outcome != Pass)
+	if by != nil {
+		outcome, obstacle = Ignored, nil
+	} else if obstacle != nil && obstacle.inDoubt() {
+		outcome = Unknown
+	}
+	for i := first; i < len(res.Findings); i++ {
+		f := &res.Findings[i]
+		f.Status, f.ExcusedBy, f.Obstacle = min(f.Status, outcome), by, obstacle
 	}
 	res.ByStatus[outcome]++
 	if k.HasRange(metrics.VGPR) && slices.ContainsFunc(rules, func(r Rule) bool { return r.usesUpperBound(k) }) {
@@ -127,7 +171,8 @@ func (res *Result) judge(k *metrics.Kernel, given []Rule, lists *ledger) {
 	}
 }
 
-func rulesFor(k *metrics.Kernel, given []Rule) []Rule {
+// RulesFor returns the rules that apply to k.
+func RulesFor(k *metrics.Kernel, given []Rule) []Rule {
 	switch {
 	case len(given) > 0:
 		return given

@@ -67,8 +67,8 @@ func (r Rule) usesEstimate(k *metrics.Kernel) bool {
 	return k.OccupancyEstimated && slices.Contains(r.Sum, metrics.Occupancy)
 }
 
-// bounds returns the least and the most that the rule takes its sum to be.
-func (r Rule) bounds(k *metrics.Kernel) (least, most int) {
+// Bounds returns the least and the most that the rule takes its sum to be.
+func (r Rule) Bounds(k *metrics.Kernel) (least, most int) {
 	least, most = r.Sum.Bounds(k)
 	if r.usesUpperBound(k) {
 		low, high := k.Bounds(metrics.VGPR)
@@ -79,7 +79,7 @@ func (r Rule) bounds(k *metrics.Kernel) (least, most int) {
 
 // judge decides only if every value within the bounds gives the same answer.
 func (r Rule) judge(k *metrics.Kernel) Status {
-	least, most := r.bounds(k)
+	least, most := r.Bounds(k)
 	fails, passes := least > r.Limit, most <= r.Limit
 	if r.Min {
 		_, lacks := r.Sum.Lacking(k)

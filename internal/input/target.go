@@ -3,23 +3,13 @@ package input
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
-
-var targetPattern = regexp.MustCompile(`^(gfx[0-9][0-9a-z-]*(:[a-z]+[+-])*|sm_[0-9]+[a-z]?)$`)
-
-// CheckTarget returns an error if name is not spelled like a GPU target.
-func CheckTarget(name string) error {
-	if !targetPattern.MatchString(name) {
-		return fmt.Errorf("%q is not a target such as gfx908, gfx90a:xnack- or sm_90", name)
-	}
-	return nil
-}
 
 // A selection applies --target: it selects among kernels that have a target, and
 // labels those that have none.
@@ -33,16 +23,6 @@ func newSelection(wanted []string) *selection {
 	return &selection{wanted: slices.Compact(slices.Sorted(slices.Values(wanted))), seen: map[string]bool{}}
 }
 
-// covers reports whether a wanted target takes in a kernel's. It does if it only
-// leaves out features: gfx90a covers gfx90a:xnack-, and sm_90 covers sm_90a.
-func covers(wanted, target string) bool {
-	if wanted == target || strings.HasPrefix(wanted, "sm_") && wanted+"a" == target {
-		return true
-	}
-	wants, has := strings.Split(wanted, ":"), strings.Split(target, ":")
-	return wants[0] == has[0] && !slices.ContainsFunc(wants, func(feature string) bool { return !slices.Contains(has, feature) })
-}
-
 func (s *selection) apply(r *report.Report, name string) {
 	if len(s.wanted) == 0 {
 		return
@@ -50,7 +30,7 @@ func (s *selection) apply(r *report.Report, name string) {
 	s.label(r, name)
 	r.Kernels = slices.DeleteFunc(r.Kernels, func(k metrics.Kernel) bool {
 		s.seen[k.Target] = true
-		return k.Target != "" && !slices.ContainsFunc(s.wanted, func(wanted string) bool { return covers(wanted, k.Target) })
+		return k.Target != "" && !slices.ContainsFunc(s.wanted, func(wanted string) bool { return target.Covers(wanted, k.Target) })
 	})
 }
 
@@ -95,7 +75,7 @@ func (s *selection) absent() []metrics.Gap {
 		if len(seen) == 0 || s.unlabelled && strings.HasPrefix(wanted, "gfx") {
 			continue
 		}
-		if !slices.ContainsFunc(seen, func(target string) bool { return covers(wanted, target) }) {
+		if !slices.ContainsFunc(seen, func(name string) bool { return target.Covers(wanted, name) }) {
 			gaps = append(gaps, metrics.Gap{
 				Cause: fmt.Sprintf("no kernels found for %s: the input holds %s", wanted, strings.Join(seen, ", ")),
 				Cure:  "build for that target, or leave it out of --target",

@@ -8,10 +8,10 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// filter removes the kernels that match none of patterns, in place. A pattern
+// Filter removes the kernels that match none of patterns, in place. A pattern
 // matches part of the mangled name, the signature or the source location. In it,
 // "*" stands for any text, and spaces do not count.
-func filter(kernels []metrics.Kernel, patterns []string) []metrics.Kernel {
+func Filter(kernels []metrics.Kernel, patterns []string, enums *demangle.Enums) []metrics.Kernel {
 	var split [][]string
 	for _, pattern := range patterns {
 		split = append(split, strings.Split(withoutSpaces(pattern), "*"))
@@ -21,7 +21,7 @@ func filter(kernels []metrics.Kernel, patterns []string) []metrics.Kernel {
 		return slices.ContainsFunc(split, func(parts []string) bool { return containsInOrder(text, parts) })
 	}
 	return slices.DeleteFunc(kernels, func(k metrics.Kernel) bool {
-		return !matches(k.Name) && !matches(k.Source) && !matches(demangle.Full(k.Name))
+		return !matches(k.Name) && !matches(k.Source) && !matches(demangle.Full(k.Name)) && (enums == nil || !matches(enums.Full(k.Name)))
 	})
 }
 

@@ -31,11 +31,11 @@ type Listing struct {
 func New(r *report.Report, q Query) *Listing {
 	l := &Listing{Report: *r, Query: q, Total: len(r.Kernels)}
 	if len(q.Filters) > 0 && l.Total > 0 {
-		if l.Kernels = filter(l.Kernels, q.Filters); len(l.Kernels) == 0 {
+		if l.Kernels = Filter(l.Kernels, q.Filters, l.Enums); len(l.Kernels) == 0 {
 			l.Gaps = append(l.Gaps, metrics.Gap{Cause: fmt.Sprintf("none of the %d kernels matches %s", l.Total, l.filters())})
 		}
 	}
-	l.Shown = q.Order.sort(l.Kernels, q.Top)
+	l.Shown = q.Order.sort(l.Kernels, q.Top, l.Enums)
 
 	ambiguous := 0
 	for i := range l.Kernels {
@@ -74,7 +74,7 @@ func (l *Listing) Printed() *report.Report {
 }
 
 func (l *Listing) reportOf(kernels []metrics.Kernel) *report.Report {
-	r := &report.Report{Kernels: kernels, Gaps: slices.Clone(l.Gaps), Warnings: slices.Clone(l.Warnings)}
+	r := &report.Report{Kernels: kernels, Gaps: slices.Clone(l.Gaps), Warnings: slices.Clone(l.Warnings), Enums: l.Enums}
 	if len(l.Kernels) < l.Total {
 		r.Warnings = append(r.Warnings, "the report holds only the kernels that match "+l.filters())
 	}

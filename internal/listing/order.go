@@ -34,7 +34,7 @@ func ParseOrder(text string) (Order, error) {
 
 // sort returns the kernels in order, and only the first top if top is positive.
 // The result does not depend on the order in which they came.
-func (o Order) sort(kernels []metrics.Kernel, top int) []metrics.Kernel {
+func (o Order) sort(kernels []metrics.Kernel, top int, enums *demangle.Enums) []metrics.Kernel {
 	type row struct {
 		kernel *metrics.Kernel
 		name   string
@@ -53,7 +53,7 @@ func (o Order) sort(kernels []metrics.Kernel, top int) []metrics.Kernel {
 		}
 		rows[i] = row{kernel: k, keys: keys[len(keys)-len(sums):]}
 		if o.ByName {
-			rows[i].name = demangle.Short(k.Name)
+			rows[i].name = enums.Short(k.Name)
 		}
 	}
 	slices.SortFunc(rows, func(a, b row) int {

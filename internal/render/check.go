@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/demangle"
-	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
@@ -46,9 +44,12 @@ func writeFindings(w io.Writer, res *gate.Result, style Style) (wrote bool) {
 			continue
 		}
 		wrote = true
-		fmt.Fprintf(w, "%s  %s  %s  %s\n", label, Text(demangle.Short(f.Kernel.Name)), amount(f), limit(f.Rule))
+		fmt.Fprintf(w, "%s  %s  %s  %s\n", label, Text(res.Enums.Short(f.Kernel.Name)), amount(f), limit(f.Rule))
 		if details := details(f); details != nil {
 			fmt.Fprintf(w, "      %s\n", Text(strings.Join(details, ", ")))
+		}
+		if f.Obstacle != nil {
+			fmt.Fprintf(w, "      %s\n", Text(obstacleText(f.Obstacle, f.Kernel, res.Enums)))
 		}
 		if hint := occupancyHint(f.Kernel); hint != "" {
 			fmt.Fprintf(w, "      %s\n", hint)
@@ -104,45 +105,6 @@ func details(f *gate.Finding) []string {
 	return details
 }
 
-func writeLinesToAdd(w io.Writer, res *gate.Result, _ Style) bool {
-	if res.ByStatus[gate.Fail] == 0 {
-		return false
-	}
-	list, place := &ignorelist.List{}, "a file and pass that as --ignore"
-	if len(res.Lists) > 0 {
-		list = res.Lists[len(res.Lists)-1]
-		if place = Text(list.Name()); list.IsScript() {
-			place = "the top of the set in " + place
-		}
-	}
-	fmt.Fprintf(w, "To accept a kernel, add its line to %s:\n", place)
-	seen := map[string]bool{}
-	for _, f := range res.Findings {
-		if f.Status == gate.Fail && !seen[f.Kernel.Name] {
-			seen[f.Kernel.Name] = true
-			fmt.Fprintf(w, "  %s\n", Text(list.Line(f.Kernel.Name)))
-		}
-	}
-	return true
-}
-
-func writeStale(w io.Writer, res *gate.Result, _ Style) bool {
-	if res.Kernels == 0 {
-		return false
-	}
-	for _, s := range res.Stale[:min(len(res.Stale), mostListed)] {
-		reason := "is within the limit"
-		if s.Absent {
-			reason = "matches nothing"
-		}
-		fmt.Fprintf(w, "stale  %s:%d  %s %s\n", Text(s.List), s.Line, Text(demangle.Short(s.Name)), reason)
-	}
-	if more := len(res.Stale) - mostListed; more > 0 {
-		fmt.Fprintf(w, "and %d more stale\n", more)
-	}
-	return len(res.Stale) > 0
-}
-
 func verdict(res *gate.Result, style Style) string {
 	var rules []string
 	for _, r := range res.Rules {
@@ -157,6 +119,8 @@ func verdict(res *gate.Result, style Style) string {
 		return fmt.Sprintf(" %d of %s %s %s", n, words.Count(res.Kernels, "kernel"), verb, strings.Join(rules, conjunction))
 	}
 	switch {
+	case res.FailedOnStale && res.ByStatus[gate.Fail] == 0:
+		return style.paint(red, "FAIL: ") + words.Count(len(res.Stale), "{entry is|entries are} stale") + "; spillstat ignore prune removes what is not needed"
 	case res.Verdict == gate.Fail:
 		return style.paint(red, "FAIL:") + of(gate.Fail, "break", " or ")
 	case res.Verdict == gate.Pass:
@@ -168,11 +132,9 @@ func verdict(res *gate.Result, style Style) string {
 }
 
 func otherCounts(res *gate.Result) []string {
-	absent := 0
-	for _, s := range res.Stale {
-		if s.Absent {
-			absent++
-		}
+	stale := map[gate.Staleness]int{}
+	for _, u := range res.Stale {
+		stale[u.Staleness()]++
 	}
 	listed := len(res.Lists) > 0 && res.Kernels > 0
 	var counts []string
@@ -183,7 +145,8 @@ func otherCounts(res *gate.Result) []string {
 	}
 	add(res.ByStatus[gate.Unknown] > 0, res.ByStatus[gate.Unknown], "{kernel|kernels} unknown")
 	add(listed, res.ByStatus[gate.Ignored], "{kernel|kernels} ignored")
-	add(listed, absent, "{entry matches|entries match} nothing")
-	add(len(res.Stale) > absent, len(res.Stale)-absent, "{entry is|entries are} no longer needed")
+	add(listed, stale[gate.Absent], "{entry matches|entries match} nothing")
+	add(stale[gate.WithinLimit] > 0, stale[gate.WithinLimit], "{entry is|entries are} no longer needed")
+	add(stale[gate.Expired] > 0, stale[gate.Expired], "{entry has|entries have} expired")
 	return counts
 }

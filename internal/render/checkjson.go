@@ -34,13 +34,22 @@ type findingJSON struct {
 
 	Basis    *string           `json:"basis"`
 	Limiters []jsondoc.Limiter `json:"occupancy_limiters"`
+	Entry    *entryUseJSON     `json:"entry"`
 }
 
 type staleJSON struct {
-	Name   string `json:"name"`
-	List   string `json:"list"`
-	Line   int    `json:"line"`
-	Reason string `json:"reason"`
+	Name      string         `json:"name"`
+	List      string         `json:"list"`
+	Line      int            `json:"line"`
+	Reason    gate.Staleness `json:"reason"`
+	RenamedTo *string        `json:"renamed_to"`
+}
+
+// An entryUseJSON is the entry that excuses a finding, or comes close.
+type entryUseJSON struct {
+	List     string             `json:"list"`
+	Line     int                `json:"line"`
+	Obstacle *gate.ObstacleKind `json:"obstacle"`
 }
 
 // CheckJSON writes the whole result of a check.
@@ -49,21 +58,18 @@ func CheckJSON(w io.Writer, res *gate.Result) error {
 	doc.Field("verdict", res.Verdict.String())
 	by := res.ByStatus
 	doc.Field("summary", summaryJSON{res.Kernels, by[gate.Pass], by[gate.Fail], by[gate.Ignored], by[gate.Unknown], res.Spilling})
-	doc.Array("findings", len(res.Findings), func(i int) any { return newFindingJSON(&res.Findings[i]) })
+	doc.Array("findings", len(res.Findings), func(i int) any { return newFindingJSON(&res.Findings[i], res.Enums) })
 	doc.Array("stale", len(res.Stale), func(i int) any {
-		s, reason := res.Stale[i], "within_limit"
-		if s.Absent {
-			reason = "absent"
-		}
-		return staleJSON{s.Name, s.List, s.Line, reason}
+		u := res.Stale[i]
+		return staleJSON{u.Name, u.List.Name(), u.Line, u.Staleness(), jsondoc.OrNull(u.RenamedTo)}
 	})
 	return doc.Close(res.Gaps, res.Warnings)
 }
 
-func newFindingJSON(f *gate.Finding) findingJSON {
+func newFindingJSON(f *gate.Finding, enums *demangle.Enums) findingJSON {
 	k := f.Kernel
 	j := findingJSON{
-		Name: k.Name, Demangled: demangle.Full(k.Name), Target: jsondoc.OrNull(k.Target), Source: jsondoc.OrNull(k.Source),
+		Name: k.Name, Demangled: enums.Full(k.Name), Target: jsondoc.OrNull(k.Target), Source: jsondoc.OrNull(k.Source),
 		Rule: f.Rule.String(), Limit: f.Rule.Limit, Status: f.Status.String(), Ambiguous: f.Ambiguous(), Count: f.Count,
 	}
 	if least, most := f.Bounds(); least == most {
@@ -79,5 +85,10 @@ func newFindingJSON(f *gate.Finding) findingJSON {
 		j.Basis = new("estimate")
 	}
 	j.Limiters = jsondoc.Limiters(k)
+	if u := f.ExcusedBy; u != nil {
+		j.Entry = &entryUseJSON{u.List.Name(), u.Line, nil}
+	} else if o := f.Obstacle; o != nil {
+		j.Entry = &entryUseJSON{o.Use.List.Name(), o.Use.Line, &o.Kind}
+	}
 	return j
 }

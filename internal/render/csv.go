@@ -12,7 +12,7 @@ import (
 
 // CSV writes one record for each kernel, with the fields of its JSON form. An
 // unknown or ambiguous figure is empty.
-func CSV(w io.Writer, kernels []metrics.Kernel) error {
+func CSV(w io.Writer, kernels []metrics.Kernel, enums *demangle.Enums) error {
 	out := csv.NewWriter(w)
 	record := []string{"name", "demangled", "target", "source"}
 	for _, m := range metrics.All() {
@@ -21,7 +21,7 @@ func CSV(w io.Writer, kernels []metrics.Kernel) error {
 	_ = out.Write(append(record, "ambiguous", "occupancy_estimated")) // Error reports every failure
 	for i := range kernels {
 		k := &kernels[i]
-		record = append(record[:0], csvText(k.Name), csvText(demangle.Full(k.Name)), csvText(k.Target), csvText(k.Source))
+		record = append(record[:0], csvText(k.Name), csvText(enums.Full(k.Name)), csvText(k.Target), csvText(k.Source))
 		for _, m := range metrics.All() {
 			record = append(record, csvFigure(k, m))
 		}

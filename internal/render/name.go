@@ -15,21 +15,21 @@ const ellipsis = "…"
 
 // displayNames returns each kernel's short name, or its signature where
 // overloads share that name.
-func displayNames(kernels []metrics.Kernel) []string {
+func displayNames(kernels []metrics.Kernel, enums *demangle.Enums) []string {
 	names := make([]string, len(kernels))
 	owner, overloaded := map[string]string{}, map[string]bool{} // by short name
 	for i := range kernels {
 		symbol := kernels[i].Name
-		names[i] = demangle.Short(symbol)
+		names[i] = enums.Short(symbol)
 		if first, taken := owner[names[i]]; !taken {
 			owner[names[i]] = symbol
-		} else if first != symbol && demangle.Full(first) != demangle.Full(symbol) {
+		} else if first != symbol && enums.Full(first) != enums.Full(symbol) {
 			overloaded[names[i]] = true
 		}
 	}
 	for i, name := range names {
 		if overloaded[name] {
-			name = strings.TrimPrefix(demangle.Full(kernels[i].Name), "void ")
+			name = strings.TrimPrefix(enums.Full(kernels[i].Name), "void ")
 		}
 		names[i] = Text(name)
 	}

@@ -75,12 +75,12 @@ func TestRealTableFits(t *testing.T) {
 				t.Fatalf("wider than %d: %q", width, line)
 			}
 		}
-		checkShortened(t, displayNames(l.Shown), width/2)
+		checkShortened(t, displayNames(l.Shown, nil), width/2)
 	}
 }
 
 func TestOverloadsShowTheirParameters(t *testing.T) {
-	got := displayNames([]metrics.Kernel{{Name: "_Z4fillPf"}, {Name: "_Z4fillPd"}, {Name: "_ZL1kv.intern.1"}, {Name: "_ZL1kv.intern.2"}})
+	got := displayNames([]metrics.Kernel{{Name: "_Z4fillPf"}, {Name: "_Z4fillPd"}, {Name: "_ZL1kv.intern.1"}, {Name: "_ZL1kv.intern.2"}}, nil)
 	if want := "[fill(float*) fill(double*) k k]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}

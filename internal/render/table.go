@@ -36,7 +36,7 @@ func heading(m metrics.Metric) string { return m.Info().Heading }
 // Table writes one row for each kernel, within style.Width if it can be done.
 func Table(w io.Writer, l *listing.Listing, style Style) error {
 	columns := figureColumns(l.Shown)
-	names := newColumn("KERNEL", displayNames(l.Shown))
+	names := newColumn("KERNEL", displayNames(l.Shown, l.Enums))
 	gap := 2
 	var hidden []string
 	if style.Width > 0 {

@@ -1,4 +1,4 @@
-// Package target is the table of AMD GPU targets.
+// Package target knows the names of GPU targets, and holds the table of AMD's.
 package target
 
 import "strings"

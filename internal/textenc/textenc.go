@@ -1,4 +1,5 @@
-// Package textenc reads text as editors and shells save it.
+// Package textenc reads text as editors and shells save it, and writes it back
+// the same way.
 package textenc
 
 import (
@@ -6,27 +7,53 @@ import (
 	"bytes"
 	"io"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 )
 
-// Decode returns r as UTF-8 without a byte order mark. UTF-16 is known by its
-// mark, or by starting with two ASCII characters. Anything else is left as it
-// is, which costs a large log nothing.
-func Decode(r *bufio.Reader) io.Reader {
-	head, _ := r.Peek(4) // a read error recurs on the next read
-	utf16 := func(order unicode.Endianness) io.Reader {
-		return unicode.UTF16(order, unicode.UseBOM).NewDecoder().Reader(r)
+// An Encoding is how a text is saved. The zero value is UTF-8 with no mark.
+type Encoding struct {
+	mark  string            // the byte order mark
+	utf16 encoding.Encoding // nil for UTF-8
+}
+
+// Sniff returns the encoding of the text that starts with head. UTF-16 is known by
+// its mark, or by starting with two ASCII characters.
+func Sniff(head []byte) Encoding {
+	little, big := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	for _, e := range []Encoding{{"\ufeff", nil}, {"\xff\xfe", little}, {"\xfe\xff", big}} {
+		if bytes.HasPrefix(head, []byte(e.mark)) {
+			return e
+		}
 	}
 	ascii := func(low, high int) bool {
-		return len(head) == 4 && head[low] != 0 && head[low+2] != 0 && head[high] == 0 && head[high+2] == 0
+		return len(head) >= 4 && head[low] != 0 && head[low+2] != 0 && head[high] == 0 && head[high+2] == 0
 	}
 	switch {
-	case bytes.HasPrefix(head, []byte("\ufeff")):
-		_, _ = r.Discard(len("\ufeff")) // buffered, so it cannot fail
-	case bytes.HasPrefix(head, []byte("\xff\xfe")) || ascii(0, 1):
-		return utf16(unicode.LittleEndian)
-	case bytes.HasPrefix(head, []byte("\xfe\xff")) || ascii(1, 0):
-		return utf16(unicode.BigEndian)
+	case ascii(0, 1):
+		return Encoding{utf16: little}
+	case ascii(1, 0):
+		return Encoding{utf16: big}
 	}
-	return r
+	return Encoding{}
+}
+
+// Decode returns r as UTF-8 without a byte order mark. Anything but UTF-16 is left
+// as it is, which costs a large log nothing.
+func Decode(r *bufio.Reader) io.Reader {
+	head, _ := r.Peek(4) // a read error recurs on the next read
+	e := Sniff(head)
+	_, _ = r.Discard(len(e.mark)) // buffered, so it cannot fail
+	if e.utf16 == nil {
+		return r
+	}
+	return e.utf16.NewDecoder().Reader(r)
+}
+
+// Encode is the reverse of Decode.
+func (e Encoding) Encode(text string) []byte {
+	if e.utf16 != nil {
+		text, _ = e.utf16.NewEncoder().String(text) // it replaces what it cannot encode
+	}
+	return []byte(e.mark + text)
 }

@@ -1,0 +1,134 @@
+package ignorelist
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/mangled"
+	"github.com/spillstat/spillstat/internal/sum"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// An Entry accepts the kernels of one name, within its conditions. In a script it
+// has none, and is never quoted.
+type Entry struct {
+	// Name is a symbol, or if Quoted a demangled name in which * is any text and
+	// \* an asterisk.
+	Name   string
+	Quoted bool
+
+	Ceilings []Ceiling
+	Targets  []string // if empty, every target
+	Expires  string   // the last day on which it holds, as 2006-01-02; or empty
+
+	Comment string   // on its line
+	Notes   []string // the comment lines right above it
+	Line    int      // counted from 1
+}
+
+// A Ceiling is the most of a sum of metrics that an entry accepts.
+type Ceiling struct {
+	Metrics []metrics.Metric
+	Limit   int
+	Floor   bool // it is the least instead, as for occupancy
+}
+
+// String returns the ceiling as a list spells it.
+func (c Ceiling) String() string { return fmt.Sprint(c.subject(), c.Limit) }
+
+func (c Ceiling) subject() string {
+	if c.Floor {
+		return sum.Sum(c.Metrics).String() + ">="
+	}
+	return sum.Sum(c.Metrics).String() + "<="
+}
+
+// Expired reports whether the entry's last day, in UTC, is over at the given time.
+func (e *Entry) Expired(now time.Time) bool {
+	return e.Expires != "" && e.Expires < now.UTC().Format(time.DateOnly)
+}
+
+// String returns the entry as a line of a plain list, without its notes.
+func (e *Entry) String() string { return e.spelled() + e.conditions() + commentText(e.Comment) }
+
+// Key is equal for entries that speak of the same kernels: the same name and targets.
+func (e *Entry) Key() string {
+	name := e.Name
+	if e.Quoted {
+		name = `"` + compile(name)
+	}
+	return name + "\n" + strings.Join(slices.Sorted(slices.Values(e.Targets)), ",")
+}
+
+// HasWildcard reports whether the entry's name has a * that stands for any text.
+func (e *Entry) HasWildcard() bool { return e.Quoted && strings.Contains(compile(e.Name), wildcard) }
+
+func (e *Entry) spelled() string {
+	if e.Quoted {
+		return `"` + e.Name + `"`
+	}
+	return e.Name
+}
+
+// conditions returns what follows the name, with the space before it.
+func (e *Entry) conditions() string {
+	var text string
+	for _, c := range e.Ceilings {
+		text += "  " + c.String()
+	}
+	if len(e.Targets) > 0 {
+		text += "  target=" + strings.Join(e.Targets, ",")
+	}
+	if e.Expires != "" {
+		text += "  expires=" + e.Expires
+	}
+	return text
+}
+
+func commentText(comment string) string {
+	if comment = oneLine(comment); comment == "" {
+		return ""
+	}
+	return "  # " + comment
+}
+
+// oneLine keeps a comment from ending, and so from becoming an entry or code.
+func oneLine(s string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if r < ' ' {
+			return ' '
+		}
+		return r
+	}, s))
+}
+
+// EntryFor returns the entry that names a kernel in this list: its symbol. Where
+// the compiler has put a hash of path and options in that, a plain list gets the
+// signature instead, which lasts.
+func (l *List) EntryFor(symbol string) Entry {
+	if full := demangle.Full(symbol); !l.IsScript() && mangled.Trim(symbol) != symbol && full != symbol && !strings.Contains(full, `"`) {
+		return Entry{Name: strings.ReplaceAll(strings.TrimPrefix(full, "void "), "*", `\*`), Quoted: true}
+	}
+	return Entry{Name: symbol}
+}
+
+// Line returns the entry for a kernel as a line of this list, without indentation.
+// In a script it belongs first in the set, since the last name may lack its comma.
+func (l *List) Line(symbol string) string {
+	e := l.EntryFor(symbol)
+	if l.IsScript() {
+		return l.spell(&e, 0) + ","
+	}
+	return e.String()
+}
+
+// Readable returns the entry's name for display: a symbol demangled, or as quoted.
+func (e *Entry) Readable(enums *demangle.Enums) string {
+	if e.Quoted {
+		return e.spelled()
+	}
+	return enums.Short(e.Name)
+}

@@ -1,0 +1,145 @@
+package ignorelist
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/mangled"
+)
+
+// wildcard is what * becomes in a compiled pattern. No name holds it.
+const wildcard = "\x00"
+
+var patternReplacer = strings.NewReplacer(`\*`, "*", "*", wildcard, " ", "", "\t", "")
+
+func compile(pattern string) string {
+	return patternReplacer.Replace(strings.TrimPrefix(strings.TrimSpace(pattern), "void "))
+}
+
+func subject(name string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(name, "void "), " ", "")
+}
+
+type matcher struct {
+	bySymbol          map[string][]int
+	names, signatures node // patterns without parameters, and with
+}
+
+func (l *List) index() {
+	l.bySymbol = make(map[string][]int, len(l.entries))
+	for i := range l.entries {
+		if e := &l.entries[i]; e.Quoted {
+			pattern := compile(e.Name)
+			l.trieFor(pattern).add(pattern, i)
+		} else {
+			l.bySymbol[e.Name] = append(l.bySymbol[e.Name], i)
+		}
+	}
+}
+
+// trieFor tells a parameter list from the brackets of casts and namespaces, which
+// are inside the template arguments or come first.
+func (m *matcher) trieFor(pattern string) *node {
+	last := strings.TrimPrefix(pattern[strings.LastIndexByte(pattern, '>')+1:], "(anonymousnamespace)")
+	if strings.HasSuffix(pattern, ")") || strings.Contains(last, "(") && !strings.Contains(last, ")") {
+		return &m.signatures
+	}
+	return &m.names
+}
+
+// Match returns the indexes in [List.Entries] of the entries whose name fits the
+// symbol, in order. It leaves their conditions to the caller, who must not change
+// the result. It is safe for concurrent use.
+func (l *List) Match(symbol string) []int {
+	matches := l.bySymbol[symbol]
+	lead := mangled.Lead(symbol)
+	for _, t := range [...]struct {
+		root            *node
+		plain, readable func(string) string
+	}{{&l.names, demangle.Short, l.options.Enums.Short}, {&l.signatures, demangle.Full, l.options.Enums.Full}} {
+		if t.root.isEmpty() || len(t.root.walk(lead)) == 0 { // most symbols need no demangling
+			continue
+		}
+		matches = slices.Concat(matches, t.root.match(subject(t.plain(symbol))))
+		if l.options.Enums != nil {
+			matches = append(matches, t.root.match(subject(t.readable(symbol)))...)
+		}
+		slices.Sort(matches)
+		matches = slices.Compact(matches)
+	}
+	return matches
+}
+
+// Covering returns the indexes of the entries whose name fits every symbol that
+// the name of entry i does, i among them.
+func (l *List) Covering(i int) []int {
+	e := &l.entries[i]
+	if !e.Quoted {
+		return l.Match(e.Name)
+	}
+	pattern := compile(e.Name) // only a wildcard can take in a wildcard
+	return slices.Sorted(slices.Values(l.trieFor(pattern).match(pattern)))
+}
+
+// A node is a state in the trie of all patterns. Walking them together keeps the
+// cost of a name nearly independent of their number.
+type node struct {
+	labels  []byte
+	next    []*node
+	star    *node // after a wildcard
+	loops   bool  // this is such a node
+	entries []int // whose pattern ends here
+}
+
+func (n *node) isEmpty() bool { return n.next == nil && n.star == nil }
+
+func (n *node) add(pattern string, entry int) {
+	for _, c := range []byte(pattern) {
+		switch i := slices.Index(n.labels, c); {
+		case c == wildcard[0] && n.loops:
+		case c == wildcard[0]:
+			if n.star == nil {
+				n.star = &node{loops: true}
+			}
+			n = n.star
+		case i >= 0:
+			n = n.next[i]
+		default:
+			n.labels, n.next = append(n.labels, c), append(n.next, &node{})
+			n = n.next[len(n.next)-1]
+		}
+	}
+	n.entries = append(n.entries, entry)
+}
+
+// walk returns the states that text leads to.
+func (n *node) walk(text string) []*node {
+	// A state after a wildcard stays for good, and must be there only once.
+	var stars []*node
+	active, following := append(make([]*node, 0, 8), n), make([]*node, 0, 8)
+	for i := 0; ; i++ {
+		for _, state := range active {
+			if state.star != nil && !slices.Contains(stars, state.star) {
+				stars = append(stars, state.star)
+			}
+		}
+		if active = append(active, stars...); i == len(text) || len(active) == 0 {
+			return active
+		}
+		following = following[:0]
+		for _, state := range active {
+			if j := slices.Index(state.labels, text[i]); j >= 0 {
+				following = append(following, state.next[j])
+			}
+		}
+		active, following = following, active
+	}
+}
+
+func (n *node) match(text string) (entries []int) {
+	for _, state := range n.walk(text) {
+		entries = append(entries, state.entries...)
+	}
+	return entries
+}

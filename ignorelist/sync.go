@@ -1,0 +1,168 @@
+package ignorelist
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Sync is a three-way merge of entries. Upstream's additions, removals and changes
+// since Base come in; the fork's own entries, removals and changes stay.
+//
+// Entries correspond if they have the same [Entry.Key].
+type Sync struct {
+	Base, Upstream []Entry
+	// Keep, if not nil, is asked about each entry of the fork that upstream dropped,
+	// by its index. One that it keeps becomes the fork's own.
+	Keep func(index int) bool
+	// Prefer settles conflicts. By default they leave the fork's entry as it is.
+	Prefer Side
+}
+
+// A Side of a merge.
+type Side uint8
+
+// The sides.
+const (
+	Neither Side = iota
+	Fork
+	Upstream
+)
+
+// A Synced is the outcome of a [Sync].
+type Synced struct {
+	List                    *List
+	Added, Removed, Updated []Entry
+	Kept                    []Entry // dropped upstream, but changed by the fork or kept on request
+	Own                     []Entry // never upstream's
+	Conflicts               []Conflict
+	// NextBase is the base for the next sync: upstream's entries, but for those in
+	// conflict, so that a conflict is reported until it is settled.
+	NextBase []Entry
+}
+
+// A Conflict is an entry whose ceiling or date the two sides changed differently.
+type Conflict struct{ Fork, Upstream Entry }
+
+// byKey returns the first entry for each key.
+func byKey(entries []Entry) map[string]*Entry {
+	m := make(map[string]*Entry, len(entries))
+	for i := range slices.Backward(entries) {
+		m[entries[i].Key()] = &entries[i]
+	}
+	return m
+}
+
+// Into merges into the fork's list. Doing so again changes nothing.
+func (s Sync) Into(fork *List) (*Synced, error) {
+	base, upstream := byKey(s.Base), byKey(s.Upstream)
+	out, edit := &Synced{}, Edit{Replace: map[int]Entry{}}
+	position, conflicted := map[string]int{}, map[string]bool{}
+	for i, e := range fork.entries {
+		key := e.Key()
+		b, u := base[key], upstream[key]
+		_, repeated := position[key]
+		position[key] = i
+		switch {
+		case u == nil && b == nil:
+			out.Own = append(out.Own, e)
+		case u == nil && (!slices.Equal(terms(&e), terms(b)) || s.Keep != nil && s.Keep(i)):
+			out.Kept = append(out.Kept, e)
+		case u == nil:
+			out.Removed, edit.Remove = append(out.Removed, e), append(edit.Remove, i)
+		case !repeated:
+			merged, ok := s.mergeEntry(b, &e, u)
+			if !ok {
+				out.Conflicts, conflicted[key] = append(out.Conflicts, Conflict{e, *u}), true
+			} else if merged.String() != e.String() && (fork.ownsLine(i) || !fork.IsScript()) {
+				out.Updated, edit.Replace[i] = append(out.Updated, merged), merged
+			}
+		}
+	}
+
+	at := 0 // an addition follows the entry that it follows upstream
+	comments := fork.commentLines()
+	for i, u := range s.Upstream {
+		key := u.Key()
+		if upstream[key] != &s.Upstream[i] {
+			continue
+		}
+		if index, present := position[key]; present {
+			at = index + 1
+		} else if base[key] == nil {
+			added := u
+			added.Notes = slices.DeleteFunc(slices.Clone(u.Notes), func(note string) bool { return comments[note] })
+			out.Added, edit.Insert = append(out.Added, added), append(edit.Insert, Insertion{at, added})
+		}
+		if !conflicted[key] {
+			out.NextBase = append(out.NextBase, u)
+		} else if base[key] != nil {
+			out.NextBase = append(out.NextBase, *base[key])
+		}
+	}
+	var err error
+	out.List, err = fork.Apply(edit)
+	return out, err
+}
+
+// commentLines returns the text of the lines that hold only a comment.
+func (l *List) commentLines() map[string]bool {
+	comments := map[string]bool{}
+	for line := range strings.Lines(l.flat) {
+		if comment, ok := strings.CutPrefix(strings.TrimSpace(line), "#"); ok && !isBlank(comment) {
+			comments[strings.TrimSpace(comment)] = true
+		}
+	}
+	return comments
+}
+
+// terms returns an entry's ceilings and date, in an order of their own.
+func terms(e *Entry) []string {
+	all := []string{e.Expires}
+	for _, c := range e.Ceilings {
+		all = append(all, c.String())
+	}
+	slices.Sort(all)
+	return all
+}
+
+// mergeEntry merges each ceiling, the date and the comment on its own. base is nil
+// if both sides added the entry.
+func (s Sync) mergeEntry(base, fork, upstream *Entry) (merged Entry, ok bool) {
+	if base == nil {
+		base = &Entry{}
+	}
+	merged = *fork
+	merged.Comment, _ = threeWay(base.Comment, fork.Comment, upstream.Comment, Fork)
+	merged.Expires, ok = threeWay(base.Expires, fork.Expires, upstream.Expires, s.Prefer)
+
+	const none = -1
+	merged.Ceilings = nil
+	seen := map[string]bool{}
+	for _, c := range slices.Concat(fork.Ceilings, upstream.Ceilings) {
+		if seen[c.subject()] {
+			continue
+		}
+		seen[c.subject()] = true
+		limit := func(e *Entry) int {
+			if i := slices.IndexFunc(e.Ceilings, func(other Ceiling) bool { return other.subject() == c.subject() }); i >= 0 {
+				return e.Ceilings[i].Limit
+			}
+			return none
+		}
+		value, agreed := threeWay(limit(base), limit(fork), limit(upstream), s.Prefer)
+		if ok = ok && agreed; value != none {
+			merged.Ceilings = append(merged.Ceilings, Ceiling{c.Metrics, value, c.Floor})
+		}
+	}
+	return merged, ok
+}
+
+func threeWay[T comparable](base, fork, upstream T, prefer Side) (merged T, ok bool) {
+	switch {
+	case upstream == base || upstream == fork:
+		return fork, true
+	case fork == base || prefer == Upstream:
+		return upstream, true
+	}
+	return fork, prefer == Fork
+}

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/atomicfile"
+	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/upkeep"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// This file holds what the ignore commands share.
+
+const aboutLists = `A LIST is a text file with one entry a line, or a Python script with a set of
+mangled names. Give the same --max, --min and --target as to check.`
+
+// evidenceFlags are the flags of a command that judges a list by a build.
+type evidenceFlags struct {
+	input  inputFlags
+	policy gate.Policy
+	list   ignorelist.Options
+}
+
+func (f *evidenceFlags) declare(flags *pflag.FlagSet) {
+	declareRules(flags, &f.policy)
+	f.input.declare(flags)
+	declareSet(flags, &f.list)
+}
+
+func (f *evidenceFlags) options() ignorelist.Options {
+	f.list.Enums = f.input.enums
+	return f.list
+}
+
+// load reads a build. With any gap, nothing can be concluded from it.
+func (f *evidenceFlags) load(s Streams, paths []string) (*upkeep.Evidence, []metrics.Gap) {
+	build := f.input.load(s, paths)
+	return &upkeep.Evidence{Report: build, Policy: f.policy}, gate.InputGaps(build, f.policy)
+}
+
+var errIncomplete = errors.New("the list is left as it is, because kernels may be missing from the input")
+
+// loadWhole is like load, for a command that edits.
+func (f *evidenceFlags) loadWhole(s Streams, paths []string) (*upkeep.Evidence, error) {
+	if err := f.input.validate(paths); err != nil {
+		return nil, err
+	}
+	evidence, gaps := f.load(s, paths)
+	if render.Problems(s.Err, evidence.Report.Warnings, gaps, styleOf(s.Err)); len(gaps) > 0 {
+		return nil, errIncomplete
+	}
+	return evidence, nil
+}
+
+// editFlags are the flags of a command that changes a list.
+type editFlags struct {
+	dryRun bool
+	output outputFlags
+}
+
+func (f *editFlags) declare(flags *pflag.FlagSet) {
+	declareDryRun(flags, &f.dryRun)
+	f.output.declare(flags, formatTable, formatMarkdown, formatJSON)
+}
+
+func declareDryRun(flags *pflag.FlagSet, p *bool) {
+	flags.BoolVarP(p, "dry-run", "n", false, "show the change as a diff, and leave the list as it is")
+}
+
+// finish saves the list, or shows its diff, and prints the summary.
+func (f *editFlags) finish(s Streams, o *upkeep.Outcome) error {
+	o.Warnings = append(o.Warnings, gate.ListWarnings(o.After)...)
+	var diffErr error
+	if f.dryRun {
+		w := s.Out
+		if f.output.format != formatTable {
+			w = s.Err // standard output must stay one document
+		}
+		diffErr = render.Diff(w, o.Before.Name(), o.Before.String(), o.After.String(), styleOf(w))
+	} else if o.Changed() {
+		if err := writeFile(o.After.Name(), o.After.Bytes()); err != nil {
+			return err
+		}
+	}
+
+	write := func(w io.Writer, format string) error {
+		switch format {
+		case formatJSON:
+			return render.ChangesJSON(w, o)
+		case formatMarkdown:
+			return render.ChangesMarkdown(w, o)
+		}
+		return render.Changes(w, o)
+	}
+	err := cmp.Or(f.output.writeFiles(write), stdoutError(cmp.Or(diffErr, write(s.Out, f.output.format))))
+	render.Problems(s.Err, o.Warnings, nil, styleOf(s.Err))
+	return err
+}
+
+func writeFile(path string, data []byte) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+func declareAddition(flags *pflag.FlagSet, a *upkeep.Addition) {
+	flags.StringVar(&a.Reason, "reason", "", "say in `TEXT` why the added kernels are accepted")
+	flags.Func("expires", "let added entries hold until `DATE`, such as 2027-03-01", func(text string) error {
+		a.Expires = text
+		if _, err := time.Parse(time.DateOnly, text); err != nil {
+			return errors.New("must be a date such as 2027-03-01")
+		}
+		if (&ignorelist.Entry{Expires: text}).Expired(time.Now()) {
+			return errors.New("that day is over")
+		}
+		return nil
+	})
+}
+
+// splitList takes the LIST off a command's arguments.
+func splitList(args []string) (list string, rest []string, err error) {
+	if len(args) == 0 {
+		return "", nil, usagef("no list: name its file")
+	}
+	return args[0], args[1:], nil
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/upkeep"
+)
+
+var addCommand = command{
+	name: "ignore add", arguments: "LIST INPUT... --reason TEXT", summary: "accept the kernels that fail now",
+	about: `Add the kernels that fail now to a list, with today's figures as ceilings. A
+kernel that has outgrown or outlived its entry gets that entry renewed. A list
+that does not exist is created.
+
+` + aboutLists,
+	examples: `  spillstat ignore add spills.txt metrics.log --reason 'the state does not fit'
+  spillstat ignore add spills.txt build/ --filter attend --reason 'until the rewrite' --expires 2099-03-01`,
+	setup: func(flags *pflag.FlagSet) runner {
+		var (
+			addition upkeep.Addition
+			build    evidenceFlags
+			edit     editFlags
+		)
+		declareAddition(flags, &addition)
+		flags.StringArrayVar(&addition.Filters, "filter", nil, "add the kernels with `TEXT` in their name or location instead; may repeat")
+		build.declare(flags)
+		edit.declare(flags)
+
+		return func(s Streams, args []string) (int, error) {
+			path, inputs, err := splitList(args)
+			if err := cmp.Or(err, edit.output.validate(args)); err != nil {
+				return 0, err
+			}
+			if strings.TrimSpace(addition.Reason) == "" {
+				return 0, usagef("say with --reason why the kernels are accepted")
+			}
+			list, err := upkeep.OpenOrNew(path, build.options())
+			if err != nil {
+				return 0, err
+			}
+			evidence, err := build.loadWhole(s, inputs)
+			if err != nil {
+				return 0, err
+			}
+			outcome := upkeep.Begin(list, build.input.enums)
+			addition.Targets = build.input.targets
+			if err := outcome.Add(evidence, addition); err != nil {
+				return 0, err
+			}
+			return exitFine, edit.finish(s, outcome)
+		}
+	},
+}

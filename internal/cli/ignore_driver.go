@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/upkeep"
+)
+
+var driverCommand = command{
+	name: "ignore merge-driver", arguments: "BASE OURS THEIRS [NAME]", summary: "merge lists for git",
+	about: `Merge three versions of a list into OURS, as a git merge driver. Entries merge as
+in ignore sync, and a script's code by line. A conflict is left between markers,
+with exit status 1. NAME is the file's name in messages.`,
+	examples: `  git config merge.spillstat.driver 'spillstat ignore merge-driver %O %A %B %P'
+  echo 'spills.txt merge=spillstat' >> .gitattributes`,
+	setup: func(flags *pflag.FlagSet) runner {
+		var (
+			options ignorelist.Options
+			dryRun  bool
+		)
+		declareSet(flags, &options)
+		declareDryRun(flags, &dryRun)
+
+		return func(s Streams, args []string) (int, error) {
+			if len(args) != 3 && len(args) != 4 {
+				return 0, usagef("name the base, our and their file: %%O %%A %%B")
+			}
+			var versions [3][]byte
+			for i := range versions {
+				var err error
+				if versions[i], err = os.ReadFile(args[i]); err != nil {
+					return 0, err
+				}
+			}
+			name := args[1]
+			if len(args) == 4 {
+				name = args[3]
+			}
+			merged, conflicts, err := upkeep.MergeFiles(versions[0], versions[1], versions[2], name, options)
+			switch {
+			case err != nil:
+				return 0, err
+			case dryRun:
+				err = stdoutError(render.Diff(s.Out, name, string(versions[1]), string(merged), styleOf(s.Out)))
+			default:
+				err = writeFile(args[1], merged)
+			}
+			if render.Problems(s.Err, conflicts, nil, styleOf(s.Err)); len(conflicts) > 0 {
+				return exitFindings, err
+			}
+			return exitFine, err
+		}
+	},
+}

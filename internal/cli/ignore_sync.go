@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/upkeep"
+)
+
+var syncCommand = command{
+	name: "ignore sync", arguments: "LIST --upstream SRC", summary: "merge upstream's changes into a fork's list",
+	about: `Merge upstream's additions and removals into a fork's list. The fork's own entries
+and removals stay. A SRC is a file, or REF:PATH in the local git repository.
+
+Without --base, the base is LIST.upstream, which each sync writes; else git's merge
+base; else there is none, and nothing is removed. The exit status is 1 if a conflict
+or a failing kernel is left, or with --check if the list has drifted.
+
+` + aboutLists,
+	examples: `  spillstat ignore sync spills.txt --upstream upstream/main:spills.txt
+  spillstat ignore sync spills.txt --upstream theirs.txt --check
+  spillstat ignore sync spills.txt --upstream theirs.txt --evidence metrics.log --add --reason 'our kernels' -o summary.md`,
+	setup: func(flags *pflag.FlagSet) runner {
+		o := &syncOptions{}
+		flags.StringVar(&o.upstream, "upstream", "", "take upstream's list from `SRC`")
+		flags.StringVar(&o.base, "base", "", "take `SRC` as the list that both sides started with")
+		flags.StringArrayVar(&o.inputs, "evidence", nil, "keep what the build in `INPUT`... still needs, and list what still fails")
+		flags.BoolVar(&o.add, "add", false, "add the kernels that still fail; needs --reason")
+		declareAddition(flags, &o.addition)
+		flags.Func("prefer", "settle conflicts for `SIDE`: fork or upstream", func(side string) error {
+			if o.prefer = map[string]ignorelist.Side{"fork": ignorelist.Fork, "upstream": ignorelist.Upstream}[side]; o.prefer == ignorelist.Neither {
+				return errors.New("must be fork or upstream")
+			}
+			return nil
+		})
+		flags.BoolVar(&o.check, "check", false, "like --dry-run, and exit 1 if the list would change")
+		o.build.declare(flags)
+		o.edit.declare(flags)
+		return o.run
+	},
+}
+
+type syncOptions struct {
+	upstream, base string
+	inputs         []string
+	add, check     bool
+	addition       upkeep.Addition
+	prefer         ignorelist.Side
+	build          evidenceFlags
+	edit           editFlags
+}
+
+func (o *syncOptions) validate(path string, more []string) error {
+	hasReason := strings.TrimSpace(o.addition.Reason) != ""
+	switch {
+	case o.upstream == "":
+		return usagef("name upstream's list with --upstream")
+	case len(more) > 0 && len(o.inputs) == 0:
+		return usagef("only one list can be synced; a build goes after --evidence")
+	case o.add && (!hasReason || len(o.inputs) == 0):
+		return usagef("--add needs --evidence and --reason")
+	case !o.add && (hasReason || o.addition.Expires != ""):
+		return usagef("--reason and --expires need --add")
+	}
+	o.inputs = append(o.inputs, more...) // --evidence a.log b.log
+	return o.edit.output.validate(slices.Concat([]string{path, o.upstream, o.base}, o.inputs))
+}
+
+func (o *syncOptions) run(s Streams, args []string) (int, error) {
+	path, more, err := splitList(args)
+	if err := cmp.Or(err, o.validate(path, more)); err != nil {
+		return 0, err
+	}
+	sources := upkeep.Sources{Path: path, Options: o.build.options()}
+	list, listErr := upkeep.Open(path, sources.Options)
+	upstream, upstreamErr := sources.Read(o.upstream)
+	base, baseErr := sources.Base(o.base, o.upstream)
+	if err := cmp.Or(listErr, upstreamErr, baseErr); err != nil {
+		return 0, err
+	}
+
+	syncing := upkeep.Syncing{Base: base, Upstream: upstream, Prefer: o.prefer, Now: o.build.policy.Now}
+	if len(o.inputs) > 0 {
+		if syncing.Evidence, err = o.build.loadWhole(s, o.inputs); err != nil {
+			return 0, err
+		}
+	}
+	if o.addition.Targets = o.build.input.targets; o.add {
+		syncing.Add = &o.addition
+	}
+	outcome := upkeep.Begin(list, o.build.input.enums)
+	nextBase, err := outcome.Sync(syncing)
+	if err != nil {
+		return 0, err
+	}
+
+	// The list goes first: if the state is then lost, the next sync repeats this one.
+	o.edit.dryRun = o.edit.dryRun || o.check
+	if err := o.edit.finish(s, outcome); err != nil {
+		return 0, err
+	}
+	state := upkeep.State(nextBase)
+	if recorded, _ := os.ReadFile(sources.StatePath()); !o.edit.dryRun && !bytes.Equal(state, bytes.ReplaceAll(recorded, []byte("\r"), nil)) {
+		err = writeFile(sources.StatePath(), state)
+	}
+	if outcome.Count(upkeep.Conflict)+outcome.Count(upkeep.Failing) > 0 || o.check && outcome.Changed() {
+		return exitFindings, err
+	}
+	return exitFine, err
+}

@@ -1,0 +1,194 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/parallel"
+	"github.com/spillstat/spillstat/internal/target"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// A Use is what one entry of an ignore list met in a build.
+type Use struct {
+	*ignorelist.Entry
+	List  *ignorelist.List
+	Index int // in its list
+
+	Matched []*metrics.Kernel // of its name, and perhaps of its target
+	Needing []*metrics.Kernel // those of them that do not pass without an entry
+	Excused []*metrics.Kernel // those of these that it excuses
+
+	Expired   bool
+	RenamedTo string // if it matched nothing: the symbol that it probably means
+	unproven  bool   // it names a target, and a kernel's is unknown
+}
+
+// Where returns "list:line".
+func (u *Use) Where() string { return fmt.Sprintf("%s:%d", u.List.Name(), u.Line) }
+
+// Staleness says why an entry is of no use.
+type Staleness string
+
+// The kinds of staleness, as JSON spells them.
+const (
+	InUse       Staleness = ""
+	Absent      Staleness = "absent"       // no kernel has its name and target
+	WithinLimit Staleness = "within_limit" // its kernels meet the rules
+	Expired     Staleness = "expired"
+)
+
+// Staleness returns what the build shows of the entry.
+func (u *Use) Staleness() Staleness {
+	switch {
+	case len(u.Matched) == 0:
+		return Absent
+	case len(u.Needing) == 0 && !u.unproven:
+		return WithinLimit
+	case u.Expired:
+		return Expired
+	}
+	return InUse
+}
+
+// An Obstacle is why an entry that names a kernel does not excuse it.
+type Obstacle struct {
+	Use     *Use
+	Kind    ObstacleKind
+	Ceiling Rule // for OverCeiling and CeilingUnknown
+}
+
+// An ObstacleKind is one such reason, as JSON spells it.
+type ObstacleKind string
+
+// The obstacles. With the last two, the entry may well hold.
+const (
+	HasExpired     ObstacleKind = "expired"
+	OverCeiling    ObstacleKind = "over_ceiling"
+	OtherTarget    ObstacleKind = "other_target"
+	Renamed        ObstacleKind = "renamed" // it names what was probably this kernel
+	CeilingUnknown ObstacleKind = "ceiling_unknown"
+	TargetUnknown  ObstacleKind = "target_unknown"
+)
+
+func (o *Obstacle) inDoubt() bool { return o.Kind == CeilingUnknown || o.Kind == TargetUnknown }
+
+// RuleOf returns a ceiling as a rule.
+func RuleOf(c ignorelist.Ceiling) Rule { return Rule{Sum: c.Metrics, Limit: c.Limit, Min: c.Floor} }
+
+// obstacle returns nil if the entry excuses k, which is not of another target.
+func (u *Use) obstacle(k *metrics.Kernel) *Obstacle {
+	if u.Expired {
+		return &Obstacle{Use: u, Kind: HasExpired}
+	}
+	var doubt *Obstacle
+	for _, c := range u.Ceilings {
+		switch rule := RuleOf(c); rule.judge(k) {
+		case Fail:
+			return &Obstacle{u, OverCeiling, rule}
+		case Unknown:
+			doubt = &Obstacle{u, CeilingUnknown, rule}
+		}
+	}
+	if doubt == nil && len(u.Targets) > 0 && k.Target == "" {
+		doubt = &Obstacle{Use: u, Kind: TargetUnknown}
+	}
+	return doubt
+}
+
+// A ledger applies ignore lists to the kernels of a build.
+type ledger struct {
+	uses    [][]Use   // by list and entry
+	matches [][][]int // by list and kernel
+}
+
+func newLedger(lists []*ignorelist.List, kernels []metrics.Kernel, now time.Time) *ledger {
+	l := &ledger{}
+	for _, list := range lists {
+		entries := list.Entries()
+		uses := make([]Use, len(entries))
+		for i := range entries {
+			uses[i] = Use{Entry: &entries[i], List: list, Index: i, Expired: entries[i].Expired(now)}
+		}
+		l.uses = append(l.uses, uses)
+		l.matches = append(l.matches, parallel.Map(len(kernels), func(i int) []int { return list.Match(kernels[i].Name) }))
+	}
+	return l
+}
+
+// record notes the kernel with the given index. If it needs an excuse, record
+// returns an entry that gives one, or else the most hopeful obstacle, if any.
+func (l *ledger) record(index int, k *metrics.Kernel, needsExcuse bool) (by *Use, obstacle *Obstacle) {
+	for list, uses := range l.uses {
+		for _, i := range l.matches[list][index] {
+			u := &uses[i]
+			if k.Target != "" && len(u.Targets) > 0 && !slices.ContainsFunc(u.Targets, func(t string) bool { return target.Covers(t, k.Target) }) {
+				if needsExcuse && obstacle == nil {
+					obstacle = &Obstacle{Use: u, Kind: OtherTarget}
+				}
+				continue
+			}
+			u.Matched, u.unproven = append(u.Matched, k), u.unproven || k.Target == "" && len(u.Targets) > 0
+			if !needsExcuse {
+				continue
+			}
+			u.Needing = append(u.Needing, k)
+			if o := u.obstacle(k); o == nil {
+				u.Excused, by = append(u.Excused, k), cmp.Or(by, u)
+			} else if obstacle == nil || obstacle.Kind == OtherTarget || o.inDoubt() {
+				obstacle = o
+			}
+		}
+	}
+	return by, obstacle
+}
+
+// findRenames pairs each list's symbols that no kernel has with the kernels that it
+// does not name. It returns an entry for each such kernel.
+func (l *ledger) findRenames(kernels []metrics.Kernel) map[string]*Use {
+	meant := map[string]*Use{}
+	for list, uses := range l.uses {
+		var vanished, unlisted []string
+		for i := range uses {
+			if u := &uses[i]; !u.Quoted && len(u.Matched) == 0 {
+				vanished = append(vanished, u.Name)
+			}
+		}
+		if vanished == nil {
+			continue
+		}
+		for i := range kernels {
+			// A kernel that an entry for another target names has not vanished.
+			if name := kernels[i].Name; !slices.ContainsFunc(l.matches[list][i], func(e int) bool { return !uses[e].Quoted && len(uses[e].Matched) > 0 }) {
+				unlisted = append(unlisted, name)
+			}
+		}
+		renames := demangle.Renames(vanished, unlisted)
+		for i := range uses {
+			if u := &uses[i]; !u.Quoted && len(u.Matched) == 0 && renames[u.Name] != "" {
+				u.RenamedTo = renames[u.Name]
+				meant[u.RenamedTo] = u
+			}
+		}
+	}
+	return meant
+}
+
+// WhyStale finishes a sentence that starts with the entry's name.
+func (u *Use) WhyStale(enums *demangle.Enums) string {
+	switch staleness := u.Staleness(); {
+	case u.RenamedTo != "" && enums.Short(u.RenamedTo) == enums.Short(u.Name):
+		return "matches nothing, and probably means " + u.RenamedTo
+	case u.RenamedTo != "":
+		return "matches nothing, and probably means " + enums.Short(u.RenamedTo)
+	case staleness == Absent:
+		return "matches nothing"
+	case staleness == WithinLimit:
+		return "is within the limit"
+	}
+	return "expired after " + u.Expires
+}

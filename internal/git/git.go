@@ -1,0 +1,77 @@
+// Package git asks the git command about the local repository. It never fetches.
+package git
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// A Repo is the repository around a folder.
+type Repo struct{ Dir string }
+
+// Around returns the repository of the first of dirs that is in one, or else of the
+// working folder.
+func Around(dirs ...string) Repo {
+	for _, dir := range dirs {
+		if _, err := (Repo{dir}).run("rev-parse", "--git-dir"); err == nil {
+			return Repo{dir}
+		}
+	}
+	return Repo{"."}
+}
+
+// run returns standard output, even with an error.
+func (r Repo) run(args ...string) ([]byte, error) {
+	cmd := exec.Command("git", args...)
+	cmd.Dir, cmd.Env = r.Dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if message, _, _ := strings.Cut(stderr.String(), "\n"); err != nil && message != "" {
+		err = fmt.Errorf("git: %s (%w)", strings.TrimPrefix(message, "fatal: "), err)
+	}
+	return out, err
+}
+
+// Split cuts "REF:PATH". A reference never starts with a dash, so git cannot take
+// it for an option.
+func Split(source string) (ref, path string, ok bool) {
+	ref, path, ok = strings.Cut(source, ":")
+	return ref, path, ok && ref != "" && path != "" && ref[0] != '-'
+}
+
+// File returns the content of a file at a commit. The path is from the
+// repository's root, or from r.Dir if it starts with "./".
+func (r Repo) File(ref, path string) ([]byte, error) { return r.run("cat-file", "blob", ref+":"+path) }
+
+// MergeBase returns the commit at which HEAD and ref parted.
+func (r Repo) MergeBase(ref string) (string, error) {
+	out, err := r.run("merge-base", "HEAD", ref)
+	return strings.TrimSpace(string(out)), err
+}
+
+// MergeText merges three versions of a text line by line. Where they conflict, the
+// result has conflict markers, and clean is false.
+func MergeText(base, ours, theirs []byte) (merged []byte, clean bool, err error) {
+	dir, err := os.MkdirTemp("", "spillstat-")
+	if err != nil {
+		return nil, false, err
+	}
+	defer os.RemoveAll(dir)
+	for name, data := range map[string][]byte{"base": base, "ours": ours, "theirs": theirs} {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			return nil, false, err
+		}
+	}
+	merged, err = Repo{dir}.run("merge-file", "--stdout", "ours", "base", "theirs")
+	const mostConflicts = 127 // the status counts them
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() > 0 && exit.ExitCode() <= mostConflicts {
+		return merged, false, nil
+	}
+	return merged, err == nil, err
+}

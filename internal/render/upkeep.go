@@ -1,0 +1,167 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/internal/upkeep"
+	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// tally returns a sentence such as "list.txt: 3 added, 83 removed; 85 entries, now 5".
+func tally(o *upkeep.Outcome) string {
+	var counts []string
+	for _, action := range upkeep.Actions {
+		if n := o.Count(action); n > 0 && action == upkeep.Conflict {
+			counts = append(counts, words.Count(n, "conflict"))
+		} else if n > 0 {
+			counts = append(counts, fmt.Sprint(n, " ", action))
+		}
+	}
+	size := words.Count(len(o.Before.Entries()), "{entry|entries}")
+	if o.Changed() {
+		size += fmt.Sprint(", now ", len(o.After.Entries()))
+	} else {
+		counts = append([]string{"no change"}, counts...)
+	}
+	return strings.Join(counts, ", ") + "; " + size
+}
+
+// Changes writes what an editing command did, one line for each entry.
+func Changes(w io.Writer, o *upkeep.Outcome) error {
+	out := bufio.NewWriter(w)
+	if o.Source != "" {
+		fmt.Fprintln(out, Text(o.Source))
+	}
+	for _, c := range o.Changes {
+		line := fmt.Sprintf("%-8s  %s", c.Action, c.Entry.Readable(o.Enums))
+		if conditions := upkeep.Conditions(&c.Entry); conditions != "" {
+			line += "  " + conditions
+		}
+		if c.Why != "" {
+			line += "  (" + c.Why + ")"
+		}
+		fmt.Fprintln(out, Text(line))
+	}
+	fmt.Fprintln(out, Text(o.Before.Name()+": "+tally(o)))
+	return out.Flush()
+}
+
+// ChangesMarkdown is like Changes, for a pull request. Long sections are folded.
+func ChangesMarkdown(w io.Writer, o *upkeep.Outcome) error {
+	out := bufio.NewWriter(w)
+	fmt.Fprintf(out, "### Ignore list %s\n\n%s.\n", code(o.Before.Name()), tally(o))
+	if o.Source != "" {
+		fmt.Fprintf(out, "%s%s.\n", strings.ToUpper(o.Source[:1]), markdownText(o.Source[1:]))
+	}
+	for _, action := range upkeep.Actions {
+		n := o.Count(action)
+		if n == 0 {
+			continue
+		}
+		heading, end := fmt.Sprintf("%s%s (%d)", strings.ToUpper(string(action[:1])), action[1:], n), ""
+		if n > mostListed && action != upkeep.Conflict && action != upkeep.Failing {
+			heading, end = "<details><summary>"+heading+"</summary>", "\n</details>\n"
+		} else {
+			heading = "**" + heading + "**"
+		}
+		fmt.Fprintf(out, "\n%s\n\n", heading)
+		for _, c := range o.Changes {
+			if c.Action != action {
+				continue
+			}
+			line := "- " + code(strings.TrimSpace(c.Entry.Readable(o.Enums)+" "+upkeep.Conditions(&c.Entry)))
+			if c.Why != "" {
+				line += ": " + markdownText(c.Why)
+			}
+			fmt.Fprintln(out, line)
+		}
+		fmt.Fprint(out, end)
+	}
+	for _, warning := range o.Warnings {
+		fmt.Fprintf(out, "\n> Warning: %s\n", markdownText(warning))
+	}
+	return out.Flush()
+}
+
+// code returns s as a code span, inside which nothing is Markdown or HTML.
+func code(s string) string {
+	s, fence := Text(s), "`"
+	for strings.Contains(s, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 {
+		s = " " + s + " "
+	}
+	return fence + s + fence
+}
+
+var markdownEscaper = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "~", `\~`, "|", `\|`, "$", `\$`,
+	"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@&#8203;",
+)
+
+func markdownText(s string) string { return markdownEscaper.Replace(Text(s)) }
+
+type changeJSON struct {
+	Action     upkeep.Action `json:"action"`
+	Name       string        `json:"name"`
+	Readable   string        `json:"readable"`
+	Conditions *string       `json:"conditions"`
+	Why        *string       `json:"why"`
+}
+
+// ChangesJSON is like Changes, for programs.
+func ChangesJSON(w io.Writer, o *upkeep.Outcome) error {
+	doc := jsondoc.New(w)
+	doc.Field("list", o.Before.Name())
+	doc.Field("changed", o.Changed())
+	doc.Field("entries", len(o.After.Entries()))
+	doc.Array("changes", len(o.Changes), func(i int) any {
+		c := &o.Changes[i]
+		return changeJSON{c.Action, c.Entry.Name, c.Entry.Readable(o.Enums), jsondoc.OrNull(upkeep.Conditions(&c.Entry)), jsondoc.OrNull(c.Why)}
+	})
+	return doc.Close(nil, o.Warnings)
+}
+
+// Diff writes the change to a file's text as a unified diff.
+func Diff(w io.Writer, name, before, after string, style Style) error {
+	out := bufio.NewWriter(w)
+	for line := range strings.Lines(udiff.Unified(name, name, before, after)) {
+		text := strings.TrimRight(line, "\r\n")
+		cells := strings.Split(text, "\t") // a patch needs its tabs and line ends
+		for i := range cells {
+			cells[i] = Text(cells[i])
+		}
+		safe := strings.Join(cells, "\t")
+		if colour := map[byte]string{'+': green, '-': red}[line[0]]; colour != "" {
+			safe = style.paint(colour, safe)
+		}
+		fmt.Fprint(out, safe, line[len(text):])
+	}
+	return out.Flush()
+}
+
+// Lint writes a list's problems, one a line.
+func Lint(w io.Writer, list string, entries int, problems []upkeep.Problem) error {
+	out := bufio.NewWriter(w)
+	for _, p := range problems {
+		fmt.Fprintln(out, Text(fmt.Sprintf("%s:%d: %s: %s", list, p.Line, p.Kind, p.Message)))
+	}
+	fmt.Fprintln(out, Text(list+": "+words.Count(len(problems), "problem")+" in "+words.Count(entries, "{entry|entries}")))
+	return out.Flush()
+}
+
+// LintJSON is like Lint, for programs.
+func LintJSON(w io.Writer, list string, entries int, problems []upkeep.Problem, gaps []metrics.Gap, warnings []string) error {
+	doc := jsondoc.New(w)
+	doc.Field("list", list)
+	doc.Field("entries", entries)
+	doc.Array("problems", len(problems), func(i int) any { return problems[i] })
+	return doc.Close(gaps, warnings)
+}

@@ -1,0 +1,28 @@
+package target
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var namePattern = regexp.MustCompile(`^(gfx[0-9][0-9a-z-]*(:[a-z]+[+-])*|sm_[0-9]+[a-z]?)$`)
+
+// CheckName returns an error if name is not spelled like an AMD or NVIDIA target.
+func CheckName(name string) error {
+	if !namePattern.MatchString(name) {
+		return fmt.Errorf("%.80q is not a target such as gfx908, gfx90a:xnack- or sm_90", name)
+	}
+	return nil
+}
+
+// Covers reports whether a wanted target takes in a kernel's. It does if it only
+// leaves out features: gfx90a covers gfx90a:xnack-, and sm_90 covers sm_90a.
+func Covers(wanted, target string) bool {
+	if wanted == target || strings.HasPrefix(wanted, "sm_") && wanted+"a" == target {
+		return true
+	}
+	wants, has := strings.Split(wanted, ":"), strings.Split(target, ":")
+	return wants[0] == has[0] && !slices.ContainsFunc(wants, func(feature string) bool { return !slices.Contains(has, feature) })
+}
