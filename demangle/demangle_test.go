@@ -13,7 +13,7 @@ func TestNames(t *testing.T) {
 		{"_ZN4blas9transposeIfLi32EEEvPT_", "blas::transpose<float, 32>", "void blas::transpose<float, 32>(float*)"},
 		{"_ZL5localPf.intern.9f86d081884c7d65", "local", "local(float*)"},
 		{"_ZL5localPf.intern.9f86d081884c7d65.kd", "local", "local(float*)"},
-		{"__nv_static_26__1a2b3c4d_4_s_cu_5e6f7a8b__Z5localPf", "local", "local(float*)"},
+		{"__nv_static_22__fa189c8f_4_s_cu__Z1kv__Z5localPf", "local", "local(float*)"},
 		{"axpy", "axpy", "axpy"},
 		{"_Z99broken", "_Z99broken", "_Z99broken"},
 		{"", "", ""},

@@ -81,12 +81,12 @@ func readEnumerators(body string) map[int64]string {
 	for item := range strings.SplitSeq(body, ",") {
 		item = strings.TrimSpace(item)
 		match := enumerator.FindStringSubmatch(item)
-		switch {
-		case item == "":
+		switch item {
+		case "":
 			continue
-		case item == "#if":
+		case "#if":
 			conditional++
-		case item == "#endif":
+		case "#endif":
 			conditional--
 		}
 		if match == nil || conditional > 0 {

@@ -12,8 +12,11 @@ import (
 // the hash that relocatable code puts behind (clang) or before (nvcc) an internal one.
 func Trim(symbol string) string {
 	symbol = strings.TrimSuffix(symbol, ".kd")
-	if i := strings.Index(symbol, "__Z"); i >= 0 && strings.HasPrefix(symbol, "__nv_static_") {
-		return symbol[i+1:]
+	if rest, ok := strings.CutPrefix(symbol, "__nv_static_"); ok { // then SIZE_MODULE_SYMBOL
+		digits, rest, _ := strings.Cut(rest, "_")
+		if size, err := strconv.Atoi(digits); err == nil && size >= 0 && size < len(rest)-1 && rest[size] == '_' {
+			return rest[size+1:]
+		}
 	}
 	for _, tag := range [...]string{".intern", ".static"} {
 		if before, hash, ok := strings.Cut(symbol, tag); ok && strings.Trim(hash, ".0123456789abcdef") == "" {
@@ -44,10 +47,10 @@ func Split(name string) (function string, arguments []string) {
 	}
 	depth, end := 0, len(name)-1
 	for i := end; i >= 0; i-- {
-		switch c := name[i]; {
-		case c == '>' || c == ')' || c == '}' || c == ']':
+		switch name[i] {
+		case '>', ')', '}', ']':
 			depth++
-		case c == '<' || c == '(' || c == '{' || c == '[':
+		case '<', '(', '{', '[':
 			depth--
 		}
 		if depth == 0 || depth == 1 && name[i] == ',' {

@@ -17,6 +17,7 @@ const (
 	kindUsed                   // Used N registers, ...
 	kindLinkedName             // Function properties for 'NAME': (target: TARGET)
 	kindLinked                 // used N registers, ...
+	kindUnbounded              // Stack size for entry function 'NAME' cannot be statically determined
 	kindDamaged
 
 	numKinds
@@ -36,19 +37,21 @@ type message struct {
 func parse(text string) (m message, ok bool) {
 	m = message{registers: metrics.Unknown, stack: metrics.Unknown, spills: metrics.Unknown, shared: metrics.Unknown}
 	text, m.target, _ = strings.Cut(strings.TrimSpace(text), " (target: ")
-	m.target = strings.TrimSuffix(m.target, ")")
+	m.target = strings.TrimRight(m.target, "f)")
 	sound := true
 	switch name, isProperties := strings.CutPrefix(text, "Function properties for "); {
 	case strings.HasPrefix(text, "Compiling entry"):
 		quoted := strings.Split(text, "'")
 		if sound = len(quoted) == 5 && quoted[1] != "" && strings.HasPrefix(quoted[3], "sm_"); sound {
-			m.kind, m.name, m.target = kindEntry, quoted[1], quoted[3]
+			m.kind, m.name, m.target = kindEntry, quoted[1], strings.TrimSuffix(quoted[3], "f") // a cubin for sm_100f says sm_100
 		}
+	case strings.HasPrefix(text, "Stack size for entry function '"):
+		m.kind, m.name = kindUnbounded, strings.Split(text, "'")[1]
 	case isProperties && strings.HasPrefix(name, "'"):
 		m.kind, m.name = kindLinkedName, strings.Trim(name, "':")
 	case isProperties:
 		m.kind, m.name = kindProperties, name
-	case strings.HasSuffix(text, "spill loads"):
+	case strings.HasSuffix(text, "spill loads") && strings.Contains(text, " stack frame, "):
 		m.kind, m.stack, m.spills = kindFrame, before(text, " bytes stack frame"), before(text, " bytes spill stores")
 		sound = m.stack != metrics.Unknown && m.spills != metrics.Unknown
 	case strings.HasPrefix(text, "Used ") || strings.HasPrefix(text, "used "):

@@ -12,6 +12,7 @@ package ptxas
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -25,8 +26,9 @@ type Parser struct {
 	episode []message
 	count   [numKinds]int
 
-	linker   linker
-	spilling map[string]bool // device functions
+	linker    linker
+	spilling  map[string]bool // device functions
+	unbounded map[string]bool // kernels with a dynamic stack
 }
 
 // A Fault is a sign that lines are missing.
@@ -45,14 +47,25 @@ type Log struct {
 // maxEpisode ends an episode that a lost line would keep open for ever.
 const maxEpisode = 1 << 16
 
-// Add takes the text after "ptxas info    : " or "nvlink info    : ", or a line
-// that gives a stack frame.
-func (p *Parser) Add(line int, text string) {
+// Add takes the text after "ptxas info    : " and its like, or a line that gives a
+// stack frame. unended says that the log ends in it, perhaps too early.
+func (p *Parser) Add(line int, text string, unended bool) {
 	m, ok := parse(text)
-	if m.line = line; !ok {
+	if m.line = line; unended && !ok && !strings.Contains(text, "Compile time") && !strings.Contains(text, " bytes ") {
+		m.kind = kindDamaged
+	} else if !ok {
 		return
 	}
+	if unended && m.shared == 0 {
+		m.shared = metrics.Unknown // its item may be what is lost
+	}
 	switch {
+	case m.kind == kindUnbounded:
+		if p.unbounded == nil {
+			p.unbounded = map[string]bool{}
+		}
+		p.unbounded[m.name] = true
+		return
 	case m.kind == kindLinkedName || m.kind == kindLinked:
 		p.linker.add(&m, p.kernels)
 		return
@@ -79,6 +92,11 @@ func (p *Parser) Kernels() int { return len(p.kernels) }
 // Finish returns the result. The parser cannot be used again.
 func (p *Parser) Finish() Log {
 	p.endEpisode()
+	for i := range p.kernels {
+		if k := &p.kernels[i]; p.unbounded[k.Name] {
+			k.Set(metrics.DynamicStack, 1)
+		}
+	}
 	return Log{p.kernels, p.faults, len(p.spilling)}
 }
 

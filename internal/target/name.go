@@ -18,9 +18,10 @@ func CheckName(name string) error {
 }
 
 // Covers reports whether a wanted target takes in a kernel's. It does if it only
-// leaves out features: gfx90a covers gfx90a:xnack-, and sm_90 covers sm_90a.
+// leaves out features: gfx90a covers gfx90a:xnack-, and sm_90 covers sm_90a. Code for
+// sm_100f is marked only sm_100.
 func Covers(wanted, target string) bool {
-	if wanted == target || strings.HasPrefix(wanted, "sm_") && wanted+"a" == target {
+	if wanted == target || strings.HasPrefix(wanted, "sm_") && (wanted+"a" == target || wanted == target+"f") {
 		return true
 	}
 	wants, has := strings.Split(wanted, ":"), strings.Split(target, ":")

@@ -17,7 +17,7 @@ import (
 func ReadAssembly(r io.Reader, name string) ([]metrics.Kernel, error) {
 	a := assembly{printed: map[string]printed{}}
 	err := eachLine(r, name, a.line)
-	if err == nil && a.open {
+	if err == nil && a.needsMetadata {
 		err = metrics.Gap{Input: name, Cause: "the assembly is cut short: its metadata is missing or has no end"}
 	}
 	return a.kernels[:a.whole], err
@@ -28,12 +28,12 @@ type assembly struct {
 	whole   int // how many belong to modules that have ended
 
 	// The current module.
-	open       bool
-	inMetadata bool
-	origin     origin
-	function   string             // the latest
-	printed    map[string]printed // by function
-	keyIndent  int                // of the keys of a kernel; 0 outside amdhsa.kernels, -1 before its first
+	needsMetadata bool // it has a kernel, or comes from clang; a helper written by hand need have none
+	inMetadata    bool
+	origin        origin
+	function      string             // the latest
+	printed       map[string]printed // by function
+	keyIndent     int                // of the keys of a kernel; 0 outside amdhsa.kernels, -1 before its first
 }
 
 // printed holds the figures of a function's comments.
@@ -65,20 +65,23 @@ func (a *assembly) directive(text []byte) (cause string) {
 	if i := bytes.IndexAny(text, " \t"); i >= 0 {
 		word, rest = text[:i], bytes.TrimSpace(text[i:])
 	}
+	a.needsMetadata = a.needsMetadata || a.origin.target != "" && bytes.Contains(rest, []byte("; -- Begin function"))
 	switch string(word) {
 	case ".amdgcn_target":
-		if a.open {
+		if a.needsMetadata {
 			return "the module before this line is cut short: it has no metadata"
 		}
-		a.open, a.origin = true, origin{target: targetOf(unquote(string(rest)))}
+		a.origin = origin{target: targetOf(unquote(string(rest)))}
 	case ".type":
 		if name, ok := bytes.CutSuffix(rest, []byte(",@function")); ok {
 			a.function = unquote(string(name))
 		}
+	case ".amdhsa_kernel":
+		a.needsMetadata = true
 	case ".ident":
 		a.origin.release = clangRelease(rest)
 	case ".amdgpu_metadata":
-		a.open, a.inMetadata, a.keyIndent = true, true, 0
+		a.needsMetadata, a.inMetadata, a.keyIndent = true, true, 0
 	}
 	return ""
 }

@@ -2,7 +2,7 @@
 //
 // A cubin gives registers per thread ([metrics.VGPRCount]), the stack
 // ([metrics.Scratch]) and static shared memory ([metrics.LDS]). It does not give
-// [metrics.SpillBytes], but often bounds it: a kernel with no stack frame spills
+// [metrics.SpillBytes], but often bounds it: a kernel with no stack spills
 // nothing, and one with listed spill instructions spills something.
 //
 // Package remark reads the logs of ptxas -v, which do give it, and package scan
@@ -130,8 +130,7 @@ func (c *cubin) fill(k *metrics.Kernel, f function) error {
 		k.Set(metrics.DynamicStack, 1)
 	}
 
-	// The frame comes first: the list also covers callees, and spill_bytes does not.
-	if f.frame.figure() == 0 {
+	if scratch, _ := k.Get(metrics.Scratch); f.frame.figure() == 0 && scratch == 0 && !k.MayHaveDynamicStack() {
 		k.SetRange(metrics.SpillBytes, 0, 0)
 		return nil
 	}

@@ -2,6 +2,7 @@ package nvidia
 
 import (
 	"bytes"
+	"math"
 	"testing"
 
 	"github.com/spillstat/spillstat/internal/testenv"
@@ -31,4 +32,26 @@ func FuzzCubin(f *testing.F) {
 			}
 		}
 	})
+}
+
+// With relocatable code, the stack holds the frames and spills of callees.
+func TestOnlyAKernelWithNoStackAtAllIsClean(t *testing.T) {
+	none, some := optional{0, true}, optional{832, true}
+	for _, test := range []struct {
+		function
+		clean bool
+	}{
+		{function{frame: none, stack: none}, true},
+		{function{frame: none}, true},
+		{function{frame: some}, false},
+		{function{frame: none, stack: some}, false},
+		{function{frame: none, stack: optional{math.MaxUint32, true}}, false},
+		{function{}, false},
+	} {
+		var k metrics.Kernel
+		err := new(cubin).fill(&k, test.function)
+		if _, most := k.Bounds(metrics.SpillBytes); err != nil || (most == 0) != test.clean {
+			t.Errorf("%+v: got %s, %v", test, testenv.Describe(&k), err)
+		}
+	}
 }

@@ -28,6 +28,7 @@ type assembler struct {
 	tally   tally
 	lanes   [][]message // scratch space of untangle
 
+	marked     bool    // some message had the marker
 	last       message // of the batches so far
 	lastOrphan label   // of the last figure without a name, or labelName
 }
@@ -44,7 +45,7 @@ func (a *assembler) addBatch(b *batch) {
 		a.gaps.addNote(n, a.lines+n.line)
 	}
 	for _, n := range b.nvidia {
-		if a.ptxas.Add(a.lines+n.line, n.text); a.ptxas.Kernels() > a.limit {
+		if a.ptxas.Add(a.lines+n.line, n.text, b.tail != nil && n.line > b.lines); a.ptxas.Kernels() > a.limit {
 			a.refuse(a.lines + n.line)
 			return
 		}
@@ -56,6 +57,7 @@ func (a *assembler) addBatch(b *batch) {
 	for i := range messages {
 		m := &messages[i]
 		m.line += a.lines
+		a.marked = a.marked || m.marked
 		if m.label != labelName {
 			a.addFigure(m)
 		} else if !a.addName(m, b.names[m.value]) {
@@ -164,6 +166,7 @@ func (a *assembler) finish() Log {
 	log := Log{Kernels: a.kernels.all()}
 	a.finishNVIDIA(&log)
 	log.Gaps = a.gaps.all()
+	log.HasRemarks = len(log.Kernels) > 0 || a.marked || a.gaps.count[gapDamaged]+a.gaps.count[gapCutShort] > 0
 	return log
 }
 

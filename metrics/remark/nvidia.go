@@ -14,13 +14,14 @@ type nvidiaLine struct {
 	text string
 }
 
-// isNVIDIAInfo reports whether s is what precedes the colon in "ptxas info    : ".
+// isNVIDIAInfo reports whether s is what precedes the colon in "ptxas info    : " or
+// "nvlink warning : ".
 func isNVIDIAInfo(s []byte) bool {
 	if !hasSuffix(s, " ") {
 		return false
 	}
 	s = trimEnd(s)
-	return hasSuffix(s, "ptxas info") || hasSuffix(s, "nvlink info")
+	return hasSuffix(s, "ptxas info") || hasSuffix(s, "nvlink info") || hasSuffix(s, "ptxas warning") || hasSuffix(s, "nvlink warning")
 }
 
 // addNVIDIA keeps the line s from the given offset, unless it is quoted code.

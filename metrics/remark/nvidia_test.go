@@ -107,3 +107,32 @@ func TestParallelPtxasNeverGivesAWrongFigure(t *testing.T) {
 		t.Errorf("only %d kernels were exact", exact)
 	}
 }
+
+// Cut in mid-line, a ptxas log has a gap, or at least no wrong figure.
+func TestCutPtxasLine(t *testing.T) {
+	text := testenv.Sample(t, "nvidia/model.log")
+	whole := readString(text).Kernels
+	for size := range len(text) {
+		log := readString(text[:size])
+		if len(log.Gaps) > 0 {
+			continue
+		}
+		if strings.HasSuffix(text[:size], ": Compiling ") {
+			t.Errorf("no gap in the first %d bytes", size)
+		}
+		for i, k := range log.Kernels {
+			want, _ := whole[i].Get(metrics.LDS)
+			if !admits(&k, metrics.LDS, want) {
+				t.Fatalf("the first %d bytes give %s", size, testenv.Describe(&k))
+			}
+		}
+	}
+}
+
+func TestUndeterminedStackIsDynamic(t *testing.T) {
+	const warning = "nvlink warning : Stack size for entry function 'axpy' cannot be statically determined (target: sm_100f)\n"
+	log := readWhole(t, strings.ReplaceAll(testenv.Sample(t, "nvidia/model.log"), "sm_90a", "sm_100f")+warning)
+	if got := testenv.DescribeAll(log.Kernels, metrics.DynamicStack); !slices.Contains(got, "axpy sm_100 dynamic_stack=1") {
+		t.Errorf("got %q", got)
+	}
+}

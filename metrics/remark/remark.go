@@ -42,6 +42,9 @@ type Log struct {
 	// all is not one of them.
 	Gaps     []metrics.Gap
 	Warnings []string
+	// HasRemarks says that some line is plainly a resource remark, even if no kernel
+	// could be made of it. Other text can have gaps just by mentioning an error.
+	HasRemarks bool
 }
 
 // Read reads a UTF-8 log to its end, skipping the lines of other programs. The

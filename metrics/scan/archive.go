@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -113,6 +114,15 @@ func (c *tailCounter) finish() error {
 	if c.bytes < endSize {
 		return io.ErrUnexpectedEOF
 	}
-	_, err := io.Copy(io.Discard, c.r)
+	_, err := io.Copy(onlyZeros{}, c.r)
 	return err
+}
+
+type onlyZeros struct{}
+
+func (onlyZeros) Write(p []byte) (int, error) {
+	if len(bytes.Trim(p, "\x00")) > 0 {
+		return 0, errors.New("more data follows its end")
+	}
+	return len(p), nil
 }

@@ -40,9 +40,9 @@ func (p place) binary(data *io.SectionReader) result {
 	case p.device:
 		return p.failed(errNotGPUCode)
 	case k == kindHostELF:
-		return p.artifact(container.ELF, data)
+		return p.artifact(container.ELF, data).linked(!isELFObject(head[:n]))
 	case k == kindPE:
-		return p.artifact(container.PE, data)
+		return p.artifact(container.PE, data).linked(isPE(head[:n]))
 	case k == kindArchive:
 		return p.artifact(container.Archive, data)
 	}

@@ -37,6 +37,7 @@ func (s *Scanner) folder(p place) result {
 		err  error
 	}
 	var files []file
+	ps := parts{cores: p.cores}
 	// The separator makes the walk enter a root that is itself a link.
 	_ = filepath.WalkDir(p.name+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -46,11 +47,12 @@ func (s *Scanner) folder(p place) result {
 			s.total.Add(info.Size())
 		} else if err != nil && entry.Type().IsRegular() {
 			files = append(files, file{path: path, err: err})
+		} else if entry.Type()&fs.ModeSymlink != 0 && (err != nil || info.IsDir()) {
+			ps.add(result{warnings: []string{path + ": passed over, because it is a link to a folder or to nothing"}})
 		}
 		return nil
 	})
 
-	ps := parts{cores: p.cores}
 	for _, file := range files {
 		at := place{name: file.path, among: true, cores: p.cores, unpacked: new(atomic.Int64)}
 		ps.start(func() result {

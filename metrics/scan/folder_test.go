@@ -82,6 +82,10 @@ var clutter = []string{
 	"CMakeFiles/CMakeError.log", "probe.c:1:10: fatal error: 'absent.h' file not found\n",
 	"compile_commands.json", `{"directory": "build"}`,
 	"logo.png", "\x89PNG\x00\x00",
+	"schema.json", `{"properties": {"schema": {"const": "spillstat/v1"}, "gaps": {}, "kernels": {}}}`,
+	"helper.s", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx908\"\nhelper:\n  s_setpc_b64 s[30:31]\n",
+	"CCOB.md", "CCOB is a format.\n",
+	"weights", "\x64\x86" + strings.Repeat("\x00", 40),
 	"empty", "",
 	"notes.txt.gz", gzipped("hello"),
 }
@@ -179,7 +183,7 @@ func TestLinks(t *testing.T) {
 	}
 	var s Scanner
 	r := whole(t, s.File(filepath.Join(dir, "loop")))
-	if done, total := s.Progress(); len(r.Kernels) != 4 || done != total || total == 0 {
+	if done, total := s.Progress(); len(r.Kernels) != 4 || len(r.Warnings) != 2 || done != total || total == 0 {
 		t.Errorf("got %d kernels, and progress %d of %d", len(r.Kernels), done, total)
 	}
 }
@@ -204,4 +208,37 @@ func TestLargeBinaryInAStream(t *testing.T) {
 		joined.WriteString(bundle + strings.Repeat("\x00", rng.IntN(300_000)))
 	}
 	checkSmall(t, "large", joined.String(), 60)
+}
+
+func TestDamagedLogInAFolderIsNotPassedOver(t *testing.T) {
+	log := testenv.Sample(t, "metrics.log")
+	for name, text := range map[string]string{
+		"wrapped":       testenv.Sample(t, "logs/wrapped.log"),
+		"without names": strings.ReplaceAll(log, "Function Name: ", "? "),
+		"with a NUL":    "\x00" + log,
+		"after JSON":    "{\n  \"preset\": 1\n}\n" + log,
+	} {
+		if r := File(folder(t, "clean.o", testenv.Sample(t, "amd/small.o"), "build.log", text)); len(r.Gaps) == 0 && len(r.Kernels) != 4+6 {
+			t.Errorf("%s: got %d kernels and no gap", name, len(r.Kernels))
+		}
+	}
+}
+
+// Nothing is linked from a library, so no other file stands in for its PTX.
+func TestLinkedFileWithOnlyPTXIsAGapInAFolder(t *testing.T) {
+	fatbin, ptx := testenv.Sample(t, "nvidia/small.fatbin"), testenv.Sample(t, "nvidia/ptx.fatbin")
+	object := strings.Replace(testenv.Sample(t, "nvidia/small.o"), fatbin, ptx+strings.Repeat("\x00", len(fatbin)-len(ptx)), 1)
+	library := object[:16] + "\x03" + object[17:] // ET_DYN
+	for data, gaps := range map[string]int{object: 0, library: 1} {
+		if r := File(folder(t, "clean.o", testenv.Sample(t, "amd/small.o"), "ptx", data)); len(r.Gaps) != gaps || len(r.Warnings) != 1-gaps {
+			t.Errorf("want %d gaps; got %v and warnings %q", gaps, r.Gaps, r.Warnings)
+		}
+	}
+}
+
+func TestJoinedTarArchivesAreAGap(t *testing.T) {
+	archive := tarred(t, "small.o", testenv.Sample(t, "amd/small.o"))
+	if gaps := readString(archive + archive).Gaps; len(gaps) != 1 || !strings.Contains(gaps[0].Cause, "more data follows") {
+		t.Errorf("got gaps %v", gaps)
+	}
 }

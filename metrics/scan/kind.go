@@ -60,7 +60,6 @@ var magics = []struct {
 	{4, "1AY&SY", kindBzip2},
 	{0, container.ArchiveMagic, kindArchive},
 	{0, container.BundleMagic, kindBundles},
-	{0, container.CompressedBundleMagic, kindBundles},
 	{0, container.OffloadMagic, kindOffload},
 	{0, container.FatbinMagic, kindFatbins},
 	{0, "PK\x03\x04", kindZip},
@@ -75,6 +74,8 @@ func kindOf(head []byte) kind {
 	switch {
 	case bytes.HasPrefix(head, []byte(elf.ELFMAG)) && len(head) > elf.EI_DATA && head[elf.EI_CLASS] <= byte(elf.ELFCLASS64):
 		return elfKind(head)
+	case bytes.HasPrefix(head, []byte(container.CompressedBundleMagic)) && (len(head) < 6 || head[5] == 0): // a version follows, not text
+		return kindBundles
 	case isPE(head) || isCOFF(head):
 		return kindPE
 	}
@@ -94,6 +95,11 @@ func elfKind(head []byte) kind {
 	return kindHostELF
 }
 
+func isELFObject(head []byte) bool {
+	const typeOffset = 16
+	return len(head) > typeOffset && elf.Type(head[typeOffset]) == elf.ET_REL
+}
+
 func isPE(head []byte) bool {
 	const pointerOffset = 0x3c
 	if len(head) < pointerOffset+4 || !bytes.HasPrefix(head, []byte("MZ")) {
@@ -104,20 +110,22 @@ func isPE(head []byte) bool {
 }
 
 // isCOFF recognises an object for x86-64 or ARM64. It has no magic number, only a
-// machine, and no optional header. The "bigobj" form has a class ID.
+// machine, no optional header, and then a section's name. The "bigobj" form has a class ID.
 func isCOFF(head []byte) bool {
 	const headerSize = 20
-	if len(head) < headerSize {
+	if len(head) <= headerSize {
 		return false
 	}
 	machine := string(head[:2])
-	return (machine == "\x64\x86" || machine == "\x64\xaa") && head[16] == 0 && head[17] == 0 || container.IsBigCOFF(head)
+	return (machine == "\x64\x86" || machine == "\x64\xaa") && head[16] == 0 && head[17] == 0 && (head[headerSize] == '.' || head[headerSize] == '/') ||
+		container.IsBigCOFF(head)
 }
 
 // These match the start of decoded text.
 var (
 	assemblyHead = regexp.MustCompile(`(?m)^\s*\.amdgcn_target\s|^# __CLANG_OFFLOAD_BUNDLE____START__ `)
 	recordsHead  = regexp.MustCompile(`\A\s*--- !\w+\s*\nPass:`)
+	reportHead   = regexp.MustCompile(`"schema"\s*:\s*"spillstat/v`)
 	ptxHead      = regexp.MustCompile(`(?m)^\.version \d+\.\d+\s+\.target sm_`)
 )
 
@@ -126,11 +134,24 @@ func matches(pattern *regexp.Regexp, head []byte, part string) bool {
 	return bytes.Contains(head, []byte(part)) && pattern.Match(head)
 }
 
-// isReport tells a stored report from other JSON and from the result of a check.
+// isBinary reports whether head has too many control characters to be text. A log
+// can have a few, and any number of NULs.
+func isBinary(head []byte) bool {
+	const backspace, carriageReturn, escape = 8, 13, 27
+	controls := 0
+	for _, c := range head {
+		if c != 0 && c < ' ' && c != escape && (c < backspace || c > carriageReturn) {
+			controls++
+		}
+	}
+	return controls > len(head)/50
+}
+
+// isReport tells a stored report from other JSON and from the results of other commands.
 // A tool that sorts keys moves "schema" out of sight.
 func isReport(head []byte) bool {
 	has := func(text string) bool { return bytes.Contains(head, []byte(text)) }
-	return (has(`"spillstat/v`) || has(`"gaps"`) && has(`"kernels"`)) && !has(`"findings"`)
+	return (matches(reportHead, head, `"spillstat/v`) || has(`"gaps": [`) && has(`"kernels": [`)) && !has(`"findings"`) && !has(`"list"`)
 }
 
 // isJSON reports whether head starts a JSON object, and not a log whose first

@@ -81,6 +81,15 @@ func (r *result) add(other result) {
 	}
 }
 
+// linked makes unfinished code a gap if the file is linked: no other file can be
+// made from it, and so stand in for it.
+func (r result) linked(linked bool) result {
+	if linked {
+		r.gaps, r.unfinished = append(r.gaps, r.unfinished...), nil
+	}
+	return r
+}
+
 // asOneArtifact joins the groups of machine code, in which every kernel counts.
 func (r *result) asOneArtifact() {
 	whole := group{source: fromBinary}

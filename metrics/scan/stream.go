@@ -42,7 +42,7 @@ func (p place) stream(r io.Reader) result {
 	case k == kindTar:
 		return p.tar(raw)
 	case k == kindThinArchive:
-		return p.nothing("a thin archive only names other files", "give those files, or their folder")
+		return p.unread("it is a thin archive, and only names other files")
 	case k == kindXZ || k == kindBzip2:
 		return p.unread("it is compressed with xz or bzip2")
 	}
@@ -51,7 +51,7 @@ func (p place) stream(r io.Reader) result {
 
 // unread is for a file that could hold kernels, in a form that is not supported.
 func (p place) unread(why string) result {
-	r := p.nothing(why+", which spillstat does not read", "")
+	r := p.nothing(why, giveAnInput)
 	if p.among {
 		r.warnings = []string{p.name + ": passed over, because " + why}
 	}

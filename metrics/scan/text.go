@@ -25,8 +25,7 @@ func (p place) text(raw *bufio.Reader) result {
 	head, _ := text.Peek(headSize)
 	var r result
 	switch {
-	case isJSON(head) && p.among && !isReport(head):
-	case isJSON(head):
+	case isJSON(head) && (!p.among || isReport(head)):
 		r = p.stored(text)
 	case matches(assemblyHead, head, "amdgcn"):
 		r = p.written(fromAssembly, amdgpu.ReadAssembly, text, "the assembly defines none")
@@ -49,7 +48,7 @@ func (p place) log(text io.Reader, head []byte) result {
 	switch {
 	case len(head) == 0:
 		why = "the log is empty"
-	case bytes.IndexByte(head, 0) >= 0:
+	case isBinary(head):
 		if why, cure = "this is no log, and no binary format that spillstat knows", giveAnInput; p.among {
 			return p.nothing(why, cure)
 		}
@@ -58,7 +57,7 @@ func (p place) log(text io.Reader, head []byte) result {
 	}
 	log := remark.Read(text, p.name)
 	// Among other files, text that only mentions an error is not the log of this build.
-	if len(log.Kernels) == 0 && (len(log.Gaps) == 0 || p.among) {
+	if len(log.Kernels) == 0 && (len(log.Gaps) == 0 || p.among && !log.HasRemarks) {
 		return p.nothing(why, cure)
 	}
 	r := found(fromLog, log.Kernels)
