@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -79,7 +80,7 @@ func (p *parser) validate() error {
 	case p.invalid != nil:
 		return p.invalid
 	case p.isVerdict && !p.hasKernels:
-		gap.Cause = "this is the result of a check, and lists no kernels"
+		gap.Cause = "this is the result of a check or a summary, and no stored report"
 	case !p.hasKernels:
 		gap.Cause = `the report has no "kernels" field`
 	default:
@@ -95,11 +96,13 @@ func (p *parser) field(key json.Token) error {
 	case "kernels":
 		p.hasKernels = true
 		return p.kernels()
+	case "tests":
+		return p.tests()
 	case "gaps":
 		var gaps []jsondoc.Gap
 		err := p.decode(&gaps, `"gaps" must be an array of objects with input, line, cause and cure`)
 		for _, g := range gaps {
-			p.report.Gaps = append(p.report.Gaps, metrics.Gap{Input: orZero(g.Input), Line: orZero(g.Line), Cause: g.Cause, Cure: orZero(g.Cure)})
+			p.report.Gaps = append(p.report.Gaps, metrics.Gap{Input: jsondoc.OrZero(g.Input), Line: jsondoc.OrZero(g.Line), Cause: g.Cause, Cure: jsondoc.OrZero(g.Cure)})
 		}
 		return err
 	case "warnings":
@@ -126,6 +129,28 @@ func (p *parser) kernels() error {
 			p.report.Kernels = append(p.report.Kernels, k)
 		} else if p.invalid == nil {
 			p.invalid = p.gap(err.Error(), "")
+		}
+	}
+	return p.expect(']', "")
+}
+
+func (p *parser) tests() error {
+	if err := p.expect('[', `"tests" must be an array`); err != nil {
+		return err
+	}
+	for p.decoder.More() {
+		if len(p.report.Tests) == maxKernels {
+			return p.gap(fmt.Sprintf("the report has more than the limit of %d tests", maxKernels), "")
+		}
+		var element json.RawMessage
+		if err := p.decode(&element, ""); err != nil {
+			return err
+		}
+		var t junit.Test
+		if err := t.UnmarshalJSON(element); err == nil {
+			p.report.Tests = append(p.report.Tests, t)
+		} else if p.invalid == nil {
+			p.invalid = p.gap("a test is not valid: "+err.Error(), "")
 		}
 	}
 	return p.expect(']', "")
@@ -168,13 +193,6 @@ func (p *parser) malformed(err error) error {
 func (p *parser) gap(cause, cure string) error {
 	rest, _ := io.ReadAll(p.decoder.Buffered())
 	return metrics.Gap{Input: p.name, Line: p.source.lineEnds + 1 - bytes.Count(rest, []byte("\n")), Cause: cause, Cure: cure}
-}
-
-func orZero[T any](p *T) (value T) {
-	if p != nil {
-		value = *p
-	}
-	return value
 }
 
 // A source counts the lines that the decoder has taken, and keeps it from

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -18,7 +19,11 @@ var sameKernel = cmp.Comparer(func(a, b metrics.Kernel) bool { return metrics.Co
 func randomReport(seed uint64) *Report {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	r := &Report{
-		Gaps:     []metrics.Gap{{Cause: "few kernels"}, {Input: "a.log", Line: 3, Cause: "failed", Cure: "fix it"}},
+		Gaps: []metrics.Gap{{Cause: "few kernels"}, {Input: "a.log", Line: 3, Cause: "failed", Cure: "fix it"}},
+		Tests: []junit.Test{
+			{Suite: "s", Name: "t<1>", Seconds: -1, Count: 1, Tier: junit.Unmeasured},
+			{Class: "c", Device: "gfx908", Outcome: junit.Failed, Flaky: true, Message: "a\nb", Seconds: 0.5, Count: 2, Tier: junit.Compiler, Evidence: []string{"launch"}, Kernels: []string{"k"}},
+		},
 		Warnings: []string{`a "quoted" <warning>`},
 	}
 	for i := range 1 + rng.IntN(5) {
@@ -109,6 +114,7 @@ func TestErrors(t *testing.T) {
 		{head + `{"name":"b","vgpr":1e999}]}`, `r.json:4: a kernel holds a number that is out of range`},
 		{head + `{"name":"b","dynamic_stack":1}]}`, `r.json:4: a kernel's "dynamic_stack" must be true, false or null`},
 		{head + `{"name":"b","ranges":{"vgpr":[9,1]}}]}`, `r.json:4: a kernel's range for "vgpr" must be`},
+		{head + `{"name":"b"}],"tests":[{"name":"t"}]}`, `r.json:4: a test is not valid: a test must have an "outcome"`},
 		{head + `{"vgpr":1}]}`, `r.json:4: a kernel must be an object with a "name"`},
 		{head + "{\"name\":oops}\n]}\n", "r.json:4: cannot read the report: invalid character 'o'"},
 		{head + `{"name":"b"`, "r.json:4: the report is cut short"},

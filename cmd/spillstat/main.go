@@ -5,13 +5,14 @@
 //	spillstat check INPUT... [--ignore LIST]... [--max RULE]... [--min RULE]...
 //	spillstat scan INPUT... [--sort KEY] [--top N] [--filter TEXT] [-o FILE]...
 //	spillstat ignore add|prune|lint|import|sync|merge-driver ...
+//	spillstat junit summary|merge|rows|plugin|rules ...
 //
 // Check judges every kernel of a build against limits, scan lists the kernels or
-// stores them as a report, and ignore keeps the lists of accepted kernels.
-// "spillstat COMMAND --help" describes the inputs and flags, and the docs folder
-// holds the manual.
+// stores them as a report, ignore keeps the lists of accepted kernels, and junit
+// reads test results. "spillstat COMMAND --help" describes the inputs and flags,
+// and the docs folder holds the manual.
 //
-// The exit status is 0 if all is well, 1 if a kernel breaks a rule, and 2 if
+// The exit status is 0 if all is well, 1 if a kernel or test fails, and 2 if
 // spillstat cannot tell: bad usage, an unreadable input, no kernels, or a build
 // that failed.
 package main

@@ -83,15 +83,12 @@ func (o *checkOptions) run(s Streams, paths []string) (int, error) {
 	teeErr := stdoutError(finish())
 	res := gate.Check(build, o.policy)
 
-	fileErr := o.output.writeFiles(func(w io.Writer, format string) error { return writeResult(w, format, res, render.Style{}) })
-	err := stdoutError(writeResult(s.Out, o.output.format, res, styleOf(s.Out)))
+	err := o.output.writeAll(s, func(w io.Writer, format string, style render.Style) error {
+		if format == formatJSON {
+			return render.CheckJSON(w, res)
+		}
+		return render.Check(w, res, style)
+	})
 	render.Problems(s.Err, res.Warnings, res.Gaps, styleOf(s.Err))
-	return map[gate.Status]int{gate.Pass: exitFine, gate.Fail: exitFindings, gate.Unknown: exitCannotTell}[res.Verdict], cmp.Or(fileErr, teeErr, err)
-}
-
-func writeResult(w io.Writer, format string, res *gate.Result, style render.Style) error {
-	if format == formatJSON {
-		return render.CheckJSON(w, res)
-	}
-	return render.Check(w, res, style)
+	return exitStatus(res.Verdict), cmp.Or(err, teeErr)
 }

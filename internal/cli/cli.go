@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/suggest"
 	"github.com/spillstat/spillstat/metrics"
@@ -21,6 +22,10 @@ const (
 	exitFindings   = 1
 	exitCannotTell = 2
 )
+
+func exitStatus(verdict gate.Status) int {
+	return map[gate.Status]int{gate.Pass: exitFine, gate.Fail: exitFindings, gate.Unknown: exitCannotTell}[verdict]
+}
 
 // Streams are a process's standard streams.
 type Streams struct {
@@ -41,6 +46,7 @@ type runner func(s Streams, args []string) (status int, err error)
 var commands = []*command{
 	&checkCommand, &scanCommand,
 	&addCommand, &pruneCommand, &lintCommand, &importCommand, &syncCommand, &driverCommand,
+	&summaryCommand, &mergeCommand, &rowsCommand, &pluginCommand, &rulesCommand,
 }
 
 // A usageError is a mistake on the command line.

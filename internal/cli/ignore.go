@@ -89,7 +89,7 @@ func (f *editFlags) finish(s Streams, o *upkeep.Outcome) error {
 		}
 	}
 
-	write := func(w io.Writer, format string) error {
+	write := func(w io.Writer, format string, _ render.Style) error {
 		switch format {
 		case formatJSON:
 			return render.ChangesJSON(w, o)
@@ -98,7 +98,7 @@ func (f *editFlags) finish(s Streams, o *upkeep.Outcome) error {
 		}
 		return render.Changes(w, o)
 	}
-	err := cmp.Or(f.output.writeFiles(write), stdoutError(cmp.Or(diffErr, write(s.Out, f.output.format))))
+	err := cmp.Or(f.output.writeAll(s, write), stdoutError(diffErr))
 	render.Problems(s.Err, o.Warnings, nil, styleOf(s.Err))
 	return err
 }

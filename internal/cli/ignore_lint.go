@@ -54,13 +54,13 @@ func (o *lintOptions) run(s Streams, args []string) (int, error) {
 	}
 	problems := upkeep.Lint(list, evidence, o.build.policy.Now, o.build.input.enums)
 
-	write := func(w io.Writer, format string) error {
+	write := func(w io.Writer, format string, _ render.Style) error {
 		if format == formatJSON {
 			return render.LintJSON(w, path, len(list.Entries()), problems, gaps, warnings)
 		}
 		return render.Lint(w, path, len(list.Entries()), problems)
 	}
-	err = cmp.Or(o.output.writeFiles(write), stdoutError(write(s.Out, o.output.format)))
+	err = o.output.writeAll(s, write)
 	render.Problems(s.Err, warnings, gaps, styleOf(s.Err))
 	switch {
 	case len(problems) > 0:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -89,6 +90,16 @@ func (f *outputFlags) writeFiles(write func(w io.Writer, format string) error) e
 		}
 	}
 	return first
+}
+
+// writeAll writes the files, and then standard output.
+func (f *outputFlags) writeAll(s Streams, write func(w io.Writer, format string, style render.Style) error) error {
+	fileErr := f.writeFiles(func(w io.Writer, format string) error { return write(w, format, render.Style{}) })
+	return cmp.Or(fileErr, stdoutError(write(s.Out, f.format, styleOf(s.Out))))
+}
+
+func (f *outputFlags) wants(format string) bool {
+	return f.format == format || slices.ContainsFunc(f.files, func(file outputFile) bool { return file.format == format })
 }
 
 func stdoutError(err error) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"io"
+	"slices"
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/listing"
@@ -11,7 +12,8 @@ import (
 
 var scanCommand = command{
 	name: "scan", arguments: "INPUT...", summary: "list kernels with their registers and spills, or store a report",
-	about: `List the kernels of a build, worst first.
+	about: `List the kernels of a build, worst first. With JUnit among the inputs, a stored
+report holds its tests too.
 
 ` + aboutInputs + `
 
@@ -33,6 +35,7 @@ kernels may be missing, and otherwise 0.
 		countVar(flags, &o.query.Top, "top", 1, "show the first `N` kernels; a stored report keeps all")
 		flags.StringArrayVar(&o.query.Filters, "filter", nil, "keep kernels with `TEXT` in their name or location; * is any text; may repeat")
 		countVar(flags, &o.width, "width", 0, "fit the table in `N` columns, not the terminal's; 0 shortens nothing")
+		o.tests.declareManifests(flags)
 		o.input.declare(flags)
 		o.output.declare(flags, formatTable, formatJSON, formatCSV)
 		return o.run
@@ -43,18 +46,25 @@ type scanOptions struct {
 	input  inputFlags
 	output outputFlags
 	query  listing.Query
+	tests  testFlags
 	width  int // negative if not given
 }
 
 func (o *scanOptions) run(s Streams, paths []string) (int, error) {
-	if err := cmp.Or(o.input.validate(paths), o.output.validate(paths)); err != nil {
+	if err := cmp.Or(o.input.validate(paths), o.output.validate(slices.Concat(paths, o.tests.manifests))); err != nil {
 		return 0, err
 	}
-	l := listing.New(o.input.load(s, paths), o.query)
+	build := o.input.load(s, paths)
+	reader, gaps := o.tests.reader()
+	build.Gaps = append(build.Gaps, gaps...)
+	for i := range build.Tests {
+		reader.Manifest.Apply(&build.Tests[i])
+	}
+	l := listing.New(build, o.query)
 
-	// With no kernels there is nothing to store, and a baseline must not be lost.
+	// A baseline must not be lost to an input with nothing in it.
 	var fileErr, err error
-	if len(l.Kernels) > 0 {
+	if !l.IsEmpty() {
 		fileErr = o.output.writeFiles(func(w io.Writer, format string) error {
 			if format == formatJSON {
 				return l.Stored().Write(w)
@@ -62,7 +72,7 @@ func (o *scanOptions) run(s Streams, paths []string) (int, error) {
 			return o.write(w, format, l, render.Style{})
 		})
 	}
-	if len(l.Kernels) > 0 || o.output.format == formatJSON {
+	if !l.IsEmpty() || o.output.format == formatJSON {
 		err = stdoutError(o.write(s.Out, o.output.format, l, styleOf(s.Out)))
 	}
 	render.Problems(s.Err, l.Warnings, l.Gaps, styleOf(s.Err))

@@ -106,7 +106,7 @@ func InputGaps(r *report.Report, p Policy) []metrics.Gap {
 			Cure:  "cached or up-to-date files print nothing, so rebuild from clean without a compiler cache",
 		})
 	} else if n == 0 && len(gaps) == 0 {
-		gaps = append(gaps, metrics.Gap{Cause: "no kernels found"})
+		gaps = append(gaps, metrics.Gap{Cause: "no kernels found", Cure: "give a build log or a binary; test results are for spillstat junit summary"})
 	}
 	return gaps
 }

@@ -12,6 +12,8 @@ import (
 // Stdin is the argument that stands for standard input.
 const Stdin = "-"
 
+const stdinName = "standard input"
+
 // Load reads each of paths, keeping the kernels of the given targets if there
 // are any. An input that cannot be read is a gap, and the others still count.
 func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []string) *report.Report {
@@ -20,7 +22,7 @@ func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []stri
 	for _, path := range paths {
 		var r *report.Report
 		if path == Stdin {
-			path = "standard input"
+			path = stdinName
 			r = scan.Read(stdin, path)
 		} else {
 			r = scanner.File(path)
@@ -32,6 +34,7 @@ func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []stri
 		} else {
 			all.Kernels = append(all.Kernels, r.Kernels...)
 		}
+		all.Tests = append(all.Tests, r.Tests...)
 		all.Gaps = append(all.Gaps, r.Gaps...)
 		for _, warning := range r.Warnings {
 			if !slices.Contains(all.Warnings, warning) {

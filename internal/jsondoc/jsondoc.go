@@ -106,9 +106,21 @@ func OrNull[T comparable](value T) *T {
 	return &value
 }
 
+// OrZero is the reverse of OrNull.
+func OrZero[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}
+
 func (d *Writer) text(s string) { _, _ = d.w.WriteString(s) } // Flush reports errors
 
 func (d *Writer) encode(value any) {
+	if raw, ok := value.(json.RawMessage); ok { // checking it again would double the time
+		_, _ = d.w.Write(raw)
+		return
+	}
 	d.value.Reset()
 	if d.err == nil {
 		d.err = d.encoder.Encode(value)

@@ -10,6 +10,7 @@ import (
 	"github.com/mattn/go-runewidth"
 	"github.com/spillstat/spillstat/internal/listing"
 	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -33,8 +34,26 @@ const nextWaveHeading = "NEXT-WAVE"
 
 func heading(m metrics.Metric) string { return m.Info().Heading }
 
-// Table writes one row for each kernel, within style.Width if it can be done.
+// Table writes one row for each kernel, within style.Width if it can be done,
+// and the counts of any tests.
 func Table(w io.Writer, l *listing.Listing, style Style) error {
+	if len(l.Shown) > 0 {
+		if err := kernelTable(w, l, style); err != nil {
+			return err
+		}
+	}
+	if len(l.Tests) == 0 {
+		return nil
+	}
+	var counts junit.Counts
+	for i := range l.Tests {
+		counts.Add(&l.Tests[i])
+	}
+	_, err := fmt.Fprintln(w, TestCounts(counts))
+	return err
+}
+
+func kernelTable(w io.Writer, l *listing.Listing, style Style) error {
 	columns := figureColumns(l.Shown)
 	names := newColumn("KERNEL", displayNames(l.Shown, l.Enums))
 	gap := 2

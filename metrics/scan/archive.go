@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 	"github.com/spillstat/spillstat/internal/container"
+	"github.com/spillstat/spillstat/internal/textenc"
 )
 
 // Zip and tar archives are read as folders are. Nothing is written to disk, so
@@ -88,7 +89,7 @@ func (p place) tar(r io.Reader) result {
 // member reads one file of an archive, refusing at once a binary too large to hold.
 func (p place) member(r io.Reader, size uint64) result {
 	p.among = true
-	buffered := bufio.NewReaderSize(&stickyReader{r: r}, headSize)
+	buffered := bufio.NewReaderSize(&textenc.Sticky{R: r}, headSize)
 	if head, _ := buffered.Peek(headSize); size > maxHeldSize && kindOf(head) >= firstRandomAccess {
 		return p.failed(p.tooLargeToHold())
 	}

@@ -1,13 +1,17 @@
 package scan
 
 import (
+	"bufio"
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"encoding/json"
+	"io"
 	"regexp"
 
 	"github.com/spillstat/spillstat/internal/container"
+	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/junit"
 )
 
 // headSize is how much of an input decides its kind.
@@ -126,12 +130,19 @@ var (
 	assemblyHead = regexp.MustCompile(`(?m)^\s*\.amdgcn_target\s|^# __CLANG_OFFLOAD_BUNDLE____START__ `)
 	recordsHead  = regexp.MustCompile(`\A\s*--- !\w+\s*\nPass:`)
 	reportHead   = regexp.MustCompile(`"schema"\s*:\s*"spillstat/v`)
+	junitHead    = regexp.MustCompile(`(?m)^\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:\w+:)?testsuites?[\s>/]`)
 	ptxHead      = regexp.MustCompile(`(?m)^\.version \d+\.\d+\s+\.target sm_`)
 )
 
 // matches spares most files the pattern, which is slow beside a search for a part of it.
 func matches(pattern *regexp.Regexp, head []byte, part string) bool {
 	return bytes.Contains(head, []byte(part)) && pattern.Match(head)
+}
+
+// isTestReport recognises JUnit, and a file that starts with a result row.
+func isTestReport(raw []byte) bool {
+	head, _ := io.ReadAll(textenc.Decode(bufio.NewReader(bytes.NewReader(raw))))
+	return matches(junitHead, head, "testsuite") || bytes.HasPrefix(head, []byte(junit.DefaultRowPrefix+"|"))
 }
 
 // isBinary reports whether head has too many control characters to be text. A log
@@ -151,7 +162,7 @@ func isBinary(head []byte) bool {
 // A tool that sorts keys moves "schema" out of sight.
 func isReport(head []byte) bool {
 	has := func(text string) bool { return bytes.Contains(head, []byte(text)) }
-	return (matches(reportHead, head, `"spillstat/v`) || has(`"gaps": [`) && has(`"kernels": [`)) && !has(`"findings"`) && !has(`"list"`)
+	return (matches(reportHead, head, `"spillstat/v`) || has(`"gaps": [`) && has(`"kernels": [`)) && !has(`"findings"`) && !has(`"verdict"`) && !has(`"list"`) && !has(`"skips"`)
 }
 
 // isJSON reports whether head starts a JSON object, and not a log whose first

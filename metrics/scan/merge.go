@@ -13,11 +13,11 @@ import (
 func (p place) collection(ps *parts, what string) result {
 	results := ps.wait()
 	// Beside other evidence, a stored report is a baseline or the last run's output.
-	hasFresh := func(r *result) bool {
-		return slices.ContainsFunc(r.groups, func(g group) bool { return g.source != fromReport })
+	isFresh := func(r *result) bool {
+		return !r.isStored && (len(r.tests) > 0 || slices.ContainsFunc(r.groups, func(g group) bool { return g.source != fromReport }))
 	}
-	if slices.ContainsFunc(results, hasFresh) {
-		results = slices.DeleteFunc(results, func(r *result) bool { return len(r.groups) > 0 && !hasFresh(r) })
+	if slices.ContainsFunc(results, isFresh) {
+		results = slices.DeleteFunc(results, func(r *result) bool { return r.isStored || len(r.groups) > 0 && !isFresh(r) })
 	}
 	r := joined(results)
 	// Beside machine code, bitcode and PTX are most likely what it was made from.

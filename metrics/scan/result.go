@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -15,9 +16,11 @@ type result struct {
 	// groups holds the kernels of each artifact, log or report. There are several
 	// only in a folder or an archive, where they can repeat each other.
 	groups   []group
+	tests    []junit.Test
 	gaps     []metrics.Gap
 	warnings []string
 
+	isStored   bool          // it is a stored report
 	compiled   bool          // there is machine code, though perhaps with no kernel
 	unfinished []metrics.Gap // code that has no figures yet
 	empty      metrics.Gap   // why there are no kernels, if that is so and no gap says
@@ -71,6 +74,7 @@ func (p place) holdsOnly(code string) result {
 // add appends other to r.
 func (r *result) add(other result) {
 	r.groups = append(r.groups, other.groups...)
+	r.tests = append(r.tests, other.tests...)
 	r.gaps = append(r.gaps, other.gaps...)
 	r.unfinished = append(r.unfinished, other.unfinished...)
 	r.compiled = r.compiled || other.compiled
@@ -106,8 +110,8 @@ func (r *result) asOneArtifact() {
 
 // report finishes the result for a whole input.
 func (r result) report(name string) *report.Report {
-	out := &report.Report{Kernels: merge(r.groups), Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings}
-	if len(out.Kernels) == 0 && len(out.Gaps) == 0 {
+	out := &report.Report{Kernels: merge(r.groups), Tests: r.tests, Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings}
+	if len(out.Kernels)+len(out.Tests)+len(out.Gaps) == 0 {
 		if r.empty.Input = name; r.empty.Cause == "" {
 			r.empty.Cause = "no kernels found"
 		}

@@ -1,7 +1,7 @@
 // Package scan reads any input that spillstat supports into a report.
 //
-// An input can be a build log, a stored report, clang's assembly or optimization
-// record, any AMD or NVIDIA binary, or a folder, zip or tar archive of those. It
+// An input can be a build log, a stored report, JUnit, clang's assembly or
+// optimization record, any AMD or NVIDIA binary, or a folder, zip or tar archive of those. It
 // can be compressed with gzip or zstd, and text can be UTF-16. Its kind comes
 // from its content, never its name.
 //

@@ -189,8 +189,8 @@ func FuzzRead(f *testing.F) {
 	f.Add(tarred(f, "k.log", log))
 	f.Add(stored(f, &report.Report{Kernels: []metrics.Kernel{{Name: "k"}}}))
 	f.Fuzz(func(t *testing.T, text string) {
-		if r := readString(text); len(r.Kernels) == 0 && len(r.Gaps) == 0 {
-			t.Error("neither kernels nor gaps")
+		if r := readString(text); len(r.Kernels)+len(r.Tests)+len(r.Gaps) == 0 {
+			t.Error("no kernel, test or gap")
 		}
 	})
 }

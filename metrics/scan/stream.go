@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/spillstat/spillstat/internal/container"
 	"github.com/spillstat/spillstat/internal/spool"
+	"github.com/spillstat/spillstat/internal/textenc"
 )
 
 // stream reads whatever r holds.
@@ -16,7 +17,7 @@ func (p place) stream(r io.Reader) result {
 	if p.depth > maxDepth {
 		return p.failed(errTooDeep)
 	}
-	raw := bufio.NewReaderSize(&stickyReader{r: r}, headSize)
+	raw := bufio.NewReaderSize(&textenc.Sticky{R: r}, headSize)
 	head, err := raw.Peek(headSize)
 	if len(head) == 0 && !errors.Is(err, io.EOF) {
 		return p.failed(fmt.Errorf("cannot read: %w", err))
@@ -77,18 +78,4 @@ func (p place) hold(r io.Reader) (*io.SectionReader, error) {
 		return nil, p.tooLargeToHold()
 	}
 	return data, nil
-}
-
-// A stickyReader repeats its first error. bufio hands an error out only once,
-// and one that a Peek has met must not turn into a clean end.
-type stickyReader struct {
-	r   io.Reader
-	err error
-}
-
-func (s *stickyReader) Read(p []byte) (n int, err error) {
-	if s.err == nil {
-		n, s.err = s.r.Read(p)
-	}
-	return n, s.err
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/amdgpu"
 	"github.com/spillstat/spillstat/metrics/remark"
@@ -20,7 +21,10 @@ const (
 )
 
 func (p place) text(raw *bufio.Reader) result {
-	source := &stickyReader{r: textenc.Decode(raw)}
+	if head, _ := raw.Peek(headSize); isTestReport(head) { // XML has rules of its own for encodings
+		return p.tests(raw)
+	}
+	source := &textenc.Sticky{R: textenc.Decode(raw)}
 	text := bufio.NewReaderSize(source, headSize)
 	head, _ := text.Peek(headSize)
 	var r result
@@ -37,8 +41,8 @@ func (p place) text(raw *bufio.Reader) result {
 		r = p.log(text, head)
 	}
 	// A file that breaks off may have had kernels further on.
-	if source.err != nil && !errors.Is(source.err, io.EOF) && len(r.gaps) == 0 {
-		r.add(p.failed(source.err))
+	if source.Err != nil && !errors.Is(source.Err, io.EOF) && len(r.gaps) == 0 {
+		r.add(p.failed(source.Err))
 	}
 	return r
 }
@@ -65,6 +69,13 @@ func (p place) log(text io.Reader, head []byte) result {
 	return r
 }
 
+func (p place) tests(raw io.Reader) result {
+	r := p.nothing("this is a test report, and holds no test either", "")
+	notes := junit.Read(raw, p.name, func(t *junit.Test) { r.tests = append(r.tests, *t) })
+	r.gaps, r.warnings = notes.Gaps, notes.Warnings
+	return r
+}
+
 // written reads a file that clang wrote beside its output.
 func (p place) written(from source, read func(io.Reader, string) ([]metrics.Kernel, error), text io.Reader, whyEmpty string) result {
 	kernels, err := read(text, p.name)
@@ -85,6 +96,6 @@ func (p place) stored(text io.Reader) result {
 	for _, gap := range stored.Gaps {
 		r.gaps = append(r.gaps, metrics.Gap{Input: p.name, Cause: gap.Error(), Cure: gap.Cure})
 	}
-	r.warnings = stored.Warnings
+	r.tests, r.warnings, r.isStored = stored.Tests, stored.Warnings, true
 	return r
 }

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"errors"
+	"regexp"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// This file holds what the junit commands share.
+
+var rowPrefix = regexp.MustCompile(`^[\w.-]+$`)
+
+func declarePrefix(flags *pflag.FlagSet, prefix *string) {
+	*prefix = junit.DefaultRowPrefix
+	flags.Func("prefix", "result rows start with `WORD`, not "+junit.DefaultRowPrefix, func(word string) error {
+		if *prefix = word; !rowPrefix.MatchString(word) {
+			return errors.New("must be letters, digits, _, . and -")
+		}
+		return nil
+	})
+}
+
+// testFlags are the flags of a command that reads test reports.
+type testFlags struct {
+	prefix    string
+	manifests []string
+}
+
+func (f *testFlags) declare(flags *pflag.FlagSet) {
+	f.declareManifests(flags)
+	declarePrefix(flags, &f.prefix)
+}
+
+func (f *testFlags) declareManifests(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.manifests, "relevance", nil, "take tiers and evidence from the plugin's `MANIFEST`; may repeat")
+}
+
+// reader reads the manifests. One that is unreadable or incomplete is a gap.
+func (f *testFlags) reader() (r junit.Reader, gaps []metrics.Gap) {
+	if r.RowPrefix = f.prefix; len(f.manifests) == 0 {
+		return r, nil
+	}
+	r.Manifest = new(junit.Manifest)
+	for _, path := range f.manifests {
+		if err := r.Manifest.ReadFile(path); err != nil {
+			gaps = append(gaps, metrics.Gap{Cause: err.Error()})
+		}
+	}
+	for _, problem := range r.Manifest.Problems {
+		gaps = append(gaps, metrics.Gap{Cause: "the relevance plugin could not watch everything: " + problem})
+	}
+	return r, gaps
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/atomicfile"
+	"github.com/spillstat/spillstat/internal/input"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+var mergeCommand = command{
+	name: "junit merge", arguments: "FILE... -o OUT", summary: "join test reports into one",
+	about: `Join JUnit reports or result rows into one report, with recomputed totals and
+nothing lost. Failing tests do not change the exit status. It is 2 if results may be
+missing, and the merged report then has an errored case that says so.`,
+	examples: `  spillstat junit merge shard-*.xml --expect 4 -o junit.xml
+  spillstat junit merge first.xml retry.xml --reruns --relevance relevance.json -o junit.xml`,
+	setup: func(flags *pflag.FlagSet) runner {
+		o := &mergeOptions{}
+		flags.StringVarP(&o.out, "output", "o", "", "write to `OUT`, not standard output")
+		flags.BoolVar(&o.merge.Reruns, "reruns", false, "let a test in a later file replace the same test in an earlier one")
+		countVar(flags, &o.expect, "expect", 1, "take fewer than `N` files for a shard that never reported")
+		o.tests.declare(flags)
+		return o.run
+	},
+}
+
+type mergeOptions struct {
+	tests  testFlags
+	merge  junit.Merge
+	out    string
+	expect int
+}
+
+func (o *mergeOptions) validate(paths []string) error {
+	if len(paths) == 0 && o.expect == 0 {
+		return usagef("no input: name the reports to merge")
+	}
+	var seen []os.FileInfo
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
+			return usagef("%s is given twice", path)
+		} else if err == nil {
+			seen = append(seen, info)
+		}
+	}
+	return (&outputFlags{files: []outputFile{{path: o.out}}}).validate(slices.Concat(paths, o.tests.manifests))
+}
+
+func (o *mergeOptions) run(s Streams, paths []string) (int, error) {
+	if err := o.validate(paths); err != nil {
+		return 0, err
+	}
+	var all junit.Notes
+	addGap := func(gap metrics.Gap) {
+		o.merge.AddGap(gap)
+		all.Gaps = append(all.Gaps, gap)
+	}
+	reader, gaps := o.tests.reader()
+	o.merge.Reader = reader
+	for _, gap := range gaps {
+		addGap(gap)
+	}
+	for _, path := range paths {
+		f, name, err := input.Open(path, s.In)
+		if gap, ok := errors.AsType[metrics.Gap](err); ok {
+			addGap(gap)
+			continue
+		}
+		notes := o.merge.Add(f, name)
+		_ = f.Close() // only read
+		all.Gaps, all.Warnings = append(all.Gaps, notes.Gaps...), append(all.Warnings, notes.Warnings...)
+	}
+	if len(paths) < o.expect {
+		addGap(metrics.Gap{Cause: fmt.Sprintf("got %s, and --expect asks for %d", words.Count(len(paths), "report"), o.expect), Cure: "a shard never reported: see its job"})
+	}
+
+	var counts junit.Counts
+	write := func(w io.Writer) (err error) {
+		counts, err = o.merge.Write(w)
+		return err
+	}
+	var err error
+	if o.out == "" || o.out == input.Stdin {
+		err = stdoutError(write(s.Out))
+	} else if err = atomicfile.Write(o.out, write); err == nil {
+		_, err = fmt.Fprintf(s.Out, "%s: %s\n", render.Text(o.out), render.TestCounts(counts))
+	}
+	if counts.Total() == 0 && err == nil {
+		all.Warnings = append(all.Warnings, "the reports hold no test")
+	}
+	if render.Problems(s.Err, all.Warnings, all.Gaps, styleOf(s.Err)); len(all.Gaps) > 0 {
+		return exitCannotTell, err
+	}
+	return exitFine, err
+}

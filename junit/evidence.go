@@ -1,0 +1,81 @@
+package junit
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/xmltok"
+)
+
+// facts are what the properties and output of a case or a suite say.
+type facts struct {
+	device            string
+	tier              Tier
+	evidence, kernels []string
+	flaky             bool
+}
+
+// The properties that merge writes.
+const (
+	tierProperty     = "relevance"
+	evidenceProperty = "evidence"
+	flakyProperty    = "flaky"
+)
+
+func (f *facts) property(name, value string) {
+	switch name {
+	case "gpu", "device", "target":
+		f.device = strings.TrimSpace(f.device + " " + value)
+	case tierProperty:
+		if Tier(value).Valid() {
+			f.tier = Tier(value)
+		}
+	case evidenceProperty:
+		f.evidence = union(f.evidence, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == '\n' }))
+	case "kernel", "kernels":
+		f.launched(strings.Split(value, ";"))
+	case flakyProperty:
+		f.flaky = value == "true"
+	}
+}
+
+// The HIP runtime logs this for each launch under AMD_LOG_LEVEL.
+const launchMarker = "ShaderName : "
+
+var colourCode = regexp.MustCompile(`(?:\x{fffd}|#x1B|\[NON-XML-CHAR-0x1B\])\[[0-9;]*m`) // as readers and runners replace ESC
+
+func (f *facts) output(t *xmltok.Token) {
+	if !bytes.Contains(t.Data, []byte(launchMarker)) {
+		return
+	}
+	seen := map[string]bool{}
+	var names []string
+	for line := range strings.Lines(t.Text()) {
+		if _, name, ok := strings.Cut(line, launchMarker); ok && !seen[name] {
+			seen[name], names = true, append(names, colourCode.ReplaceAllString(name, ""))
+		}
+	}
+	f.launched(names)
+}
+
+func (f *facts) launched(names []string) {
+	var kernels []string
+	for _, name := range names {
+		name = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(name), " [clone .kd]"), ".kd")
+		if name != "" && !strings.HasPrefix(name, "__amd_rocclr_") { // the runtime's own
+			kernels = append(kernels, strings.Clone(name))
+		}
+	}
+	if f.kernels = union(f.kernels, kernels); len(kernels) > 0 {
+		f.evidence = union(f.evidence, []string{"launch"})
+	}
+}
+
+// relevance returns the tier that the facts give. A launch is direct evidence.
+func (f *facts) relevance() Tier {
+	if len(f.kernels) > 0 {
+		return Compiler
+	}
+	return f.tier
+}

@@ -1,0 +1,135 @@
+package junit
+
+import (
+	"bufio"
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/spillstat/spillstat/internal/textenc"
+)
+
+//go:embed plugin/spillstat_relevance.py
+var plugin string
+
+// PluginFile is the name under which pytest finds the plugin with -p spillstat_relevance.
+const PluginFile = "spillstat_relevance.py"
+
+// Plugin returns the source of the pytest plugin that writes a [Manifest].
+func Plugin() string { return plugin }
+
+// A Manifest says what each test reached. A nil one is empty.
+type Manifest struct {
+	entries map[string]manifestEntry // by class, a tab, and name
+	// Problems are the hooks that could not be installed. With any, a tier may be
+	// too weak.
+	Problems []string
+}
+
+type manifestEntry struct {
+	tier     Tier
+	evidence []string
+}
+
+const maxManifestSize = 1 << 30
+
+// ReadFile adds the manifest at path. A test that is there already keeps the stronger
+// tier. After an error, m is as it was.
+func (m *Manifest) ReadFile(path string) error {
+	f, err := os.Open(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot read relevance manifest %s: %w", path, pathErr.Err)
+	}
+	defer f.Close()
+	return m.Read(f, path)
+}
+
+// Read is like ReadFile.
+func (m *Manifest) Read(r io.Reader, name string) error {
+	var head struct{ Version json.RawMessage }
+	var body struct {
+		Tests map[string]*struct {
+			Tier     Tier
+			Evidence any
+		}
+		InstallErrors []string `json:"install_errors"`
+	}
+	data, err := io.ReadAll(io.LimitReader(textenc.Decode(bufio.NewReader(r)), maxManifestSize+1))
+	switch {
+	case len(data) > maxManifestSize:
+		err = fmt.Errorf("it is larger than the limit of %d GiB", maxManifestSize>>30)
+	case err == nil && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
+		err = errors.New("it is not a JSON object")
+	case err == nil:
+		err = unmarshal(data, &head)
+	}
+	if version := string(head.Version); err == nil && version != "1" && version != "1.0" {
+		if version == "" || version == "null" {
+			version = "None"
+		}
+		return fmt.Errorf("relevance manifest %s is version %.40s, expected 1", name, version)
+	} else if err == nil {
+		err = unmarshal(data, &body)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read relevance manifest %s: %w", name, err)
+	}
+
+	if m.entries == nil {
+		m.entries = make(map[string]manifestEntry, len(body.Tests))
+	}
+	m.Problems = append(m.Problems, body.InstallErrors...)
+	for key, e := range body.Tests {
+		if e != nil && e.Tier.Valid() {
+			old := m.entries[key]
+			m.entries[key] = manifestEntry{stronger(old.tier, e.Tier), union(old.evidence, stringsOf(e.Evidence))}
+		}
+	}
+	return nil
+}
+
+// unmarshal gives its errors a line.
+func unmarshal(data []byte, value any) error {
+	err := json.Unmarshal(data, value)
+	line := func(offset int64) int { return 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %w", line(syntax.Offset), err)
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("line %d: %q cannot be a JSON %s", line(wrong.Offset), wrong.Field, wrong.Value)
+	}
+	return err
+}
+
+// stringsOf is lenient: evidence is for people, and never a reason to refuse a manifest.
+func stringsOf(list any) (all []string) {
+	items, _ := list.([]any)
+	for _, item := range items {
+		if s, ok := item.(string); ok {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+func (m *Manifest) lookup(class, name string) (manifestEntry, bool) {
+	if m == nil {
+		return manifestEntry{}, false
+	}
+	e, ok := m.entries[class+"\t"+name]
+	return e, ok
+}
+
+// Apply gives t the tier and evidence of its entry, if it has one. A launch that the
+// test itself shows still counts.
+func (m *Manifest) Apply(t *Test) {
+	if e, ok := m.lookup(t.Class, t.Name); ok {
+		if t.Evidence = union(t.Evidence, e.evidence); len(t.Kernels) == 0 {
+			t.Tier = e.tier
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package junit
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// DefaultRowPrefix starts each result row.
+const DefaultRowPrefix = "ROCKE_RESULT"
+
+// A Reader reads JUnit reports and result rows. The zero value is ready.
+type Reader struct {
+	RowPrefix string    // if empty, DefaultRowPrefix
+	Manifest  *Manifest // if not nil, it gives tests their tier and evidence
+}
+
+// Notes are what a file shows besides its tests.
+type Notes struct {
+	Gaps     []metrics.Gap // with any, results may be missing
+	Warnings []string
+}
+
+// Read reads with the zero [Reader].
+func Read(r io.Reader, name string, visit func(*Test)) Notes { return Reader{}.Read(r, name, visit) }
+
+// Read calls visit for each test of r, as its suite ends. The test is valid during
+// the call, and memory follows the largest suite. The name is used in notes only.
+//
+// A file can hold several documents, with log lines around them, in UTF-8, UTF-16 or
+// the encoding that it declares. One that is damaged, cut or empty gives what it
+// holds, and a gap. Entities are never expanded. Elements may nest 256 deep.
+func (rd Reader) Read(r io.Reader, name string, visit func(*Test)) Notes {
+	var (
+		spare []Test // of the last suite, to be filled again
+		index map[testKey]int
+	)
+	p := newParser()
+	p.onCase = func(s *suite, c *testCase) {
+		if s.tests == nil {
+			s.tests, s.index, spare, index = spare, index, nil, nil
+		}
+		s.add(c)
+	}
+	return rd.parse(r, name, p, func(s *suite, _ bool) {
+		for i := range s.tests {
+			visit(&s.tests[i])
+		}
+		const mostReused = 1 << 14 // clearing a larger map would slow small suites
+		if s.index != nil && len(s.index) < mostReused {
+			clear(s.index)
+			spare, index = s.tests[:0], s.index
+		}
+	})
+}
+
+// parse runs p, and hands each finished suite to done.
+func (rd Reader) parse(r io.Reader, name string, p *parser, done func(s *suite, hiddenFailure bool)) Notes {
+	var notes Notes
+	p.onSuite = func(s *suite) {
+		hiddenFailure := s.finish()
+		// pytest counts subtests, and Catch2 assertions, so this is only a hint.
+		if declared := s.count("tests"); declared > s.cases && !s.onlyTotals() && s.name != "pytest" && notes.Warnings == nil {
+			notes.Warnings = []string{fmt.Sprintf("%s: suite %.80q declares %d tests, and holds %d", name, s.name, declared, s.cases)}
+		}
+		for i := range s.tests {
+			rd.Manifest.Apply(&s.tests[i])
+		}
+		done(s, hiddenFailure)
+	}
+	notes.Gaps = walk(r, name, cmp.Or(rd.RowPrefix, DefaultRowPrefix), p)
+	p.endSuite() // cases outside any suite
+	return notes
+}

@@ -1,0 +1,152 @@
+package junit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/xmltok"
+)
+
+// A suite is a testsuite or testsuites element.
+type suite struct {
+	parent   *suite
+	name     string
+	hasName  bool
+	isGroup  bool              // testsuites
+	declared map[string]string // its count attributes, as written
+	problems []child           // failure and error elements of its own
+	facts
+	node *element // when merging
+
+	tests    []Test
+	attempts [][]attempt // of each test, when merging
+	index    map[testKey]int
+	cases    int    // at any depth
+	beneath  Counts // of the suites inside it
+	hasInner bool
+}
+
+type testKey struct{ class, name string }
+
+// An attempt is one of the cases behind a test.
+type attempt struct {
+	node     *element
+	outcome  Outcome
+	disabled bool
+}
+
+var countAttributes = []string{"tests", "failures", "errors", "skipped", "disabled"}
+
+func newSuite(t *xmltok.Token, parent *suite, node *element) *suite {
+	s := &suite{parent: parent, isGroup: string(xmltok.Local(t.Data)) == "testsuites", declared: map[string]string{}, node: node}
+	parent.hasInner = true
+	for _, a := range t.Attrs {
+		if name := string(a.Name); name == "name" {
+			s.name, s.hasName = a.String(), true
+		} else if slices.Contains(countAttributes, name) {
+			s.declared[name] = a.String()
+		}
+	}
+	return s
+}
+
+// count returns a count attribute, or 0 if it is absent or no count.
+func (s *suite) count(attribute string) int {
+	n, _ := strconv.ParseUint(strings.TrimSpace(s.declared[attribute]), 10, 31)
+	return int(n)
+}
+
+// add joins a case to the test of its name, which gets the worst outcome.
+func (s *suite) add(c *testCase) {
+	s.cases++
+	outcome, message := c.outcome(s)
+	if outcome == Passed && !c.hasName && s.hasName {
+		outcome, message = Errored, "interrupted" // pytest leaves such a case
+	}
+	key := testKey{c.class, c.name}
+	i, repeated := s.index[key]
+	if !repeated {
+		if i = len(s.tests); s.index == nil {
+			s.index = map[testKey]int{}
+		}
+		if c.name != "" {
+			s.index[key] = i
+		}
+		s.tests = append(s.tests, Test{Suite: s.name, Class: c.class, Name: c.name, Outcome: outcome, Message: message, Seconds: -1, Count: 1})
+	}
+	t := &s.tests[i]
+	if repeated {
+		// pytest writes a failed attempt of a rerun as a pass.
+		t.Flaky = s.name == "pytest" && max(t.Outcome, outcome) == Passed || s.name != "pytest" && (t.Flaky || min(t.Outcome, outcome) == Passed && max(t.Outcome, outcome).IsRed())
+		if outcome > t.Outcome {
+			t.Outcome, t.Message = outcome, message
+		}
+	}
+	if c.seconds >= 0 {
+		t.Seconds = max(t.Seconds, 0) + c.seconds
+	}
+	t.Flaky, t.Device, t.Tier = t.Flaky || c.flaky, cmp.Or(t.Device, c.device), cmp.Or(c.relevance(), t.Tier)
+	t.Evidence, t.Kernels = union(t.Evidence, c.evidence), union(t.Kernels, c.kernels)
+
+	if c.node != nil {
+		if !repeated {
+			s.attempts = append(s.attempts, nil)
+		}
+		s.attempts[i] = append(s.attempts[i], attempt{c.node, outcome, c.status == "disabled" || c.result == "suppressed"})
+	}
+}
+
+// suiteTest is the name of a result that belongs to a suite and to no case.
+const suiteTest = "(suite)"
+
+func (s *suite) addOwn(outcome Outcome, count int, message string) {
+	if count > 0 {
+		s.tests = append(s.tests, Test{Suite: s.name, Class: s.name, Name: suiteTest, Outcome: outcome, Message: message, Seconds: -1, Count: count})
+	}
+}
+
+// onlyTotals reports whether the suite's attributes are all that it has.
+func (s *suite) onlyTotals() bool { return s.cases == 0 && !s.hasInner && len(s.problems) == 0 }
+
+// finish adds the results that only the suite shows, and tells its parent. It
+// reports whether it had to make up a failure.
+func (s *suite) finish() (hiddenFailure bool) {
+	for _, p := range s.problems {
+		s.addOwn(map[string]Outcome{"failure": Failed, "error": Errored}[p.kind], 1, p.text())
+	}
+	red, skipped := s.count("failures")+s.count("errors"), s.count("skipped")+s.count("disabled")
+	if s.onlyTotals() {
+		const why = "the suite gives only totals"
+		s.addOwn(Passed, s.count("tests")-red-skipped, "")
+		s.addOwn(Skipped, skipped, why)
+		s.addOwn(Errored, s.count("errors"), why)
+		s.addOwn(Failed, s.count("failures"), why)
+	}
+
+	all := s.beneath
+	for i := range s.tests {
+		all.Add(&s.tests[i])
+	}
+	if hiddenFailure = red > 0 && all.Red() == 0; hiddenFailure {
+		s.addOwn(Failed, 1, fmt.Sprintf("the suite declares %d failures and errors, and none of its cases has one", red))
+		all[Failed]++
+	}
+
+	device := s.device
+	for above := s.parent; device == "" && above != nil; above = above.parent {
+		device = above.device
+	}
+	for i := range s.tests {
+		s.tests[i].Device = cmp.Or(s.tests[i].Device, device)
+	}
+	if s.parent != nil {
+		s.parent.beneath.addAll(all)
+		if s.parent.cases += s.cases; s.onlyTotals() {
+			s.parent.cases += all.Total()
+		}
+	}
+	return hiddenFailure
+}

@@ -1,0 +1,107 @@
+package junit
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A tally compares the counts that suites declare with the elements that they hold.
+type tally struct {
+	carried  map[string]int
+	declared [2]map[string]*declaration // by testsuite, and by testsuites
+}
+
+type declaration struct {
+	sum     int
+	garbled []string // values that are no number
+}
+
+var tallied = []string{"failures", "errors", "skipped", "tests"}
+
+var attributeOf = map[string]string{"failure": "failures", "error": "errors", "skipped": "skipped"}
+
+func (t *tally) carry(attribute string) {
+	if t.carried == nil {
+		t.carried = map[string]int{}
+	}
+	t.carried[attribute]++
+}
+
+// addCase counts elements, not cases: subtests put several in one.
+func (t *tally) addCase(s *suite, c *testCase) {
+	if c.interrupted(s) {
+		return
+	}
+	t.carry("tests")
+	for _, ch := range c.children {
+		t.carry(attributeOf[ch.kind])
+	}
+	if failsByStatus(c.status) && c.first("failure") == nil && c.first("error") == nil {
+		t.carry("failures")
+	}
+	_, countsDisabled := s.declared["disabled"]
+	if skipsByStatus(c.status) && c.first("skipped") == nil && (!countsDisabled || c.status != "disabled" && c.result != "suppressed") {
+		t.carry("skipped")
+	}
+}
+
+func (t *tally) addSuite(s *suite) {
+	for _, p := range s.problems {
+		t.carry(attributeOf[p.kind])
+	}
+	level := 0
+	if s.isGroup {
+		level = 1
+	}
+	for _, attribute := range tallied {
+		text, ok := s.declared[attribute]
+		if !ok || s.repeatedAbove(attribute) {
+			continue
+		}
+		if t.declared[level] == nil {
+			t.declared[level] = map[string]*declaration{}
+		}
+		if t.declared[level][attribute] == nil {
+			t.declared[level][attribute] = &declaration{}
+		}
+		d := t.declared[level][attribute]
+		switch n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32); {
+		case err != nil:
+			d.garbled = append(d.garbled, text)
+		case attribute == "tests" && s.name == "pytest": // it counts subtests too
+			d.sum += min(int(n), s.cases)
+		default:
+			d.sum += int(n)
+		}
+	}
+}
+
+// repeatedAbove reports whether an outer suite of the same kind has the attribute,
+// and so includes this one's count.
+func (s *suite) repeatedAbove(attribute string) bool {
+	for above := s.parent; above != nil; above = above.parent {
+		if _, ok := above.declared[attribute]; ok && above.isGroup == s.isGroup {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *tally) mismatches() (messages []string) {
+	for _, attribute := range tallied {
+		d := t.declared[0][attribute]
+		if d == nil {
+			d = t.declared[1][attribute]
+		}
+		carried := t.carried[attribute]
+		switch {
+		case d == nil:
+		case d.garbled != nil:
+			messages = append(messages, fmt.Sprintf("runner declared %s %s, the report carries %d", d.garbled[0], attribute, carried))
+		case d.sum > carried || d.sum < carried && attribute != "tests":
+			messages = append(messages, fmt.Sprintf("runner declared %d %s, the report carries %d", d.sum, attribute, carried))
+		}
+	}
+	return messages
+}

@@ -1,0 +1,169 @@
+package junit
+
+import (
+	"bufio"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/spillstat/spillstat/internal/xmltok"
+)
+
+// An element is a node of a document that is held whole. With no name it is text.
+type element struct {
+	name     string
+	attrs    []attr
+	children []*element
+	text     string
+	removed  bool
+}
+
+type attr struct{ name, value string }
+
+// newElement takes the names and values of attributes in turn.
+func newElement(name string, attributes ...string) *element {
+	e := &element{name: name}
+	for pair := range slices.Chunk(attributes, 2) {
+		e.attrs = append(e.attrs, attr{pair[0], pair[1]})
+	}
+	return e
+}
+
+func (e *element) is(local string) bool {
+	return e.name[strings.LastIndexByte(e.name, ':')+1:] == local
+}
+
+func (e *element) get(name string) (value string, ok bool) {
+	if i := slices.IndexFunc(e.attrs, func(a attr) bool { return a.name == name }); i >= 0 {
+		return e.attrs[i].value, true
+	}
+	return "", false
+}
+
+func (e *element) set(name, value string) {
+	if i := slices.IndexFunc(e.attrs, func(a attr) bool { return a.name == name }); i >= 0 {
+		e.attrs[i].value = value
+	} else {
+		e.attrs = append(e.attrs, attr{name, value})
+	}
+}
+
+func (e *element) add(children ...*element) *element {
+	e.children = append(e.children, children...)
+	return e
+}
+
+// properties returns e's properties element, making it if need be.
+func (e *element) properties() *element {
+	i := slices.IndexFunc(e.children, func(c *element) bool { return c.is("properties") })
+	if i < 0 {
+		i, e.children = 0, slices.Insert(e.children, 0, newElement("properties"))
+	}
+	return e.children[i]
+}
+
+// property returns the property of that name, making it if need be.
+func (e *element) property(name string) *element {
+	properties := e.properties()
+	for _, p := range properties.children {
+		if value, _ := p.get("name"); value == name {
+			return p
+		}
+	}
+	p := newElement("property", "name", name)
+	properties.add(p)
+	return p
+}
+
+// A treeBuilder keeps the documents of a file.
+type treeBuilder struct {
+	open  []*element // the first holds the roots
+	names map[string]string
+}
+
+func newTreeBuilder() *treeBuilder {
+	return &treeBuilder{open: []*element{{}}, names: map[string]string{}}
+}
+
+// name shares the few names that a report has. One that is not plain ASCII may be
+// damaged, and must not make the output invalid.
+func (b *treeBuilder) name(raw []byte) string {
+	name, ok := b.names[string(raw)]
+	if !ok {
+		name = strings.Map(func(r rune) rune {
+			if r >= utf8.RuneSelf && !unicode.IsLetter(r) {
+				return '_'
+			}
+			return r
+		}, string(raw))
+		b.names[string(raw)] = name
+	}
+	return name
+}
+
+func (b *treeBuilder) start(t *xmltok.Token) *element {
+	e := &element{name: b.name(t.Data), attrs: make([]attr, 0, len(t.Attrs))}
+	seen := map[string]bool{}
+	for _, a := range t.Attrs {
+		if name := b.name(a.Name); !seen[name] {
+			e.attrs, seen[name] = append(e.attrs, attr{name, a.String()}), true
+		}
+	}
+	b.open[len(b.open)-1].add(e)
+	b.open = append(b.open, e)
+	return e
+}
+
+func (b *treeBuilder) text(t *xmltok.Token) {
+	parent := b.open[len(b.open)-1]
+	if text := t.Text(); !parent.isStructure() || strings.TrimSpace(text) != "" {
+		parent.add(&element{text: text})
+	}
+}
+
+func (b *treeBuilder) end() { b.open = b.open[:len(b.open)-1] }
+
+// isStructure reports whether white space inside e means nothing.
+func (e *element) isStructure() bool {
+	return e.is("testcase") || e.is("testsuite") || e.is("testsuites") || e.is("properties")
+}
+
+var (
+	textEscaper      = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\r", "&#13;")
+	attributeEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\r", "&#13;", `"`, "&quot;", "\n", "&#10;", "\t", "&#9;")
+)
+
+// write leaves errors to the Flush of w. It indents only where that adds no text.
+func (e *element) write(w *bufio.Writer, indent string) {
+	if e.name == "" {
+		_, _ = textEscaper.WriteString(w, strings.Map(xmltok.Legal, e.text))
+		return
+	}
+	put := func(texts ...string) {
+		for _, text := range texts {
+			_, _ = w.WriteString(text)
+		}
+	}
+	put("<", e.name)
+	for _, a := range e.attrs {
+		put(" ", a.name, `="`, attributeEscaper.Replace(strings.Map(xmltok.Legal, a.value)), `"`)
+	}
+	children := slices.DeleteFunc(e.children, func(c *element) bool { return c.removed })
+	if e.children = children; len(children) == 0 {
+		put("/>")
+		return
+	}
+	put(">")
+	inner := indent + "  "
+	for _, c := range children {
+		if e.isStructure() {
+			put(inner)
+		}
+		c.write(w, inner)
+	}
+	if e.isStructure() {
+		put(indent)
+	}
+	put("</", e.name, ">")
+}

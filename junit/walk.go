@@ -1,0 +1,209 @@
+package junit
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/internal/xmltok"
+	"github.com/spillstat/spillstat/metrics"
+	"golang.org/x/text/encoding/htmlindex"
+)
+
+const (
+	maxDepth = 256
+	mostGaps = 3
+)
+
+// A handler gets the elements of a file, always properly nested.
+type handler interface {
+	start(*xmltok.Token)
+	text(*xmltok.Token)
+	end()
+	breakOff() // the open elements will end without their end tags
+}
+
+// A walker finds the documents of a file, and mends their nesting.
+type walker struct {
+	name     string
+	marker   []byte // that starts a result row
+	handler  handler
+	tokens   *xmltok.Tokenizer
+	names    []byte // of the open elements, joined
+	starts   []int  // of each in names
+	declared bool   // a declaration awaits its root
+	found    bool   // a suite, a case or a row
+	rows     rowSuite
+	gaps     []metrics.Gap
+}
+
+// walk feeds h, and returns the signs that results are missing.
+func walk(r io.Reader, name, rowPrefix string, h handler) []metrics.Gap {
+	w := walker{name: name, marker: []byte(rowPrefix + "|"), handler: h, tokens: xmltok.New(decoded(r))}
+	err := w.run()
+	switch {
+	case errors.Is(err, xmltok.ErrCut), errors.Is(err, io.EOF) && (len(w.starts) > 0 || w.declared):
+		w.cutShort()
+	case !errors.Is(err, io.EOF):
+		w.gap("cannot read further: "+err.Error(), "")
+	case !w.found && len(w.gaps) == 0:
+		w.gaps = []metrics.Gap{{Input: name, Cause: "no test report found: the file is empty, or has no testsuite and no result row", Cure: runnerDied}}
+	}
+	w.abandon()
+	w.endRows()
+	return w.gaps
+}
+
+const runnerDied = "the runner may have been killed, or its disk full; run the tests again"
+
+var declaredEncoding = regexp.MustCompile(`<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)`)
+
+// decoded returns r in UTF-8. A byte order mark beats the declaration.
+func decoded(r io.Reader) io.Reader {
+	buffered := bufio.NewReader(&textenc.Sticky{R: r})
+	head, _ := buffered.Peek(buffered.Size())
+	if match := declaredEncoding.FindSubmatch(head); match != nil && textenc.Sniff(head) == (textenc.Encoding{}) {
+		label := string(bytes.ToLower(match[1]))
+		if e, err := htmlindex.Get(label); err == nil && !strings.Contains(label, "utf") && !strings.Contains(label, "ascii") {
+			return e.NewDecoder().Reader(buffered)
+		}
+	}
+	return textenc.Decode(buffered)
+}
+
+func (w *walker) gap(cause, cure string) {
+	if len(w.gaps) < mostGaps {
+		w.gaps = append(w.gaps, metrics.Gap{Input: w.name, Line: w.tokens.Line(), Cause: cause, Cure: cure})
+	}
+}
+
+func (w *walker) cutShort() { w.gap("the report is cut short, so results may be missing", runnerDied) }
+
+func (w *walker) run() error {
+	for {
+		if len(w.starts) == 0 && !w.declared {
+			if err := w.skipToDocument(); err != nil {
+				return err
+			}
+		}
+		t, err := w.tokens.Next()
+		if err != nil {
+			return err
+		}
+		switch t.Kind {
+		case xmltok.Declaration:
+			if len(w.starts) > 0 || w.declared {
+				w.cutShort()
+				w.abandon()
+			}
+			w.declared = true
+		case xmltok.Start:
+			if len(w.starts) == maxDepth {
+				return fmt.Errorf("elements nest deeper than the limit of %d", maxDepth)
+			}
+			w.open(t)
+		case xmltok.End:
+			w.close(t.Data)
+		case xmltok.Stray:
+			w.gap("the XML is damaged: a < starts no valid tag", "")
+			fallthrough
+		default:
+			if len(w.starts) > 0 {
+				w.handler.text(t)
+			}
+		}
+	}
+}
+
+func (w *walker) open(t *xmltok.Token) {
+	if len(w.starts) == 0 {
+		w.endRows()
+	}
+	w.declared, w.found = false, w.found || isReportElement(t.Data)
+	if w.handler.start(t); t.Closed {
+		w.handler.end()
+		return
+	}
+	w.starts, w.names = append(w.starts, len(w.names)), append(w.names, t.Data...)
+}
+
+func isReportElement(name []byte) bool {
+	local := string(xmltok.Local(name))
+	return local == "testsuites" || local == "testsuite" || local == "testcase"
+}
+
+// close ends the innermost element of that name, and any left open inside it.
+func (w *walker) close(name []byte) {
+	end := len(w.names)
+	for depth := len(w.starts) - 1; depth >= 0; depth, end = depth-1, w.starts[depth] {
+		if !bytes.Equal(w.names[w.starts[depth]:end], name) {
+			continue
+		}
+		if last := len(w.starts) - 1; depth < last {
+			w.gap(fmt.Sprintf("the XML is damaged: <%.80s> is not closed", w.names[w.starts[last]:]), "")
+		}
+		w.closeTo(depth)
+		return
+	}
+	w.gap(fmt.Sprintf("the XML is damaged: </%.80s> closes nothing", name), "")
+}
+
+func (w *walker) abandon() {
+	if len(w.starts) > 0 {
+		w.handler.breakOff()
+		w.closeTo(0)
+	}
+}
+
+func (w *walker) closeTo(depth int) {
+	for len(w.starts) > depth {
+		last := len(w.starts) - 1
+		w.names, w.starts = w.names[:w.starts[last]], w.starts[:last]
+		w.handler.end()
+	}
+}
+
+var documentStart = regexp.MustCompile(`\A<(?:\?xml\s|!--|(?:[\w.-]+:)?test(?:suites?|case)[\s/>])`)
+
+// skipToDocument passes over the log lines around documents, taking any result rows.
+func (w *walker) skipToDocument() error {
+	const lookahead = 80
+	t := w.tokens
+	for {
+		rest := t.Rest()
+		end := bytes.IndexAny(rest, "<\n")
+		if (end < 0 || rest[end] == '<' && len(rest) < end+lookahead) && t.More() {
+			continue
+		}
+		if rest = t.Rest(); end < 0 {
+			end = len(rest)
+		}
+		switch {
+		case len(rest) == 0:
+			return t.Err()
+		case bytes.Contains(rest[:end], w.marker):
+			for bytes.IndexByte(t.Rest(), '\n') < 0 && t.More() {
+				continue
+			}
+			line, _, _ := bytes.Cut(t.Rest(), []byte("\n"))
+			w.row(string(line))
+			t.Skip(len(line))
+		case documentStart.Match(rest[end:min(end+lookahead, len(rest))]):
+			t.Skip(end)
+			return nil
+		case len(rest) > end+1 && (isStartOf(rest[end:], "<testsuites") || isStartOf(rest[end:], "<?xml")):
+			return xmltok.ErrCut
+		default:
+			t.Skip(min(end+1, len(rest)))
+		}
+	}
+}
+
+func isStartOf(part []byte, whole string) bool {
+	return len(part) <= len(whole) && string(part) == whole[:len(part)]
+}

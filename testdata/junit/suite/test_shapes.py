@@ -1,0 +1,6 @@
+def test_tiles():
+    assert 64 % 16 == 0
+
+
+def test_padding():
+    assert 65 % 16 == 0
