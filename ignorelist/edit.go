@@ -18,7 +18,7 @@ type Edit struct {
 }
 
 // An Insertion adds an entry, with its notes, before the entry at an index, or
-// last if At is the number of entries.
+// last if At is the number of entries. An entry with no name adds only its notes.
 type Insertion struct {
 	At    int
 	Entry Entry
@@ -75,7 +75,9 @@ func (l *List) outcome(e *Edit, removed map[int]bool) (want []Entry, err error) 
 		if insertion.At < 0 || insertion.At > len(l.entries) {
 			return nil, fmt.Errorf("%s: there is no place %d to insert at", l.name, insertion.At)
 		}
-		before[insertion.At] = append(before[insertion.At], insertion.Entry)
+		if insertion.Entry.Name != "" {
+			before[insertion.At] = append(before[insertion.At], insertion.Entry)
+		}
 	}
 	for i, entry := range l.entries {
 		if replacement, ok := e.Replace[i]; ok {
@@ -169,6 +171,9 @@ func (l *List) lines(e *Entry, indent, line string) string {
 	var text string
 	for _, note := range e.Notes {
 		text += indent + strings.TrimSpace("# "+oneLine(note)) + l.lineEnd()
+	}
+	if e.Name == "" {
+		return text
 	}
 	return text + indent + line + commentText(e.Comment) + l.lineEnd()
 }

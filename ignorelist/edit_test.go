@@ -36,6 +36,7 @@ func TestEditsTouchOnlyWhatChanges(t *testing.T) {
 		{"ignored = {\n  'a'\n}\n", remove(0), "ignored = set(\n)\n"},
 		{"ignored = {'a', 'b', 'c'}\n", remove(1), "ignored = {'a', 'c'}\n"},
 		{"ignored = {'a'}\n", add(1), "ignored = {'a', 'n',}\n"},
+		{"def f():\n  ignored = []\nIGNORED_VGPR = {\n}\n", add(0), "def f():\n  ignored = []\nIGNORED_VGPR = {\n    'n',  # why\n}\n"},
 		{"if x:\n  ignored = set()\n", add(0), "if x:\n  ignored = {\n      'n',  # why\n  }\n"},
 		{"ignored = {\n  \"a\",\n}\n", replace("b"), "ignored = {\n  \"b\",\n}\n"},
 	} {
@@ -113,6 +114,9 @@ func TestEditedScriptsAgreeWithPython(t *testing.T) {
 			for i := range len(l.Entries()) + 1 {
 				if i < len(l.Entries()) && rng.IntN(2) == 0 {
 					edit.Remove = append(edit.Remove, i)
+				}
+				if rng.IntN(8) == 0 {
+					edit.Insert = append(edit.Insert, Insertion{i, Entry{Notes: []string{"only a note"}}})
 				}
 				if rng.IntN(4) == 0 {
 					edit.Insert = append(edit.Insert, Insertion{i, Entry{Name: fmt.Sprint("new", round, i), Comment: "a\nb()", Notes: []string{"c\rd()"}}})

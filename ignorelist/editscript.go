@@ -22,14 +22,14 @@ func (l *List) spell(e *Entry, like int) string {
 func (l *List) scriptInsertions(insertions []Insertion, removed map[int]bool, left int) (splices []splice) {
 	s, last := l.set, len(l.entries)-1
 	insert := func(at int, text string) { splices = append(splices, splice{span{at, at}, text}) }
-	appends := slices.ContainsFunc(insertions, func(i Insertion) bool { return i.At > last })
+	appends := slices.ContainsFunc(insertions, func(i Insertion) bool { return i.At > last && i.Entry.Name != "" })
 	isTuple := s.opener.text == "(" && left == 1 && len(removed) > 0 // ('a') is a string
 	if last >= 0 && !removed[last] && l.places[last].comma.end == 0 && (appends || isTuple) {
 		insert(l.places[last].name.end, ",")
 	}
 
 	if last < 0 && len(insertions) > 0 {
-		return l.fill(insertions)
+		return l.fill(insertions, left > 0)
 	}
 	for _, insertion := range insertions {
 		e, neighbour := &insertion.Entry, max(insertion.At-1, 0)
@@ -37,6 +37,10 @@ func (l *List) scriptInsertions(insertions []Insertion, removed map[int]bool, le
 		switch {
 		case l.ownsLine(neighbour) && (insertion.At > last || l.places[neighbour].comma.end > 0 || insertion.At == 0):
 			insert(l.lineFor(insertion.At), l.lines(e, l.indentOf(neighbour), item))
+		case e.Name == "" && insertion.At <= last:
+			insert(l.places[insertion.At].name.start, l.lineEnd()+l.lines(e, "", ""))
+		case e.Name == "":
+			insert(s.closer.start, l.lineEnd()+l.lines(e, "", ""))
 		case insertion.At <= last:
 			insert(l.places[insertion.At].name.start, item+" ")
 		default:
@@ -50,7 +54,7 @@ func (l *List) scriptInsertions(insertions []Insertion, removed map[int]bool, le
 }
 
 // fill inserts into an empty literal, one entry a line.
-func (l *List) fill(insertions []Insertion) []splice {
+func (l *List) fill(insertions []Insertion, withNames bool) []splice {
 	s := l.set
 	indent := l.text[l.lineStart(s.variable.start):s.variable.start]
 	var lines string
@@ -63,10 +67,11 @@ func (l *List) fill(insertions []Insertion) []splice {
 	if !isBlank(l.flat[closerLine:s.closer.start]) {
 		splices[0] = splice{span{s.closer.start, s.closer.start}, l.lineEnd() + lines + indent}
 	}
-	switch s.call.text {
-	case "set":
+	switch call := s.call.text; {
+	case !withNames:
+	case call == "set":
 		splices = append(splices, splice{span{s.call.start, s.opener.end}, "{"}, splice{s.closer.span, "}"})
-	case "frozenset":
+	case call == "frozenset":
 		splices = append(splices, splice{s.opener.span, "({"}, splice{s.closer.span, "})"})
 	}
 	return splices

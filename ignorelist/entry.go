@@ -19,6 +19,8 @@ type Entry struct {
 	// \* an asterisk.
 	Name   string
 	Quoted bool
+	// Glued says that the name is several, which a script has with no comma between.
+	Glued bool
 
 	Ceilings []Ceiling
 	Targets  []string // if empty, every target

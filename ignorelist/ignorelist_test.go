@@ -77,6 +77,7 @@ func TestForms(t *testing.T) {
 		"IGNORED_VGPR = {\n\n    '_Z1av',\n}": {{Name: "_Z1av", Line: 3}},
 		"IGNORED_VGPR: set[str] = {'_Z1av'}\nignored = set()": {{Name: "_Z1av", Line: 1}},
 		"ignored = frozenset([\\\n'_Z1av'])":                  {{Name: "_Z1av", Line: 2}},
+		"ignored = {'a' 'b'}":                                 {{Name: "ab", Glued: true, Line: 1}},
 		"ignored = set()":                                     nil,
 		"ignored = {\n}":                                      nil,
 	} {

@@ -51,7 +51,7 @@ func (l *List) parseScript() error {
 			return err
 		case len(entries) > 0 && len(l.entries) > 0:
 			return l.errorf(t.line, "%s is a second set of names, after %s on line %d: keep one, or choose with --set", t.text, l.set.variable.text, l.set.variable.line)
-		case len(entries) > 0 || l.set == nil:
+		case len(entries) > 0 || l.set == nil || len(l.entries) == 0 && l.rank(found) > l.rank(l.set):
 			l.set, l.entries, l.places = found, entries, places
 		}
 	}
@@ -59,6 +59,18 @@ func (l *List) parseScript() error {
 		return fmt.Errorf("%s: the script assigns no set of quoted names to %s; name the set with --set", l.name, strings.Join(variables, " or "))
 	}
 	return nil
+}
+
+// rank chooses among empty literals: a set beats a list that some function fills, and
+// the module's beats a function's.
+func (l *List) rank(s *set) (rank int) {
+	if s.opener.text == "{" || s.call.text != "" {
+		rank = 2
+	}
+	if l.lineStart(s.variable.start) == s.variable.start {
+		rank++
+	}
+	return rank
 }
 
 var closers = map[string]string{"{": "}", "[": "]", "(": ")"}
@@ -105,6 +117,7 @@ func (l *List) parseItems(s *set, tokens []token) (entries []Entry, places []pla
 			entries, places, separated = append(entries, Entry{Name: t.text, Line: t.line}), append(places, place{name: t.span}), false
 		case t.kind == tokenString:
 			entries[last].Name, places[last].name.end = entries[last].Name+t.text, t.end
+			entries[last].Glued = true
 			l.warnings = append(l.warnings, Warning{tokens[i-1].line, "no comma follows this name, so Python joins it to the next"})
 		case t.kind != tokenEnd:
 			return nil, nil, l.errorf(t.line, "found %.40q in the set, which may hold only quoted names", t.text)

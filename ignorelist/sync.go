@@ -2,6 +2,7 @@ package ignorelist
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -43,11 +44,27 @@ type Synced struct {
 // A Conflict is an entry whose ceiling or date the two sides changed differently.
 type Conflict struct{ Fork, Upstream Entry }
 
+// keysOf returns a key for each entry. Where a name recurs on other terms, its second
+// entry corresponds to the second on another side, and so on.
+func keysOf(entries []Entry) []string {
+	keys, variants, numbers := make([]string, len(entries)), map[string]int{}, map[string]int{}
+	for i := range entries {
+		key := entries[i].Key()
+		variant := key + "\n" + strings.Join(terms(&entries[i]), " ")
+		if numbers[variant] == 0 {
+			variants[key]++
+			numbers[variant] = variants[key]
+		}
+		keys[i] = key + "\n" + strconv.Itoa(numbers[variant])
+	}
+	return keys
+}
+
 // byKey returns the first entry for each key.
 func byKey(entries []Entry) map[string]*Entry {
 	m := make(map[string]*Entry, len(entries))
-	for i := range slices.Backward(entries) {
-		m[entries[i].Key()] = &entries[i]
+	for i, key := range slices.Backward(keysOf(entries)) {
+		m[key] = &entries[i]
 	}
 	return m
 }
@@ -57,10 +74,8 @@ func (s Sync) Into(fork *List) (*Synced, error) {
 	base, upstream := byKey(s.Base), byKey(s.Upstream)
 	out, edit := &Synced{}, Edit{Replace: map[int]Entry{}}
 	position, conflicted := map[string]int{}, map[string]bool{}
-	for i, e := range fork.entries {
-		key := e.Key()
-		b, u := base[key], upstream[key]
-		_, repeated := position[key]
+	for i, key := range keysOf(fork.entries) {
+		e, b, u := fork.entries[i], base[key], upstream[key]
 		position[key] = i
 		switch {
 		case u == nil && b == nil:
@@ -69,7 +84,7 @@ func (s Sync) Into(fork *List) (*Synced, error) {
 			out.Kept = append(out.Kept, e)
 		case u == nil:
 			out.Removed, edit.Remove = append(out.Removed, e), append(edit.Remove, i)
-		case !repeated:
+		default:
 			merged, ok := s.mergeEntry(b, &e, u)
 			if !ok {
 				out.Conflicts, conflicted[key] = append(out.Conflicts, Conflict{e, *u}), true
@@ -80,17 +95,17 @@ func (s Sync) Into(fork *List) (*Synced, error) {
 	}
 
 	at := 0 // an addition follows the entry that it follows upstream
-	comments := fork.commentLines()
-	for i, u := range s.Upstream {
-		key := u.Key()
-		if upstream[key] != &s.Upstream[i] {
+	comments := fork.commentTexts()
+	for i, key := range keysOf(s.Upstream) {
+		u := s.Upstream[i]
+		if upstream[key] != &s.Upstream[i] || u.Glued {
 			continue
 		}
 		if index, present := position[key]; present {
 			at = index + 1
 		} else if base[key] == nil {
 			added := u
-			added.Notes = slices.DeleteFunc(slices.Clone(u.Notes), func(note string) bool { return comments[note] })
+			added.Notes = slices.DeleteFunc(slices.Clone(u.Notes), func(note string) bool { return note != "" && comments[note] })
 			out.Added, edit.Insert = append(out.Added, added), append(edit.Insert, Insertion{at, added})
 		}
 		if !conflicted[key] {
@@ -102,17 +117,6 @@ func (s Sync) Into(fork *List) (*Synced, error) {
 	var err error
 	out.List, err = fork.Apply(edit)
 	return out, err
-}
-
-// commentLines returns the text of the lines that hold only a comment.
-func (l *List) commentLines() map[string]bool {
-	comments := map[string]bool{}
-	for line := range strings.Lines(l.flat) {
-		if comment, ok := strings.CutPrefix(strings.TrimSpace(line), "#"); ok && !isBlank(comment) {
-			comments[strings.TrimSpace(comment)] = true
-		}
-	}
-	return comments
 }
 
 // terms returns an entry's ceilings and date, in an order of their own.

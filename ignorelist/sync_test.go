@@ -58,6 +58,8 @@ func TestConditionsMergeOneByOne(t *testing.T) {
 		{"a lds<=1", "a", "a lds<=3", Neither, "a lds<=3", 1},
 		{"", "a lds<=2", "a lds<=3", Neither, "a lds<=3", 1},
 		{"a", "a lds<=2", "a sgpr<=3", Neither, "a  sgpr<=3  lds<=2", 0},
+		{"a lds<=1\n", "a lds<=1\na lds<=9 expires=2099-01-01", "a lds<=1\n", Neither, "a lds<=1\na  lds<=9  expires=2099-01-01\n", 0},
+		{"a lds<=9", "a lds<=1", "a lds<=9\na lds<=9", Neither, "a lds<=1\na lds<=1", 0},
 		{"a lds<=1", "", "a lds<=3", Neither, "a lds<=3", 0},
 		{"a lds<=1", "a lds<=2", "", Neither, "", 0},
 		{"a target=gfx908", "", "a target=gfx90a", Neither, "a target=gfx90a", 0},

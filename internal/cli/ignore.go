@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"os"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -18,7 +19,7 @@ import (
 // This file holds what the ignore commands share.
 
 const aboutLists = `A LIST is a text file with one entry a line, or a Python script with a set of
-mangled names. Give the same --max, --min and --target as to check.`
+mangled names. Give the same --max, --min, --target and --enums as to check.`
 
 // evidenceFlags are the flags of a command that judges a list by a build.
 type evidenceFlags struct {
@@ -75,6 +76,20 @@ func declareDryRun(flags *pflag.FlagSet, p *bool) {
 
 // finish saves the list, or shows its diff, and prints the summary.
 func (f *editFlags) finish(s Streams, o *upkeep.Outcome) error {
+	if err := f.save(o); err != nil {
+		return err
+	}
+	return f.report(s, o)
+}
+
+func (f *editFlags) save(o *upkeep.Outcome) error {
+	if _, err := os.Stat(o.After.Name()); f.dryRun || !o.Changed() && err == nil {
+		return nil
+	}
+	return writeFile(o.After.Name(), o.After.Bytes())
+}
+
+func (f *editFlags) report(s Streams, o *upkeep.Outcome) error {
 	o.Warnings = append(o.Warnings, gate.ListWarnings(o.After)...)
 	var diffErr error
 	if f.dryRun {
@@ -83,10 +98,6 @@ func (f *editFlags) finish(s Streams, o *upkeep.Outcome) error {
 			w = s.Err // standard output must stay one document
 		}
 		diffErr = render.Diff(w, o.Before.Name(), o.Before.String(), o.After.String(), styleOf(w))
-	} else if o.Changed() {
-		if err := writeFile(o.After.Name(), o.After.Bytes()); err != nil {
-			return err
-		}
 	}
 
 	write := func(w io.Writer, format string, _ render.Style) error {

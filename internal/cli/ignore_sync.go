@@ -94,6 +94,11 @@ func (o *syncOptions) run(s Streams, args []string) (int, error) {
 	if o.addition.Targets = o.build.input.targets; o.add {
 		syncing.Add = &o.addition
 	}
+	// If the last sync took in this very upstream, what differs now is the fork's doing.
+	recorded, _ := os.ReadFile(sources.StatePath())
+	if recorded = bytes.ReplaceAll(recorded, []byte("\r"), nil); bytes.Equal(recorded, upkeep.State(upstream.Entries())) {
+		syncing.Prefer = cmp.Or(syncing.Prefer, ignorelist.Fork)
+	}
 	outcome := upkeep.Begin(list, o.build.input.enums)
 	nextBase, err := outcome.Sync(syncing)
 	if err != nil {
@@ -102,15 +107,18 @@ func (o *syncOptions) run(s Streams, args []string) (int, error) {
 
 	// The list goes first: if the state is then lost, the next sync repeats this one.
 	o.edit.dryRun = o.edit.dryRun || o.check
-	if err := o.edit.finish(s, outcome); err != nil {
+	if err := o.edit.save(outcome); err != nil {
 		return 0, err
 	}
-	state := upkeep.State(nextBase)
-	if recorded, _ := os.ReadFile(sources.StatePath()); !o.edit.dryRun && !bytes.Equal(state, bytes.ReplaceAll(recorded, []byte("\r"), nil)) {
+	if state := upkeep.State(nextBase); !o.edit.dryRun && !bytes.Equal(state, recorded) {
 		err = writeFile(sources.StatePath(), state)
 	}
-	if outcome.Count(upkeep.Conflict)+outcome.Count(upkeep.Failing) > 0 || o.check && outcome.Changed() {
+	err = cmp.Or(err, o.edit.report(s, outcome))
+	switch {
+	case outcome.Count(upkeep.Conflict)+outcome.Count(upkeep.Failing) > 0 || o.check && outcome.Changed():
 		return exitFindings, err
+	case o.check && outcome.Unsure:
+		return exitCannotTell, cmp.Or(err, errors.New("with no base, entries that upstream lacks may be the fork's own or may have drifted"))
 	}
 	return exitFine, err
 }

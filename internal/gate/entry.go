@@ -25,7 +25,7 @@ type Use struct {
 
 	Expired   bool
 	RenamedTo string // if it matched nothing: the symbol that it probably means
-	unproven  bool   // it names a target, and a kernel's is unknown
+	notBuilt  bool   // it names a target that the build lacks
 }
 
 // Where returns "list:line".
@@ -45,14 +45,21 @@ const (
 // Staleness returns what the build shows of the entry.
 func (u *Use) Staleness() Staleness {
 	switch {
-	case len(u.Matched) == 0:
+	case len(u.Matched) == 0 && !u.notBuilt:
 		return Absent
-	case len(u.Needing) == 0 && !u.unproven:
+	case len(u.Needing) == 0 && u.SawAllTargets():
 		return WithinLimit
 	case u.Expired:
 		return Expired
 	}
 	return InUse
+}
+
+// SawAllTargets reports whether the entry matched a kernel for each target that it names.
+func (u *Use) SawAllTargets() bool {
+	return !slices.ContainsFunc(u.Targets, func(wanted string) bool {
+		return !slices.ContainsFunc(u.Matched, func(k *metrics.Kernel) bool { return target.Covers(wanted, k.Target) })
+	})
 }
 
 // An Obstacle is why an entry that names a kernel does not excuse it.
@@ -107,12 +114,23 @@ type ledger struct {
 }
 
 func newLedger(lists []*ignorelist.List, kernels []metrics.Kernel, now time.Time) *ledger {
-	l := &ledger{}
+	l, built := &ledger{}, map[string]bool{}
+	for i := 0; len(lists) > 0 && i < len(kernels); i++ {
+		built[kernels[i].Target] = true
+	}
+	notBuilt := func(wanted string) bool {
+		for name := range built {
+			if name == "" || target.Covers(wanted, name) {
+				return false
+			}
+		}
+		return true
+	}
 	for _, list := range lists {
 		entries := list.Entries()
 		uses := make([]Use, len(entries))
 		for i := range entries {
-			uses[i] = Use{Entry: &entries[i], List: list, Index: i, Expired: entries[i].Expired(now)}
+			uses[i] = Use{Entry: &entries[i], List: list, Index: i, Expired: entries[i].Expired(now), notBuilt: slices.ContainsFunc(entries[i].Targets, notBuilt)}
 		}
 		l.uses = append(l.uses, uses)
 		l.matches = append(l.matches, parallel.Map(len(kernels), func(i int) []int { return list.Match(kernels[i].Name) }))
@@ -132,7 +150,7 @@ func (l *ledger) record(index int, k *metrics.Kernel, needsExcuse bool) (by *Use
 				}
 				continue
 			}
-			u.Matched, u.unproven = append(u.Matched, k), u.unproven || k.Target == "" && len(u.Targets) > 0
+			u.Matched = append(u.Matched, k)
 			if !needsExcuse {
 				continue
 			}
@@ -147,6 +165,8 @@ func (l *ledger) record(index int, k *metrics.Kernel, needsExcuse bool) (by *Use
 	return by, obstacle
 }
 
+func (u *Use) hasVanished() bool { return !u.Quoted && !u.Glued && u.Staleness() == Absent }
+
 // findRenames pairs each list's symbols that no kernel has with the kernels that it
 // does not name. It returns an entry for each such kernel.
 func (l *ledger) findRenames(kernels []metrics.Kernel) map[string]*Use {
@@ -154,7 +174,7 @@ func (l *ledger) findRenames(kernels []metrics.Kernel) map[string]*Use {
 	for list, uses := range l.uses {
 		var vanished, unlisted []string
 		for i := range uses {
-			if u := &uses[i]; !u.Quoted && len(u.Matched) == 0 {
+			if u := &uses[i]; u.hasVanished() {
 				vanished = append(vanished, u.Name)
 			}
 		}
@@ -169,7 +189,7 @@ func (l *ledger) findRenames(kernels []metrics.Kernel) map[string]*Use {
 		}
 		renames := demangle.Renames(vanished, unlisted)
 		for i := range uses {
-			if u := &uses[i]; !u.Quoted && len(u.Matched) == 0 && renames[u.Name] != "" {
+			if u := &uses[i]; u.hasVanished() && renames[u.Name] != "" {
 				u.RenamedTo = renames[u.Name]
 				meant[u.RenamedTo] = u
 			}

@@ -53,7 +53,9 @@ func (o *Outcome) Add(e *Evidence, a Addition) error {
 			continue // only --filter gets here
 		}
 		if !o.After.IsScript() {
-			entry.Ceilings = ceilingsFor(kernelsOf[key], u, e.Policy.Rules)
+			if entry.Ceilings = ceilingsFor(kernelsOf[key], u, e.Policy.Rules); entry.Ceilings == nil {
+				o.Warnings = append(o.Warnings, entry.Readable(o.Enums)+" gets no ceiling, since its figures have no known bound; it can grow unseen")
+			}
 		}
 		if u == nil {
 			edit.Insert = append(edit.Insert, ignorelist.Insertion{At: place(entry.Name), Entry: entry})
@@ -62,6 +64,13 @@ func (o *Outcome) Add(e *Evidence, a Addition) error {
 		}
 		if !u.Expired {
 			entry.Expires = cmp.Or(entry.Expires, u.Expires)
+		} else if entry.Expires == "" {
+			o.Warnings = append(o.Warnings, u.Where()+": the entry had expired, and now never does; --expires sets a date")
+		}
+		if strings.Contains(u.Comment, a.Reason) {
+			entry.Comment = u.Comment
+		} else if u.Comment != "" {
+			entry.Comment = u.Comment + "; " + a.Reason
 		}
 		edit.Replace[u.Index] = entry
 		o.note(Updated, entry, "was "+cmp.Or(Conditions(u.Entry), "unconditional"))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/git"
 	"github.com/spillstat/spillstat/internal/textenc"
 )
@@ -29,6 +30,12 @@ func MergeFiles(base, ours, theirs []byte, name string, options ignorelist.Optio
 	synced, err := ignorelist.Sync{Base: b.Entries(), Upstream: t.Entries()}.Into(o)
 	if err != nil {
 		return nil, nil, err
+	}
+	if synced.List, err = synced.List.WithCommentsOf(t, b); err != nil {
+		return nil, nil, err
+	}
+	if len(t.Warnings()) > len(b.Warnings()) {
+		return byLine, append(gate.ListWarnings(t), name+": merged by line only, because the other side lacks a comma"), byLineErr
 	}
 	// Where a merge by line comes to the same entries, it has their comments too.
 	if list, err := parse(byLine); clean && err == nil && len(synced.Conflicts) == 0 && slices.Equal(sortedLines(list), sortedLines(synced.List)) {

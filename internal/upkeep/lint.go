@@ -55,6 +55,11 @@ func Lint(list *ignorelist.List, e *Evidence, now time.Time, enums *demangle.Enu
 		if !entry.Quoted && looksMangled.MatchString(entry.Name) && demangle.Full(entry.Name) == entry.Name {
 			add("undemanglable", "cannot be demangled, so it may be cut, mistyped or two names in one")
 		}
+		for _, c := range entry.Ceilings {
+			if c.Floor != c.Metrics[0].Info().LowerIsWorse {
+				add("broad", "has "+c.String()+", which lets the kernel get worse without end")
+			}
+		}
 		if uses == nil {
 			add("broad", broadAsWritten(entry))
 			continue
@@ -96,8 +101,8 @@ func noStricter(a, b *ignorelist.Entry) bool {
 }
 
 var (
-	starAtNumber = regexp.MustCompile(`[<,]\s*\d+\*|[<,]\s*\*\d+\s*[,>]`)
-	pointerStar  = regexp.MustCompile(`(?:float|double|int|long|short|char|bool|void|half|const)\s*\*\s*[,)>]`)
+	starAtNumber = regexp.MustCompile(`[<,)]\s*\d+\*|[<,)]\s*\*\d+\s*[,>]`)
+	pointerStar  = regexp.MustCompile(`(?:float|double|int|long|short|char|bool|void|half|const|\w_t)\s*\*\s*[,)>]`)
 )
 
 func broadAsWritten(e *ignorelist.Entry) string {
@@ -115,6 +120,8 @@ func broadAsWritten(e *ignorelist.Entry) string {
 		return `has a * after a type, which is any text; a pointer is \*`
 	case !strings.ContainsAny(name, "<("):
 		return "covers every function that starts that way, with any arguments"
+	case strings.Contains(name[:strings.IndexAny(name, "<(")], "*"):
+		return "has a * in the function's name, so it covers other functions too"
 	}
 	return ""
 }

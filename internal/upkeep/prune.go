@@ -26,6 +26,7 @@ func (o *Outcome) Prune(e *Evidence, p Pruning) error {
 	absent, renamed := 0, 0
 	for _, u := range e.check(o.After).Uses[0] {
 		switch staleness := u.Staleness(); {
+		case u.Glued: // it may hide names that are needed
 		case staleness == gate.WithinLimit, staleness == gate.Absent && p.Absent:
 			edit.Remove = append(edit.Remove, u.Index)
 			o.note(Removed, *u.Entry, u.WhyStale(o.Enums))
@@ -33,7 +34,7 @@ func (o *Outcome) Prune(e *Evidence, p Pruning) error {
 			renamed++
 		case staleness == gate.Absent:
 			absent++
-		case p.Tighten:
+		case p.Tighten && u.SawAllTargets():
 			if entry, ok := tightened(&u); ok {
 				edit.Replace[u.Index] = entry
 				o.note(Updated, entry, "was "+Conditions(u.Entry))

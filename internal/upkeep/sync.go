@@ -34,10 +34,10 @@ func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 	}
 	if fork.IsScript() {
 		var lost int
-		merge.Base, _ = asSymbols(merge.Base, s.Now)
-		if merge.Upstream, lost = asSymbols(merge.Upstream, s.Now); lost > 0 {
-			o.Warnings = append(o.Warnings, words.Count(lost, "{entry of upstream has|entries of upstream have} a quoted name or conditions, which a script cannot hold;")+
-				" spillstat ignore import makes a list that can")
+		merge.Base, _ = asSymbols(merge.Base, fork, s.Now)
+		if merge.Upstream, lost = asSymbols(merge.Upstream, fork, s.Now); lost > 0 {
+			o.Warnings = append(o.Warnings, words.Count(lost, "{entry of upstream has|entries of upstream have} a quoted name or conditions, which a script cannot hold,")+
+				" and so cannot be added; spillstat ignore import makes a list that can")
 		}
 	}
 	synced, err := merge.Into(fork)
@@ -60,7 +60,7 @@ func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 			return nil, err
 		}
 	}
-	o.After = synced.List
+	o.After, o.Unsure = synced.List, s.Base == nil && len(synced.Own) > 0
 	o.noteSynced(synced, needed)
 	if len(synced.Conflicts) > 0 {
 		o.Warnings = append(o.Warnings, "entries in conflict are left as they are; settle them with --prefer fork or --prefer upstream")
@@ -76,13 +76,14 @@ func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 }
 
 // asSymbols reduces entries to what a script can hold, and counts those that lose by it.
-func asSymbols(entries []ignorelist.Entry, now time.Time) (symbols []ignorelist.Entry, lost int) {
+// A bare name excuses more than one with conditions, so only those that the fork has
+// already are kept.
+func asSymbols(entries []ignorelist.Entry, fork *ignorelist.List, now time.Time) (symbols []ignorelist.Entry, lost int) {
 	for _, e := range entries {
-		if e.Quoted || Conditions(&e) != "" {
+		if (e.Quoted || Conditions(&e) != "") && len(fork.Match(e.Name)) == 0 {
 			lost++
-		}
-		if !e.Quoted && !e.Expired(now) {
-			symbols = append(symbols, ignorelist.Entry{Name: e.Name, Comment: e.Comment, Notes: e.Notes})
+		} else if !e.Quoted && !e.Expired(now) {
+			symbols = append(symbols, ignorelist.Entry{Name: e.Name, Comment: e.Comment, Notes: e.Notes, Glued: e.Glued})
 		}
 	}
 	return symbols, lost

@@ -64,6 +64,7 @@ type Change struct {
 type Outcome struct {
 	Before, After *ignorelist.List
 	Source        string // where the changes come from, or empty
+	Unsure        bool   // a sync had no base, and kept entries that upstream lacks
 	Changes       []Change
 	Warnings      []string
 	Enums         *demangle.Enums // for names
