@@ -23,7 +23,10 @@ type testCase struct {
 }
 
 // A child is a failure, error or skipped element.
-type child struct{ kind, message, body string }
+type child struct {
+	kind, message, body string
+	scored              bool // it was a row, and needs no scoring again
+}
 
 func (c *testCase) first(kind string) *child {
 	if i := slices.IndexFunc(c.children, func(ch child) bool { return ch.kind == kind }); i >= 0 {

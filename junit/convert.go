@@ -31,6 +31,7 @@ type conversion struct {
 	Converter
 	rows      []Row
 	unjoined  int
+	demoted   int // failures that were no verdict
 	problems  []child
 	tally     tally
 	summaries Counts
@@ -101,7 +102,7 @@ func (v *conversion) finish(cases int) {
 	for _, mismatch := range v.tally.mismatches() {
 		v.setup("junit-tally", mismatch)
 	}
-	if n := v.summaries.Red(); n > 0 && !slices.ContainsFunc(v.rows, func(r Row) bool { return r.Status == Red }) {
+	if n := v.summaries.Red() - v.demoted; n > 0 && !slices.ContainsFunc(v.rows, func(r Row) bool { return r.Status == Red }) {
 		v.setup("junit-summary", fmt.Sprintf("the runner counts %d of these tests as failed", n))
 	}
 }
@@ -119,9 +120,13 @@ func (v *conversion) addCase(s *suite, c *testCase) {
 	skipped := c.first("skipped") != nil || skipsByStatus(c.status) || c.skipsByResult()
 	switch {
 	case c.first("failure") != nil || c.first("error") != nil || failsByStatus(c.status):
-		row = v.failure(c, tier)
+		if row = v.failure(c, tier); row.Status == Check {
+			v.demoted++
+		}
 	case c.first("skipped") == nil && !skipsByStatus(c.status) && !passesByStatus(c.status):
 		row.Status, row.Message = Red, "unrecognised status "+c.writtenStatus
+	case len(c.children) == 1 && c.children[0].scored:
+		row.Status, row.Message = Check, c.children[0].message
 	case skipped:
 		row = v.skip(c)
 	case c.interrupted(s):
@@ -134,7 +139,7 @@ func (v *conversion) addCase(s *suite, c *testCase) {
 
 	// That is how pytest reports a file that yielded no tests.
 	exempt := c.class == "" && (skipped || c.first("error") != nil)
-	if !joined && c.relevance() == "" && !exempt {
+	if !joined && cmp.Or(c.relevance(), Unmeasured) == Unmeasured && !exempt {
 		v.unjoined++
 	}
 }

@@ -61,8 +61,13 @@ func TestRowsOfAwkwardReports(t *testing.T) {
 			want:   []string{"c|t|1|blocked: no comgr so no golden recorded for llvm flavor 'llvm23'|compiler"},
 		},
 		"drift and a crash": {Converter{Flavor: "llvm22"}, one("", drift+`<error message="segfault"/>`), []string{"c|t|1|segfault|unmeasured"}},
-		"drift of our own":  {Converter{Flavor: "llvm23.1"}, one("", drift), []string{"c|t|1|Datalayout drift detected for gfx942 under llvm23.1.|unmeasured"}},
-		"flavor is auto":    {Converter{Flavor: "auto"}, one("", drift), []string{"c|t|1|Datalayout drift detected for gfx942 under llvm23.1.|unmeasured"}},
+		"only drift": {Converter{Flavor: "llvm22"}, one("", drift), []string{
+			"c|t|Check|measured the host toolchain's llvm23.1 datalayout, not the toolchain's llvm22, so it is no verdict on this compiler|unmeasured",
+		}},
+		"rows after a comment": {report: "<!-- <testsuite> -->\nROCKE_RESULT|c|t|Check|no llvm|unmeasured\n", want: []string{"c|t|Check|no llvm|unmeasured"}},
+		"merged totals":        {report: merged(t, new(Merge), one("", "<failure/><failure/>")), want: []string{"c|t|1|failed|unmeasured"}},
+		"drift of our own":     {Converter{Flavor: "llvm23.1"}, one("", drift), []string{"c|t|1|Datalayout drift detected for gfx942 under llvm23.1.|unmeasured"}},
+		"flavor is auto":       {Converter{Flavor: "auto"}, one("", drift), []string{"c|t|1|Datalayout drift detected for gfx942 under llvm23.1.|unmeasured"}},
 		"manifest is a list": {withManifest("[]"), one("", ""), []string{
 			"setup|tests-relevance-probe|1|cannot read relevance manifest m.json: it is not a JSON object|harness", green,
 			"setup|tests-relevance-join|1|1 of 1 testcases had no relevance entry (the manifest matched nothing)|harness",
@@ -110,6 +115,8 @@ func TestRowsRoundTrip(t *testing.T) {
 			row := Row{text(), text(), Red, text(), Tiers()[rng.IntN(5)]}
 			if rng.IntN(2) == 0 {
 				row.Status, row.Message = Green, ""
+			} else if rng.IntN(2) == 0 {
+				row.Status = Check
 			}
 			want += row.Line(DefaultRowPrefix)
 		}

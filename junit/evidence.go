@@ -3,6 +3,7 @@ package junit
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/xmltok"
@@ -14,6 +15,8 @@ type facts struct {
 	tier              Tier
 	evidence, kernels []string
 	flaky             bool
+	merged            bool // the suite comes from a Merge
+	isGo              bool // the suite comes from gotestsum
 }
 
 // The properties that merge writes.
@@ -21,12 +24,20 @@ const (
 	tierProperty     = "relevance"
 	evidenceProperty = "evidence"
 	flakyProperty    = "flaky"
+	sourceProperty   = "spillstat.source" // the file that a suite first came from
+	rootPrefix       = "testsuites."      // before an attribute of the root
 )
 
 func (f *facts) property(name, value string) {
-	switch name {
+	switch strings.TrimPrefix(name, rootPrefix) {
 	case "gpu", "device", "target":
-		f.device = strings.TrimSpace(f.device + " " + value)
+		if !slices.Contains(strings.Fields(f.device), value) {
+			f.device = strings.TrimSpace(f.device + " " + value)
+		}
+	case sourceProperty:
+		f.merged = true
+	case "go.version":
+		f.isGo = true
 	case tierProperty:
 		if Tier(value).Valid() {
 			f.tier = Tier(value)
@@ -45,7 +56,14 @@ const launchMarker = "ShaderName : "
 
 var colourCode = regexp.MustCompile(`(?:\x{fffd}|#x1B|\[NON-XML-CHAR-0x1B\])\[[0-9;]*m`) // as readers and runners replace ESC
 
+// OutputCut is among the evidence of a test whose output CTest shortened. It may have
+// launched more kernels than are known.
+const OutputCut = "output-cut"
+
 func (f *facts) output(t *xmltok.Token) {
+	if bytes.Contains(t.Data, []byte("output was removed since it exceeds")) {
+		f.evidence = union(f.evidence, []string{OutputCut})
+	}
 	if !bytes.Contains(t.Data, []byte(launchMarker)) {
 		return
 	}

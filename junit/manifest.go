@@ -26,8 +26,8 @@ func Plugin() string { return plugin }
 // A Manifest says what each test reached. A nil one is empty.
 type Manifest struct {
 	entries map[string]manifestEntry // by class, a tab, and name
-	// Problems are the hooks that could not be installed. With any, a tier may be
-	// too weak.
+	// Problems are hooks that could not be installed, or an interrupt. With any,
+	// evidence may be missing.
 	Problems []string
 }
 

@@ -21,12 +21,14 @@ type Merge struct {
 
 	root   *element
 	suites []*suite // inner ones first
+	files  int
 	latest map[rerunKey]result
 }
 
 // Add reads a report or result rows. Its gaps also become errored cases, so that the
 // merged report cannot read as green.
 func (m *Merge) Add(r io.Reader, name string) Notes {
+	m.files++
 	p := newParser()
 	p.tree, p.onCase = newTreeBuilder(), (*suite).add
 	loose := newElement("testsuite") // takes the cases that are in no suite
@@ -75,7 +77,12 @@ func (m *Merge) annotate(s *suite) {
 	for i := 0; m.Manifest != nil && i < len(s.attempts); i++ {
 		t := &s.tests[i]
 		for _, a := range s.attempts[i] {
-			a.node.property(tierProperty).set("value", string(cmp.Or(t.Tier, Unmeasured)))
+			tier := a.node.property(tierProperty)
+			if value, has := tier.get("value"); has && !Tier(value).Valid() { // the project means something else by it
+				tier = newElement("property", "name", tierProperty)
+				a.node.properties().add(tier)
+			}
+			tier.set("value", string(cmp.Or(t.Tier, Unmeasured)))
 			if len(t.Evidence) > 0 {
 				a.node.property(evidenceProperty).set("value", strings.Join(t.Evidence, ","))
 			}
@@ -99,7 +106,7 @@ func (m *Merge) hoist(root, loose *element, source string) {
 				m.hoist(c, loose, source)
 			}
 		}
-		if len(root.children) == 0 || slices.ContainsFunc(root.children, func(c *element) bool { return c.name == "" }) {
+		if len(root.attrs) > 0 || len(root.children) == 0 || slices.ContainsFunc(root.children, func(c *element) bool { return c.name == "" }) {
 			root.children = slices.DeleteFunc(root.children, func(c *element) bool { return c.name != "" })
 			loose.add(root)
 		}
@@ -119,7 +126,7 @@ func (m *Merge) hoist(root, loose *element, source string) {
 	var shared []*element
 	for _, a := range root.attrs {
 		if !slices.Contains(countAttributes, a.name) && !strings.HasPrefix(a.name, "xmlns") {
-			shared = append(shared, newElement("property", "name", "testsuites."+a.name, "value", a.value))
+			shared = append(shared, newElement("property", "name", rootPrefix+a.name, "value", a.value))
 		}
 	}
 	for _, c := range root.children {
@@ -135,9 +142,6 @@ func (m *Merge) hoist(root, loose *element, source string) {
 		}
 	}
 }
-
-// sourceProperty names the file that a suite first came from.
-const sourceProperty = "spillstat.source"
 
 func inheritNamespaces(child, parent *element) {
 	for _, a := range parent.attrs {

@@ -124,14 +124,20 @@ func TestReruns(t *testing.T) {
 		reports []string
 		want    string
 	}{
-		"not asked for":  {false, []string{fail, pass}, "failed passed"},
-		"passes at last": {true, []string{fail, fail, pass}, "passed(flaky)"},
-		"always fails":   {true, []string{fail, fail}, "failed"},
-		"fails later":    {true, []string{pass, fail}, "failed(flaky)"},
-		"then skipped":   {true, []string{fail, skip}, "failed skipped"},
-		"another GPU":    {true, []string{fail, attempt("b", "")}, "failed passed"},
-		"in one suite":   {true, []string{`<testsuite><testcase name="t">` + failure + `</testcase><testcase name="t"/></testsuite>`}, "passed(flaky)"},
-		"pytest's form":  {true, []string{`<testsuite name="pytest"><testcase name="t"/><testcase name="t">` + failure + `</testcase></testsuite>`}, "failed"},
+		"not asked for":    {false, []string{fail, pass}, "failed passed"},
+		"passes at last":   {true, []string{fail, fail, pass}, "passed(flaky)"},
+		"always fails":     {true, []string{fail, fail}, "failed"},
+		"fails later":      {true, []string{pass, fail}, "failed(flaky)"},
+		"then skipped":     {true, []string{fail, skip}, "failed skipped"},
+		"another GPU":      {true, []string{fail, attempt("b", "")}, "failed passed"},
+		"gotestsum's form": {true, []string{`<testsuite><properties><property name="go.version" value="1"/></properties><testcase name="t">` + failure + `</testcase><testcase name="t"/></testsuite>`}, "passed(flaky)"},
+		"in one file":      {true, []string{fail + pass}, "failed passed"},
+		"googletest's GPUs": {true, []string{
+			`<testsuites gpu="a"><testsuite><testcase name="t">` + failure + `</testcase></testsuite></testsuites>`,
+			`<testsuites gpu="b"><testsuite><testcase name="t"/></testsuite></testsuites>`,
+		}, "failed passed"},
+		"GPUs of one suite": {true, []string{`<testsuite><testcase name="t" gpu="a">` + failure + `</testcase><testcase name="t" gpu="b"/></testsuite>`}, "failed passed"},
+		"pytest's form":     {true, []string{`<testsuite name="pytest"><testcase name="t"/><testcase name="t">` + failure + `</testcase></testsuite>`}, "failed"},
 	} {
 		out := merged(t, &Merge{Reruns: test.reruns}, test.reports...)
 		tests, _, _ := readAll(out)

@@ -84,7 +84,7 @@ func (p *parser) startDetail(name []byte, t *xmltok.Token) role {
 	case "properties":
 		return roleProperties
 	case "failure", "error", "skipped":
-		p.child = child{kind: string(name), message: attribute(t, "message")}
+		p.child = child{kind: string(name), message: attribute(t, "message"), scored: attribute(t, "type") == scoredType}
 		return roleChild
 	case "flakyFailure", "flakyError":
 		p.facts().flaky = true
@@ -132,7 +132,7 @@ func (p *parser) startCase(t *xmltok.Token, node *element) {
 			c.status = strings.ToLower(c.writtenStatus)
 		case "result":
 			c.result, c.hasResult = strings.ToLower(a.String()), true
-		case tierProperty, evidenceProperty, "kernels": // old googletest writes properties so
+		case tierProperty, evidenceProperty, "kernels", "gpu", "device", "target": // googletest can write properties so
 			c.property(string(a.Name), a.String())
 		}
 	}

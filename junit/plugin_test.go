@@ -55,6 +55,11 @@ func projectTiers() map[string]string {
 		"test_call[other]":       "passed compiler call:native",
 		"test_engine":            "passed compiler engine",
 		"test_engine_again":      "passed compiler engine",
+		"test_classmethod":       "passed compiler call:native",
+		"test_under_mocks":       "passed compiler spawn:hipcc",
+		"test_first_importer":    "passed compiler-capable",
+		"test_second_importer":   "passed compiler-capable",
+		"test_fixture_by_name":   "passed compiler-capable",
 		"test_neighbour":         "passed compiler-capable",
 		"test_child":             "passed compiler-capable spawn:py:tool.py",
 		"test_after_import":      "passed compiler-capable",
@@ -77,9 +82,11 @@ func TestPluginUnderXdistWithDyingWorkers(t *testing.T) {
 	want := projectTiers()
 	want["test_dies_after_compiling"] = "failed compiler spawn:hipcc"
 	want["test_dies_at_once"] = "failed compiler-capable"
-	// A worker sets a shared fixture up for itself.
-	if second := "test_second_of_fixture"; got[second] == want["test_first_of_fixture"] {
-		want[second] = got[second]
+	// Each worker sets a shared fixture up for whichever test needs it first.
+	for _, name := range []string{"test_first_of_fixture", "test_second_of_fixture", "test_fixture_by_name"} {
+		if want[name] = "passed compiler spawn:hipcc"; got[name] != want[name] {
+			want[name] = "passed compiler-capable"
+		}
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -90,5 +97,12 @@ func TestHookThatCannotBeInstalledBreaksNoTest(t *testing.T) {
 	got, manifest := runPytest(t, "test_logic.py", "-o", "relevance_calls=absent:call")
 	if got["test_other_program"] != "passed logic" || len(manifest.Problems) != 1 || !strings.Contains(manifest.Problems[0], "absent:call") {
 		t.Errorf("got %v and problems %q", got, manifest.Problems)
+	}
+}
+
+// The report of a run that is stopped in a teardown is green.
+func TestInterruptIsInTheManifest(t *testing.T) {
+	if _, manifest := runPytest(t, "interrupted.py"); len(manifest.Problems) != 1 || !strings.Contains(manifest.Problems[0], "interrupted") {
+		t.Errorf("got problems %q", manifest.Problems)
 	}
 }

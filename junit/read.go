@@ -17,10 +17,17 @@ type Reader struct {
 	Manifest  *Manifest // if not nil, it gives tests their tier and evidence
 }
 
-// Notes are what a file shows besides its tests.
+// Notes are what a file shows besides its results.
 type Notes struct {
+	Tests    int           // how many were visited
 	Gaps     []metrics.Gap // with any, results may be missing
 	Warnings []string
+}
+
+// Add takes in the notes of another file.
+func (n *Notes) Add(other Notes) {
+	n.Tests += other.Tests
+	n.Gaps, n.Warnings = append(n.Gaps, other.Gaps...), append(n.Warnings, other.Warnings...)
 }
 
 // Read reads with the zero [Reader].
@@ -68,6 +75,7 @@ func (rd Reader) parse(r io.Reader, name string, p *parser, done func(s *suite, 
 		for i := range s.tests {
 			rd.Manifest.Apply(&s.tests[i])
 		}
+		notes.Tests += len(s.tests)
 		done(s, hiddenFailure)
 	}
 	notes.Gaps = walk(r, name, cmp.Or(rd.RowPrefix, DefaultRowPrefix), p)

@@ -8,6 +8,7 @@ type rerunKey struct{ suite, class, name, device string }
 type result struct {
 	suite *suite
 	index int
+	file  int
 }
 
 // rerun lets the tests of s replace earlier ones. The earlier attempt stays, inside
@@ -19,13 +20,19 @@ func (m *Merge) rerun(s *suite) {
 	for i := 0; m.Reruns && i < len(s.attempts); i++ {
 		t := &s.tests[i]
 		// gotestsum lists the attempts of a test in one suite, the failed ones first.
-		if own := s.attempts[i]; t.Outcome.IsRed() && own[len(own)-1].outcome == Passed {
+		if own := s.attempts[i]; s.isGo && t.Outcome.IsRed() && own[len(own)-1].outcome == Passed {
 			t.Outcome, s.attempts[i] = Passed, own[len(own)-1:]
 			absorb(t, s.attempts[i][0].node, own[:len(own)-1], Failed)
 		}
 
 		key := rerunKey{t.Suite, t.Class, t.Name, t.Device}
 		earlier, found := m.latest[key]
+		if found && earlier.file == m.files {
+			if t.Outcome > earlier.suite.tests[earlier.index].Outcome {
+				m.latest[key] = result{s, i, m.files} // a retry is of the worst
+			}
+			continue
+		}
 		if found && t.Outcome == Skipped && earlier.suite.tests[earlier.index].Outcome != Skipped {
 			continue // a skip is no retry, and must not hide a failure
 		}
@@ -35,7 +42,7 @@ func (m *Merge) rerun(s *suite) {
 			absorb(t, s.attempts[i][len(s.attempts[i])-1].node, earlier.suite.attempts[earlier.index], replaced.Outcome)
 		}
 		if t.Name != "" {
-			m.latest[key] = result{s, i}
+			m.latest[key] = result{s, i, m.files}
 		}
 	}
 }

@@ -69,6 +69,9 @@ func parseRow(line, marker string) Row {
 	return Row{setupGroup, "malformed-row", Red, "this is not a valid row: " + line, Harness}
 }
 
+// scoredType is the type of a failure or skip that was a row.
+const scoredType = "spillstat.row"
+
 // A rowSuite is the suite that the walker is making of rows. One ends where the group
 // changes or a name repeats, so that every row stays a test.
 type rowSuite struct {
@@ -94,7 +97,7 @@ func (w *walker) row(line string) {
 	w.handler.end()
 	switch {
 	case r.Status != Green:
-		w.startElement(map[Status]string{Red: "failure", Check: "skipped"}[r.Status], "message", r.Message)
+		w.startElement(map[Status]string{Red: "failure", Check: "skipped"}[r.Status], "message", r.Message, "type", scoredType)
 		w.handler.end()
 	case r.Message != "":
 		w.startElement("system-out")

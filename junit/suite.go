@@ -29,7 +29,8 @@ type suite struct {
 	hasInner bool
 }
 
-type testKey struct{ class, name string }
+// A testKey has a device only for a test that one suite has on several.
+type testKey struct{ class, name, device string }
 
 // An attempt is one of the cases behind a test.
 type attempt struct {
@@ -48,6 +49,8 @@ func newSuite(t *xmltok.Token, parent *suite, node *element) *suite {
 			s.name, s.hasName = a.String(), true
 		} else if slices.Contains(countAttributes, name) {
 			s.declared[name] = a.String()
+		} else if name == "gpu" || name == "device" || name == "target" { // googletest writes properties so
+			s.property(name, a.String())
 		}
 	}
 	return s
@@ -66,8 +69,12 @@ func (s *suite) add(c *testCase) {
 	if outcome == Passed && !c.hasName && s.hasName {
 		outcome, message = Errored, "interrupted" // pytest leaves such a case
 	}
-	key := testKey{c.class, c.name}
+	key := testKey{class: c.class, name: c.name}
 	i, repeated := s.index[key]
+	if repeated && c.device != "" && s.tests[i].Device != "" && c.device != s.tests[i].Device {
+		key.device = c.device
+		i, repeated = s.index[key]
+	}
 	if !repeated {
 		if i = len(s.tests); s.index == nil {
 			s.index = map[testKey]int{}

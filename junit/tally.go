@@ -8,6 +8,7 @@ import (
 
 // A tally compares the counts that suites declare with the elements that they hold.
 type tally struct {
+	merged   bool // the totals count tests, not elements, and are right
 	carried  map[string]int
 	declared [2]map[string]*declaration // by testsuite, and by testsuites
 }
@@ -50,6 +51,7 @@ func (t *tally) addSuite(s *suite) {
 	for _, p := range s.problems {
 		t.carry(attributeOf[p.kind])
 	}
+	t.merged = t.merged || s.merged
 	level := 0
 	if s.isGroup {
 		level = 1
@@ -96,7 +98,7 @@ func (t *tally) mismatches() (messages []string) {
 		}
 		carried := t.carried[attribute]
 		switch {
-		case d == nil:
+		case d == nil || t.merged:
 		case d.garbled != nil:
 			messages = append(messages, fmt.Sprintf("runner declared %s %s, the report carries %d", d.garbled[0], attribute, carried))
 		case d.sum > carried || d.sum < carried && attribute != "tests":

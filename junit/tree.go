@@ -92,7 +92,7 @@ func (b *treeBuilder) name(raw []byte) string {
 	name, ok := b.names[string(raw)]
 	if !ok {
 		name = strings.Map(func(r rune) rune {
-			if r >= utf8.RuneSelf && !unicode.IsLetter(r) {
+			if r >= utf8.RuneSelf && (r < 'À' || !unicode.IsLetter(r)) {
 				return '_'
 			}
 			return r

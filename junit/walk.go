@@ -168,7 +168,7 @@ func (w *walker) closeTo(depth int) {
 	}
 }
 
-var documentStart = regexp.MustCompile(`\A<(?:\?xml\s|!--|(?:[\w.-]+:)?test(?:suites?|case)[\s/>])`)
+var documentStart = regexp.MustCompile(`\A<(?:\?xml\s|(?:[\w.-]+:)?test(?:suites?|case)[\s/>])`)
 
 // skipToDocument passes over the log lines around documents, taking any result rows.
 func (w *walker) skipToDocument() error {
@@ -193,6 +193,12 @@ func (w *walker) skipToDocument() error {
 			line, _, _ := bytes.Cut(t.Rest(), []byte("\n"))
 			w.row(string(line))
 			t.Skip(len(line))
+		case bytes.HasPrefix(rest[end:], []byte("<!--")):
+			t.Skip(end)
+			for !bytes.Contains(t.Rest(), []byte("-->")) && t.More() {
+				continue
+			}
+			t.Skip(max(bytes.Index(t.Rest(), []byte("-->")), 1))
 		case documentStart.Match(rest[end:min(end+lookahead, len(rest))]):
 			t.Skip(end)
 			return nil

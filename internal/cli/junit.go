@@ -50,7 +50,7 @@ func (f *testFlags) reader() (r junit.Reader, gaps []metrics.Gap) {
 		}
 	}
 	for _, problem := range r.Manifest.Problems {
-		gaps = append(gaps, metrics.Gap{Cause: "the relevance plugin could not watch everything: " + problem})
+		gaps = append(gaps, metrics.Gap{Cause: "the relevance plugin reports: " + problem})
 	}
 	return r, gaps
 }

@@ -77,7 +77,12 @@ func (o *mergeOptions) run(s Streams, paths []string) (int, error) {
 		}
 		notes := o.merge.Add(f, name)
 		_ = f.Close() // only read
-		all.Gaps, all.Warnings = append(all.Gaps, notes.Gaps...), append(all.Warnings, notes.Warnings...)
+		all.Add(notes)
+		if empty := notes.Tests == 0 && len(notes.Gaps) == 0; empty && o.expect > 0 {
+			addGap(metrics.Gap{Input: name, Cause: "this shard ran no test"})
+		} else if empty {
+			all.Warnings = append(all.Warnings, name+": it holds no test")
+		}
 	}
 	if len(paths) < o.expect {
 		addGap(metrics.Gap{Cause: fmt.Sprintf("got %s, and --expect asks for %d", words.Count(len(paths), "report"), o.expect), Cure: "a shard never reported: see its job"})
@@ -93,9 +98,6 @@ func (o *mergeOptions) run(s Streams, paths []string) (int, error) {
 		err = stdoutError(write(s.Out))
 	} else if err = atomicfile.Write(o.out, write); err == nil {
 		_, err = fmt.Fprintf(s.Out, "%s: %s\n", render.Text(o.out), render.TestCounts(counts))
-	}
-	if counts.Total() == 0 && err == nil {
-		all.Warnings = append(all.Warnings, "the reports hold no test")
 	}
 	if render.Problems(s.Err, all.Warnings, all.Gaps, styleOf(s.Err)); len(all.Gaps) > 0 {
 		return exitCannotTell, err

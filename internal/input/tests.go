@@ -7,77 +7,98 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/textenc"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
-	"github.com/spillstat/spillstat/report"
 )
 
-// Open opens an input as a stream, and returns its name for messages. An error is a
-// [metrics.Gap].
-func Open(path string, stdin io.Reader) (_ io.ReadCloser, name string, err error) {
-	if path == Stdin {
-		return io.NopCloser(stdin), stdinName, nil
-	}
-	f, err := os.Open(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, path, metrics.Gap{Input: path, Cause: "cannot open: " + pathErr.Err.Error()}
-	}
-	return f, path, nil
+// A testReader reads the test reports among a command's inputs.
+type testReader struct {
+	junit.Reader
+	stdin io.Reader
+	visit func(*junit.Test)
 }
 
-// Tests calls visit for the tests of each path. A plain report streams; a folder, an
-// archive or a stored report is read as by scan.
+// Tests calls visit for the tests of each path. A report streams; an archive or a
+// stored report is read as by scan.
 func Tests(paths []string, stdin io.Reader, reader junit.Reader, visit func(*junit.Test)) (all junit.Notes) {
+	r := testReader{reader, stdin, visit}
 	for _, path := range paths {
-		count := 0
-		notes := readTests(path, stdin, reader, func(t *junit.Test) {
-			count++
-			visit(t)
-		})
-		if count == 0 && len(notes.Gaps) == 0 && len(paths) > 1 {
+		var notes junit.Notes
+		if info, err := os.Stat(path); err == nil && info.IsDir() && path != Stdin {
+			notes = r.folder(path)
+		} else {
+			notes, _ = r.file(path, true)
+		}
+		if notes.Tests == 0 && len(notes.Gaps) == 0 && len(paths) > 1 {
 			notes.Warnings = append(notes.Warnings, path+": it holds no test")
 		}
-		all.Gaps, all.Warnings = append(all.Gaps, notes.Gaps...), append(all.Warnings, notes.Warnings...)
+		all.Add(notes)
 	}
 	return all
 }
 
-func readTests(path string, stdin io.Reader, reader junit.Reader, visit func(*junit.Test)) junit.Notes {
-	f, name, err := Open(path, stdin)
+// file also reports whether the file is a stored report, which it skips unless asked.
+func (r *testReader) file(path string, takeStored bool) (notes junit.Notes, isStored bool) {
+	f, name, err := Open(path, r.stdin)
 	if gap, ok := errors.AsType[metrics.Gap](err); ok {
-		return junit.Notes{Gaps: []metrics.Gap{gap}}
+		return junit.Notes{Gaps: []metrics.Gap{gap}}, false
 	}
 	defer f.Close()
-
-	var r *report.Report
 	buffered := bufio.NewReader(&textenc.Sticky{R: f})
 	head, _ := buffered.Peek(512)
-	if info, err := os.Stat(path); err == nil && info.IsDir() && path != Stdin {
-		r = scan.File(path)
-	} else if isPacked(head) {
-		r = scan.Read(buffered, name)
-	} else {
-		return reader.Read(buffered, name, visit)
+	isStored = bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \r\n"), []byte("{")) && bytes.Contains(head, []byte(`"spillstat/v`))
+	switch {
+	case isStored && !takeStored:
+		return notes, true
+	case !isStored && !bytes.HasPrefix(head, []byte("PK\x03\x04")) && !bytes.HasPrefix(head[min(257, len(head)):], []byte("ustar")):
+		return r.Read(buffered, name, r.visit), false
 	}
-	for i := range r.Tests {
-		reader.Manifest.Apply(&r.Tests[i])
-		visit(&r.Tests[i])
+
+	packed := scan.Read(buffered, name)
+	for i := range packed.Tests {
+		r.Manifest.Apply(&packed.Tests[i])
+		r.visit(&packed.Tests[i])
 	}
-	if len(r.Tests) == 0 && len(r.Gaps) == 1 && strings.HasPrefix(r.Gaps[0].Cause, "no kernels found") {
-		r.Gaps[0] = metrics.Gap{Input: name, Cause: "no test report found"}
+	if len(packed.Tests) == 0 && len(packed.Gaps) == 1 && strings.HasPrefix(packed.Gaps[0].Cause, "no kernels found") {
+		packed.Gaps[0] = metrics.Gap{Input: name, Cause: "no test report found"}
 	}
-	return junit.Notes{Gaps: r.Gaps, Warnings: r.Warnings}
+	return junit.Notes{Tests: len(packed.Tests), Gaps: packed.Gaps, Warnings: packed.Warnings}, isStored
 }
 
-// isPacked recognises gzip, zstd, zip, tar and a stored report.
-func isPacked(head []byte) bool {
-	has := func(offset int, magic string) bool {
-		return bytes.HasPrefix(head[min(offset, len(head)):], []byte(magic))
+// folder gives what its files would, and passes over those that are no report. Stored
+// reports count only if there is no other.
+func (r *testReader) folder(dir string) (all junit.Notes) {
+	var stored []string
+	_ = filepath.WalkDir(dir+string(filepath.Separator), func(path string, _ fs.DirEntry, err error) error {
+		info, statErr := os.Stat(path)
+		if err != nil {
+			all.Gaps = append(all.Gaps, metrics.Gap{Cause: err.Error()})
+		} else if statErr == nil && info.Mode().IsRegular() {
+			notes, isStored := r.file(path, false)
+			if isStored {
+				stored = append(stored, path)
+			} else if notes.Tests > 0 || wasToBeAReport(path, info.Size(), notes.Gaps) {
+				all.Add(notes)
+			}
+		}
+		return nil
+	})
+	for i := 0; i < len(stored) && (all.Tests == 0 || i > 0); i++ {
+		if notes, _ := r.file(stored[i], true); notes.Tests > 0 {
+			all.Add(notes)
+		}
 	}
-	return has(0, "\x1f\x8b") || has(0, "\x28\xb5\x2f\xfd") || has(0, "PK\x03\x04") || has(257, "ustar") ||
-		bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \r\n"), []byte("{"))
+	return all
+}
+
+// wasToBeAReport looks at a file without tests. Only its name can say that an empty or
+// cut file was to be a report.
+func wasToBeAReport(path string, size int64, gaps []metrics.Gap) bool {
+	return len(gaps) > 0 && (strings.HasPrefix(gaps[0].Cause, "cannot open") ||
+		strings.Contains(strings.ToLower(filepath.Base(path)), ".xml") && (size == 0 || gaps[0].Line > 0))
 }

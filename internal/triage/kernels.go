@@ -9,6 +9,7 @@ import (
 	"github.com/spillstat/spillstat/internal/listing"
 	"github.com/spillstat/spillstat/internal/mangled"
 	"github.com/spillstat/spillstat/internal/parallel"
+	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -28,6 +29,10 @@ type KernelJoin struct {
 // JoinKernels joins the tests so far to a build.
 func (s *Summary) JoinKernels(build *report.Report) {
 	s.Gaps, s.Warnings = append(s.Gaps, build.Gaps...), append(s.Warnings, build.Warnings...)
+	if s.cutOutputs > 0 {
+		s.Warnings = append(s.Warnings, "CTest cut the output of "+words.Count(s.cutOutputs, "test")+
+			", so more kernels may have been launched; raise --test-output-size-passed and --test-output-size-failed")
+	}
 	join := &KernelJoin{ByLaunch: map[string][]*metrics.Kernel{}, Known: len(s.launched) > 0, Enums: build.Enums}
 	if s.Kernels = join; !join.Known {
 		s.Warnings = append(s.Warnings, "no test shows a launch, so which kernels ran is unknown; run the tests with AMD_LOG_LEVEL=3, and keep their output in the report")

@@ -28,7 +28,8 @@ type Summary struct {
 	// Kernels is not nil once JoinKernels has run.
 	Kernels *KernelJoin
 
-	launched map[string]bool
+	cutOutputs int
+	launched   map[string]bool
 }
 
 // Add counts t, and keeps a copy if the summary shows it.
@@ -54,6 +55,9 @@ func (s *Summary) Add(t *junit.Test) {
 	}
 	for _, name := range t.Kernels {
 		s.launched[name] = true
+	}
+	if slices.Contains(t.Evidence, junit.OutputCut) {
+		s.cutOutputs++
 	}
 	if s.All != nil {
 		s.All.add(t)

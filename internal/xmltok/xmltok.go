@@ -1,6 +1,6 @@
 // Package xmltok cuts XML into tokens, as test runners really write it.
 //
-// encoding/xml is ten times slower, stops at a control character, and does not
+// encoding/xml is many times slower, stops at a control character, and does not
 // normalise attributes. This tokenizer allocates nothing for a token, decodes only
 // on request, expands no entity but the five predefined ones, and leaves nesting to
 // its caller.

@@ -43,7 +43,13 @@ PYTHON_CHILD = "spawn:py:"
 # Where the arguments of each audit event hold the command line.
 SPAWN_EVENTS = {"subprocess.Popen": 1, "os.system": 0, "os.exec": 1, "os.posix_spawn": 1, "os.spawn": 2}
 
+# The words that can precede a program's name on a command line.
+BEFORE_PROGRAM = re.compile(r"\w+=.*|-.*|[\d.]+\w?|!|\{|if|then|else|elif|do|while|until|env|exec|time|timeout|nice|s?ccache")
+
 Hook = Generator[None, Any, None]
+
+# Bound now, since a test may mock them.
+dumps, write = json.dumps, os.write
 
 
 class Recorder:
@@ -58,19 +64,20 @@ class Recorder:
         self.seen: set[tuple[str, ...]] = set()
         self.journal: int | None = None
         self.waiting: list[bytes] = []
+        self.active_imports: set[str] = set()  # modules whose import gave evidence
 
     def log(self, *record: str) -> None:
         if record in self.seen:
             return
         self.seen.add(record)
-        self.waiting.append(json.dumps(record).encode() + b"\n")
+        self.waiting.append(dumps(record).encode() + b"\n")
         self.flush()
 
     def flush(self) -> None:
         if self.journal is not None:
             lines, self.waiting = self.waiting, []
             with contextlib.suppress(OSError):  # a test without its "done" is unmeasured
-                os.write(self.journal, b"".join(lines))
+                write(self.journal, b"".join(lines))
 
     def open(self, folder: str) -> None:
         self.journal = tempfile.mkstemp(dir=folder)[0]
@@ -79,6 +86,11 @@ class Recorder:
     def note(self, evidence: str) -> None:
         for kind, name in self.scopes:
             self.log(kind, name, evidence)
+        frame = inspect.currentframe()
+        while frame is not None:
+            if frame.f_code.co_name == "<module>":
+                self.active_imports.add(frame.f_globals.get("__name__", "__main__"))
+            frame = frame.f_back
 
     @contextlib.contextmanager
     def scope(self, kind: str, name: str, alone: bool = False) -> Iterator[None]:
@@ -107,7 +119,9 @@ class Recorder:
             return
         try:
             if event in SPAWN_EVENTS:
-                self.spawned(args[SPAWN_EVENTS[event]])
+                self.spawned(args[SPAWN_EVENTS[event]], args[2] if event == "subprocess.Popen" else None)
+                if event != "os.system":
+                    self.spawned([args[SPAWN_EVENTS[event] - 1] or ""], None)  # the executable, whatever it is called
             elif args[0] is not None:
                 name = os.path.basename(os.fsdecode(args[0]))
                 for label, part in self.libraries:
@@ -116,32 +130,34 @@ class Recorder:
         except Exception as error:
             self.log("error", f"watching {event}: {type(error).__name__}: {error}")
 
-    def spawned(self, command: Any) -> None:
+    def spawned(self, command: Any, folder: Any) -> None:
         if isinstance(command, (str, bytes, os.PathLike)):
             commands = shell_commands(os.fsdecode(command))
         else:
             words = [os.fsdecode(word) for word in command]
-            shell = len(words) > 2 and words[0].endswith("sh") and re.fullmatch(r"-\w*c", words[1])
-            commands = shell_commands(words[2]) if shell else [words]
+            scripts = [words[i + 1] for i in range(1, len(words) - 1) if re.fullmatch(r"-\w*c", words[i])]
+            commands = shell_commands(scripts[0]) if scripts and words[0].endswith("sh") else [words]
         for words in commands:
-            while words and re.fullmatch(r"\w+=.*|-.*|\d+\w?|env|exec|time|timeout|nice|ccache|sccache", program(words[0])):
+            while words and BEFORE_PROGRAM.fullmatch(program(words[0])):
                 words = words[1:]
             name = program(words[0]) if words else ""
             if any(fnmatch.fnmatchcase(name, pattern) for pattern in self.programs):
                 self.note(f"spawn:{name}")
-            elif name.startswith("python") and (target := self.own_script(words[1:])):
+            elif name.startswith("python") and (target := self.own_script(words[1:], Path(os.fsdecode(folder or ".")))):
                 self.note(PYTHON_CHILD + target)
 
-    def own_script(self, args: list[str]) -> str | None:
+    def own_script(self, args: list[str], folder: Path) -> str | None:
         """Returns the script or module that Python is to run, if it is the project's."""
         for i, arg in enumerate(args):
+            if arg == "-c":  # it may import anything
+                return arg
             if arg == "-m" and i + 1 < len(args):
                 top = args[i + 1].partition(".")[0]
                 spec = importlib.util.find_spec(top)
                 places = [self.root / top, self.root / f"{top}.py", *([Path(spec.origin)] if spec and spec.origin else [])]
                 return args[i + 1] if any(self.owns(place) for place in places) else None
             if arg.endswith(".py"):
-                return Path(arg).name if self.owns(Path(arg)) or self.owns(self.root / arg) else None
+                return Path(arg).name if self.owns(folder / arg) else None
         return None
 
     def owns(self, path: Path) -> bool:
@@ -163,8 +179,9 @@ class Recorder:
             members = kwargs.get("fromlist", args[2] if len(args) > 2 else None) or ()
             loaded = getattr(module, "__name__", name)
             for candidate in (name, loaded, *(f"{loaded}.{member}" for member in members)):
-                if candidate in self.imports:
-                    self.note(self.imports[candidate])
+                for watched, label in self.imports.items():
+                    if f"{candidate}.".startswith(f"{watched}."):
+                        self.note(label)
             return module
 
         return wrapper
@@ -176,10 +193,11 @@ class Recorder:
         module, _, path = target.partition(":")
         *parents, name = path.split(".")
         owner = functools.reduce(getattr, parents, importlib.import_module(module))
-        original = getattr(owner, name)
         stored = inspect.getattr_static(owner, name)
-        bound = isinstance(stored, (staticmethod, classmethod))
-        skip = 1 if inspect.isclass(owner) and not bound else 0
+        original = stored.__func__ if isinstance(stored, (staticmethod, classmethod)) else stored
+        if not inspect.isroutine(original):  # a wrapper would not be one, say, to set argtypes on
+            raise TypeError(f"{path} is not a function")
+        skip = 1 if inspect.isclass(owner) and not isinstance(stored, staticmethod) else 0
 
         @functools.wraps(original)
         def wrapper(*args: Any, **kwargs: Any) -> Any:
@@ -188,7 +206,7 @@ class Recorder:
             self.note("call:" + next((label for label, regex in labels if regex.search(subject)), "native"))
             return original(*args, **kwargs)
 
-        setattr(owner, name, staticmethod(wrapper) if bound else wrapper)
+        setattr(owner, name, wrapper if stored is original else type(stored)(wrapper))
         for loaded in list(sys.modules.values()):  # those that have imported it by name
             if getattr(loaded, "__dict__", {}).get(name) is original:
                 setattr(loaded, name, wrapper)
@@ -202,6 +220,20 @@ class Recorder:
         prefix = getattr(session.config.option, "junitprefix", None)
         for item in session.items:
             self.log("collected", item.nodeid, junit_key(item.nodeid, prefix), str(item.path), *getattr(item, "fixturenames", ()))
+        # Only the first file to import a module runs its code, and the others rely on that too.
+        for path, module in {item.path: getattr(item, "module", None) for item in session.items}.items():
+            for value in list(vars(module).values()) if module else ():
+                origin = value.__name__ if inspect.ismodule(value) else inspect.getattr_static(value, "__module__", None)
+                if inspect.isfunction(value):
+                    origin = value.__module__
+                if isinstance(origin, str) and origin in self.active_imports - {"__main__"}:
+                    self.log("path", str(path), f"import:{origin}")
+
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
+        self.log("uses", item.nodeid, *getattr(getattr(item, "_request", None), "fixturenames", ()))  # with getfixturevalue's
+
+    def pytest_keyboard_interrupt(self) -> None:
+        self.log("error", "the run was interrupted, so tests may be missing")
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Hook:
@@ -252,7 +284,8 @@ def manifest(records: Iterable[list[str]]) -> dict[str, Any]:
     capable = set()
     for node, (_, file, *fixtures) in collected.items():
         shared = [found["path"].get(str(place)) for place in (Path(file), *Path(file).parents)]
-        if found["test"].get(node) or any(shared) or any(found["fixture"].get(name) for name in fixtures):
+        shared += [found["fixture"].get(name) for name in (*fixtures, *found["uses"].get(node, ()))]
+        if found["test"].get(node) or any(shared):
             capable.add(file)
 
     tests = {}

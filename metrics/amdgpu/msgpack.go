@@ -85,7 +85,7 @@ func eachField(data []byte, visit func(key, value []byte) (rest []byte, err erro
 	return data, err
 }
 
-// skip is msgp.Skip with the short forms inline, which halves its time on the
+// skip is msgp.Skip with the short forms inline, since most of a scan goes on the
 // descriptions of arguments.
 func skip(data []byte) (rest []byte, err error) {
 	for pending := 1; pending > 0 && err == nil; pending-- {

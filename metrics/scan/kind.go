@@ -139,10 +139,10 @@ func matches(pattern *regexp.Regexp, head []byte, part string) bool {
 	return bytes.Contains(head, []byte(part)) && pattern.Match(head)
 }
 
-// isTestReport recognises JUnit, and a file that starts with a result row.
+// isTestReport recognises JUnit, and result rows in anything but a build log.
 func isTestReport(raw []byte) bool {
 	head, _ := io.ReadAll(textenc.Decode(bufio.NewReader(bytes.NewReader(raw))))
-	return matches(junitHead, head, "testsuite") || bytes.HasPrefix(head, []byte(junit.DefaultRowPrefix+"|"))
+	return matches(junitHead, head, "testsuite") || bytes.Contains(append([]byte("\n"), head...), []byte("\n"+junit.DefaultRowPrefix+"|")) && !bytes.Contains(head, []byte("remark"))
 }
 
 // isBinary reports whether head has too many control characters to be text. A log
