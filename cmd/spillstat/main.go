@@ -24,5 +24,6 @@ import (
 )
 
 func main() {
+	delayFirstCollection()
 	os.Exit(cli.Main(os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }

@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"github.com/spillstat/spillstat/internal/ptxas"
-	"github.com/spillstat/spillstat/metrics"
 )
 
 // An assembler turns the messages of a log, in order, into kernels.
@@ -22,6 +21,7 @@ type assembler struct {
 	full    atomic.Bool // the limit is reached; read by the goroutine that reads input
 	gaps    gapList
 	ptxas   ptxas.Parser
+	chunks  int // that the log has, if that is known
 	lines   int // before the current batch
 
 	episode []message
@@ -40,6 +40,9 @@ func newAssembler(input string, limit int) *assembler {
 func (a *assembler) addBatch(b *batch) {
 	if a.full.Load() {
 		return
+	}
+	if a.chunks > 1 && len(b.names) > 0 {
+		a.kernels.reserve(len(b.names) * a.chunks * 9 / 8)
 	}
 	for _, n := range b.notes {
 		a.gaps.addNote(n, a.lines+n.line)
@@ -168,48 +171,4 @@ func (a *assembler) finish() Log {
 	log.Gaps = a.gaps.all()
 	log.HasRemarks = len(log.Kernels) > 0 || a.marked || a.gaps.count[gapDamaged]+a.gaps.count[gapCutShort] > 0
 	return log
-}
-
-// A kernelStore holds kernels in pages, so that growing it copies nothing.
-type kernelStore struct {
-	pages []*[pageSize]metrics.Kernel
-	count int
-}
-
-const pageSize = 256
-
-func (s *kernelStore) add(name string) int {
-	if s.count%pageSize == 0 {
-		s.pages = append(s.pages, new([pageSize]metrics.Kernel))
-	}
-	s.at(s.count).Name = name
-	s.count++
-	return s.count - 1
-}
-
-func (s *kernelStore) at(i int) *metrics.Kernel { return &s.pages[i/pageSize][i%pageSize] }
-
-// all returns the kernels, leaving out device functions.
-func (s *kernelStore) all() []metrics.Kernel {
-	all := make([]metrics.Kernel, 0, s.count)
-	for i := range s.count {
-		if k := s.at(i); !isDeviceFunction(k) {
-			all = append(all, *k)
-		}
-	}
-	return all
-}
-
-// isDeviceFunction recognises the blocks that clang 15 to 18 print for device
-// functions: all zero, and with no LDS line.
-func isDeviceFunction(k *metrics.Kernel) bool {
-	if _, hasLDS := k.Get(metrics.LDS); hasLDS {
-		return false
-	}
-	for _, m := range [...]metrics.Metric{metrics.Occupancy, metrics.VGPR, metrics.SGPR, metrics.VGPRSpill} {
-		if figure, _ := k.Get(m); figure != 0 {
-			return false
-		}
-	}
-	return true
 }

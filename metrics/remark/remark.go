@@ -50,6 +50,8 @@ type Log struct {
 // Read reads a UTF-8 log to its end, skipping the lines of other programs. The
 // name is used in messages only.
 //
+// If r has a Size method, as an [io.SectionReader] has, Read needs less memory.
+//
 // If r fails, or the log has a line over 16 MiB or over ten million kernels,
 // Read stops, and returns the kernels so far and a gap that says why.
 func Read(r io.Reader, name string) Log {
@@ -62,6 +64,9 @@ func Read(r io.Reader, name string) Log {
 func read(r io.Reader, name string, size, workers int) Log {
 	chunks := chunker{r: r, size: size}
 	asm := newAssembler(name, maxKernels)
+	if sized, ok := r.(interface{ Size() int64 }); ok {
+		asm.chunks = int(min(sized.Size()/int64(size)+1, 1<<20))
+	}
 	mayRead, mayAssemble := newRing(workers), newRing(workers)
 
 	var wg sync.WaitGroup

@@ -36,6 +36,7 @@ func (p place) binary(data *io.SectionReader) result {
 	case k == kindFatbins:
 		return p.artifact(container.Fatbins, data)
 	case k < firstRandomAccess:
+		p.size = data.Size()
 		return p.stream(data)
 	case p.device:
 		return p.failed(errNotGPUCode)

@@ -64,7 +64,7 @@ func (p place) decompressed(plain io.ReadCloser, err error) result {
 		return p.failed(fmt.Errorf("cannot decompress: %w", err))
 	}
 	defer plain.Close()
-	p.depth++
+	p.depth, p.size = p.depth+1, 0
 	return p.stream(p.metered(plain))
 }
 

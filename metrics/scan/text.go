@@ -59,7 +59,7 @@ func (p place) log(text io.Reader, head []byte) result {
 	case bytes.Contains(head, []byte("nvlink info")):
 		why, cure = "the lines of nvlink give no spills", "add -Xptxas -v to the compile, or give the linked file"
 	}
-	log := remark.Read(text, p.name)
+	log := remark.Read(sizedReader{text, p.size}, p.name)
 	// Among other files, text that only mentions an error is not the log of this build.
 	if len(log.Kernels) == 0 && (len(log.Gaps) == 0 || p.among && !log.HasRemarks) {
 		return p.nothing(why, cure)
@@ -68,6 +68,13 @@ func (p place) log(text io.Reader, head []byte) result {
 	r.gaps, r.warnings = log.Gaps, log.Warnings
 	return r
 }
+
+type sizedReader struct {
+	io.Reader
+	size int64
+}
+
+func (s sizedReader) Size() int64 { return s.size }
 
 func (p place) tests(raw io.Reader) result {
 	r := p.nothing("this is a test report, and holds no test either", "")
