@@ -1,7 +1,6 @@
 package demangle
 
 import (
-	"bufio"
 	"fmt"
 	"go/ast"
 	"go/constant"
@@ -30,7 +29,7 @@ var (
 // Nothing is preprocessed. A value that depends on a macro or an #if stays a
 // number. A header with no enumeration is an error, which starts with name.
 func (e *Enums) ReadHeader(r io.Reader, name string) error {
-	data, err := io.ReadAll(io.LimitReader(textenc.Decode(bufio.NewReader(r)), maxHeaderSize+1))
+	data, err := textenc.ReadAll(r, maxHeaderSize)
 	if err != nil {
 		return fmt.Errorf("%s: cannot read the header: %w", name, err)
 	}

@@ -17,10 +17,6 @@ func compile(pattern string) string {
 	return patternReplacer.Replace(strings.TrimPrefix(strings.TrimSpace(pattern), "void "))
 }
 
-func subject(name string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(name, "void "), " ", "")
-}
-
 type matcher struct {
 	bySymbol          map[string][]int
 	names, signatures node // patterns without parameters, and with
@@ -61,9 +57,9 @@ func (l *List) Match(symbol string) []int {
 		if t.root.isEmpty() || len(t.root.walk(lead)) == 0 { // most symbols need no demangling
 			continue
 		}
-		matches = slices.Concat(matches, t.root.match(subject(t.plain(symbol))))
+		matches = slices.Concat(matches, t.root.match(mangled.Bare(t.plain(symbol))))
 		if l.options.Enums != nil {
-			matches = append(matches, t.root.match(subject(t.readable(symbol)))...)
+			matches = append(matches, t.root.match(mangled.Bare(t.readable(symbol)))...)
 		}
 		slices.Sort(matches)
 		matches = slices.Compact(matches)

@@ -1,7 +1,6 @@
 package junit
 
 import (
-	"bufio"
 	"bytes"
 	_ "embed"
 	"encoding/json"
@@ -59,7 +58,7 @@ func (m *Manifest) Read(r io.Reader, name string) error {
 		}
 		InstallErrors []string `json:"install_errors"`
 	}
-	data, err := io.ReadAll(io.LimitReader(textenc.Decode(bufio.NewReader(r)), maxManifestSize+1))
+	data, err := textenc.ReadAll(r, maxManifestSize)
 	switch {
 	case len(data) > maxManifestSize:
 		err = fmt.Errorf("it is larger than the limit of %d GiB", maxManifestSize>>30)

@@ -1,7 +1,6 @@
 package junit
 
 import (
-	"bufio"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -37,7 +36,7 @@ type skipRule struct {
 // ReadRules reads rules in the form of [DefaultRules]. An error starts with name.
 func ReadRules(r io.Reader, name string) (*Rules, error) {
 	const maxSize = 1 << 20
-	data, err := io.ReadAll(io.LimitReader(textenc.Decode(bufio.NewReader(r)), maxSize+1))
+	data, err := textenc.ReadAll(r, maxSize)
 	if err == nil && len(data) > maxSize {
 		err = fmt.Errorf("the rules are larger than the limit of %d MiB", maxSize>>20)
 	}

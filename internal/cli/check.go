@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/spf13/pflag"
-	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/input"
 	"github.com/spillstat/spillstat/internal/render"
@@ -42,11 +41,9 @@ if a kernel fails, and 2 if evidence is missing.
 }
 
 type checkOptions struct {
-	input  inputFlags
+	evidenceFlags
 	output outputFlags
-	policy gate.Policy
 	lists  []string
-	list   ignorelist.Options
 	tee    bool
 }
 
@@ -61,9 +58,8 @@ func (o *checkOptions) run(s Streams, paths []string) (int, error) {
 	if err := o.validate(paths); err != nil {
 		return 0, err
 	}
-	o.list.Enums = o.input.enums
 	for _, path := range o.lists {
-		list, err := upkeep.Open(path, o.list)
+		list, err := upkeep.Open(path, o.options())
 		if err != nil {
 			return 0, err
 		}
@@ -72,11 +68,7 @@ func (o *checkOptions) run(s Streams, paths []string) (int, error) {
 
 	finish := func() error { return nil }
 	if o.tee {
-		through := s.Out
-		if o.output.format != formatTable {
-			through = s.Err // standard output must stay one document
-		}
-		tee := input.NewTee(s.In, through)
+		tee := input.NewTee(s.In, o.output.aside(s))
 		s.In, finish = tee, tee.Finish
 	}
 	build := o.input.load(s, paths)

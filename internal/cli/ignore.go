@@ -74,6 +74,19 @@ func declareDryRun(flags *pflag.FlagSet, p *bool) {
 	flags.BoolVarP(p, "dry-run", "n", false, "show the change as a diff, and leave the list as it is")
 }
 
+// apply reads the whole build, lets change edit the list by it, and finishes.
+func (f *editFlags) apply(s Streams, list *ignorelist.List, build *evidenceFlags, inputs []string, change func(*upkeep.Outcome, *upkeep.Evidence) error) error {
+	evidence, err := build.loadWhole(s, inputs)
+	if err != nil {
+		return err
+	}
+	outcome := upkeep.Begin(list, build.input.enums)
+	if err := change(outcome, evidence); err != nil {
+		return err
+	}
+	return f.finish(s, outcome)
+}
+
 // finish saves the list, or shows its diff, and prints the summary.
 func (f *editFlags) finish(s Streams, o *upkeep.Outcome) error {
 	if err := f.save(o); err != nil {
@@ -93,10 +106,7 @@ func (f *editFlags) report(s Streams, o *upkeep.Outcome) error {
 	o.Warnings = append(o.Warnings, gate.ListWarnings(o.After)...)
 	var diffErr error
 	if f.dryRun {
-		w := s.Out
-		if f.output.format != formatTable {
-			w = s.Err // standard output must stay one document
-		}
+		w := f.output.aside(s)
 		diffErr = render.Diff(w, o.Before.Name(), o.Before.String(), o.After.String(), styleOf(w))
 	}
 

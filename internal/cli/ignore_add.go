@@ -40,16 +40,10 @@ that does not exist is created.
 			if err != nil {
 				return 0, err
 			}
-			evidence, err := build.loadWhole(s, inputs)
-			if err != nil {
-				return 0, err
-			}
-			outcome := upkeep.Begin(list, build.input.enums)
 			addition.Targets = build.input.targets
-			if err := outcome.Add(evidence, addition); err != nil {
-				return 0, err
-			}
-			return exitFine, edit.finish(s, outcome)
+			return exitFine, edit.apply(s, list, &build, inputs, func(outcome *upkeep.Outcome, evidence *upkeep.Evidence) error {
+				return outcome.Add(evidence, addition)
+			})
 		}
 	},
 }

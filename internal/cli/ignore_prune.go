@@ -36,15 +36,9 @@ is not in the input stays, since a partial build proves nothing.
 			if err != nil {
 				return 0, err
 			}
-			evidence, err := build.loadWhole(s, inputs)
-			if err != nil {
-				return 0, err
-			}
-			outcome := upkeep.Begin(list, build.input.enums)
-			if err := outcome.Prune(evidence, pruning); err != nil {
-				return 0, err
-			}
-			return exitFine, edit.finish(s, outcome)
+			return exitFine, edit.apply(s, list, &build, inputs, func(outcome *upkeep.Outcome, evidence *upkeep.Evidence) error {
+				return outcome.Prune(evidence, pruning)
+			})
 		}
 	},
 }

@@ -52,7 +52,7 @@ func (o *mergeOptions) validate(paths []string) error {
 			seen = append(seen, info)
 		}
 	}
-	return (&outputFlags{files: []outputFile{{path: o.out}}}).validate(slices.Concat(paths, o.tests.manifests))
+	return refuseOverwrite(o.out, slices.Concat(paths, o.tests.manifests))
 }
 
 func (o *mergeOptions) run(s Streams, paths []string) (int, error) {

@@ -64,20 +64,34 @@ func oneOf(choices []string) string {
 	return strings.Join(choices[:last], ", ") + " or " + choices[last]
 }
 
-// validate refuses to write over a file that the command reads.
 func (f *outputFlags) validate(inputs []string) error {
 	for _, file := range f.files {
-		existing, err := os.Stat(file.path)
-		if err != nil {
-			continue
+		if err := refuseOverwrite(file.path, inputs); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// refuseOverwrite refuses to write over a file that the command reads.
+func refuseOverwrite(output string, inputs []string) error {
+	if existing, err := os.Stat(output); err == nil {
 		for _, path := range inputs {
 			if info, err := os.Stat(path); err == nil && os.SameFile(existing, info) {
-				return usagef("-o %s would replace an input", file.path)
+				return usagef("-o %s would replace an input", output)
 			}
 		}
 	}
 	return nil
+}
+
+// aside returns the stream for text that goes beside the result. In any format but
+// the table, standard output must stay one document.
+func (f *outputFlags) aside(s Streams) io.Writer {
+	if f.format == formatTable {
+		return s.Out
+	}
+	return s.Err
 }
 
 // writeFiles replaces each file of -o. A file that fails does not stop the rest.

@@ -182,7 +182,7 @@ func (l *ledger) findRenames(kernels []metrics.Kernel) map[string]*Use {
 			continue
 		}
 		for i := range kernels {
-			// A kernel that an entry for another target names has not vanished.
+			// A kernel that an unquoted entry in use names is nobody's new name.
 			if name := kernels[i].Name; !slices.ContainsFunc(l.matches[list][i], func(e int) bool { return !uses[e].Quoted && len(uses[e].Matched) > 0 }) {
 				unlisted = append(unlisted, name)
 			}

@@ -88,8 +88,11 @@ func (r *testReader) folder(dir string) (all junit.Notes) {
 		}
 		return nil
 	})
-	for i := 0; i < len(stored) && (all.Tests == 0 || i > 0); i++ {
-		if notes, _ := r.file(stored[i], true); notes.Tests > 0 {
+	if all.Tests > 0 {
+		return all
+	}
+	for _, path := range stored {
+		if notes, _ := r.file(path, true); notes.Tests > 0 {
 			all.Add(notes)
 		}
 	}

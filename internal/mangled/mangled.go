@@ -26,6 +26,12 @@ func Trim(symbol string) string {
 	return symbol
 }
 
+// Bare returns a readable name without the return type and the spaces, on which
+// demanglers differ. Names are compared in this form.
+func Bare(name string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(name, "void "), " ", "")
+}
+
 // Lead returns the identifier that a symbol's readable name starts with, or "" if
 // only demangling can tell.
 func Lead(symbol string) string {

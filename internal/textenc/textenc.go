@@ -50,6 +50,12 @@ func Decode(r *bufio.Reader) io.Reader {
 	return e.utf16.NewDecoder().Reader(r)
 }
 
+// ReadAll reads and decodes r. It stops one byte past limit, so a result that is
+// longer than limit is a text that is too large.
+func ReadAll(r io.Reader, limit int64) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(Decode(bufio.NewReader(r)), limit+1))
+}
+
 // Encode is the reverse of Decode.
 func (e Encoding) Encode(text string) []byte {
 	if e.utf16 != nil {

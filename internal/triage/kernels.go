@@ -48,9 +48,9 @@ func (s *Summary) JoinKernels(build *report.Report) {
 	}
 	reached := map[*metrics.Kernel]bool{}
 	for _, name := range slices.Sorted(maps.Keys(s.launched)) {
-		matches := bySpelling[spelled(mangled.Trim(name))]
+		matches := bySpelling[mangled.Bare(mangled.Trim(name))]
 		if matches == nil { // demanglers spell some parameters differently
-			matches = bySpelling[withoutParameters(spelled(name))]
+			matches = bySpelling[withoutParameters(mangled.Bare(name))]
 		}
 		join.ByLaunch[name] = matches
 		for _, k := range matches {
@@ -74,11 +74,7 @@ func Spills(k *metrics.Kernel) bool {
 
 // spellingsOf returns the ways in which a runtime may log a symbol.
 func spellingsOf(symbol string) []string {
-	return slices.Compact([]string{mangled.Trim(symbol), spelled(demangle.Full(symbol)), spelled(demangle.Short(symbol))})
-}
-
-func spelled(name string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(name, "void "), " ", "")
+	return slices.Compact([]string{mangled.Trim(symbol), mangled.Bare(demangle.Full(symbol)), mangled.Bare(demangle.Short(symbol))})
 }
 
 func withoutParameters(name string) string {
