@@ -16,8 +16,6 @@
 package ignorelist
 
 import (
-	"bufio"
-	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -83,8 +81,7 @@ func (o Options) Parse(r io.Reader, name string) (*List, error) {
 	if len(data) > maxSize {
 		return nil, fmt.Errorf("%s: the ignore list is larger than the limit of %d MiB", name, maxSize>>20)
 	}
-	text, _ := io.ReadAll(textenc.Decode(bufio.NewReader(bytes.NewReader(data)))) // decoding replaces, and never fails
-	l := &List{name: name, options: o, data: data, encoding: textenc.Sniff(data), text: string(text)}
+	l := &List{name: name, options: o, data: data, encoding: textenc.Sniff(data), text: string(textenc.DecodeBytes(data))}
 	l.flat = strings.NewReplacer("\r\n", " \n", "\r", "\n").Replace(l.text)
 
 	parse := l.parsePlain

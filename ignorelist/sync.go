@@ -88,7 +88,7 @@ func (s Sync) Into(fork *List) (*Synced, error) {
 			merged, ok := s.mergeEntry(b, &e, u)
 			if !ok {
 				out.Conflicts, conflicted[key] = append(out.Conflicts, Conflict{e, *u}), true
-			} else if merged.String() != e.String() && (fork.ownsLine(i) || !fork.IsScript()) {
+			} else if merged.String() != e.String() && fork.ownsLine(i) {
 				out.Updated, edit.Replace[i] = append(out.Updated, merged), merged
 			}
 		}

@@ -37,9 +37,7 @@ func (t Test) MarshalJSON() ([]byte, error) {
 		j.Seconds = &t.Seconds
 	}
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(j)
+	err := jsondoc.NewEncoder(&out).Encode(j)
 	return out.Bytes(), err
 }
 

@@ -106,10 +106,11 @@ func attribute(t *xmltok.Token, name string) string {
 }
 
 func (p *parser) startProperty(t *xmltok.Token) role {
-	if p.propertyName = attribute(t, "name"); attribute(t, "value") == "" {
+	value := attribute(t, "value")
+	if p.propertyName = attribute(t, "name"); value == "" {
 		return roleProperty
 	}
-	p.facts().property(p.propertyName, attribute(t, "value"))
+	p.facts().property(p.propertyName, value)
 	return roleIgnored
 }
 

@@ -20,9 +20,7 @@ type kernelJSON struct {
 func (j kernelJSON) MarshalJSON() ([]byte, error) {
 	k := j.kernel
 	var head bytes.Buffer
-	encoder := json.NewEncoder(&head)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(struct {
+	err := jsondoc.NewEncoder(&head).Encode(struct {
 		Name      string  `json:"name"`
 		Demangled string  `json:"demangled"`
 		Target    *string `json:"target"`

@@ -24,11 +24,18 @@ type Writer struct {
 	err     error
 }
 
+// NewEncoder returns an encoder for a document's values. It does not escape HTML, so
+// template arguments stay readable.
+func NewEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
 // New starts a document with its "schema" field.
 func New(w io.Writer) *Writer {
 	d := &Writer{w: bufio.NewWriter(w)}
-	d.encoder = json.NewEncoder(&d.value)
-	d.encoder.SetEscapeHTML(false) // template arguments stay readable
+	d.encoder = NewEncoder(&d.value)
 	d.text("{\n  \"schema\": \"" + Schema + `"`)
 	return d
 }

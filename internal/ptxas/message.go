@@ -35,7 +35,7 @@ type message struct {
 
 // parse returns false for a message that holds nothing of interest.
 func parse(text string) (m message, ok bool) {
-	m = message{registers: metrics.Unknown, stack: metrics.Unknown, spills: metrics.Unknown, shared: metrics.Unknown}
+	m = lost // until the text gives a figure
 	text, m.target, _ = strings.Cut(strings.TrimSpace(text), " (target: ")
 	m.target = strings.TrimRight(m.target, "f)")
 	sound := true

@@ -50,6 +50,12 @@ func Decode(r *bufio.Reader) io.Reader {
 	return e.utf16.NewDecoder().Reader(r)
 }
 
+// DecodeBytes is like Decode, for text in memory.
+func DecodeBytes(data []byte) []byte {
+	text, _ := io.ReadAll(Decode(bufio.NewReader(bytes.NewReader(data)))) // decoding replaces, and never fails
+	return text
+}
+
 // ReadAll reads and decodes r. It stops one byte past limit, so a result that is
 // longer than limit is a text that is too large.
 func ReadAll(r io.Reader, limit int64) ([]byte, error) {

@@ -99,8 +99,9 @@ func (s Sources) Base(given, upstream string) (*ignorelist.List, error) {
 	}
 	if ref, path, ok := inGit(upstream); ok {
 		// A shallow clone has no merge base, and the file may be younger than it.
-		if commit, err := s.repo().MergeBase(ref); err == nil {
-			if _, err := s.repo().File(commit, path); err == nil {
+		repo := s.repo()
+		if commit, err := repo.MergeBase(ref); err == nil {
+			if _, err := repo.File(commit, path); err == nil {
 				return s.Read(commit[:min(len(commit), 12)] + ":" + path)
 			}
 		}

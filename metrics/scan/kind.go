@@ -1,12 +1,10 @@
 package scan
 
 import (
-	"bufio"
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"encoding/json"
-	"io"
 	"regexp"
 
 	"github.com/spillstat/spillstat/internal/container"
@@ -141,7 +139,7 @@ func matches(pattern *regexp.Regexp, head []byte, part string) bool {
 
 // isTestReport recognises JUnit, and result rows in anything but a build log.
 func isTestReport(raw []byte) bool {
-	head, _ := io.ReadAll(textenc.Decode(bufio.NewReader(bytes.NewReader(raw))))
+	head := textenc.DecodeBytes(raw)
 	return matches(junitHead, head, "testsuite") || bytes.Contains(append([]byte("\n"), head...), []byte("\n"+junit.DefaultRowPrefix+"|")) && !bytes.Contains(head, []byte("remark"))
 }
 
