@@ -1,7 +1,6 @@
 package junit
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -36,9 +35,7 @@ func (t Test) MarshalJSON() ([]byte, error) {
 	if t.Seconds >= 0 {
 		j.Seconds = &t.Seconds
 	}
-	var out bytes.Buffer
-	err := jsondoc.NewEncoder(&out).Encode(j)
-	return out.Bytes(), err
+	return jsondoc.Marshal(j)
 }
 
 // UnmarshalJSON reads what MarshalJSON writes.

@@ -16,7 +16,7 @@ import (
 
 const (
 	maxValueSize = 64 << 20 // of one kernel, or of one other top-level field
-	maxKernels   = 10_000_000
+	maxElements  = 10_000_000
 )
 
 // Read reads a report in UTF-8, streaming its kernels. It ignores fields that it
@@ -80,7 +80,7 @@ func (p *parser) validate() error {
 	case p.invalid != nil:
 		return p.invalid
 	case p.isVerdict && !p.hasKernels:
-		gap.Cause = "this is the result of a check or a summary, and no stored report"
+		gap.Cause = "this is the result of a check, a diff or a summary, and no stored report"
 	case !p.hasKernels:
 		gap.Cause = `the report has no "kernels" field`
 	default:
@@ -95,9 +95,19 @@ func (p *parser) field(key json.Token) error {
 		return p.decode(&p.schema, `"schema" must be a string`)
 	case "kernels":
 		p.hasKernels = true
-		return p.kernels()
+		return array(p, "kernels", &p.report.Kernels, parseKernel)
 	case "tests":
-		return p.tests()
+		return array(p, "tests", &p.report.Tests, unmarshal[junit.Test]("test"))
+	case "timings":
+		return array(p, "timings", &p.report.Timings, unmarshal[Timing]("timing"))
+	case "provenance":
+		var read Provenance
+		err := p.decode(&read, `"provenance" has a field of the wrong type`)
+		if len(read.Labels) == 0 {
+			read.Labels = nil
+		}
+		p.report.Provenance.Add(read)
+		return err
 	case "gaps":
 		var gaps []jsondoc.Gap
 		err := p.decode(&gaps, `"gaps" must be an array of objects with input, line, cause and cure`)
@@ -113,20 +123,22 @@ func (p *parser) field(key json.Token) error {
 	return p.decode(new(json.RawMessage), "")
 }
 
-func (p *parser) kernels() error {
-	if err := p.expect('[', `"kernels" must be an array`); err != nil {
+// array reads the field of that name into list. It decodes each element as a Raw,
+// and a bad one does not stop the rest.
+func array[T, Raw any](p *parser, name string, list *[]T, parse func(Raw) (T, error)) error {
+	if err := p.expect('[', fmt.Sprintf("%q must be an array", name)); err != nil {
 		return err
 	}
 	for p.decoder.More() {
-		if len(p.report.Kernels) == maxKernels {
-			return p.gap(fmt.Sprintf("the report has more than the limit of %d kernels", maxKernels), "")
+		if len(*list) == maxElements {
+			return p.gap(fmt.Sprintf("the report has more than the limit of %d %s", maxElements, name), "")
 		}
-		var element any
-		if err := p.decode(&element, "a kernel holds a number that is out of range"); err != nil {
+		var raw Raw
+		if err := p.decode(&raw, "a kernel holds a number that is out of range"); err != nil {
 			return err
 		}
-		if k, err := parseKernel(element); err == nil {
-			p.report.Kernels = append(p.report.Kernels, k)
+		if element, err := parse(raw); err == nil {
+			*list = append(*list, element)
 		} else if p.invalid == nil {
 			p.invalid = p.gap(err.Error(), "")
 		}
@@ -134,26 +146,14 @@ func (p *parser) kernels() error {
 	return p.expect(']', "")
 }
 
-func (p *parser) tests() error {
-	if err := p.expect('[', `"tests" must be an array`); err != nil {
-		return err
+// unmarshal returns a parser for a type that decodes itself.
+func unmarshal[T any](what string) func(json.RawMessage) (T, error) {
+	return func(raw json.RawMessage) (value T, err error) {
+		if err := any(&value).(json.Unmarshaler).UnmarshalJSON(raw); err != nil {
+			return value, fmt.Errorf("a %s is not valid: %w", what, err)
+		}
+		return value, nil
 	}
-	for p.decoder.More() {
-		if len(p.report.Tests) == maxKernels {
-			return p.gap(fmt.Sprintf("the report has more than the limit of %d tests", maxKernels), "")
-		}
-		var element json.RawMessage
-		if err := p.decode(&element, ""); err != nil {
-			return err
-		}
-		var t junit.Test
-		if err := t.UnmarshalJSON(element); err == nil {
-			p.report.Tests = append(p.report.Tests, t)
-		} else if p.invalid == nil {
-			p.invalid = p.gap("a test is not valid: "+err.Error(), "")
-		}
-	}
-	return p.expect(']', "")
 }
 
 // decode reads the next value. One of another type is noted as invalid.

@@ -1,15 +1,17 @@
 // Package report reads and writes the document that spillstat stores.
 //
-// A report is JSON with "schema": "spillstat/v1". It holds the kernels and tests
-// of a build, with null for each unknown figure, and the gaps in that evidence, so
-// checking a report gives the same verdict as checking its inputs. Package scan
-// makes a report from any input.
+// A report is JSON with "schema": "spillstat/v1". It holds the kernels, tests and
+// timings of a build, with null for each unknown figure, and the gaps in that
+// evidence, so checking a report gives the same verdict as checking its inputs.
+// Package scan makes a report from any input, and package diff compares two.
 package report
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/jsondoc"
@@ -19,26 +21,77 @@ import (
 
 // A Report is what is known about a build.
 type Report struct {
-	Kernels  []metrics.Kernel // one for each that the compiler emitted, so names can repeat
-	Tests    []junit.Test
-	Gaps     []metrics.Gap // with any, kernels or figures may be missing
-	Warnings []string
+	Provenance Provenance
+	Kernels    []metrics.Kernel // one for each that the compiler emitted, so names can repeat
+	Tests      []junit.Test
+	Timings    []Timing
+	Gaps       []metrics.Gap // with any, kernels or figures may be missing
+	Warnings   []string
 
 	Enums *demangle.Enums // if not nil, Write uses them in each kernel's "demangled"
 }
 
 // Write writes r as JSON, with one kernel a line in the order of r.Kernels.
 func (r *Report) Write(w io.Writer) error {
-	targets := map[string]bool{}
-	for i := range r.Kernels {
-		targets[r.Kernels[i].Target] = true
-	}
-	delete(targets, "")
-
 	doc := jsondoc.New(w)
-	doc.Field("provenance", map[string]any{"targets": append([]string{}, slices.Sorted(maps.Keys(targets))...)})
+	doc.Field("provenance", r.provenanceJSON())
 	doc.Array("kernels", len(r.Kernels), func(i int) any { return kernelJSON{&r.Kernels[i], r.Enums} })
 	doc.Array("tests", len(r.Tests), func(i int) any { return &r.Tests[i] })
-	doc.Array("timings", 0, nil)
+	doc.Array("timings", len(r.Timings), func(i int) any { return &r.Timings[i] })
 	return doc.Close(r.Gaps, r.Warnings)
+}
+
+// Targets returns the targets of the kernels, sorted.
+func (r *Report) Targets() []string {
+	targets := map[string]bool{}
+	for i := range r.Kernels {
+		if i == 0 || r.Kernels[i].Target != r.Kernels[i-1].Target {
+			targets[r.Kernels[i].Target] = true
+		}
+	}
+	delete(targets, "")
+	return slices.Sorted(maps.Keys(targets))
+}
+
+// Add takes in another part of the same build, such as a job of a CI matrix. It
+// may share the kernels of other.
+func (r *Report) Add(other *Report) {
+	if r.Kernels == nil {
+		r.Kernels = slices.Clip(other.Kernels) // one large input is not copied
+	} else {
+		r.Kernels = append(r.Kernels, other.Kernels...)
+	}
+	r.Tests = append(r.Tests, other.Tests...)
+	r.Timings = append(r.Timings, other.Timings...)
+	r.Gaps = append(r.Gaps, other.Gaps...)
+	for _, warning := range slices.Concat(other.Warnings, r.Provenance.Add(other.Provenance)) {
+		if !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(r.Warnings, warning)
+		}
+	}
+}
+
+// Sorted returns a copy in the order for storing. That depends on no order of the
+// inputs, so a stored report changes only where the build did.
+func (r *Report) Sorted() *Report {
+	s := *r
+	s.Kernels = sorted(r.Kernels, func(a, b metrics.Kernel) int { return metrics.Compare(&a, &b) })
+	s.Tests = sorted(r.Tests, func(a, b junit.Test) int {
+		return cmp.Or(
+			strings.Compare(a.Suite, b.Suite), strings.Compare(a.Class, b.Class), strings.Compare(a.Name, b.Name), strings.Compare(a.Device, b.Device),
+			cmp.Compare(a.Outcome, b.Outcome), strings.Compare(a.Message, b.Message), cmp.Compare(a.Seconds, b.Seconds),
+		)
+	})
+	s.Timings = sorted(r.Timings, func(a, b Timing) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Device, b.Device), cmp.Compare(a.Median, b.Median))
+	})
+	s.Gaps = sorted(r.Gaps, func(a, b metrics.Gap) int { return strings.Compare(a.Input, b.Input) })
+	s.Warnings = sorted(r.Warnings, strings.Compare)
+	return &s
+}
+
+func sorted[T any](values []T, order func(a, b T) int) []T {
+	values = slices.Clone(values)
+	slices.SortStableFunc(values, order)
+	return values
 }

@@ -3,7 +3,6 @@ package input
 
 import (
 	"io"
-	"slices"
 
 	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
@@ -28,19 +27,7 @@ func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []stri
 			r = scanner.File(path)
 		}
 		selection.apply(r, path)
-
-		if all.Kernels == nil {
-			all.Kernels = r.Kernels // one large input is not copied
-		} else {
-			all.Kernels = append(all.Kernels, r.Kernels...)
-		}
-		all.Tests = append(all.Tests, r.Tests...)
-		all.Gaps = append(all.Gaps, r.Gaps...)
-		for _, warning := range r.Warnings {
-			if !slices.Contains(all.Warnings, warning) {
-				all.Warnings = append(all.Warnings, warning)
-			}
-		}
+		all.Add(r)
 	}
 	all.Gaps = append(all.Gaps, selection.absent()...)
 	return all

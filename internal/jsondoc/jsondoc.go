@@ -32,6 +32,13 @@ func NewEncoder(w io.Writer) *json.Encoder {
 	return encoder
 }
 
+// Marshal returns one value as a document would hold it.
+func Marshal(value any) ([]byte, error) {
+	var out bytes.Buffer
+	err := NewEncoder(&out).Encode(value)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
+
 // New starts a document with its "schema" field.
 func New(w io.Writer) *Writer {
 	d := &Writer{w: bufio.NewWriter(w)}

@@ -2,14 +2,12 @@
 package listing
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/words"
-	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -53,22 +51,13 @@ func New(r *report.Report, q Query) *Listing {
 }
 
 // IsEmpty reports whether there is nothing to show or store.
-func (l *Listing) IsEmpty() bool { return len(l.Kernels) == 0 && len(l.Tests) == 0 }
+func (l *Listing) IsEmpty() bool { return len(l.Kernels)+len(l.Tests)+len(l.Timings) == 0 }
 
 func (l *Listing) filters() string { return "--filter " + strings.Join(l.Query.Filters, " --filter ") }
 
 // Stored returns the report for a file. It is sorted by name, so that it changes
 // only where a kernel did, and has every kernel that matches the filters.
-func (l *Listing) Stored() *report.Report {
-	kernels := slices.Clone(l.Kernels)
-	slices.SortFunc(kernels, func(a, b metrics.Kernel) int { return metrics.Compare(&a, &b) })
-	r := l.reportOf(kernels)
-	r.Tests = slices.Clone(l.Tests)
-	slices.SortStableFunc(r.Tests, func(a, b junit.Test) int {
-		return cmp.Or(strings.Compare(a.Suite, b.Suite), strings.Compare(a.Class, b.Class), strings.Compare(a.Name, b.Name), strings.Compare(a.Device, b.Device))
-	})
-	return r
-}
+func (l *Listing) Stored() *report.Report { return l.reportOf(l.Kernels).Sorted() }
 
 // Printed returns the report of the kernels shown. If those are only the top, it
 // has a gap, so that no check of it can pass.
@@ -84,7 +73,8 @@ func (l *Listing) Printed() *report.Report {
 }
 
 func (l *Listing) reportOf(kernels []metrics.Kernel) *report.Report {
-	r := &report.Report{Kernels: kernels, Tests: l.Tests, Gaps: slices.Clone(l.Gaps), Warnings: slices.Clone(l.Warnings), Enums: l.Enums}
+	r := new(l.Report)
+	r.Kernels, r.Gaps, r.Warnings = kernels, slices.Clone(l.Gaps), slices.Clone(l.Warnings)
 	if len(l.Kernels) < l.Total {
 		r.Warnings = append(r.Warnings, "the report holds only the kernels that match "+l.filters())
 	}

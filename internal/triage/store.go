@@ -21,8 +21,8 @@ func (s *Store) add(t *junit.Test) {
 	if s.w == nil {
 		s.w = s2.NewWriter(&s.packed)
 	}
-	line, _ := t.MarshalJSON() // one line; a test has nothing that JSON lacks
-	_, _ = s.w.Write(line)     // to memory
+	line, _ := t.MarshalJSON()           // one line; a test has nothing that JSON lacks
+	_, _ = s.w.Write(append(line, '\n')) // to memory
 	s.count++
 }
 

@@ -17,8 +17,11 @@ type result struct {
 	// only in a folder or an archive, where they can repeat each other.
 	groups   []group
 	tests    []junit.Test
+	timings  []report.Timing
 	gaps     []metrics.Gap
 	warnings []string
+
+	provenance report.Provenance
 
 	isStored   bool          // it is a stored report
 	compiled   bool          // there is machine code, though perhaps with no kernel
@@ -75,10 +78,11 @@ func (p place) holdsOnly(code string) result {
 func (r *result) add(other result) {
 	r.groups = append(r.groups, other.groups...)
 	r.tests = append(r.tests, other.tests...)
+	r.timings = append(r.timings, other.timings...)
 	r.gaps = append(r.gaps, other.gaps...)
 	r.unfinished = append(r.unfinished, other.unfinished...)
 	r.compiled = r.compiled || other.compiled
-	for _, warning := range other.warnings {
+	for _, warning := range slices.Concat(other.warnings, r.provenance.Add(other.provenance)) {
 		if len(r.warnings) < mostListed && !slices.Contains(r.warnings, warning) {
 			r.warnings = append(r.warnings, warning)
 		}
@@ -110,8 +114,11 @@ func (r *result) asOneArtifact() {
 
 // report finishes the result for a whole input.
 func (r result) report(name string) *report.Report {
-	out := &report.Report{Kernels: merge(r.groups), Tests: r.tests, Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings}
-	if len(out.Kernels)+len(out.Tests)+len(out.Gaps) == 0 {
+	out := &report.Report{
+		Provenance: r.provenance, Kernels: merge(r.groups), Tests: r.tests, Timings: r.timings,
+		Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings,
+	}
+	if len(out.Kernels)+len(out.Tests)+len(out.Timings)+len(out.Gaps) == 0 {
 		if r.empty.Input = name; r.empty.Cause == "" {
 			r.empty.Cause = "no kernels found"
 		}

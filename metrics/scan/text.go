@@ -103,6 +103,7 @@ func (p place) stored(text io.Reader) result {
 	for _, gap := range stored.Gaps {
 		r.gaps = append(r.gaps, metrics.Gap{Input: p.name, Cause: gap.Error(), Cure: gap.Cure})
 	}
-	r.tests, r.warnings, r.isStored = stored.Tests, stored.Warnings, true
+	r.tests, r.timings, r.provenance = stored.Tests, stored.Timings, stored.Provenance
+	r.warnings, r.isStored = stored.Warnings, true
 	return r
 }
