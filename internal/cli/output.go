@@ -23,9 +23,16 @@ const (
 	formatJSON     = "json"
 	formatCSV      = "csv"
 	formatMarkdown = "markdown"
+	formatGitHub   = "github"
+	formatSARIF    = "sarif"
+	formatJUnit    = "junit"
+	formatHTML     = "html"
 )
 
-var extensions = map[string]string{formatTable: ".txt", formatJSON: ".json", formatCSV: ".csv", formatMarkdown: ".md"}
+// extensions lacks GitHub's workflow commands, which work only on standard output.
+var extensions = map[string]string{
+	formatTable: ".txt", formatJSON: ".json", formatCSV: ".csv", formatMarkdown: ".md", formatSARIF: ".sarif", formatJUnit: ".xml", formatHTML: ".html",
+}
 
 // outputFlags are --format, for standard output, and -o, for files.
 type outputFlags struct {
@@ -46,7 +53,8 @@ func (f *outputFlags) declare(flags *pflag.FlagSet, formats ...string) {
 	})
 
 	var endings []string
-	for _, format := range formats {
+	stored := slices.DeleteFunc(slices.Clone(formats), func(format string) bool { return extensions[format] == "" })
+	for _, format := range stored {
 		endings = append(endings, extensions[format])
 	}
 	flags.FuncP("output", "o", "also write `FILE`, in the format of its extension: "+oneOf(endings)+"; may repeat", func(path string) error {
@@ -54,7 +62,7 @@ func (f *outputFlags) declare(flags *pflag.FlagSet, formats ...string) {
 		if i < 0 {
 			return errors.New("the extension sets the format, and must be " + oneOf(endings))
 		}
-		f.files = append(f.files, outputFile{path, formats[i]})
+		f.files = append(f.files, outputFile{path, stored[i]})
 		return nil
 	})
 }
@@ -86,9 +94,9 @@ func refuseOverwrite(output string, inputs []string) error {
 }
 
 // aside returns the stream for text that goes beside the result. In any format but
-// the table, standard output must stay one document.
+// these two, standard output must stay one document.
 func (f *outputFlags) aside(s Streams) io.Writer {
-	if f.format == formatTable {
+	if f.format == formatTable || f.format == formatGitHub {
 		return s.Out
 	}
 	return s.Err

@@ -17,8 +17,11 @@ type Finding struct {
 	Status Status
 	Count  int // of equal kernels: one in a header recurs in every unit
 
-	ExcusedBy *Use      // if Ignored
+	ExcusedBy *Use      // if Ignored by a list
 	Obstacle  *Obstacle // otherwise, if an entry comes close
+
+	Before     *metrics.Kernel // the kernel in the baseline, if it is there and no list excuses it
+	InBaseline bool            // Ignored, because it was as bad there
 }
 
 // Bounds returns the least and the most that the rule took its sum to be.

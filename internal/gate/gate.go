@@ -37,6 +37,7 @@ func (s Status) String() string { return [...]string{"pass", "ignored", "unknown
 type Policy struct {
 	Rules       []Rule // if empty, each kernel gets its vendor's default
 	Lists       []*ignorelist.List
+	Baseline    *Baseline // or nil
 	MinKernels  int
 	FailOnStale bool
 	Now         time.Time // for entries that expire
@@ -54,20 +55,31 @@ type Result struct {
 	Warnings      []string
 	Lists         []*ignorelist.List
 	Enums         *demangle.Enums // the report's, for names
+	Build         *report.Report  // what was judged
+	Statuses      []Status        // of each of its kernels
+	BaselineName  string          // empty if there is none
 
-	Kernels  int
-	ByStatus [numStatuses]int // kernels, each under its weightiest status
-	Spilling int              // kernels that spill VGPRs and pass the default rule
+	Kernels    int
+	ByStatus   [numStatuses]int // kernels, each under its weightiest status
+	InBaseline int              // of the ignored kernels, those that the baseline excuses
+	Spilling   int              // kernels that spill VGPRs and pass the default rule
 
 	bounded, estimated int // kernels judged by an upper bound, and by an estimate
+	ancestry           *ancestry
+	partial            bool // kernels may be missing
 }
 
 // Check judges r. The findings point into r.Kernels.
 func Check(r *report.Report, p Policy) *Result {
 	res := &Result{
 		Kernels: len(r.Kernels), Lists: p.Lists, Enums: r.Enums,
-		Gaps: InputGaps(r, p), Warnings: slices.Clone(r.Warnings),
+		Gaps: InputGaps(r, p), Warnings: slices.Clone(r.Warnings), Build: r,
 	}
+	if p.Baseline != nil {
+		res.ancestry, res.BaselineName = p.Baseline.match(r), p.Baseline.Name
+		res.Gaps = append(res.Gaps, res.ancestry.gaps...)
+	}
+	res.partial = len(res.Gaps) > 0
 	lists := newLedger(p.Lists, r.Kernels, p.Now)
 	for i := range r.Kernels {
 		res.judge(i, &r.Kernels[i], p.Rules, lists)
@@ -82,7 +94,7 @@ func Check(r *report.Report, p Policy) *Result {
 	res.Rules = appliedRules(r.Kernels, p.Rules)
 
 	res.reviewLists(p.Now)
-	res.FailedOnStale = p.FailOnStale && len(res.Stale) > 0 && len(res.Gaps) == 0 // a partial build proves no entry stale
+	res.FailedOnStale = p.FailOnStale && len(res.Stale) > 0 && !res.partial // a partial build proves no entry stale
 	res.Gaps = append(res.Gaps, explain(res.Findings)...)
 	res.warn(res.bounded, "{kernel has|kernels have} no exact vgpr in the binary, so rules used its upper bound, which is what the hardware allocates")
 	res.warn(res.estimated, "{kernel was|kernels were} judged by an estimate of occupancy; the compiler's log or assembly has the real figure")
@@ -155,11 +167,20 @@ func (res *Result) judge(index int, k *metrics.Kernel, given []Rule, lists *ledg
 	} else if obstacle != nil && obstacle.inDoubt() {
 		outcome = Unknown
 	}
+	worst := Pass
 	for i := first; i < len(res.Findings); i++ {
 		f := &res.Findings[i]
+		if by == nil {
+			res.ancestry.excuse(f)
+		}
 		f.Status, f.ExcusedBy, f.Obstacle = min(f.Status, outcome), by, obstacle
+		worst = max(worst, f.Status)
+	}
+	if outcome = worst; outcome == Ignored && by == nil {
+		res.InBaseline++
 	}
 	res.ByStatus[outcome]++
+	res.Statuses = append(res.Statuses, outcome)
 	if k.HasRange(metrics.VGPR) && slices.ContainsFunc(rules, func(r Rule) bool { return r.usesUpperBound(k) }) {
 		res.bounded++
 	}

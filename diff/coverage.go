@@ -1,0 +1,54 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/pairing"
+	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// An overlap counts the kernels, tests or timings of the two sides.
+type overlap struct{ common, added, removed, undecided int }
+
+// coverage notes whether the two sides are of the same thing, and whole.
+func (c *comparison) coverage(base, head *report.Report, kernels, tests, timings overlap) {
+	why, cure := "", "give two builds of the same project"
+	if before, after := base.Targets(), head.Targets(); !slices.Equal(before, after) && before != nil && after != nil {
+		why = fmt.Sprintf("; the base is for %s and the head for %s", strings.Join(before, ", "), strings.Join(after, ", "))
+		cure = "kernels compare within one target, and --target selects some"
+	}
+	if c.Disjoint = kernels.common+kernels.undecided+tests.common+timings.common == 0; c.Disjoint {
+		if !explainsEmptiness(base) && !explainsEmptiness(head) {
+			c.Gaps = append(c.Gaps, metrics.Gap{Cause: "the two sides have nothing in common" + why, Cure: cure})
+		}
+		return
+	}
+	if why == "" {
+		cure = "cached or up-to-date files print nothing, so rebuild from clean; if they are gone on purpose, raise --max-missing"
+	}
+	c.wholeness(kernels, "kernel", why, cure)
+	c.wholeness(tests, "test", "", "run the whole suite; if they are gone on purpose, raise --max-missing")
+	c.wholeness(timings, "timing", "", "run the same cases on the same model of device; if they are gone on purpose, raise --max-missing")
+}
+
+func explainsEmptiness(r *report.Report) bool {
+	return len(r.Kernels)+len(r.Tests)+len(r.Timings) == 0 && len(r.Gaps) > 0
+}
+
+// wholeness sets what was added against what is missing, since a cache adds nothing.
+func (c *comparison) wholeness(o overlap, what, why, cure string) {
+	before, after := o.common+o.removed, o.common+o.added
+	if o.common == 0 && o.removed > 0 && c.Missing < 1 || pairing.IsPartial(o.removed-o.added, before, c.Missing) {
+		c.Partial = true
+		c.Gaps = append(c.Gaps, metrics.Gap{
+			Cause: fmt.Sprintf("the head is partial: it lacks %d of the base's %s%s", o.removed, words.Count(before, what), why), Cure: cure,
+		})
+	} else if pairing.IsPartial(o.added-o.removed, after, cmp.Or(c.Missing, Defaults().Missing)) {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the base lacks %d of the head's %s, which are not compared", o.added, words.Count(after, what)))
+	}
+}

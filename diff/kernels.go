@@ -1,0 +1,107 @@
+package diff
+
+import (
+	"fmt"
+
+	"github.com/spillstat/spillstat/internal/pairing"
+	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// A tally is what the pairs of kernels show of one metric.
+type tally struct {
+	Total
+	oneSided, inDoubt int // kernels
+}
+
+// kernels fills in the changes and totals.
+func (c *comparison) kernels(base, head []metrics.Kernel) (o overlap) {
+	matched := pairing.Match(base, head)
+	var tallies []tally
+	for _, m := range metrics.All() {
+		tallies = append(tallies, tally{Total: Total{Metric: m}})
+	}
+	for _, p := range matched.Pairs {
+		change := Change{Base: p.Base, Head: p.Head, Count: 1}
+		switch {
+		case p.Repeat:
+			continue
+		case p.Base == nil:
+			change.Kind = Added
+			o.added++
+		case p.Head == nil:
+			change.Kind = Removed
+			o.removed++
+		default:
+			o.common++
+			for i := range tallies {
+				if tallies[i].add(p.Base, p.Head) {
+					change.Moved = append(change.Moved, tallies[i].Metric)
+				}
+			}
+			if change.Moved == nil && !change.Renamed() {
+				c.Unchanged++
+				continue
+			}
+			c.classify(&change)
+		}
+		c.Changes = append(c.Changes, change)
+	}
+	c.Changes = fold(c.Changes)
+	c.noteDoubts(matched, tallies)
+	o.undecided = len(matched.Undecided)
+	return o
+}
+
+// add counts a pair, and reports whether its metric moved.
+func (t *tally) add(base, head *metrics.Kernel) (moved bool) {
+	m := t.Metric
+	sign, sure := pairing.Direction(base, head, m)
+	baseLeast, baseMost := span(base, m)
+	headLeast, headMost := span(head, m)
+	switch {
+	case sure:
+		if sign == 0 {
+			baseLeast = headLeast
+		}
+		t.Kernels++
+		t.Before, t.After = t.Before+int64(baseLeast), t.After+int64(headLeast)
+	case baseLeast == headLeast && baseMost == headMost: // both know as little
+	case base.Candidates(m) != nil || head.Candidates(m) != nil:
+		t.inDoubt++
+	default:
+		t.oneSided++
+	}
+	if sign != 0 && sign > 0 == m.Info().LowerIsWorse {
+		t.Helped++
+	} else if sign != 0 {
+		t.Hurt++
+	}
+	return sign != 0
+}
+
+func (c *comparison) noteDoubts(matched *pairing.Result, tallies []tally) {
+	for _, t := range tallies {
+		if t.Kernels > 0 {
+			c.Totals = append(c.Totals, t.Total)
+		}
+		if t.inDoubt > 0 && CanHarm(t.Metric) {
+			c.Gaps = append(c.Gaps, metrics.Gap{
+				Cause: fmt.Sprintf("cannot tell whether %s moved in %s: several compilers printed at once", t.Metric, words.Count(t.inDoubt, "kernel")),
+				Cure:  "compare the binaries, or build with make -O, Ninja or one job",
+			})
+		}
+		if t.oneSided > 0 && CanHarm(t.Metric) && t.Metric != metrics.DynamicStack {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s is not compared in %s, where only one side gives it exactly", t.Metric, words.Count(t.oneSided, "kernel")))
+		}
+	}
+	if matched.Unlike > 0 {
+		c.Warnings = append(c.Warnings, words.Count(matched.Unlike, "{kernel has|kernels have} AGPRs on one side only, so the targets probably differ"))
+	}
+	if n := len(matched.Undecided); n > 0 {
+		c.Gaps = append(c.Gaps, metrics.Gap{
+			Cause: fmt.Sprintf("cannot pair %s: one side does not name its target, and several of the other's fit", words.Count(n, "kernel")),
+			Cure:  "give that target with --target",
+		})
+	}
+}

@@ -1,0 +1,151 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/junit"
+)
+
+// A TestKind says what became of a test.
+type TestKind string
+
+// The kinds, in the order in which a [Result] lists them.
+const (
+	TestFailing    TestKind = "failing"    // it is red, and was not or did not exist
+	TestSkipped    TestKind = "skipped"    // it ran in the base, with any outcome
+	TestUnmeasured TestKind = "unmeasured" // it no longer shows what it reaches, or reaches the toolchain no more
+	TestVanished   TestKind = "vanished"
+	TestFixed      TestKind = "fixed"
+	TestResumed    TestKind = "resumed" // it passes, and was skipped
+	TestAdded      TestKind = "added"   // it is new, and not red
+)
+
+// TestKinds returns the kinds, in the order in which a [Result] lists them.
+func TestKinds() []TestKind {
+	return []TestKind{TestFailing, TestSkipped, TestUnmeasured, TestVanished, TestFixed, TestResumed, TestAdded}
+}
+
+// A TestChange is what became of one test. Where a side has it several times, the
+// worst result stands for them.
+type TestChange struct {
+	Kind       TestKind
+	Base, Head *junit.Test // nil if that side lacks it
+}
+
+// Test returns the test of the head, or else of the base.
+func (c *TestChange) Test() *junit.Test { return cmp.Or(c.Head, c.Base) }
+
+// Tier returns the stronger tier of the two sides: a test that is skipped or crashes
+// early shows less than it covers.
+func (c *TestChange) Tier() junit.Tier {
+	for _, tier := range junit.Tiers() {
+		if tier != junit.Unmeasured && (c.Base != nil && c.Base.Tier == tier || c.Head != nil && c.Head.Tier == tier) {
+			return tier
+		}
+	}
+	return junit.Unmeasured
+}
+
+// A run is all the results of one test on one side.
+type run struct {
+	worst  *junit.Test
+	counts junit.Counts
+}
+
+type testKey struct{ class, name, suite, device string }
+
+func runsOf(tests []junit.Test) map[testKey]*run {
+	runs := make(map[testKey]*run, len(tests))
+	for i := range tests {
+		t := &tests[i]
+		key := testKey{t.Class, t.Name, t.Suite, t.Device}
+		if runs[key] == nil {
+			runs[key] = &run{worst: t}
+		}
+		r := runs[key]
+		if r.counts.Add(t); cmp.Or(cmp.Compare(t.Outcome, r.worst.Outcome), cmp.Compare(t.Message, r.worst.Message), cmp.Compare(t.Tier, r.worst.Tier)) > 0 {
+			r.worst = t
+		}
+	}
+	return runs
+}
+
+// tests matches by every name, and then, where that is unambiguous, whatever the suite
+// and the device: shards move tests between suites.
+func (c *comparison) tests(baseTests, headTests []junit.Test) (o overlap) {
+	base, head := runsOf(baseTests), runsOf(headTests)
+	for _, blur := range []func(testKey) testKey{
+		func(k testKey) testKey { return k },
+		func(k testKey) testKey { return testKey{class: k.class, name: k.name, device: k.device} },
+		func(k testKey) testKey { return testKey{class: k.class, name: k.name} },
+	} {
+		heads := groupKeys(head, blur)
+		for blurred, keys := range groupKeys(base, blur) {
+			if len(keys) != 1 || len(heads[blurred]) != 1 {
+				continue
+			}
+			before, after := base[keys[0]], head[heads[blurred][0]]
+			delete(base, keys[0])
+			delete(head, heads[blurred][0])
+			o.common++
+			if kind := testKind(before, after); kind != "" {
+				c.Tests = append(c.Tests, TestChange{kind, before.worst, after.worst})
+			} else {
+				c.TestsUnchanged += after.counts.Total()
+			}
+		}
+	}
+	for _, r := range base {
+		c.Tests = append(c.Tests, TestChange{Kind: TestVanished, Base: r.worst})
+	}
+	for _, r := range head {
+		change := TestChange{Kind: TestAdded, Head: r.worst}
+		if r.worst.Outcome.IsRed() {
+			change.Kind = TestFailing
+		}
+		c.Tests = append(c.Tests, change)
+	}
+	slices.SortFunc(c.Tests, compareTests)
+	o.removed, o.added = len(base), len(head)
+	return o
+}
+
+func groupKeys(runs map[testKey]*run, blur func(testKey) testKey) map[testKey][]testKey {
+	groups := make(map[testKey][]testKey, len(runs))
+	for key := range runs {
+		groups[blur(key)] = append(groups[blur(key)], key)
+	}
+	return groups
+}
+
+// testKind works on counts, so that it also holds for a suite that gives only totals.
+func testKind(base, head *run) TestKind {
+	b, h := base.counts, head.counts
+	before, after := cmp.Or(base.worst.Tier, junit.Unmeasured), cmp.Or(head.worst.Tier, junit.Unmeasured)
+	switch {
+	case h.Red() > b.Red():
+		return TestFailing
+	case h[junit.Skipped] > b[junit.Skipped] && h[junit.Passed]+h.Red() < b[junit.Passed]+b.Red():
+		return TestSkipped
+	case h.Red() < b.Red() && h[junit.Passed] > b[junit.Passed]:
+		return TestFixed
+	case h[junit.Skipped] < b[junit.Skipped] && h[junit.Passed] > b[junit.Passed]:
+		return TestResumed
+	case h[junit.Passed] > 0 && before != after && (before == junit.Compiler || after == junit.Unmeasured):
+		return TestUnmeasured
+	}
+	return ""
+}
+
+func compareTests(a, b TestChange) int {
+	if a.Kind != b.Kind {
+		return cmp.Compare(slices.Index(TestKinds(), a.Kind), slices.Index(TestKinds(), b.Kind))
+	}
+	x, y := a.Test(), b.Test()
+	return cmp.Or(
+		cmp.Compare(slices.Index(junit.Tiers(), a.Tier()), slices.Index(junit.Tiers(), b.Tier())),
+		strings.Compare(x.Class, y.Class), strings.Compare(x.Name, y.Name), strings.Compare(x.Suite, y.Suite), strings.Compare(x.Device, y.Device),
+	)
+}

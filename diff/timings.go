@@ -1,0 +1,107 @@
+package diff
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/report"
+)
+
+// A TimingChange is a case that got slower or faster by more than its noise: the sum of
+// both sides' interquartile ranges.
+type TimingChange struct {
+	Kind       Kind // Regressed or Improved
+	Base, Head report.Timing
+}
+
+// Ratio returns the head's time over the base's.
+func (c *TimingChange) Ratio() float64 { return c.Head.Median / c.Base.Median }
+
+// leastSamples is what a spread must rest on.
+const leastSamples = 3
+
+type timingKey struct{ name, device string }
+
+// timingsOf joins repeated runs of a case. Their disagreement is noise too.
+func timingsOf(all []report.Timing) map[timingKey]report.Timing {
+	runs := map[timingKey][]report.Timing{}
+	for _, t := range all {
+		if key := (timingKey{t.Name, t.Device}); t.Median > 0 {
+			runs[key] = append(runs[key], t)
+		}
+	}
+	joined := map[timingKey]report.Timing{}
+	for key, ts := range runs {
+		slices.SortFunc(ts, func(a, b report.Timing) int { return cmp.Compare(a.Median, b.Median) })
+		t := ts[len(ts)/2]
+		t.Samples = 0
+		for _, other := range ts {
+			t.Spread, t.Samples = max(t.Spread, other.Spread), t.Samples+other.Samples
+		}
+		if len(ts) > 1 {
+			t.Spread = max(t.Spread, ts[len(ts)-1].Median-ts[0].Median)
+		}
+		joined[key] = t
+	}
+	return joined
+}
+
+func (c *comparison) timings(baseTimings, headTimings []report.Timing) (o overlap) {
+	base, head := timingsOf(baseTimings), timingsOf(headTimings)
+	unmeasured := 0
+	for key, b := range base {
+		h, found := head[key]
+		if !found {
+			continue
+		}
+		o.common++
+		switch gap := math.Abs(h.Median - b.Median); {
+		case gap > 0 && (!hasNoise(b) || !hasNoise(h) || b.ColdCache != h.ColdCache):
+			unmeasured++
+		case gap == 0 || gap <= b.Spread+h.Spread || gap <= c.Time*min(b.Median, h.Median):
+			c.TimingsUnchanged++
+		case h.Median > b.Median:
+			c.Timings = append(c.Timings, TimingChange{Regressed, b, h})
+		default:
+			c.Timings = append(c.Timings, TimingChange{Improved, b, h})
+		}
+	}
+	slices.SortFunc(c.Timings, func(a, b TimingChange) int {
+		return cmp.Or(
+			cmp.Compare(slices.Index(Kinds(), a.Kind), slices.Index(Kinds(), b.Kind)),
+			cmp.Compare(max(b.Ratio(), 1/b.Ratio()), max(a.Ratio(), 1/a.Ratio())),
+			strings.Compare(a.Head.Name, b.Head.Name), strings.Compare(a.Head.Device, b.Head.Device),
+		)
+	})
+	if unmeasured > 0 {
+		c.Warnings = append(c.Warnings, words.Count(unmeasured, "{timing is|timings are} not compared: the noise was not measured, or only one side flushed the cache"))
+	}
+	o.removed, o.added = len(base)-o.common, len(head)-o.common
+	return o
+}
+
+func hasNoise(t report.Timing) bool {
+	return t.Spread >= 0 && (t.Samples == 0 || t.Samples >= leastSamples)
+}
+
+// linkTimings gives each kernel's change the timings that moved with it. A case's
+// parameters can build one symbol in several ways, and then none is linked.
+func (c *comparison) linkTimings() {
+	type key struct{ kernel, target string }
+	changes := map[key][]*Change{}
+	for i := 0; c.Timings != nil && i < len(c.Changes); i++ {
+		if change := &c.Changes[i]; change.Base != nil && change.Head != nil {
+			k := key{change.Head.Name, change.Target()}
+			changes[k] = append(changes[k], change)
+		}
+	}
+	for i := range c.Timings {
+		t := &c.Timings[i]
+		if found := changes[key{t.Head.Kernel, t.Head.Target}]; len(found) == 1 {
+			found[0].Timings = append(found[0].Timings, t)
+		}
+	}
+}
