@@ -44,6 +44,8 @@ device 22 -S src/external.hip 2>"$here/logs/symbolic.log"
 device 22 -S src/broken.hip 2>"$here/logs/failed.log" || true
 device 22 -S src/fork.hip 2>"$here/fork/build.log"
 device 22 -S src/fork.hip -DNEXT 2>"$here/fork/next.log"
+device 22 -S src/change.hip 2>"$here/diff/base.log"
+device 22 -S src/change.hip -DNEXT 2>"$here/diff/head.log"
 
 rdc=(--offload-arch=gfx908 --no-offload-new-driver -fgpu-rdc -fPIC)
 hip 22 "${rdc[@]}" -c src/model.hip -o model.o

@@ -9,7 +9,6 @@ import (
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/input"
 	"github.com/spillstat/spillstat/internal/render"
-	"github.com/spillstat/spillstat/internal/upkeep"
 )
 
 var checkCommand = command{
@@ -26,44 +25,44 @@ if a kernel fails, and 2 if evidence is missing.
 	examples: `  make 2>&1 | spillstat check - --tee
   spillstat check dist/kernels.whl --ignore ci/spills.txt --min-kernels 600
   spillstat check metrics.log --ignore scripts/hip/gcn-cdna-vgpr-check.py
+  spillstat check build/ --baseline ci/kernels.json --format github -o s.sarif
   spillstat check metrics.log --max vgpr_spill=0 --min occupancy=2`,
 	setup: func(flags *pflag.FlagSet) runner {
 		o := &checkOptions{}
 		declareRules(flags, &o.policy)
-		flags.StringArrayVar(&o.lists, "ignore", nil, "accept the kernels in `LIST`, a text file or a Python script; may repeat")
-		declareSet(flags, &o.list)
+		o.declareLists(flags)
 		flags.BoolVar(&o.policy.FailOnStale, "fail-on-stale", false, "fail if an entry of a list is of no use")
+		o.baseline.declare(flags)
 		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
 		o.input.declare(flags)
-		o.output.declare(flags, formatTable, formatJSON)
+		o.output.declare(flags, verdictFormats...)
 		return o.run
 	},
 }
 
 type checkOptions struct {
-	evidenceFlags
-	output outputFlags
-	lists  []string
-	tee    bool
+	gateFlags
+	baseline baselineFlags
+	tee      bool
 }
 
 func (o *checkOptions) validate(paths []string) error {
 	if o.tee && !slices.Contains(paths, input.Stdin) {
 		return usagef("--tee passes standard input through, so one input must be -")
 	}
-	return cmp.Or(o.input.validate(paths), o.output.validate(slices.Concat(paths, o.lists)))
+	return cmp.Or(o.input.validate(paths), o.baseline.validate(paths), o.output.validate(slices.Concat(paths, o.lists, []string{o.baseline.Name})))
 }
 
 func (o *checkOptions) run(s Streams, paths []string) (int, error) {
 	if err := o.validate(paths); err != nil {
 		return 0, err
 	}
-	for _, path := range o.lists {
-		list, err := upkeep.Open(path, o.options())
-		if err != nil {
-			return 0, err
-		}
-		o.policy.Lists = append(o.policy.Lists, list)
+	err := o.openLists()
+	if err == nil {
+		o.policy.Baseline, err = o.baseline.load(s)
+	}
+	if err != nil {
+		return 0, err
 	}
 
 	finish := func() error { return nil }
@@ -75,12 +74,14 @@ func (o *checkOptions) run(s Streams, paths []string) (int, error) {
 	teeErr := stdoutError(finish())
 	res := gate.Check(build, o.policy)
 
-	err := o.output.writeAll(s, func(w io.Writer, format string, style render.Style) error {
-		if format == formatJSON {
-			return render.CheckJSON(w, res)
-		}
-		return render.Check(w, res, style)
+	err = o.output.writeVerdict(s, verdictWriters{
+		table:    func(w io.Writer, style render.Style) error { return render.Check(w, res, style) },
+		json:     func(w io.Writer) error { return render.CheckJSON(w, res) },
+		csv:      func(w io.Writer) error { return render.CheckCSV(w, res) },
+		markdown: func(w io.Writer) error { return render.CheckMarkdown(w, res) },
+		bulletin: func() *render.Bulletin { return render.CheckBulletin(res) },
+		input:    paths[0],
 	})
 	render.Problems(s.Err, res.Warnings, res.Gaps, styleOf(s.Err))
-	return exitStatus(res.Verdict), cmp.Or(err, teeErr)
+	return exitStatus(res.Verdict), cmp.Or(o.baseline.store(s, res, o.policy.Rules), err, teeErr)
 }

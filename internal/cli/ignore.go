@@ -107,7 +107,7 @@ func (f *editFlags) report(s Streams, o *upkeep.Outcome) error {
 	var diffErr error
 	if f.dryRun {
 		w := f.output.aside(s)
-		diffErr = render.Diff(w, o.Before.Name(), o.Before.String(), o.After.String(), styleOf(w))
+		diffErr = render.Patch(w, o.Before.Name(), o.Before.String(), o.After.String(), styleOf(w))
 	}
 
 	write := func(w io.Writer, format string, _ render.Style) error {

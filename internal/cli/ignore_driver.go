@@ -44,7 +44,7 @@ with exit status 1. NAME is the file's name in messages.`,
 			case err != nil:
 				return 0, err
 			case dryRun:
-				err = stdoutError(render.Diff(s.Out, name, string(versions[1]), string(merged), styleOf(s.Out)))
+				err = stdoutError(render.Patch(s.Out, name, string(versions[1]), string(merged), styleOf(s.Out)))
 			default:
 				err = writeFile(args[1], merged)
 			}

@@ -38,9 +38,12 @@ func (r Repo) run(args ...string) ([]byte, error) {
 	return out, err
 }
 
-// Split cuts "REF:PATH". A reference never starts with a dash, so git cannot take
-// it for an option.
-func Split(source string) (ref, path string, ok bool) {
+// InGit cuts "REF:PATH", unless that is a file's name. A reference never starts with a
+// dash, so git cannot take it for an option.
+func InGit(source string) (ref, path string, ok bool) {
+	if _, err := os.Lstat(source); err == nil || filepath.VolumeName(source) != "" {
+		return "", "", false
+	}
 	ref, path, ok = strings.Cut(source, ":")
 	return ref, path, ok && ref != "" && path != "" && ref[0] != '-'
 }

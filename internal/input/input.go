@@ -2,8 +2,11 @@
 package input
 
 import (
+	"bytes"
 	"io"
 
+	"github.com/spillstat/spillstat/internal/git"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
 )
@@ -13,7 +16,7 @@ const Stdin = "-"
 
 const stdinName = "standard input"
 
-// Load reads each of paths, keeping the kernels of the given targets if there
+// Load reads each of paths, which may be a REF:PATH in git, keeping the kernels of the given targets if there
 // are any. An input that cannot be read is a gap, and the others still count.
 func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []string) *report.Report {
 	all := &report.Report{}
@@ -23,6 +26,8 @@ func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []stri
 		if path == Stdin {
 			path = stdinName
 			r = scan.Read(stdin, path)
+		} else if ref, file, ok := git.InGit(path); ok {
+			r = fromGit(ref, file, path)
 		} else {
 			r = scanner.File(path)
 		}
@@ -31,4 +36,14 @@ func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []stri
 	}
 	all.Gaps = append(all.Gaps, selection.absent()...)
 	return all
+}
+
+func fromGit(ref, file, name string) *report.Report {
+	data, err := git.Repo{Dir: "."}.File(ref, file)
+	if err != nil {
+		return &report.Report{Gaps: []metrics.Gap{{
+			Input: name, Cause: "neither a file nor in this repository: " + err.Error(), Cure: "a CI checkout often lacks other branches; git fetch brings them",
+		}}}
+	}
+	return scan.Read(bytes.NewReader(data), name)
 }

@@ -24,7 +24,9 @@ func Check(w io.Writer, res *gate.Result, style Style) error {
 			fmt.Fprintln(out)
 		}
 	}
-	fmt.Fprintln(out, verdict(res, style))
+	word, rest := CheckVerdict(res)
+	_, colour := statusWord(res.Verdict)
+	fmt.Fprintln(out, style.paint(colour, word+":"), rest)
 	if counts := otherCounts(res); counts != nil {
 		fmt.Fprintln(out, strings.Join(counts, "; "))
 	}
@@ -48,8 +50,8 @@ func writeFindings(w io.Writer, res *gate.Result, style Style) (wrote bool) {
 		if details := details(f); details != nil {
 			fmt.Fprintf(w, "      %s\n", Text(strings.Join(details, ", ")))
 		}
-		if f.Obstacle != nil {
-			fmt.Fprintf(w, "      %s\n", Text(obstacleText(f.Obstacle, f.Kernel, res.Enums)))
+		for _, excuse := range excuses(res, f) {
+			fmt.Fprintf(w, "      %s\n", Text(excuse))
 		}
 		if hint := occupancyHint(f.Kernel); hint != "" {
 			fmt.Fprintf(w, "      %s\n", hint)
@@ -66,7 +68,7 @@ func amount(f *gate.Finding) string {
 	terms := f.Rule.Sum
 	parts := make([]string, len(terms))
 	for i, m := range terms {
-		parts[i] = figureOf(f.Kernel, m)
+		parts[i] = FigureOf(f.Kernel, m)
 		if _, most := f.Kernel.Bounds(m); m == metrics.VGPR && f.UpperBound() {
 			parts[i] = fmt.Sprint("at most ", most)
 		}
@@ -88,24 +90,55 @@ func limit(r *gate.Rule) string {
 	return fmt.Sprint("limit ", r.Limit)
 }
 
+// FindingText returns a finding's value and limit.
+func FindingText(f *gate.Finding) string { return amount(f) + ", " + limit(f.Rule) }
+
+// excuses says what a list or the baseline has to do with a finding.
+func excuses(res *gate.Result, f *gate.Finding) (all []string) {
+	if f.ExcusedBy != nil {
+		all = append(all, "accepted at "+f.ExcusedBy.Where())
+	} else if f.Obstacle != nil && !f.InBaseline {
+		all = append(all, obstacleText(f.Obstacle, f.Kernel, res.Enums))
+	}
+	switch {
+	case f.InBaseline:
+		all = append(all, "no worse than in the baseline")
+	case f.Before != nil:
+		all = append(all, "the baseline has "+figure(f.Rule.Bounds(f.Before)))
+	case res.BaselineName != "" && f.ExcusedBy == nil:
+		all = append(all, "not in the baseline")
+	}
+	return all
+}
+
+func findingStory(res *gate.Result, f *gate.Finding) string {
+	return strings.Join(append([]string{FindingText(f)}, excuses(res, f)...), "; ")
+}
+
 func details(f *gate.Finding) []string {
-	var details []string
-	if f.Kernel.Source != "" {
-		details = append(details, "at "+f.Kernel.Source)
-	}
-	if f.Kernel.Target != "" {
-		details = append(details, "for "+f.Kernel.Target)
-	}
-	if f.Count > 1 {
-		details = append(details, fmt.Sprintf("compiled %d times", f.Count))
-	}
+	details := whereabouts(f.Kernel.Source, f.Kernel.Target, f.Count)
 	if f.Ambiguous() {
 		details = append(details, "ambiguous")
 	}
 	return details
 }
 
-func verdict(res *gate.Result, style Style) string {
+func whereabouts(source, target string, copies int) (all []string) {
+	if source != "" {
+		all = append(all, "at "+source)
+	}
+	if target != "" {
+		all = append(all, "for "+target)
+	}
+	if copies > 1 {
+		all = append(all, fmt.Sprintf("compiled %d times", copies))
+	}
+	return all
+}
+
+// CheckVerdict returns the two parts of a check's verdict.
+func CheckVerdict(res *gate.Result) (word, rest string) {
+	word, _ = statusWord(res.Verdict)
 	var rules []string
 	for _, r := range res.Rules {
 		rules = append(rules, r.String())
@@ -116,19 +149,19 @@ func verdict(res *gate.Result, style Style) string {
 		if n == 1 {
 			verb += "s"
 		}
-		return fmt.Sprintf(" %d of %s %s %s", n, words.Count(res.Kernels, "kernel"), verb, strings.Join(rules, conjunction))
+		return fmt.Sprintf("%d of %s %s %s", n, words.Count(res.Kernels, "kernel"), verb, strings.Join(rules, conjunction))
 	}
 	switch {
 	case res.FailedOnStale && res.ByStatus[gate.Fail] == 0:
-		return style.paint(red, "FAIL: ") + words.Count(len(res.Stale), "{entry is|entries are} stale") + "; spillstat ignore prune removes what is not needed"
+		return word, words.Count(len(res.Stale), "{entry is|entries are} stale") + "; spillstat ignore prune removes what is not needed"
 	case res.Verdict == gate.Fail:
-		return style.paint(red, "FAIL:") + of(gate.Fail, "break", " or ")
+		return word, of(gate.Fail, "break", " or ")
 	case res.Verdict == gate.Pass:
-		return style.paint(green, "PASS:") + of(gate.Pass, "meet", " and ")
+		return word, of(gate.Pass, "meet", " and ")
 	case res.Kernels == 0:
-		return style.paint(yellow, "CANNOT TELL:") + " no kernels were read"
+		return word, "no kernels were read"
 	}
-	return style.paint(yellow, "CANNOT TELL:") + " evidence is missing;" + of(gate.Pass, "meet", " and ")
+	return word, "evidence is missing; " + of(gate.Pass, "meet", " and ")
 }
 
 func otherCounts(res *gate.Result) []string {
@@ -144,7 +177,8 @@ func otherCounts(res *gate.Result) []string {
 		}
 	}
 	add(res.ByStatus[gate.Unknown] > 0, res.ByStatus[gate.Unknown], "{kernel|kernels} unknown")
-	add(listed, res.ByStatus[gate.Ignored], "{kernel|kernels} ignored")
+	add(res.BaselineName != "" && res.Kernels > 0, res.InBaseline, "{kernel|kernels} excused by the baseline")
+	add(listed, res.ByStatus[gate.Ignored]-res.InBaseline, "{kernel|kernels} ignored")
 	add(listed, stale[gate.Absent], "{entry matches|entries match} nothing")
 	add(stale[gate.WithinLimit] > 0, stale[gate.WithinLimit], "{entry is|entries are} no longer needed")
 	add(stale[gate.Expired] > 0, stale[gate.Expired], "{entry has|entries have} expired")

@@ -35,6 +35,14 @@ type findingJSON struct {
 	Basis    *string           `json:"basis"`
 	Limiters []jsondoc.Limiter `json:"occupancy_limiters"`
 	Entry    *entryUseJSON     `json:"entry"`
+	Baseline *baselineJSON     `json:"baseline"`
+}
+
+// A baselineJSON is what the baseline has for a finding's kernel.
+type baselineJSON struct {
+	Name    string `json:"name"`
+	Value   *int   `json:"value"`
+	Excuses bool   `json:"excuses"`
 }
 
 type staleJSON struct {
@@ -85,6 +93,12 @@ func newFindingJSON(f *gate.Finding, enums *demangle.Enums) findingJSON {
 		j.Basis = new("estimate")
 	}
 	j.Limiters = jsondoc.Limiters(k)
+	if f.Before != nil {
+		j.Baseline = &baselineJSON{Name: f.Before.Name, Excuses: f.InBaseline}
+		if least, most := f.Rule.Bounds(f.Before); least == most {
+			j.Baseline.Value = &least
+		}
+	}
 	if u := f.ExcusedBy; u != nil {
 		j.Entry = &entryUseJSON{u.List.Name(), u.Line, nil}
 	} else if o := f.Obstacle; o != nil {

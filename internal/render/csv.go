@@ -1,12 +1,14 @@
 package render
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"strconv"
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -49,4 +51,58 @@ func csvText(s string) string {
 		return "'" + s
 	}
 	return s
+}
+
+// CheckCSV writes one record for each finding.
+func CheckCSV(w io.Writer, res *gate.Result) error {
+	out := csv.NewWriter(w)
+	_ = out.Write([]string{"status", "name", "demangled", "target", "source", "rule", "value", "limit", "count", "detail"}) // Error reports every failure
+	for i := range res.Findings {
+		f, value := &res.Findings[i], ""
+		if least, most := f.Bounds(); least == most {
+			value = strconv.Itoa(least)
+		}
+		k := f.Kernel
+		_ = out.Write([]string{
+			f.Status.String(), csvText(k.Name), csvText(res.Enums.Full(k.Name)), csvText(k.Target), csvText(k.Source),
+			f.Rule.String(), value, strconv.Itoa(f.Rule.Limit), strconv.Itoa(f.Count), csvText(findingStory(res, f)),
+		})
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// DiffCSV writes one record for each change of a kernel, a test or a timing.
+func DiffCSV(w io.Writer, d *gate.Diff) error {
+	out := csv.NewWriter(w)
+	header := []string{"kind", "name", "base_name", "demangled", "target", "subject", "fails", "count", "detail"}
+	for _, m := range metrics.All() {
+		header = append(header, "base_"+m.String(), "head_"+m.String())
+	}
+	write := func(record ...string) {
+		for i := range record {
+			record[i] = csvText(record[i])
+		}
+		_ = out.Write(append(record, make([]string, len(header)-len(record))...)) // Error reports every failure
+	}
+	write(header...)
+	for i := range d.Changes {
+		c, nothing := &d.Changes[i], &metrics.Kernel{}
+		base, head, name := cmp.Or(c.Base, nothing), cmp.Or(c.Head, nothing), c.Kernel().Name
+		record := []string{string(c.Kind), name, base.Name, d.Enums.Full(name), c.Target(), "kernel", strconv.FormatBool(d.Fails(c)), strconv.Itoa(c.Count), ChangeText(d, c)}
+		for _, m := range metrics.All() {
+			record = append(record, csvFigure(base, m), csvFigure(head, m))
+		}
+		write(record...)
+	}
+	for i := range d.Tests {
+		c := &d.Tests[i]
+		write(string(c.Kind), title(c.Test()), "", "", "", "test", strconv.FormatBool(d.TestFails(c)), "1", TestChangeText(c)+" ("+string(c.Tier())+")")
+	}
+	for i := range d.Timings {
+		c := &d.Timings[i]
+		write(string(c.Kind), c.Head.Name, "", "", c.Head.Target, "timing", strconv.FormatBool(d.TimingFails(c)), "1", TimingText(c))
+	}
+	out.Flush()
+	return out.Error()
 }

@@ -22,9 +22,9 @@ func figure(least, most int) string {
 	return unknownFigure
 }
 
-// figureOf is like figure, and also shows a known 0 that is only a lower bound,
+// FigureOf is like figure, and also shows a known 0 that is only a lower bound,
 // and an estimate as "~4".
-func figureOf(k *metrics.Kernel, m metrics.Metric) string {
+func FigureOf(k *metrics.Kernel, m metrics.Metric) string {
 	least, most := k.Bounds(m)
 	if m == metrics.Occupancy && k.OccupancyEstimated {
 		return "~" + figure(least, most)

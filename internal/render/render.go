@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/spillstat/spillstat/internal/gate"
 )
 
 // A Style says what a destination can show. The zero value suits a file.
@@ -17,10 +19,22 @@ const (
 	red    = "1;31"
 	green  = "1;32"
 	yellow = "1;33"
+	bold   = "1"
+	faint  = "2"
 )
 
+func statusWord(verdict gate.Status) (word, colour string) {
+	switch verdict {
+	case gate.Fail:
+		return "FAIL", red
+	case gate.Pass:
+		return "PASS", green
+	}
+	return "CANNOT TELL", yellow
+}
+
 func (s Style) paint(colour, text string) string {
-	if !s.Colour {
+	if !s.Colour || colour == "" {
 		return text
 	}
 	return "\x1b[" + colour + "m" + text + "\x1b[0m"

@@ -7,7 +7,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/triage"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/junit"
@@ -21,16 +20,6 @@ const mostRed = 100
 func TestCounts(c junit.Counts) string {
 	return fmt.Sprintf("%s: %d passed, %d failed, %d errored, %d skipped",
 		words.Count(c.Total(), "test"), c[junit.Passed], c[junit.Failed], c[junit.Errored], c[junit.Skipped])
-}
-
-func verdictWord(s *triage.Summary) (word, colour string) {
-	switch s.Verdict() {
-	case gate.Fail:
-		return "FAIL", red
-	case gate.Pass:
-		return "PASS", green
-	}
-	return "CANNOT TELL", yellow
 }
 
 func title(t *junit.Test) string {
@@ -60,7 +49,7 @@ func spillText(k *metrics.Kernel) string {
 	if k.IsNVIDIA() {
 		m = metrics.SpillBytes
 	}
-	text := figureOf(k, m) + " " + m.Info().Unit
+	text := FigureOf(k, m) + " " + m.Info().Unit
 	if k.Target != "" {
 		text += " on " + k.Target
 	}
@@ -161,7 +150,7 @@ func Summary(w io.Writer, s *triage.Summary, style Style) error {
 		}
 		fmt.Fprintln(out)
 	}
-	word, colour := verdictWord(s)
+	word, colour := statusWord(s.Verdict())
 	fmt.Fprintln(out, style.paint(colour, word+":"), TestCounts(s.Counts))
 	return out.Flush()
 }

@@ -17,7 +17,7 @@ import (
 // SummaryMarkdown writes test results for a pull request or a step summary.
 func SummaryMarkdown(w io.Writer, s *triage.Summary) error {
 	out := bufio.NewWriter(w)
-	word, _ := verdictWord(s)
+	word, _ := statusWord(s.Verdict())
 	fmt.Fprintf(out, "### %s: %s\n", word, TestCounts(s.Counts))
 	for _, gap := range s.Gaps {
 		fmt.Fprintf(out, "\n> Missing evidence: %s\n", markdownText(gap.Error()))

@@ -111,7 +111,7 @@ func figureColumns(kernels []metrics.Kernel) []column {
 	}
 	for _, m := range metrics.All() {
 		if m != metrics.DynamicStack {
-			add(m.Info().Heading, func(k *metrics.Kernel) string { return figureOf(k, m) })
+			add(m.Info().Heading, func(k *metrics.Kernel) string { return FigureOf(k, m) })
 		}
 	}
 	add(nextWaveHeading, nextWave)

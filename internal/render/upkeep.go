@@ -89,25 +89,6 @@ func ChangesMarkdown(w io.Writer, o *upkeep.Outcome) error {
 	return out.Flush()
 }
 
-// code returns s as a code span, inside which nothing is Markdown or HTML.
-func code(s string) string {
-	s, fence := Text(s), "`"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 {
-		s = " " + s + " "
-	}
-	return fence + s + fence
-}
-
-var markdownEscaper = strings.NewReplacer(
-	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "~", `\~`, "|", `\|`, "$", `\$`,
-	"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@&#8203;",
-)
-
-func markdownText(s string) string { return markdownEscaper.Replace(Text(s)) }
-
 type changeJSON struct {
 	Action     upkeep.Action `json:"action"`
 	Name       string        `json:"name"`
@@ -129,8 +110,8 @@ func ChangesJSON(w io.Writer, o *upkeep.Outcome) error {
 	return doc.Close(nil, o.Warnings)
 }
 
-// Diff writes the change to a file's text as a unified diff.
-func Diff(w io.Writer, name, before, after string, style Style) error {
+// Patch writes the change to a file's text as a unified diff.
+func Patch(w io.Writer, name, before, after string, style Style) error {
 	out := bufio.NewWriter(w)
 	for line := range strings.Lines(udiff.Unified(name, name, before, after)) {
 		text := strings.TrimRight(line, "\r\n")

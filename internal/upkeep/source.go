@@ -40,18 +40,10 @@ type Sources struct {
 
 func (s Sources) repo() git.Repo { return git.Around(".", filepath.Dir(s.Path)) }
 
-// inGit reports whether source is a REF:PATH, and no file's name.
-func inGit(source string) (ref, path string, ok bool) {
-	if _, err := os.Stat(source); err == nil || filepath.VolumeName(source) != "" {
-		return "", "", false
-	}
-	return git.Split(source)
-}
-
 // Read reads a file, or a REF:PATH of the local repository.
 func (s Sources) Read(source string) (*ignorelist.List, error) {
 	read := func(options ignorelist.Options) (*ignorelist.List, error) { return Open(source, options) }
-	if ref, path, ok := inGit(source); ok {
+	if ref, path, ok := git.InGit(source); ok {
 		data, err := s.repo().File(ref, path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: neither a file nor in this repository: %w", source, err)
@@ -97,7 +89,7 @@ func (s Sources) Base(given, upstream string) (*ignorelist.List, error) {
 		}
 		return state, err
 	}
-	if ref, path, ok := inGit(upstream); ok {
+	if ref, path, ok := git.InGit(upstream); ok {
 		// A shallow clone has no merge base, and the file may be younger than it.
 		repo := s.repo()
 		if commit, err := repo.MergeBase(ref); err == nil {

@@ -1,0 +1,75 @@
+package render
+
+import (
+	"fmt"
+
+	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/mangled"
+	"github.com/spillstat/spillstat/internal/parallel"
+)
+
+// A family is changes of one kind to the instances of one template, the worst first.
+type family struct {
+	function string
+	changes  []*diff.Change
+	fails    bool
+}
+
+// leastFolded is how many instances it takes to fold them into one line.
+const leastFolded = 3
+
+// families groups the changes by kind. Each family stands where its worst member would,
+// and those that fail the diff never share one with those that do not.
+func families(d *gate.Diff, expand bool) map[diff.Kind][]*family {
+	var symbols []string
+	index := map[string]int{}
+	for i := range d.Changes {
+		if name := d.Changes[i].Kernel().Name; index[name] == 0 {
+			symbols = append(symbols, name)
+			index[name] = len(symbols)
+		}
+	}
+	functions := parallel.Map(len(symbols), func(i int) string {
+		function, arguments := mangled.Split(d.Enums.Short(symbols[i]))
+		if arguments != nil {
+			function += "<" + ellipsis + ">"
+		}
+		return function
+	})
+
+	type key struct {
+		function string
+		kind     diff.Kind
+		harm     diff.Harm
+		fails    bool
+	}
+	keys, members := make([]key, len(d.Changes)), map[key][]*diff.Change{}
+	for i := range d.Changes {
+		c := &d.Changes[i]
+		if keys[i] = (key{function: functions[index[c.Kernel().Name]-1], kind: c.Kind, fails: d.Fails(c)}); c.Effects != nil {
+			keys[i].harm = c.Effects[0].Harm
+		}
+		members[keys[i]] = append(members[keys[i]], c)
+	}
+	byKind := map[diff.Kind][]*family{}
+	for i, k := range keys {
+		f := &family{k.function, members[k], k.fails}
+		if c := &d.Changes[i]; expand || len(f.changes) < leastFolded {
+			f.changes = []*diff.Change{c}
+		} else if c != f.changes[0] {
+			continue
+		}
+		byKind[k.kind] = append(byKind[k.kind], f)
+	}
+	return byKind
+}
+
+// summary describes a family of several by its first.
+func (f *family) summary(d *gate.Diff) string {
+	headline, _ := changeParts(d, f.changes[0])
+	if f.changes[0].Effects == nil {
+		return fmt.Sprintf("%d instances, such as %s", len(f.changes), headline)
+	}
+	return fmt.Sprintf("%d instances, at most %s", len(f.changes), headline)
+}

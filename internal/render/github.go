@@ -1,0 +1,51 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// mostAnnotations is how many of each level GitHub shows for one step.
+const mostAnnotations = 10
+
+var (
+	commandData     = strings.NewReplacer("%", "%25")
+	commandProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+)
+
+// GitHub writes workflow commands that annotate the worst notices. locate turns a
+// compiler's path into one from the repository's root.
+func (b *Bulletin) GitHub(w io.Writer, locate func(path string) string) error {
+	lines := map[string][]string{}
+	add := func(command, title, source, text string) {
+		properties := "title=" + commandProperty.Replace(Text(brief(title)))
+		if file, line := splitSource(source); line > 0 && len(lines[command]) <= mostAnnotations {
+			properties = fmt.Sprintf("file=%s,line=%d,%s", commandProperty.Replace(Text(locate(file))), line, properties)
+		}
+		lines[command] = append(lines[command], fmt.Sprintf("::%s %s::%s\n", command, properties, commandData.Replace(Text(text))))
+	}
+	for i := range b.notices {
+		n := &b.notices[i]
+		if command := map[level]string{levelError: "error", levelUnknown: "warning", levelWarning: "warning"}[n.level]; command != "" {
+			add(command, n.heading(), n.source, brief(n.title)+": "+brief(n.text))
+		}
+	}
+	for _, gap := range b.gaps {
+		add("error", "Missing evidence", "", gapText(gap))
+	}
+	for _, warning := range b.warnings {
+		add("warning", "spillstat "+b.command, "", warning)
+	}
+
+	out := bufio.NewWriter(w)
+	for _, command := range []string{"error", "warning"} {
+		all := lines[command]
+		if shown := mostAnnotations - 1; len(all) > mostAnnotations {
+			all = append(all[:shown], fmt.Sprintf("::%s title=spillstat %s::and %d more; see the step's summary\n", command, b.command, len(all)-shown))
+		}
+		fmt.Fprint(out, strings.Join(all, ""))
+	}
+	return out.Flush()
+}

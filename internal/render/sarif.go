@@ -1,0 +1,117 @@
+package render
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/jsondoc"
+)
+
+// mostResults is how many results of one run GitHub accepts.
+const mostResults = 25000
+
+type object = map[string]any
+
+func message(text string) object { return object{"text": text} }
+
+// sarifText keeps brackets from reading as a link, and braces as a placeholder.
+var sarifText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
+// SARIF writes SARIF 2.1.0. locate turns a compiler's path into one from the repository's
+// root. Code scanning needs a file for every result, so one with no source gets input.
+func (b *Bulletin) SARIF(w io.Writer, version, input string, locate func(path string) string) error {
+	notices := slices.DeleteFunc(slices.Clone(b.notices), func(n notice) bool { return n.level < levelWarning }) // GitHub would open an alert for each
+	notifications := []object{}
+	notify := func(level, text string) {
+		notifications = append(notifications, object{"level": level, "message": message(sarifText.Replace(Text(text)))})
+	}
+	var missing []notice // results too, or an upload would close every alert and show none
+	for _, gap := range b.gaps {
+		notify("error", gapText(gap))
+		missing = append(missing, notice{level: levelError, rule: "missing-evidence", title: "Missing evidence", text: gapText(gap)})
+	}
+	for _, warning := range b.warnings {
+		notify("warning", warning)
+	}
+	if notices = append(missing, notices...); len(notices) > mostResults {
+		notify("warning", fmt.Sprintf("the mildest %d results were cut", len(notices)-mostResults))
+		notices = notices[:mostResults]
+	}
+
+	rules, results := []object{}, []object{}
+	ruleIndex := map[string]int{}
+	for i, fingerprint := range fingerprints(notices) {
+		n := &notices[i]
+		if _, known := ruleIndex[n.rule]; !known {
+			ruleIndex[n.rule] = len(rules)
+			text := message(cmp.Or(ruleTexts[n.rule], "A kernel must meet "+n.rule+"."))
+			rules = append(rules, object{"id": n.rule, "shortDescription": text, "fullDescription": text, "help": text})
+		}
+		results = append(results, n.result(ruleIndex[n.rule], fingerprint, location(n, input, locate)))
+	}
+
+	encoder := jsondoc.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(object{
+		"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+		"version": "2.1.0",
+		"runs": []object{{
+			"tool":        object{"driver": object{"name": "spillstat", "version": version, "rules": rules}},
+			"invocations": []object{{"executionSuccessful": len(b.gaps) == 0, "toolExecutionNotifications": notifications}},
+			"results":     results,
+		}},
+	})
+}
+
+func (n *notice) result(ruleIndex int, fingerprint string, location object) object {
+	return object{
+		"ruleId": n.rule, "ruleIndex": ruleIndex,
+		"level":     map[level]string{levelError: "error", levelUnknown: "warning", levelWarning: "warning"}[n.level],
+		"message":   message(sarifText.Replace(Text(n.heading() + ": " + n.text))),
+		"locations": []object{location},
+		// GitHub reads only the second key, and would otherwise hash the source line, which
+		// all instances of a template share.
+		"partialFingerprints": object{"spillstat/v1": fingerprint, "primaryLocationLineHash": fingerprint},
+	}
+}
+
+func location(n *notice, input string, locate func(string) string) object {
+	file, line := splitSource(n.source)
+	uri := url.URL{Path: locate(cmp.Or(file, input))}
+	if strings.HasPrefix(uri.Path, "/") {
+		uri.Scheme = "file"
+	}
+	l := object{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": object{"startLine": max(line, 1)}}}
+	if n.symbol != "" {
+		l["logicalLocations"] = []object{{"kind": "function", "fullyQualifiedName": n.title, "decoratedName": n.symbol}}
+	}
+	return l
+}
+
+// fingerprints rest on the rule, the target and the kernel's name with its template
+// arguments. So one survives a change of figures, line or parameters. Notices that share
+// all three are numbered in the order of their symbols and files.
+func fingerprints(notices []notice) []string {
+	order := make([]int, len(notices))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int {
+		return cmp.Or(strings.Compare(notices[i].symbol, notices[j].symbol), strings.Compare(notices[i].source, notices[j].source))
+	})
+	out, seen := make([]string, len(notices)), map[string]int{}
+	for _, i := range order {
+		n := &notices[i]
+		key := n.rule + "\x00" + n.target + "\x00" + cmp.Or(demangle.Short(n.symbol), n.title)
+		seen[key]++
+		hash := sha256.Sum256([]byte(key))
+		out[i] = fmt.Sprintf("%x:%d", hash[:16], seen[key])
+	}
+	return out
+}
