@@ -103,9 +103,6 @@ func (p *parser) field(key json.Token) error {
 	case "provenance":
 		var read Provenance
 		err := p.decode(&read, `"provenance" has a field of the wrong type`)
-		if len(read.Labels) == 0 {
-			read.Labels = nil
-		}
 		p.report.Provenance.Add(read)
 		return err
 	case "gaps":

@@ -56,6 +56,7 @@ func (r *Report) Targets() []string {
 // Add takes in another part of the same build, such as a job of a CI matrix. It
 // may share the kernels of other.
 func (r *Report) Add(other *Report) {
+	r.Provenance.Unsourced = r.Provenance.Unsourced || r.lacksSource() || other.lacksSource()
 	if r.Kernels == nil {
 		r.Kernels = slices.Clip(other.Kernels) // one large input is not copied
 	} else {

@@ -79,7 +79,7 @@ func (a *assembly) directive(text []byte) (cause string) {
 	case ".amdhsa_kernel":
 		a.needsMetadata = true
 	case ".ident":
-		a.origin.release = clangRelease(rest)
+		a.origin.release = max(a.origin.release, clangRelease(rest)) // device libraries add theirs
 	case ".amdgpu_metadata":
 		a.needsMetadata, a.inMetadata, a.keyIndent = true, true, 0
 	}

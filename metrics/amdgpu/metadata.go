@@ -1,11 +1,10 @@
 package amdgpu
 
 import (
-	"bytes"
 	"math"
-	"strconv"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -95,8 +94,8 @@ func targetOf(id string) string {
 
 // clangRelease finds the major version in text such as "AMD clang version 19.0.0".
 func clangRelease(text []byte) int {
-	_, version, _ := bytes.Cut(text, []byte("clang version "))
-	major, _, _ := bytes.Cut(version, []byte("."))
-	release, _ := strconv.Atoi(string(major))
-	return release
+	if names := compiler.Clang(text); len(names) > 0 {
+		return compiler.Major(names[0])
+	}
+	return 0
 }

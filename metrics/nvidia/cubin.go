@@ -17,6 +17,7 @@ import (
 	"math"
 
 	"github.com/spillstat/spillstat/internal/binfile"
+	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -26,6 +27,7 @@ type Cubin struct {
 	// Relocatable says that the code is not linked yet (-rdc). Registers and stack
 	// then leave out the kernel's callees.
 	Relocatable bool
+	Compilers   []string // the toolkits that made it, such as "cuda 13.2.51"
 }
 
 // entryFlag marks a kernel in a symbol's st_other.
@@ -58,7 +60,7 @@ func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 		return nil, err
 	}
 
-	result := &Cubin{Relocatable: f.Type == elf.ET_REL}
+	result := &Cubin{Relocatable: f.Type == elf.ET_REL, Compilers: c.compilers()}
 	for i, s := range symbols {
 		if elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Other&entryFlag == 0 || s.Section == elf.SHN_UNDEF {
 			continue
@@ -75,12 +77,13 @@ func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 	return result, nil
 }
 
+const versionOffset = 20 // of e_version
+
 // standardVersion reads e_version as 1. Up to CUDA 12 it holds the toolkit's
 // version, which debug/elf refuses.
 type standardVersion struct{ r io.ReaderAt }
 
 func (s standardVersion) ReadAt(p []byte, offset int64) (int, error) {
-	const versionOffset = 20
 	n, err := s.r.ReadAt(p, offset)
 	for i, b := range [4]byte{byte(elf.EV_CURRENT)} {
 		if at := versionOffset + int64(i) - offset; at >= 0 && at < int64(n) {
@@ -115,6 +118,20 @@ func (c *cubin) target(f *elf.File) (string, error) {
 		return fmt.Sprintf("sm_%da", number), err
 	}
 	return fmt.Sprintf("sm_%d", number), err
+}
+
+// compilers reads the note that ptxas and nvlink leave. Older cubins have only the
+// release, in e_version: 129 for 12.9.
+func (c *cubin) compilers() []string {
+	if s := c.sections[".note.nv.tkinfo"]; s != nil {
+		note, _ := binfile.Section(nil, c.file, s) // without it, the figures are still whole
+		return compiler.CUDA(note)
+	}
+	const oldest = 20
+	if version, err := binfile.Read(nil, c.file, versionOffset, 1, "the ELF header"); err == nil && version[0] >= oldest {
+		return []string{fmt.Sprintf("cuda %d.%d", version[0]/10, version[0]%10)}
+	}
+	return nil
 }
 
 func (c *cubin) fill(k *metrics.Kernel, f function) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/internal/ptxas"
 )
 
@@ -16,13 +17,14 @@ import (
 // is open, so in a serial build it is one block. Only when an episode is over is
 // it known whether its lines tore, and so whether its locations can be trusted.
 type assembler struct {
-	kernels kernelStore
-	limit   int
-	full    atomic.Bool // the limit is reached; read by the goroutine that reads input
-	gaps    gapList
-	ptxas   ptxas.Parser
-	chunks  int // that the log has, if that is known
-	lines   int // before the current batch
+	kernels   kernelStore
+	limit     int
+	full      atomic.Bool // the limit is reached; read by the goroutine that reads input
+	gaps      gapList
+	ptxas     ptxas.Parser
+	compilers compiler.Log
+	chunks    int // that the log has, if that is known
+	lines     int // before the current batch
 
 	episode []message
 	tally   tally
@@ -46,6 +48,9 @@ func (a *assembler) addBatch(b *batch) {
 	}
 	for _, n := range b.notes {
 		a.gaps.addNote(n, a.lines+n.line)
+	}
+	for _, line := range b.banners {
+		a.compilers.Add([]byte(line))
 	}
 	for _, n := range b.nvidia {
 		if a.ptxas.Add(a.lines+n.line, n.text, b.tail != nil && n.line > b.lines); a.ptxas.Kernels() > a.limit {
@@ -167,7 +172,9 @@ func oneLocation(messages []message) bool {
 func (a *assembler) finish() Log {
 	a.endEpisode()
 	log := Log{Kernels: a.kernels.all()}
+	fromClang := len(log.Kernels)
 	a.finishNVIDIA(&log)
+	log.Compilers = a.compilers.Names(fromClang > 0, len(log.Kernels) > fromClang)
 	log.Gaps = a.gaps.all()
 	log.HasRemarks = len(log.Kernels) > 0 || a.marked || a.gaps.count[gapDamaged]+a.gaps.count[gapCutShort] > 0
 	return log

@@ -42,6 +42,9 @@ type Log struct {
 	// all is not one of them.
 	Gaps     []metrics.Gap
 	Warnings []string
+	// Compilers names the device compilers, such as "clang 22.1.8", if the log has
+	// CMake's identification or the output of --version.
+	Compilers []string
 	// HasRemarks says that some line is plainly a resource remark, even if no kernel
 	// could be made of it. Other text can have gaps just by mentioning an error.
 	HasRemarks bool

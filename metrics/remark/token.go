@@ -3,6 +3,7 @@ package remark
 import (
 	"bytes"
 
+	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -38,8 +39,9 @@ type batch struct {
 	names    []string
 	notes    []note
 	nvidia   []nvidiaLine
-	lines    int    // line ends seen
-	tail     []byte // a last line with no line end
+	banners  []string // lines that may name a compiler
+	lines    int      // line ends seen
+	tail     []byte   // a last line with no line end
 }
 
 // A tokenizer turns chunks into batches. Chunks are independent of each other.
@@ -53,7 +55,7 @@ type tokenizer struct {
 
 // tokenize overwrites chunk. The batch is valid until the next call.
 func (t *tokenizer) tokenize(chunk []byte) *batch {
-	t.batch = batch{messages: t.messages[:0], names: t.names[:0], notes: t.notes[:0], nvidia: t.nvidia[:0]}
+	t.batch = batch{messages: t.messages[:0], names: t.names[:0], notes: t.notes[:0], nvidia: t.nvidia[:0], banners: t.banners[:0]}
 	t.recent.text = nil
 	chunk = stripNULs(chunk)
 	coloured := bytes.IndexByte(chunk, escape) >= 0
@@ -128,6 +130,8 @@ func (t *tokenizer) scanPart(s []byte) {
 		t.addNote(kind, s)
 	} else if hasSuffix(s, " bytes spill loads") && bytes.Contains(s, []byte(" bytes stack frame, ")) {
 		t.addNVIDIA(s, 0)
+	} else if start == 0 && compiler.MayBeNamedBy(s) {
+		t.banners = append(t.banners, string(trimPrefixes(s)))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/internal/container"
 	"github.com/spillstat/spillstat/metrics/amdgpu"
 	"github.com/spillstat/spillstat/metrics/nvidia"
@@ -57,6 +58,7 @@ func (p place) codeObject(data *io.SectionReader) result {
 	}
 	r := p.nothing("the code object defines none", "")
 	r.add(found(fromBinary, kernels))
+	r.builtBy(compiler.OfCodeObject(data))
 	r.compiled = true
 	return r
 }
@@ -68,6 +70,7 @@ func (p place) cubin(data *io.SectionReader) result {
 	}
 	r := p.nothing("the cubin defines none", "")
 	r.add(found(fromBinary, cubin.Kernels))
+	r.builtBy(cubin.Compilers)
 	if r.compiled = true; cubin.Relocatable && len(cubin.Kernels) > 0 {
 		r.warnings = []string{relocatable}
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -76,6 +77,7 @@ func (p place) holdsOnly(code string) result {
 
 // add appends other to r.
 func (r *result) add(other result) {
+	r.provenance.Unsourced = r.provenance.Unsourced || r.lacksSource() || other.lacksSource()
 	r.groups = append(r.groups, other.groups...)
 	r.tests = append(r.tests, other.tests...)
 	r.timings = append(r.timings, other.timings...)
@@ -86,6 +88,15 @@ func (r *result) add(other result) {
 		if len(r.warnings) < mostListed && !slices.Contains(r.warnings, warning) {
 			r.warnings = append(r.warnings, warning)
 		}
+	}
+}
+
+func (r *result) lacksSource() bool { return len(r.groups) > 0 && r.provenance.Source == nil }
+
+// builtBy names the compilers of r's kernels. One that made none does not count.
+func (r *result) builtBy(compilers []string) {
+	if len(r.groups) > 0 {
+		r.provenance.Compilers = compilers
 	}
 }
 
@@ -114,6 +125,9 @@ func (r *result) asOneArtifact() {
 
 // report finishes the result for a whole input.
 func (r result) report(name string) *report.Report {
+	if !r.isStored {
+		r.provenance.Compilers = compiler.Precise(r.provenance.Compilers)
+	}
 	out := &report.Report{
 		Provenance: r.provenance, Kernels: merge(r.groups), Tests: r.tests, Timings: r.timings,
 		Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings,

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/internal/textenc"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
@@ -32,7 +33,9 @@ func (p place) text(raw *bufio.Reader) result {
 	case isJSON(head) && (!p.among || isReport(head)):
 		r = p.stored(text)
 	case matches(assemblyHead, head, "amdgcn"):
-		r = p.written(fromAssembly, amdgpu.ReadAssembly, text, "the assembly defines none")
+		var idents compiler.Assembly
+		r = p.written(fromAssembly, amdgpu.ReadAssembly, io.TeeReader(text, &idents), "the assembly defines none")
+		r.builtBy(idents.Names())
 	case matches(recordsHead, head, "--- !"):
 		r = p.written(fromLog, amdgpu.ReadRecords, text, "no record is from the pass kernel-resource-usage")
 	case matches(ptxHead, head, ".target sm_"):
@@ -65,6 +68,7 @@ func (p place) log(text io.Reader, head []byte) result {
 		return p.nothing(why, cure)
 	}
 	r := found(fromLog, log.Kernels)
+	r.builtBy(log.Compilers)
 	r.gaps, r.warnings = log.Gaps, log.Warnings
 	return r
 }
