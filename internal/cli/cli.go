@@ -44,7 +44,7 @@ type command struct {
 type runner func(s Streams, args []string) (status int, err error)
 
 var commands = []*command{
-	&checkCommand, &scanCommand, &diffCommand,
+	&checkCommand, &scanCommand, &diffCommand, &containsCommand,
 	&addCommand, &pruneCommand, &lintCommand, &importCommand, &syncCommand, &driverCommand,
 	&summaryCommand, &mergeCommand, &rowsCommand, &pluginCommand, &rulesCommand,
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/listing"
+	"github.com/spillstat/spillstat/internal/provenance"
 	"github.com/spillstat/spillstat/internal/render"
 )
 
@@ -36,6 +37,7 @@ kernels may be missing, and otherwise 0.
 		flags.StringArrayVar(&o.query.Filters, "filter", nil, "keep kernels with `TEXT` in their name or location; * is any text; may repeat")
 		countVar(flags, &o.width, "width", 0, "fit the table in `N` columns, not the terminal's; 0 shortens nothing")
 		o.tests.declareManifests(flags)
+		declareProvenance(flags, &o.record)
 		o.input.declare(flags)
 		o.output.declare(flags, formatTable, formatJSON, formatCSV)
 		return o.run
@@ -46,6 +48,7 @@ type scanOptions struct {
 	input  inputFlags
 	output outputFlags
 	query  listing.Query
+	record provenance.Request
 	tests  testFlags
 	width  int // negative if not given
 }
@@ -54,7 +57,12 @@ func (o *scanOptions) run(s Streams, paths []string) (int, error) {
 	if err := cmp.Or(o.input.validate(paths), o.output.validate(slices.Concat(paths, o.tests.manifests))); err != nil {
 		return 0, err
 	}
+	origin, err := o.record.Read()
+	if err != nil {
+		return 0, err
+	}
 	build := o.input.load(s, paths)
+	provenance.Record(build, origin)
 	reader, gaps := o.tests.reader()
 	build.Gaps = append(build.Gaps, gaps...)
 	for i := range build.Tests {
@@ -63,7 +71,7 @@ func (o *scanOptions) run(s Streams, paths []string) (int, error) {
 	l := listing.New(build, o.query)
 
 	// A baseline must not be lost to an input with nothing in it.
-	var fileErr, err error
+	var fileErr error
 	if !l.IsEmpty() {
 		fileErr = o.output.writeFiles(func(w io.Writer, format string) error {
 			if format == formatJSON {

@@ -26,9 +26,15 @@ func Around(dirs ...string) Repo {
 }
 
 // run returns standard output, even with an error.
-func (r Repo) run(args ...string) ([]byte, error) {
+func (r Repo) run(args ...string) ([]byte, error) { return output(r.command(args)) }
+
+func (r Repo) command(args []string) *exec.Cmd {
 	cmd := exec.Command("git", args...)
 	cmd.Dir, cmd.Env = r.Dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	return cmd
+}
+
+func output(cmd *exec.Cmd) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
