@@ -44,6 +44,12 @@ func (r Repo) holds(args ...string) (bool, error) {
 	return err == nil, err
 }
 
+// IsLocal reports whether no remote branch or tag has the commit.
+func (r Repo) IsLocal(id string) bool {
+	out, _ := r.ask("", "rev-list", "--max-count=1", id, "--not", "--remotes", "--tags", "--")
+	return out != ""
+}
+
 // IsCut reports whether a shallow clone lacks history of tip that is not also the
 // history of one of except.
 func (r Repo) IsCut(tip string, except ...string) (bool, error) {

@@ -187,7 +187,7 @@ func (p *parser) hunk() (hunk []string, cause string) {
 		if line[0] != '-' {
 			after--
 		}
-		if before < 0 || after < 0 || !strings.Contains(" +-", line[:1]) {
+		if before < 0 || after < 0 || !strings.ContainsAny(line[:1], " +-") {
 			return nil, "the hunk does not have the lines that its header says"
 		}
 		hunk = append(hunk, line)

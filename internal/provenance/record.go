@@ -102,7 +102,7 @@ func state(repo git.Repo) (commit string, dirty bool, changed []string, err erro
 // patches. No other clone has such a head, so a report needs the pinned one too.
 func onlyAdds(sub git.Submodule, head string, patches []report.Patch) bool {
 	for range patches {
-		if head == sub.Pinned {
+		if head == sub.Pinned || !sub.IsLocal(head) { // a bump can bring the same changes
 			return false
 		}
 		c, err := show(sub.Repo, head)
