@@ -9,6 +9,7 @@
 package compiler
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,7 +17,7 @@ import (
 )
 
 var (
-	clangVersion = regexp.MustCompile(`clang version (\d{1,4}(?:\.\d{1,4}){0,2})([^\x00\n"]*)`)
+	clangVersion = regexp.MustCompile(`^\d{1,4}(?:\.\d{1,4}){0,2}`)
 	// A build from git names its commit in full; one from apt.llvm.org has "++DATE+COMMIT".
 	clangCommit = regexp.MustCompile(`\b([0-9a-f]{12})[0-9a-f]{28}\b|\+\+\d+\+([0-9a-f]{12})`)
 	cudaVersion = regexp.MustCompile(`Cuda compilation tools, release [\d.]+, V(\d{1,4}(?:\.\d{1,6}){1,2})`)
@@ -29,10 +30,27 @@ func Clang(idents []byte) []string {
 	var (
 		names   []string
 		highest []int
+		seen    [][]byte // each device library repeats one
 	)
-	for _, m := range clangVersion.FindAllSubmatch(idents, most) {
-		name, version := "clang "+string(m[1]), numbers(string(m[1]))
-		if commit := clangCommit.FindSubmatch(m[2]); commit != nil {
+	for len(seen) < most {
+		_, ident, found := bytes.Cut(idents, []byte("clang version "))
+		if !found {
+			break
+		}
+		idents = ident
+		if end := bytes.IndexAny(ident, "\x00\n\""); end >= 0 {
+			ident = ident[:end]
+		}
+		if slices.ContainsFunc(seen, func(s []byte) bool { return bytes.Equal(s, ident) }) {
+			continue
+		}
+		seen = append(seen, ident)
+		number := string(clangVersion.Find(ident))
+		if number == "" {
+			continue
+		}
+		name, version := "clang "+number, numbers(number)
+		if commit := clangCommit.FindSubmatch(ident); commit != nil {
 			name += " (" + string(commit[1]) + string(commit[2]) + ")"
 		}
 		switch order := slices.Compare(version, highest); {
