@@ -24,22 +24,6 @@ func TestClang(t *testing.T) {
 	}
 }
 
-func TestAssemblyInAnyPieces(t *testing.T) {
-	module := func(ident string) string {
-		return "\t.amdgcn_target \"x\"\n\t.asciz \"clang version 99.0.0\"\n\t.ident\t\"" + ident + "\"\r\n\t.ident\t\"" + libraries + "\"\n"
-	}
-	text := []byte(module(nightly) + module("clang version 19.1.7"))
-	for size := 1; size <= len(text); size++ {
-		var a Assembly
-		for piece := range slices.Chunk(text, size) {
-			_, _ = a.Write(piece)
-		}
-		if got := a.Names(); !slices.Equal(got, []string{"clang 19.1.7", "clang 20.0.0 (0123456789ab)"}) {
-			t.Fatalf("pieces of %d: got %q", size, got)
-		}
-	}
-}
-
 func TestDiffer(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
 		{"cuda 12.9", "cuda 12.9.86"}:            false,

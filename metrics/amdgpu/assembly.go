@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -15,7 +16,7 @@ import (
 // An error is a [metrics.Gap] with the given name. The kernels of the modules
 // before it are returned too.
 func ReadAssembly(r io.Reader, name string) ([]metrics.Kernel, error) {
-	a := assembly{printed: map[string]printed{}}
+	a := assembly{input: r, printed: map[string]printed{}}
 	err := eachLine(r, name, a.line)
 	if err == nil && a.needsMetadata {
 		err = metrics.Gap{Input: name, Cause: "the assembly is cut short: its metadata is missing or has no end"}
@@ -24,6 +25,7 @@ func ReadAssembly(r io.Reader, name string) ([]metrics.Kernel, error) {
 }
 
 type assembly struct {
+	input   io.Reader
 	kernels []metrics.Kernel
 	whole   int // how many belong to modules that have ended
 
@@ -31,6 +33,7 @@ type assembly struct {
 	needsMetadata bool // it has a kernel, or comes from clang; a helper written by hand need have none
 	inMetadata    bool
 	origin        origin
+	idents        []byte             // its own, and those of device libraries
 	function      string             // the latest
 	printed       map[string]printed // by function
 	keyIndent     int                // of the keys of a kernel; 0 outside amdhsa.kernels, -1 before its first
@@ -71,7 +74,7 @@ func (a *assembly) directive(text []byte) (cause string) {
 		if a.needsMetadata {
 			return "the module before this line is cut short: it has no metadata"
 		}
-		a.origin = origin{target: targetOf(unquote(string(rest)))}
+		a.origin, a.idents = origin{target: targetOf(unquote(string(rest)))}, nil
 	case ".type":
 		if name, ok := bytes.CutSuffix(rest, []byte(",@function")); ok {
 			a.function = unquote(string(name))
@@ -79,7 +82,9 @@ func (a *assembly) directive(text []byte) (cause string) {
 	case ".amdhsa_kernel":
 		a.needsMetadata = true
 	case ".ident":
-		a.origin.release = max(a.origin.release, clangRelease(rest)) // device libraries add theirs
+		if len(a.idents) < maxLineSize {
+			a.idents = append(append(a.idents, rest...), '\n')
+		}
 	case ".amdgpu_metadata":
 		a.needsMetadata, a.inMetadata, a.keyIndent = true, true, 0
 	}
@@ -126,7 +131,9 @@ func (a *assembly) endModule() (cause string) {
 		k.Set(metrics.VGPR, figure(a.printed[k.Name].vgpr))
 		k.Set(metrics.Occupancy, figure(a.printed[k.Name].occupancy))
 	}
+	a.origin.identify(a.idents)
 	a.origin.complete(module)
-	*a = assembly{kernels: a.kernels, whole: len(a.kernels), printed: map[string]printed{}}
+	compiler.Tell(a.input, a.origin.compilers)
+	*a = assembly{input: a.input, kernels: a.kernels, whole: len(a.kernels), printed: map[string]printed{}}
 	return ""
 }

@@ -21,6 +21,7 @@ import (
 	"sync"
 
 	"github.com/spillstat/spillstat/internal/binfile"
+	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -43,6 +44,8 @@ func ReadCodeObject(r io.ReaderAt, size int64) ([]metrics.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	compiler.Tell(r, object.compilers)
 
 	buf := buffers.Get().(*[]byte)
 	defer buffers.Put(buf)
@@ -86,7 +89,7 @@ func readOrigin(file *io.SectionReader, f *elf.File) (origin, error) {
 		if err != nil {
 			return origin{}, err
 		}
-		o.release = clangRelease(comment)
+		o.identify(comment)
 	}
 	return o, nil
 }

@@ -57,8 +57,9 @@ const fixedSize = math.MaxUint16
 
 // An origin is what holds for all kernels of a module.
 type origin struct {
-	target  string
-	release int // of clang; 0 if unknown
+	compilers []string
+	target    string
+	release   int // of clang; 0 if unknown
 }
 
 // complete gives kernels their target and the figures that follow from it.
@@ -92,10 +93,9 @@ func targetOf(id string) string {
 	return id
 }
 
-// clangRelease finds the major version in text such as "AMD clang version 19.0.0".
-func clangRelease(text []byte) int {
-	if names := compiler.Clang(text); len(names) > 0 {
-		return compiler.Major(names[0])
+// identify reads text such as "AMD clang version 19.0.0".
+func (o *origin) identify(idents []byte) {
+	if o.compilers = compiler.Clang(idents); len(o.compilers) > 0 {
+		o.release = compiler.Major(o.compilers[0])
 	}
-	return 0
 }

@@ -52,13 +52,14 @@ func (p place) binary(data *io.SectionReader) result {
 }
 
 func (p place) codeObject(data *io.SectionReader) result {
-	kernels, err := amdgpu.ReadCodeObject(data, data.Size())
+	witness := &compiler.Witness{ReaderAt: data}
+	kernels, err := amdgpu.ReadCodeObject(witness, data.Size())
 	if err != nil {
 		return p.failed(err)
 	}
 	r := p.nothing("the code object defines none", "")
 	r.add(found(fromBinary, kernels))
-	r.builtBy(compiler.OfCodeObject(data))
+	r.builtBy(witness.Names)
 	r.compiled = true
 	return r
 }

@@ -35,6 +35,15 @@ func TestCompilers(t *testing.T) {
 	}
 }
 
+func TestCompilerOfEachModule(t *testing.T) {
+	text := testenv.Sample(t, "amd/small.s")
+	withLibraries := strings.Replace(text, "\t.ident", "\t.ident \"clang version 9.0.1\"\n\t.ident", 1)
+	r := Read(strings.NewReader(withLibraries+strings.ReplaceAll(text, "22.1.8", "19.1.7")), "in")
+	if got := strings.Join(r.Provenance.Compilers, ", "); got != "clang 19.1.7, clang 22.1.8" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestCompilerOfAnOlderCubin(t *testing.T) {
 	got := File(testenv.Shared(t, "artifacts/nvidia/cuda12-sm_90.cubin")[0]).Provenance.Compilers
 	if len(got) != 1 || got[0] != "cuda 12.9" {

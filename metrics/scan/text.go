@@ -33,9 +33,9 @@ func (p place) text(raw *bufio.Reader) result {
 	case isJSON(head) && (!p.among || isReport(head)):
 		r = p.stored(text)
 	case matches(assemblyHead, head, "amdgcn"):
-		var idents compiler.Assembly
-		r = p.written(fromAssembly, amdgpu.ReadAssembly, io.TeeReader(text, &idents), "the assembly defines none")
-		r.builtBy(idents.Names())
+		witness := &compiler.Witness{Reader: text}
+		r = p.written(fromAssembly, amdgpu.ReadAssembly, witness, "the assembly defines none")
+		r.builtBy(witness.Names)
 	case matches(recordsHead, head, "--- !"):
 		r = p.written(fromLog, amdgpu.ReadRecords, text, "no record is from the pass kernel-resource-usage")
 	case matches(ptxHead, head, ".target sm_"):
