@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -17,20 +18,17 @@ type Move struct {
 
 // provenance compares only what both sides record.
 func (c *comparison) provenance(base, head *report.Report) {
-	move := func(what string, before, after []string) bool {
-		moved := len(before) > 0 && len(after) > 0 && !slices.Equal(before, after)
-		if moved {
-			c.Moves = append(c.Moves, Move{what, strings.Join(before, ", "), strings.Join(after, ", ")})
-		}
-		return moved
-	}
 	b, h := &base.Provenance, &head.Provenance
-	if move("compiler", b.Compilers, h.Compilers) {
-		c.Warnings = append(c.Warnings, fmt.Sprintf("the compilers differ (%s, then %s), so a change may be theirs and not the code's", c.Moves[0].Base, c.Moves[0].Head))
+	if compiler.Differ(b.Compilers, h.Compilers) {
+		m := Move{"compiler", strings.Join(b.Compilers, ", "), strings.Join(h.Compilers, ", ")}
+		c.Moves = append(c.Moves, m)
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the compilers differ (%s, then %s), so a change may be theirs and not the code's", m.Base, m.Head))
 	}
-	move("targets", base.Targets(), head.Targets())
+	if before, after := base.Targets(), head.Targets(); before != nil && after != nil && !slices.Equal(before, after) {
+		c.Moves = append(c.Moves, Move{"targets", strings.Join(before, ", "), strings.Join(after, ", ")})
+	}
 	if b.Source != nil && h.Source != nil {
-		c.moveAll(sourceFacts(b.Source), sourceFacts(h.Source), "")
+		c.moveAll(sourceFacts(b.Sources()), sourceFacts(h.Sources()), "")
 	}
 	c.moveAll(b.Labels, h.Labels, "label ")
 }
@@ -44,16 +42,24 @@ func (c *comparison) moveAll(base, head map[string]string, prefix string) {
 	}
 }
 
-func sourceFacts(s *report.Source) map[string]string {
-	facts := map[string]string{"commit": s.Commit}
-	if s.Dirty {
-		facts["commit"] += " (dirty)"
+func sourceFacts(sources []report.Source) map[string]string {
+	facts := map[string]string{}
+	add := func(what, id string, dirty bool) {
+		if dirty {
+			id += " (dirty)"
+		}
+		if !slices.Contains(strings.Split(facts[what], ", "), id) {
+			facts[what] = strings.TrimPrefix(facts[what]+", "+id, ", ")
+		}
 	}
-	for _, m := range s.Submodules {
-		facts["submodule "+m.Path] = m.Commit
-	}
-	for _, p := range s.Patches {
-		facts["patch "+p.Name] = strings.TrimSpace(facts["patch "+p.Name] + " " + p.ID)
+	for _, s := range sources {
+		add("commit", s.Commit, s.Dirty)
+		for _, m := range s.Submodules {
+			add("submodule "+m.Path, m.Commit, m.Dirty)
+		}
+		for _, p := range s.Patches {
+			add("patch "+p.Name, p.ID, false)
+		}
 	}
 	return facts
 }

@@ -26,7 +26,8 @@ func TestDocsShowRealOutput(t *testing.T) {
 		if err := os.CopyFS("testdata", os.DirFS(filepath.Join(root, "testdata"))); err != nil {
 			t.Fatal(err)
 		}
-		for _, match := range block.FindAllStringSubmatch(testenv.ReadFile(t, page), -1) {
+		updated := testenv.ReadFile(t, page)
+		for _, match := range block.FindAllStringSubmatch(updated, -1) {
 			for session := range strings.SplitSeq(strings.ReplaceAll(match[1], "\n$ ", "\n\x00"), "\x00") {
 				command, shown, _ := strings.Cut(strings.ReplaceAll(session, "\\\n", ""), "\n")
 				args := word.FindAllString(strings.TrimPrefix(command, "go run ./cmd/"), -1)
@@ -42,9 +43,16 @@ func TestDocsShowRealOutput(t *testing.T) {
 				default:
 					Main(args[1:], Streams{Out: &out, Err: &out})
 				}
-				if diff := cmp.Diff(shown, out.String()); diff != "" {
+				if *update && shown != out.String() {
+					updated = strings.Replace(updated, "$ "+strings.TrimSuffix(session, shown)+shown, "$ "+strings.TrimSuffix(session, shown)+out.String(), 1)
+				} else if diff := cmp.Diff(shown, out.String()); diff != "" {
 					t.Errorf("%s: %s (-shown +printed):\n%s", filepath.Base(page), command, diff)
 				}
+			}
+		}
+		if *update {
+			if err := os.WriteFile(page, []byte(updated), 0o600); err != nil {
+				t.Fatal(err)
 			}
 		}
 	}

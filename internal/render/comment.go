@@ -47,9 +47,9 @@ func DiffMarkdown(w io.Writer, d *gate.Diff) error {
 		if c.opening(word, rest, d.Gaps, d.Warnings); d.Disjoint {
 			return
 		}
-		if len(d.Changes) > 0 && len(d.Totals) > 0 {
+		if totals := shownTotals(d); len(totals) > 0 {
 			fmt.Fprint(c, "\n| Total | Before | After | Helped | Hurt |\n|---|--:|--:|--:|--:|\n")
-			for _, t := range d.Totals {
+			for _, t := range totals {
 				fmt.Fprintf(c, "| `%s` | %d | %d | %d | %d |\n", t.Metric, t.Before, t.After, t.Helped, t.Hurt)
 			}
 		}

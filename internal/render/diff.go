@@ -34,9 +34,9 @@ func Diff(w io.Writer, d *gate.Diff, style Style, expand bool) error {
 	if d.Disjoint {
 		return t.out.Flush()
 	}
-	if len(d.Changes) > 0 && len(d.Totals) > 0 {
+	if totals := shownTotals(d); len(totals) > 0 {
 		fmt.Fprintln(t.out)
-		if err := drawTable(t.out, totalColumns(d.Totals), 2); err != nil {
+		if err := drawTable(t.out, totalColumns(totals), 2); err != nil {
 			return err
 		}
 	}

@@ -87,7 +87,7 @@ func DiffJSON(w io.Writer, d *gate.Diff) error {
 		c := &d.Timings[i]
 		return timingChangeJSON{c.Kind, c.Head.Name, min(c.Ratio(), 1e300), d.TimingFails(c), c.Base, c.Head}
 	})
-	doc.Array("provenance", len(d.Moves), func(i int) any {
+	doc.Array("moves", len(d.Moves), func(i int) any {
 		m := d.Moves[i]
 		return moveJSON{m.What, jsondoc.OrNull(m.Base), jsondoc.OrNull(m.Head)}
 	})

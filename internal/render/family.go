@@ -1,7 +1,9 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/gate"
@@ -68,8 +70,11 @@ func families(d *gate.Diff, expand bool) map[diff.Kind][]*family {
 // summary describes a family of several by its first.
 func (f *family) summary(d *gate.Diff) string {
 	headline, _ := changeParts(d, f.changes[0])
-	if f.changes[0].Effects == nil {
-		return fmt.Sprintf("%d instances, such as %s", len(f.changes), headline)
-	}
-	return fmt.Sprintf("%d instances, at most %s", len(f.changes), headline)
+	which := cmp.Or(map[diff.Kind]string{diff.Regressed: "the worst:", diff.Improved: "the best:"}[f.changes[0].Kind], "such as")
+	return fmt.Sprintf("%d instances; %s %s", len(f.changes), which, headline)
+}
+
+// shownTotals leaves out the metrics that no kernel uses, and all if no kernel changed.
+func shownTotals(d *gate.Diff) []diff.Total {
+	return slices.DeleteFunc(slices.Clone(d.Totals), func(t diff.Total) bool { return t.Before+t.After == 0 || len(d.Changes) == 0 })
 }

@@ -29,7 +29,7 @@ func (b *Bulletin) SARIF(w io.Writer, version, input string, locate func(path st
 	notices := slices.DeleteFunc(slices.Clone(b.notices), func(n notice) bool { return n.level < levelWarning }) // GitHub would open an alert for each
 	notifications := []object{}
 	notify := func(level, text string) {
-		notifications = append(notifications, object{"level": level, "message": message(sarifText.Replace(Text(text)))})
+		notifications = append(notifications, object{"level": level, "message": message(sarifText.Replace(text))})
 	}
 	var missing []notice // results too, or an upload would close every alert and show none
 	for _, gap := range b.gaps {
@@ -73,7 +73,7 @@ func (n *notice) result(ruleIndex int, fingerprint string, location object) obje
 	return object{
 		"ruleId": n.rule, "ruleIndex": ruleIndex,
 		"level":     map[level]string{levelError: "error", levelUnknown: "warning", levelWarning: "warning"}[n.level],
-		"message":   message(sarifText.Replace(Text(n.heading() + ": " + n.text))),
+		"message":   message(sarifText.Replace(n.heading() + ": " + n.text)),
 		"locations": []object{location},
 		// GitHub reads only the second key, and would otherwise hash the source line, which
 		// all instances of a template share.

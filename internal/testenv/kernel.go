@@ -48,3 +48,32 @@ func DescribeAll(kernels []metrics.Kernel, only ...metrics.Metric) []string {
 	}
 	return rows
 }
+
+// Kernels is the reverse of DescribeAll: "name gfx908 vgpr=64 agpr=0..4 lds=0|8".
+func Kernels(descriptions ...string) (kernels []metrics.Kernel) {
+	number := func(text string) int {
+		if n, err := strconv.Atoi(text); err == nil {
+			return n
+		}
+		return metrics.Unbounded
+	}
+	for _, description := range descriptions {
+		fields := strings.Fields(description)
+		k := metrics.Kernel{Name: fields[0]}
+		for _, field := range fields[1:] {
+			name, value, _ := strings.Cut(field, "=")
+			m, isMetric := metrics.Lookup(name)
+			if least, most, isRange := strings.Cut(value, ".."); isRange {
+				k.SetRange(m, number(least), number(most))
+			} else if one, other, isChoice := strings.Cut(value, "|"); isChoice {
+				k.SetCandidates(m, []int{number(one), number(other)})
+			} else if isMetric {
+				k.Set(m, number(value))
+			} else {
+				k.Target = field
+			}
+		}
+		kernels = append(kernels, k)
+	}
+	return kernels
+}

@@ -1,0 +1,164 @@
+package diff
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// build takes kernels separated by commas.
+func build(kernels string) *report.Report {
+	return &report.Report{Kernels: testenv.Kernels(strings.Split(kernels, ",")...)}
+}
+
+func describe(r *Result) string {
+	var all []string
+	for _, c := range r.Changes {
+		text := strings.TrimSpace(fmt.Sprint(c.Kind, " ", c.Kernel().Name, " ", c.Target()))
+		if c.Effects != nil {
+			text += " " + string(c.Effects[0].Harm)
+		}
+		if c.Count > 1 {
+			text += fmt.Sprint(" x", c.Count)
+		}
+		all = append(all, text)
+	}
+	for _, gap := range r.Gaps {
+		all = append(all, strings.Split(gap.Cause, ":")[0])
+	}
+	return strings.Join(all, ", ")
+}
+
+func TestKernels(t *testing.T) {
+	for _, c := range []struct{ name, base, head, want string }{
+		{"registers alone", "k vgpr=30 occupancy=8", "k vgpr=32 occupancy=8", "changed k"},
+		{"one side only", "k vgpr=30", "k vgpr=30 vgpr_spill=9", ""},
+		{
+			"ranking", "a scratch=0,b vgpr_spill=1,c occupancy=10,d occupancy=2,e vgpr_spill=0,f sgpr_spill=0",
+			"a scratch=900,b vgpr_spill=300,c occupancy=7,d occupancy=1,e vgpr_spill=1,f sgpr_spill=400",
+			"regressed e new-spill, regressed d occupancy, regressed c occupancy, regressed b spills, regressed f spills, regressed a scratch",
+		},
+		{"a new spill outweighs a wave", "k vgpr_spill=0 occupancy=2", "k vgpr_spill=1 occupancy=4", "regressed k new-spill"},
+		{"a stack turns dynamic", "k scratch=16 dynamic_stack=0", "k scratch=0 dynamic_stack=1", "regressed k scratch"},
+		{"a cubin starts to spill", "k sm_90 spill_bytes=0..0", "k sm_90 spill_bytes=1..", "regressed k sm_90 new-spill"},
+		{"reserved shared memory", "k sm_90 spill_bytes=0 lds=64", "k sm_90 spill_bytes=0..0 lds=1088", ""},
+		{"a KiB more in a cubin", "k sm_90 spill_bytes=0..0 lds=64", "k sm_90 spill_bytes=0..0 lds=1088", "changed k sm_90"},
+		{"a range that holds the figure", "k vgpr=62", "k gfx90a vgpr=61..64", ""},
+		{"ambiguity that may hide a spill", "k vgpr_spill=0", "k vgpr_spill=0|300", "cannot tell whether vgpr_spill moved in 1 kernel"},
+		{"ambiguity that cannot", "k vgpr_spill=0", "k vgpr_spill=5|300", "regressed k new-spill"},
+
+		{"a changed signature", "_Z1kPf vgpr=1", "_Z1kPfi vgpr=1", "changed _Z1kPfi"},
+		{"another instance", "a,_Z1kILi1EEvv vgpr=1", "a,_Z1kILi2EEvv vgpr=1", "added _Z1kILi2EEvv, removed _Z1kILi1EEvv"},
+		{"namesakes in any order", "k vgpr=1,k vgpr=2", "k vgpr=2,k vgpr=1", ""},
+		{"fewer copies", "k vgpr=1,k vgpr=1,k vgpr=1", "k vgpr=1", ""},
+		{"one copy spills", "k vgpr_spill=0,k vgpr_spill=0", "k vgpr_spill=7,k vgpr_spill=0", "regressed k new-spill"},
+		{"all copies spill", "k vgpr_spill=0,k vgpr_spill=0", "k vgpr_spill=7,k vgpr_spill=7,k vgpr_spill=7", "regressed k new-spill x2"},
+		{"the nearer namesake", "k vgpr_spill=0,k vgpr_spill=90", "k vgpr_spill=80", "improved k spills, removed k"},
+
+		{"by target", "k gfx908 vgpr_spill=0,k gfx90a vgpr_spill=5", "k gfx908 vgpr_spill=5,k gfx90a vgpr_spill=0", "regressed k gfx908 new-spill, improved k gfx90a new-spill"},
+		{"features left out", "k gfx90a vgpr=1", "k gfx90a:xnack- vgpr=2", "changed k gfx90a:xnack-"},
+		{"other targets", "k gfx908 vgpr=1", "k gfx90a vgpr=1", "added k gfx90a, removed k gfx908, the two sides have nothing in common; the base is for gfx908 and the head for gfx90a"},
+		{"a log is never NVIDIA's", "k vgpr=1", "k sm_90 vgpr_count=1", "added k sm_90, removed k, the two sides have nothing in common"},
+		{"AGPRs show the target", "k vgpr=9 agpr=0", "k gfx908 vgpr=8 agpr=0,k gfx1030 vgpr=9", "added k gfx1030, changed k gfx908"},
+		{"a log of two targets", "k vgpr=9 agpr=0,k vgpr=7 agpr=0", "k gfx908 vgpr=7 agpr=0,k gfx90a vgpr=8 agpr=0", "changed k gfx90a"},
+		{"a log that fits two", "k vgpr=9 agpr=0", "k gfx908 vgpr=7 agpr=0,k gfx90a vgpr=8 agpr=0", "cannot pair 3 kernels"},
+		{"two logs of two targets", "k vgpr=9 agpr=0 vgpr_spill=0,k vgpr=9 vgpr_spill=4", "k vgpr=9 vgpr_spill=0,k vgpr=9 agpr=0 vgpr_spill=4", "regressed k new-spill, improved k new-spill"},
+
+		{"one kernel deleted", "a,b,c", "a,b", "removed c"},
+		{"a cached build", "a,b,c", "a", "removed b, removed c, the head is partial"},
+	} {
+		if got := describe(Compare(build(c.base), build(c.head))); got != c.want {
+			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestTotalsLeaveOutWhatIsMissing(t *testing.T) {
+	got := Compare(build("a vgpr_spill=5,b vgpr_spill=300,c vgpr_spill=2"), build("a vgpr_spill=6,c,d vgpr_spill=1")).Totals
+	if d := cmp.Diff([]Total{{Metric: metrics.VGPRSpill, Kernels: 1, Before: 5, After: 6, Hurt: 1}}, got); d != "" {
+		t.Error(d)
+	}
+}
+
+func TestThresholds(t *testing.T) {
+	o := Options{Thresholds: map[metrics.Metric]Threshold{metrics.VGPRSpill: {Amount: 4}, metrics.Scratch: {Share: 0.1}}}
+	got := describe(o.Compare(build("a vgpr_spill=0,b vgpr_spill=0,c scratch=100,d scratch=100"), build("a vgpr_spill=4,b vgpr_spill=5,c scratch=110,d scratch=111")))
+	if want := "regressed b new-spill, regressed d scratch, changed a, changed c"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func randomBuild(rng *rand.Rand) *report.Report {
+	pick := func(choices ...string) string { return choices[rng.IntN(len(choices))] }
+	var kernels []string
+	for range 1 + rng.IntN(10) {
+		kernels = append(kernels, strings.Join([]string{
+			pick("a", "a", "_Z1kPf", "_Z1kPfi", "_Z1tILi1EEvv", "_Z1tILi1ELb0EEvv"), pick("", "", "gfx908", "gfx90a", "gfx90a:xnack-", "gfx1030", "sm_90"),
+			pick("vgpr=8", "vgpr=64", "vgpr=61..64", ""), pick("agpr=0", ""), pick("vgpr_spill=0", "vgpr_spill=3", "vgpr_spill=90", "vgpr_spill=0|3"),
+			pick("occupancy=2", "occupancy=4", ""), pick("scratch=0", "scratch=64"),
+		}, " "))
+	}
+	return &report.Report{Kernels: testenv.Kernels(kernels...)}
+}
+
+func TestProperties(t *testing.T) {
+	opposite := map[Kind]Kind{Regressed: Improved, Improved: Regressed, Added: Removed, Removed: Added, Changed: Changed}
+	lines := func(r *Result, swapped bool) (all []string) {
+		for _, c := range r.Changes {
+			var sides [2]string
+			for i, k := range []*metrics.Kernel{c.Base, c.Head} {
+				if k != nil {
+					sides[i] = testenv.Describe(k)
+				}
+			}
+			if swapped {
+				c.Kind, sides[0], sides[1] = opposite[c.Kind], sides[1], sides[0]
+			}
+			all = append(all, fmt.Sprint(c.Kind, c.Count, sides))
+		}
+		return all
+	}
+	rng := rand.New(rand.NewPCG(6, 6))
+	for range 3000 {
+		base, head := randomBuild(rng), randomBuild(rng)
+		input := fmt.Sprintf("%q\n%q", testenv.DescribeAll(base.Kernels), testenv.DescribeAll(head.Kernels))
+		if r := Compare(base, base); len(r.Changes)+len(r.Gaps) > 0 {
+			t.Fatalf("differs from itself: %s\n%s", describe(r), input)
+		}
+		forward := lines(Compare(base, head), false)
+		if d := cmp.Diff(slices.Sorted(slices.Values(forward)), slices.Sorted(slices.Values(lines(Compare(head, base), true)))); d != "" {
+			t.Fatalf("swapping the sides:\n%s\n%s", d, input)
+		}
+		for _, k := range [][]metrics.Kernel{base.Kernels, head.Kernels} {
+			rng.Shuffle(len(k), func(i, j int) { k[i], k[j] = k[j], k[i] })
+		}
+		if d := cmp.Diff(forward, lines(Compare(base, head), false)); d != "" {
+			t.Fatalf("shuffling:\n%s\n%s", d, input)
+		}
+	}
+}
+
+// BenchmarkCompare shows how time grows when every kernel changes.
+func BenchmarkCompare(b *testing.B) {
+	for _, n := range []int{8_800, 88_000, 880_000} {
+		base, head := &report.Report{}, &report.Report{}
+		for i := range n {
+			name := fmt.Sprintf("_Z6kernelILi%dEEvPf gfx%d ", i/8, 900+i%8)
+			base.Kernels = append(base.Kernels, testenv.Kernels(name+"vgpr=64 vgpr_spill=9")...)
+			head.Kernels = append(head.Kernels, testenv.Kernels(fmt.Sprint(name, "vgpr=60 vgpr_spill=", i%20))...)
+		}
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				Compare(base, head)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/kernel")
+		})
+	}
+}

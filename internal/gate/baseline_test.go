@@ -1,0 +1,79 @@
+package gate
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+func buildOf(kernels string) *report.Report {
+	return &report.Report{Kernels: testenv.Kernels(strings.Split(kernels, ",")...)}
+}
+
+func TestBaseline(t *testing.T) {
+	const bad, good = " vgpr=64 vgpr_spill=300", " vgpr=8 vgpr_spill=0"
+	for _, c := range []struct {
+		name, base, head string
+		want             Status
+		updated          string // the names, targets and spills; empty if unchanged
+	}{
+		{"as bad", "k" + bad, "k" + bad, Pass, ""},
+		{"worse", "k" + bad, "k vgpr=64 vgpr_spill=301", Fail, ""},
+		{"better", "k gfx1030" + bad, "k vgpr=64 vgpr_spill=250", Pass, "k gfx1030 vgpr_spill=250"},
+		{"one better, one worse", "a" + bad + ",b" + good, "a" + good + ",b" + bad, Fail, "a vgpr_spill=0,b vgpr_spill=0"},
+		{"new", "a" + bad, "a" + bad + ",b" + bad, Fail, ""},
+		{"renamed", "_Z1kPf" + bad, "_Z1kPfi" + bad, Pass, "_Z1kPfi vgpr_spill=300"},
+		{"gone", "a" + good + ",b" + bad, "a" + good, Pass, "a vgpr_spill=0"},
+		{"cached", "a" + bad + ",b" + bad + ",c" + bad, "a" + good, Unknown, ""},
+		{"nothing in common", "a" + bad, "b" + good, Unknown, ""},
+		{"on another target", "k gfx908" + bad + ",k gfx90a" + good, "k gfx90a" + bad, Fail, ""},
+		{"one job of a matrix", "k gfx908" + bad + ",k gfx90a" + bad, "k gfx90a" + good, Pass, "k gfx908 vgpr_spill=300,k gfx90a vgpr_spill=0"},
+		{"the binary of the same compile", "k vgpr=62 vgpr_spill=300", "k gfx90a vgpr=61..64 vgpr_spill=300", Pass, ""},
+		{"no longer known", "k" + bad, "k vgpr_spill=280", Fail, ""},
+		{"unknown then and now", "k vgpr_spill=0", "k vgpr_spill=0", Unknown, ""},
+		{"perhaps worse", "k" + bad, "k vgpr=64 vgpr_spill=250|400", Fail, ""},
+	} {
+		res := Check(buildOf(c.head), Policy{Baseline: &Baseline{Report: buildOf(c.base), Name: "b.json", Missing: 0.1}})
+		updated := ""
+		if r := res.Ratchet(nil); r.Changed() {
+			updated = strings.Join(testenv.DescribeAll(r.Report.Kernels, metrics.VGPRSpill), ",")
+		}
+		if res.Verdict != c.want || updated != c.updated {
+			t.Errorf("%s: %s and %q, want %s and %q", c.name, res.Verdict, updated, c.want, c.updated)
+		}
+	}
+}
+
+func TestDiffVerdict(t *testing.T) {
+	const same = "same vgpr=1 vgpr_spill=0"
+	for _, c := range []struct {
+		base, head, triggers string
+		want                 Status
+	}{
+		{"k scratch=0", "k scratch=4", "", Fail},
+		{"k scratch=0", "k scratch=4", "new-spill rule", Pass},
+		{"k vgpr_spill=0", "k vgpr_spill=4", "spills", Fail},
+		{"k vgpr_spill=0", "k vgpr_spill=4", "none", Pass},
+		{"k vgpr_spill=1 occupancy=2", "k vgpr_spill=9 occupancy=4", "", Pass},
+		{"k vgpr_spill=1 occupancy=2", "k vgpr_spill=9 occupancy=4", "spills", Fail},
+		{"k vgpr=128 vgpr_spill=1 occupancy=2", "k vgpr=64 vgpr_spill=900 occupancy=4", "", Fail},
+		{"k vgpr=64 vgpr_spill=900", "k vgpr=64 vgpr_spill=800", "", Pass},
+		{"k sgpr=1", "k sgpr=2", "", Pass},
+		{"k sgpr=1", "k sgpr=2", "any", Fail},
+		{same, same + ",k vgpr=64 vgpr_spill=192", "", Pass},
+		{same, same + ",k vgpr=64 vgpr_spill=193", "", Fail},
+		{same, same + ",k vgpr_spill=0", "", Unknown},
+		{same, same + ",k vgpr=1 vgpr_spill=0", "added", Fail},
+		{same, "k vgpr=64 vgpr_spill=900", "", Unknown},
+		{"a scratch=0,b,c", "a scratch=4", "", Fail},
+		{"a scratch=4,b,c", "a scratch=0", "none", Unknown},
+	} {
+		if got := JudgeDiff(diff.Compare(buildOf(c.base), buildOf(c.head)), Policy{}, strings.Fields(c.triggers)).Verdict; got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}

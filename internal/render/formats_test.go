@@ -1,0 +1,180 @@
+package render
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"html"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	markup "github.com/yuin/goldmark/renderer/html"
+)
+
+var hostile = []string{"=cmd|'/c calc'!A1", "a<img src=x>|b", "`x`` y", "::error::x, y", "100%0A", "</details>*x*"}
+
+// spilling returns a build in which each name spills so many registers.
+func spilling(spills int, names ...string) *report.Report {
+	r := &report.Report{}
+	for _, name := range names {
+		k := testenv.Kernels(fmt.Sprint("k gfx908 vgpr=64 vgpr_spill=", spills))[0]
+		k.Name, k.Source = name, "a b,c:d.hip:7"
+		r.Kernels = append(r.Kernels, k)
+	}
+	return r
+}
+
+func judged(names ...string) (*gate.Result, *gate.Diff) {
+	return gate.Check(spilling(300, names...), gate.Policy{}), gate.JudgeDiff(diff.Compare(spilling(0, names...), spilling(300, names...)), gate.Policy{}, nil)
+}
+
+func written(t *testing.T, write func(w io.Writer) error) string {
+	t.Helper()
+	var out strings.Builder
+	if err := write(&out); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func asGiven(path string) string { return path }
+
+func wantNames(t *testing.T, format string, got []string) {
+	t.Helper()
+	for _, name := range hostile {
+		if !slices.ContainsFunc(got, func(text string) bool { return strings.Contains(strings.ReplaceAll(text, `:\:`, "::"), name) }) {
+			t.Errorf("%s lacks %q: %q", format, name, got)
+		}
+	}
+}
+
+func TestNamesStayTextInMarkdown(t *testing.T) {
+	res, d := judged(append(hostile, "<b>t<1>", "<b>t<2>", "<b>t<3>")...)
+	for _, text := range []string{written(t, func(w io.Writer) error { return CheckMarkdown(w, res) }), written(t, func(w io.Writer) error { return DiffMarkdown(w, d) })} {
+		var page bytes.Buffer
+		if err := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(markup.WithUnsafe())).Convert([]byte(text), &page); err != nil {
+			t.Fatal(err)
+		}
+		var spans []string
+		for _, match := range regexp.MustCompile(`<code>([^<]*)</code>`).FindAllStringSubmatch(page.String(), -1) {
+			spans = append(spans, html.UnescapeString(match[1]))
+		}
+		wantNames(t, "Markdown", spans)
+		if regexp.MustCompile(`<(img|em|b>t)`).Match(page.Bytes()) || strings.Count(page.String(), "<details>") != strings.Count(page.String(), "</details>") {
+			t.Errorf("a name became markup:\n%s", &page)
+		}
+	}
+}
+
+func TestNamesStayTextInCSV(t *testing.T) {
+	res, d := judged(hostile...)
+	for _, text := range []string{written(t, func(w io.Writer) error { return CheckCSV(w, res) }), written(t, func(w io.Writer) error { return DiffCSV(w, d) })} {
+		records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+		cells := slices.Concat(records...)
+		if wantNames(t, "CSV", cells); err != nil || slices.ContainsFunc(cells, func(cell string) bool { return strings.HasPrefix(cell, "=") }) {
+			t.Errorf("%v\n%s", err, text)
+		}
+	}
+}
+
+func TestNamesStayTextInBulletins(t *testing.T) {
+	res, d := judged(hostile...)
+	unescape := strings.NewReplacer("%3A", ":", "%2C", ",", "%25", "%")
+	command := regexp.MustCompile(`^::error file=a b%2Cc%3Ad.hip,line=7,title=([^:,]*)::`)
+	for _, b := range []*Bulletin{CheckBulletin(res), DiffBulletin(d)} {
+		var names []string
+		for line := range strings.Lines(written(t, func(w io.Writer) error { return b.GitHub(w, asGiven) })) {
+			if match := command.FindStringSubmatch(line); match != nil {
+				names = append(names, unescape.Replace(match[1]))
+			} else {
+				t.Errorf("not an annotation: %s", line)
+			}
+		}
+		wantNames(t, "GitHub", names)
+
+		names = nil
+		junit.Read(strings.NewReader(written(t, b.JUnit)), "", func(test *junit.Test) {
+			if test.Outcome == junit.Failed {
+				names = append(names, test.Name)
+			}
+		})
+		wantNames(t, "JUnit", names)
+
+		names = nil
+		for _, r := range readSARIF(t, b).Results {
+			names = append(names, *r.Message.Text)
+		}
+		wantNames(t, "SARIF", names)
+	}
+}
+
+func readSARIF(t *testing.T, b *Bulletin) *sarif.Run {
+	t.Helper()
+	text := written(t, func(w io.Writer) error { return b.SARIF(w, "1", "/tmp/in put.so", asGiven) })
+	if err := testenv.SARIFError(text); err != nil {
+		t.Fatal(err)
+	}
+	read, err := sarif.FromString(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return read.Runs[0]
+}
+
+func TestSARIFFingerprints(t *testing.T) {
+	of := func(r *report.Report) (all []string) {
+		for _, result := range readSARIF(t, CheckBulletin(gate.Check(r, gate.Policy{}))).Results {
+			all = append(all, result.PartialFingerprints["primaryLocationLineHash"])
+		}
+		return slices.Compact(slices.Sorted(slices.Values(all)))
+	}
+	later := spilling(400, "_Z1gPi", "_Z1kILi2EEvPfi", "_Z1kILi1EEvPfi", "_Z1gPf")
+	later.Kernels[1].Source, later.Kernels[2].Source = "moved.hip:90", ""
+	if before, after := of(spilling(300, "_Z1kILi1EEvPf", "_Z1kILi2EEvPf", "_Z1gPf", "_Z1gPi")), of(later); len(before) != 4 || !slices.Equal(before, after) {
+		t.Errorf("%q, then %q", before, after)
+	}
+	if testenv.SARIFError(`{"version":"2.1.0","runs":[{}]}`) == nil {
+		t.Error("the schema accepts a run with no tool")
+	}
+}
+
+func TestMissingEvidenceShowsInEveryBulletin(t *testing.T) {
+	b := CheckBulletin(gate.Check(&report.Report{Gaps: []metrics.Gap{{Input: "log", Cause: "cut"}}}, gate.Policy{}))
+	run := readSARIF(t, b)
+	if tests := b.Tests(); len(tests) != 1 || tests[0].Outcome != junit.Errored || len(run.Results) != 1 || *run.Invocations[0].ExecutionSuccessful {
+		t.Errorf("%+v, %+v", tests, run)
+	}
+	if got := written(t, func(w io.Writer) error { return b.GitHub(w, asGiven) }); got != "::error title=Missing evidence::log: cut\n" {
+		t.Error(got)
+	}
+}
+
+func TestCommentsFit(t *testing.T) {
+	var names []string
+	for i := range 6000 {
+		names = append(names, fmt.Sprintf("f%04d_%s<%d>", i/4, strings.Repeat("é&", i%300), i), fmt.Sprintf("t%d<%d>", i%40, i))
+	}
+	res, d := judged(names...)
+	res.Warnings = []string{strings.Repeat("long ", 100_000)}
+	for _, text := range []string{written(t, func(w io.Writer) error { return CheckMarkdown(w, res) }), written(t, func(w io.Writer) error { return DiffMarkdown(w, d) })} {
+		if n := utf8.RuneCountInString(text); n > 65536 || n < 20000 || !strings.Contains(text, "Cut to fit") || strings.Count(text, "<details>") != strings.Count(text, "</details>") {
+			t.Errorf("%d characters, ending in %s", n, text[len(text)-300:])
+		}
+	}
+	if got := written(t, func(w io.Writer) error { return DiffBulletin(d).GitHub(w, asGiven) }); strings.Count(got, "\n") != 10 || !strings.Contains(got, "and 11991 more") {
+		t.Error(got)
+	}
+}
