@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/atomicfile"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/input"
 	"github.com/spillstat/spillstat/internal/render"
@@ -32,17 +33,17 @@ func (f *baselineFlags) declare(flags *pflag.FlagSet) {
 func (f *baselineFlags) validate(paths []string) error {
 	switch {
 	case f.update && f.Name == "":
-		return usagef("--update-baseline needs --baseline REPORT")
+		return command.Usagef("--update-baseline needs --baseline REPORT")
 	case f.Name == input.Stdin:
-		return usagef("the baseline must be a file or REF:PATH")
-	case f.update && refuseOverwrite(f.Name, paths) != nil:
-		return usagef("the baseline %s is also an input", f.Name)
+		return command.Usagef("the baseline must be a file or REF:PATH")
+	case f.update && command.RefuseOverwrite(f.Name, paths) != nil:
+		return command.Usagef("the baseline %s is also an input", f.Name)
 	}
 	return nil
 }
 
 // load returns nil if there is no baseline. It keeps every target, so that an update does.
-func (f *baselineFlags) load(s Streams) (_ *gate.Baseline, err error) {
+func (f *baselineFlags) load(s command.Streams) (_ *gate.Baseline, err error) {
 	switch {
 	case f.Name == "":
 		return nil, nil
@@ -74,7 +75,7 @@ func readPlainReport(path string) (*report.Report, error) {
 }
 
 // store writes the tightened baseline, if that was asked for.
-func (f *baselineFlags) store(s Streams, res *gate.Result, rules []gate.Rule) error {
+func (f *baselineFlags) store(s command.Streams, res *gate.Result, rules []gate.Rule) error {
 	if !f.update {
 		return nil
 	}

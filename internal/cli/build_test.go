@@ -11,13 +11,14 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/testenv"
 )
 
 // run runs spillstat in this process.
 func run(stdin string, args ...string) (status int, stdout, stderr string) {
 	var out, errOut bytes.Buffer
-	status = Main(args, Streams{strings.NewReader(stdin), &out, &errOut})
+	status = Program.Main(args, command.Streams{In: strings.NewReader(stdin), Out: &out, Err: &errOut})
 	return status, out.String(), errOut.String()
 }
 
@@ -42,13 +43,13 @@ func TestRealParallelBuildFails(t *testing.T) {
 			}
 
 			log := build("-j4")
-			if status, stdout, stderr := run(log, "check", "-"); status == exitFine || !strings.Contains(stdout, " of 24 kernels") {
+			if status, stdout, stderr := run(log, "check", "-"); status == command.Fine || !strings.Contains(stdout, " of 24 kernels") {
 				t.Errorf("torn: status %d\n%s%s\nfor:\n%s", status, stdout, stderr, log)
 			}
-			if status, stdout, _ := run(build("-j4", "-B", "-O"), "check", "-"); status != exitFindings || strings.Contains(stdout, "UNKNOWN") {
+			if status, stdout, _ := run(build("-j4", "-B", "-O"), "check", "-"); status != command.Findings || strings.Contains(stdout, "UNKNOWN") {
 				t.Errorf("with make -O: status %d\n%s", status, stdout)
 			}
-			if status, _, stderr := run(build(), "check", "-"); status != exitCannotTell || !strings.Contains(stderr, "up-to-date") {
+			if status, _, stderr := run(build(), "check", "-"); status != command.CannotTell || !strings.Contains(stderr, "up-to-date") {
 				t.Errorf("up to date: status %d\n%s", status, stderr)
 			}
 		})
@@ -84,8 +85,8 @@ func TestLostOutputIsNoPass(t *testing.T) {
 		{"scan", "-", "--format", "csv"},
 	} {
 		var stderr bytes.Buffer
-		status := Main(args, Streams{strings.NewReader(testenv.Sample(t, "metrics.log")), fullDisk{}, &stderr})
-		if status != exitCannotTell || !strings.Contains(stderr.String(), "no space left") {
+		status := Program.Main(args, command.Streams{strings.NewReader(testenv.Sample(t, "metrics.log")), fullDisk{}, &stderr})
+		if status != command.CannotTell || !strings.Contains(stderr.String(), "no space left") {
 			t.Errorf("%v: status %d, %s", args, status, &stderr)
 		}
 	}

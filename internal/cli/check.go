@@ -6,14 +6,15 @@ import (
 	"slices"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/input"
 	"github.com/spillstat/spillstat/internal/render"
 )
 
-var checkCommand = command{
-	name: "check", arguments: "INPUT...", summary: "fail if a kernel breaks a limit",
-	about: `Check every kernel of a build against limits.
+var checkCommand = command.Command{
+	Name: "check", Arguments: "INPUT...", Summary: "fail if a kernel breaks a limit",
+	About: `Check every kernel of a build against limits.
 
 ` + aboutInputs + `
 
@@ -22,12 +23,12 @@ With no rule, AMD kernels get --max vgpr+vgpr_spill=256 and NVIDIA kernels
 if a kernel fails, and 2 if evidence is missing.
 
 ` + aboutMetrics(),
-	examples: `  make 2>&1 | spillstat check - --tee
+	Examples: `  make 2>&1 | spillstat check - --tee
   spillstat check dist/kernels.whl --ignore ci/spills.txt --min-kernels 600
   spillstat check metrics.log --ignore scripts/hip/gcn-cdna-vgpr-check.py
   spillstat check build/ --baseline ci/kernels.json --format github -o s.sarif
   spillstat check metrics.log --max vgpr_spill=0 --min occupancy=2`,
-	setup: func(flags *pflag.FlagSet) runner {
+	Setup: func(flags *pflag.FlagSet) command.Runner {
 		o := &checkOptions{}
 		declareRules(flags, &o.policy)
 		o.declareLists(flags)
@@ -35,7 +36,7 @@ if a kernel fails, and 2 if evidence is missing.
 		o.baseline.declare(flags)
 		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
 		o.input.declare(flags)
-		o.output.declare(flags, verdictFormats...)
+		o.output.Declare(flags, verdictFormats...)
 		return o.run
 	},
 }
@@ -48,12 +49,12 @@ type checkOptions struct {
 
 func (o *checkOptions) validate(paths []string) error {
 	if o.tee && !slices.Contains(paths, input.Stdin) {
-		return usagef("--tee passes standard input through, so one input must be -")
+		return command.Usagef("--tee passes standard input through, so one input must be -")
 	}
-	return cmp.Or(o.input.validate(paths), o.baseline.validate(paths), o.output.validate(slices.Concat(paths, o.lists, []string{o.baseline.Name})))
+	return cmp.Or(o.input.validate(paths), o.baseline.validate(paths), o.output.Validate(slices.Concat(paths, o.lists, []string{o.baseline.Name})))
 }
 
-func (o *checkOptions) run(s Streams, paths []string) (int, error) {
+func (o *checkOptions) run(s command.Streams, paths []string) (int, error) {
 	if err := o.validate(paths); err != nil {
 		return 0, err
 	}
@@ -67,14 +68,14 @@ func (o *checkOptions) run(s Streams, paths []string) (int, error) {
 
 	finish := func() error { return nil }
 	if o.tee {
-		tee := input.NewTee(s.In, o.output.aside(s))
+		tee := input.NewTee(s.In, o.output.Aside(s))
 		s.In, finish = tee, tee.Finish
 	}
 	build := o.input.load(s, paths)
-	teeErr := stdoutError(finish())
+	teeErr := command.StdoutError(finish())
 	res := gate.Check(build, o.policy)
 
-	err = o.output.writeVerdict(s, verdictWriters{
+	err = o.writeVerdict(s, verdictWriters{
 		table:    func(w io.Writer, style render.Style) error { return render.Check(w, res, style) },
 		json:     func(w io.Writer) error { return render.CheckJSON(w, res) },
 		csv:      func(w io.Writer) error { return render.CheckCSV(w, res) },
@@ -82,6 +83,6 @@ func (o *checkOptions) run(s Streams, paths []string) (int, error) {
 		bulletin: func() *render.Bulletin { return render.CheckBulletin(res) },
 		input:    paths[0],
 	})
-	render.Problems(s.Err, res.Warnings, res.Gaps, styleOf(s.Err))
-	return exitStatus(res.Verdict), cmp.Or(o.baseline.store(s, res, o.policy.Rules), err, teeErr)
+	render.Problems(s.Err, res.Warnings, res.Gaps, command.StyleOf(s.Err))
+	return command.StatusOf(res.Verdict), cmp.Or(o.baseline.store(s, res, o.policy.Rules), err, teeErr)
 }

@@ -5,14 +5,15 @@ import (
 	"io"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/provenance"
 	"github.com/spillstat/spillstat/internal/render"
 )
 
-var containsCommand = command{
-	name: "contains", arguments: "REPORT COMMIT", summary: "say whether a fix is in a build",
-	about: `Say whether the build of a report has a commit: in its history or a submodule's,
+var containsCommand = command.Command{
+	Name: "contains", Arguments: "REPORT COMMIT", Summary: "say whether a fix is in a build",
+	About: `Say whether the build of a report has a commit: in its history or a submodule's,
 as a cherry-pick, or as a carried patch. Carried patches that the pinned commits
 have already are named too. The report must come from scan --source.
 
@@ -21,27 +22,27 @@ or a clone of a submodule's upstream. Nothing is fetched.
 
 The exit status is 0 if the build has the commit, 1 if it does not or it was
 reverted, and 2 if the clone or the report cannot tell.`,
-	examples: `  spillstat contains nightly.json 4f2a9c1
+	Examples: `  spillstat contains nightly.json 4f2a9c1
   spillstat contains nightly.json 4f2a9c1 --repo ../llvm-project --format json`,
-	setup: func(flags *pflag.FlagSet) runner {
+	Setup: func(flags *pflag.FlagSet) command.Runner {
 		o := &containsOptions{}
 		flags.StringVar(&o.repo, "repo", ".", "look for the commit in the clone at `DIR`")
-		o.output.declare(flags, formatTable, formatJSON)
+		o.output.Declare(flags, command.Table, command.JSON)
 		return o.run
 	},
 }
 
 type containsOptions struct {
 	repo   string
-	output outputFlags
+	output command.Output
 }
 
-func (o *containsOptions) run(s Streams, args []string) (int, error) {
+func (o *containsOptions) run(s command.Streams, args []string) (int, error) {
 	if len(args) != 2 {
-		return 0, usagef("give a report and a commit")
+		return 0, command.Usagef("give a report and a commit")
 	}
 	var input inputFlags
-	if err := cmp.Or(input.validate(args[:1]), o.output.validate(args[:1])); err != nil {
+	if err := cmp.Or(input.validate(args[:1]), o.output.Validate(args[:1])); err != nil {
 		return 0, err
 	}
 	// A gap may be a job whose report is lost, and whose source was another.
@@ -50,12 +51,12 @@ func (o *containsOptions) run(s Streams, args []string) (int, error) {
 	if len(build.Gaps) == 0 {
 		result = provenance.Contains(build.Provenance, args[1], o.repo)
 	}
-	err := o.output.writeAll(s, func(w io.Writer, format string, style render.Style) error {
-		if format == formatJSON {
+	err := o.output.WriteAll(s, func(w io.Writer, format string, style render.Style) error {
+		if format == command.JSON {
 			return render.ContainsJSON(w, result)
 		}
 		return render.Contains(w, result, style)
 	})
-	render.Problems(s.Err, result.Warnings, result.Gaps, styleOf(s.Err))
-	return exitStatus(result.Verdict), err
+	render.Problems(s.Err, result.Warnings, result.Gaps, command.StyleOf(s.Err))
+	return command.StatusOf(result.Verdict), err
 }

@@ -11,15 +11,16 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/sum"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-var diffCommand = command{
-	name: "diff", arguments: "BASE HEAD", summary: "show what a change did to kernels, tests and timings",
-	about: `Compare two builds, worst first.
+var diffCommand = command.Command{
+	Name: "diff", Arguments: "BASE HEAD", Summary: "show what a change did to kernels, tests and timings",
+	About: `Compare two builds, worst first.
 
 BASE and HEAD are each a build log, a binary, a folder, an archive, JUnit, a
 stored report, - for standard input, or a file in git as REF:PATH.
@@ -37,20 +38,20 @@ Triggers for --fail-on:
   skipped, unmeasured, vanished
                a test of that kind
   any, none`,
-	examples: `  spillstat diff main.log metrics.log
+	Examples: `  spillstat diff main.log metrics.log
   spillstat diff origin/main:ci/kernels.json build/ -o comment.md -o diff.html
   spillstat diff old.so new.so --fail-on new-spill,rule --threshold scratch=16
   spillstat diff last-night.xml tonight.xml --fail-on regression,vanished`,
-	setup: func(flags *pflag.FlagSet) runner {
+	Setup: func(flags *pflag.FlagSet) command.Runner {
 		o := &diffOptions{options: diff.Defaults()}
-		listFunc(flags, "fail-on", "exit 1 on `TRIGGER`, not on regression,rule; may repeat", o.triggers.Add)
-		listFunc(flags, "threshold", "tolerate `MOVE`, such as vgpr_spill=4, scratch=10% or time=5%; may repeat", o.addThreshold)
+		command.ListFunc(flags, "fail-on", "exit 1 on `TRIGGER`, not on regression,rule; may repeat", o.triggers.Add)
+		command.ListFunc(flags, "threshold", "tolerate `MOVE`, such as vgpr_spill=4, scratch=10% or time=5%; may repeat", o.addThreshold)
 		declareMissing(flags, &o.options.Missing)
 		flags.BoolVar(&o.expand, "expand", false, "list every change, and fold no template")
 		declareRules(flags, &o.policy)
 		o.declareLists(flags)
 		o.input.declare(flags)
-		o.output.declare(flags, verdictFormats...)
+		o.output.Declare(flags, verdictFormats...)
 		return o.run
 	},
 }
@@ -108,11 +109,11 @@ func (o *diffOptions) addThreshold(text string) (err error) {
 	return err
 }
 
-func (o *diffOptions) run(s Streams, paths []string) (int, error) {
+func (o *diffOptions) run(s command.Streams, paths []string) (int, error) {
 	if len(paths) != 2 {
-		return 0, usagef("diff takes two inputs, BASE and HEAD, and got %d; join several with scan -o FILE.json", len(paths))
+		return 0, command.Usagef("diff takes two inputs, BASE and HEAD, and got %d; join several with scan -o FILE.json", len(paths))
 	}
-	if err := cmp.Or(o.input.validate(paths), o.output.validate(slices.Concat(paths, o.lists)), o.openLists()); err != nil {
+	if err := cmp.Or(o.input.validate(paths), o.output.Validate(slices.Concat(paths, o.lists)), o.openLists()); err != nil {
 		return 0, err
 	}
 	base, head := o.input.load(s, paths[:1]), o.input.load(s, paths[1:])
@@ -122,7 +123,7 @@ func (o *diffOptions) run(s Streams, paths []string) (int, error) {
 	d := gate.JudgeDiff(o.options.Compare(base, head), o.policy, o.triggers)
 	d.BaseName, d.HeadName, d.Enums = paths[0], paths[1], o.input.enums
 
-	err := o.output.writeVerdict(s, verdictWriters{
+	err := o.writeVerdict(s, verdictWriters{
 		table:    func(w io.Writer, style render.Style) error { return render.Diff(w, d, style, o.expand) },
 		json:     func(w io.Writer) error { return render.DiffJSON(w, d) },
 		csv:      func(w io.Writer) error { return render.DiffCSV(w, d) },
@@ -130,6 +131,6 @@ func (o *diffOptions) run(s Streams, paths []string) (int, error) {
 		bulletin: func() *render.Bulletin { return render.DiffBulletin(d) },
 		input:    paths[1],
 	})
-	render.Problems(s.Err, d.Warnings, d.Gaps, styleOf(s.Err))
-	return exitStatus(d.Verdict), err
+	render.Problems(s.Err, d.Warnings, d.Gaps, command.StyleOf(s.Err))
+	return command.StatusOf(d.Verdict), err
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/testenv"
 )
 
@@ -29,8 +30,8 @@ func TestDocsShowRealOutput(t *testing.T) {
 		updated := testenv.ReadFile(t, page)
 		for _, match := range block.FindAllStringSubmatch(updated, -1) {
 			for session := range strings.SplitSeq(strings.ReplaceAll(match[1], "\n$ ", "\n\x00"), "\x00") {
-				command, shown, _ := strings.Cut(strings.ReplaceAll(session, "\\\n", ""), "\n")
-				args := word.FindAllString(strings.TrimPrefix(command, "go run ./cmd/"), -1)
+				line, shown, _ := strings.Cut(strings.ReplaceAll(session, "\\\n", ""), "\n")
+				args := word.FindAllString(strings.TrimPrefix(line, "go run ./cmd/"), -1)
 				for i := range args {
 					args[i] = strings.Trim(args[i], "'")
 				}
@@ -41,12 +42,12 @@ func TestDocsShowRealOutput(t *testing.T) {
 				case "cat":
 					out.WriteString(testenv.ReadFile(t, args[1]))
 				default:
-					Main(args[1:], Streams{Out: &out, Err: &out})
+					Program.Main(args[1:], command.Streams{Out: &out, Err: &out})
 				}
 				if *update && shown != out.String() {
 					updated = strings.Replace(updated, "$ "+strings.TrimSuffix(session, shown)+shown, "$ "+strings.TrimSuffix(session, shown)+out.String(), 1)
 				} else if diff := cmp.Diff(shown, out.String()); diff != "" {
-					t.Errorf("%s: %s (-shown +printed):\n%s", filepath.Base(page), command, diff)
+					t.Errorf("%s: %s (-shown +printed):\n%s", filepath.Base(page), line, diff)
 				}
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/atomicfile"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/upkeep"
@@ -40,7 +41,7 @@ func (f *evidenceFlags) options() ignorelist.Options {
 }
 
 // load reads a build. With any gap, nothing can be concluded from it.
-func (f *evidenceFlags) load(s Streams, paths []string) (*upkeep.Evidence, []metrics.Gap) {
+func (f *evidenceFlags) load(s command.Streams, paths []string) (*upkeep.Evidence, []metrics.Gap) {
 	build := f.input.load(s, paths)
 	return &upkeep.Evidence{Report: build, Policy: f.policy}, gate.InputGaps(build, f.policy)
 }
@@ -48,12 +49,12 @@ func (f *evidenceFlags) load(s Streams, paths []string) (*upkeep.Evidence, []met
 var errIncomplete = errors.New("the list is left as it is, because kernels may be missing from the input")
 
 // loadWhole is like load, for a command that edits.
-func (f *evidenceFlags) loadWhole(s Streams, paths []string) (*upkeep.Evidence, error) {
+func (f *evidenceFlags) loadWhole(s command.Streams, paths []string) (*upkeep.Evidence, error) {
 	if err := f.input.validate(paths); err != nil {
 		return nil, err
 	}
 	evidence, gaps := f.load(s, paths)
-	if render.Problems(s.Err, evidence.Report.Warnings, gaps, styleOf(s.Err)); len(gaps) > 0 {
+	if render.Problems(s.Err, evidence.Report.Warnings, gaps, command.StyleOf(s.Err)); len(gaps) > 0 {
 		return nil, errIncomplete
 	}
 	return evidence, nil
@@ -62,12 +63,12 @@ func (f *evidenceFlags) loadWhole(s Streams, paths []string) (*upkeep.Evidence, 
 // editFlags are the flags of a command that changes a list.
 type editFlags struct {
 	dryRun bool
-	output outputFlags
+	output command.Output
 }
 
 func (f *editFlags) declare(flags *pflag.FlagSet) {
 	declareDryRun(flags, &f.dryRun)
-	f.output.declare(flags, formatTable, formatMarkdown, formatJSON)
+	f.output.Declare(flags, command.Table, command.Markdown, command.JSON)
 }
 
 func declareDryRun(flags *pflag.FlagSet, p *bool) {
@@ -75,7 +76,7 @@ func declareDryRun(flags *pflag.FlagSet, p *bool) {
 }
 
 // apply reads the whole build, lets change edit the list by it, and finishes.
-func (f *editFlags) apply(s Streams, list *ignorelist.List, build *evidenceFlags, inputs []string, change func(*upkeep.Outcome, *upkeep.Evidence) error) error {
+func (f *editFlags) apply(s command.Streams, list *ignorelist.List, build *evidenceFlags, inputs []string, change func(*upkeep.Outcome, *upkeep.Evidence) error) error {
 	evidence, err := build.loadWhole(s, inputs)
 	if err != nil {
 		return err
@@ -88,7 +89,7 @@ func (f *editFlags) apply(s Streams, list *ignorelist.List, build *evidenceFlags
 }
 
 // finish saves the list, or shows its diff, and prints the summary.
-func (f *editFlags) finish(s Streams, o *upkeep.Outcome) error {
+func (f *editFlags) finish(s command.Streams, o *upkeep.Outcome) error {
 	if err := f.save(o); err != nil {
 		return err
 	}
@@ -102,25 +103,25 @@ func (f *editFlags) save(o *upkeep.Outcome) error {
 	return writeFile(o.After.Name(), o.After.Bytes())
 }
 
-func (f *editFlags) report(s Streams, o *upkeep.Outcome) error {
+func (f *editFlags) report(s command.Streams, o *upkeep.Outcome) error {
 	o.Warnings = append(o.Warnings, gate.ListWarnings(o.After)...)
 	var diffErr error
 	if f.dryRun {
-		w := f.output.aside(s)
-		diffErr = render.Patch(w, o.Before.Name(), o.Before.String(), o.After.String(), styleOf(w))
+		w := f.output.Aside(s)
+		diffErr = render.Patch(w, o.Before.Name(), o.Before.String(), o.After.String(), command.StyleOf(w))
 	}
 
 	write := func(w io.Writer, format string, _ render.Style) error {
 		switch format {
-		case formatJSON:
+		case command.JSON:
 			return render.ChangesJSON(w, o)
-		case formatMarkdown:
+		case command.Markdown:
 			return render.ChangesMarkdown(w, o)
 		}
 		return render.Changes(w, o)
 	}
-	err := cmp.Or(f.output.writeAll(s, write), stdoutError(diffErr))
-	render.Problems(s.Err, o.Warnings, nil, styleOf(s.Err))
+	err := cmp.Or(f.output.WriteAll(s, write), command.StdoutError(diffErr))
+	render.Problems(s.Err, o.Warnings, nil, command.StyleOf(s.Err))
 	return err
 }
 
@@ -148,7 +149,7 @@ func declareAddition(flags *pflag.FlagSet, a *upkeep.Addition) {
 // splitList takes the LIST off a command's arguments.
 func splitList(args []string) (list string, rest []string, err error) {
 	if len(args) == 0 {
-		return "", nil, usagef("no list: name its file")
+		return "", nil, command.Usagef("no list: name its file")
 	}
 	return args[0], args[1:], nil
 }

@@ -5,19 +5,20 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/upkeep"
 )
 
-var addCommand = command{
-	name: "ignore add", arguments: "LIST INPUT... --reason TEXT", summary: "accept the kernels that fail now",
-	about: `Add the kernels that fail now to a list, with today's figures as ceilings. A
+var addCommand = command.Command{
+	Name: "ignore add", Arguments: "LIST INPUT... --reason TEXT", Summary: "accept the kernels that fail now",
+	About: `Add the kernels that fail now to a list, with today's figures as ceilings. A
 kernel that has outgrown or outlived its entry gets that entry renewed. A list
 that does not exist is created.
 
 ` + aboutLists,
-	examples: `  spillstat ignore add spills.txt metrics.log --reason 'the state does not fit'
+	Examples: `  spillstat ignore add spills.txt metrics.log --reason 'the state does not fit'
   spillstat ignore add spills.txt build/ --filter attend --reason 'until the rewrite' --expires 2099-03-01`,
-	setup: func(flags *pflag.FlagSet) runner {
+	Setup: func(flags *pflag.FlagSet) command.Runner {
 		var (
 			addition upkeep.Addition
 			build    evidenceFlags
@@ -28,20 +29,20 @@ that does not exist is created.
 		build.declare(flags)
 		edit.declare(flags)
 
-		return func(s Streams, args []string) (int, error) {
+		return func(s command.Streams, args []string) (int, error) {
 			path, inputs, err := splitList(args)
-			if err := cmp.Or(err, edit.output.validate(args)); err != nil {
+			if err := cmp.Or(err, edit.output.Validate(args)); err != nil {
 				return 0, err
 			}
 			if strings.TrimSpace(addition.Reason) == "" {
-				return 0, usagef("say with --reason why the kernels are accepted")
+				return 0, command.Usagef("say with --reason why the kernels are accepted")
 			}
 			list, err := upkeep.OpenOrNew(path, build.options())
 			if err != nil {
 				return 0, err
 			}
 			addition.Targets = build.input.targets
-			return exitFine, edit.apply(s, list, &build, inputs, func(outcome *upkeep.Outcome, evidence *upkeep.Evidence) error {
+			return command.Fine, edit.apply(s, list, &build, inputs, func(outcome *upkeep.Outcome, evidence *upkeep.Evidence) error {
 				return outcome.Add(evidence, addition)
 			})
 		}

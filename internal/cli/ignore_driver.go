@@ -5,18 +5,19 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/upkeep"
 )
 
-var driverCommand = command{
-	name: "ignore merge-driver", arguments: "BASE OURS THEIRS [NAME]", summary: "merge lists for git",
-	about: `Merge three versions of a list into OURS, as a git merge driver. Entries merge as
+var driverCommand = command.Command{
+	Name: "ignore merge-driver", Arguments: "BASE OURS THEIRS [NAME]", Summary: "merge lists for git",
+	About: `Merge three versions of a list into OURS, as a git merge driver. Entries merge as
 in ignore sync, and a script's code by line. A conflict is left between markers,
 with exit status 1. NAME is the file's name in messages.`,
-	examples: `  git config merge.spillstat.driver 'spillstat ignore merge-driver %O %A %B %P'
+	Examples: `  git config merge.spillstat.driver 'spillstat ignore merge-driver %O %A %B %P'
   echo 'spills.txt merge=spillstat' >> .gitattributes`,
-	setup: func(flags *pflag.FlagSet) runner {
+	Setup: func(flags *pflag.FlagSet) command.Runner {
 		var (
 			options ignorelist.Options
 			dryRun  bool
@@ -24,9 +25,9 @@ with exit status 1. NAME is the file's name in messages.`,
 		declareSet(flags, &options)
 		declareDryRun(flags, &dryRun)
 
-		return func(s Streams, args []string) (int, error) {
+		return func(s command.Streams, args []string) (int, error) {
 			if len(args) != 3 && len(args) != 4 {
-				return 0, usagef("name the base, our and their file: %%O %%A %%B")
+				return 0, command.Usagef("name the base, our and their file: %%O %%A %%B")
 			}
 			var versions [3][]byte
 			for i := range versions {
@@ -44,14 +45,14 @@ with exit status 1. NAME is the file's name in messages.`,
 			case err != nil:
 				return 0, err
 			case dryRun:
-				err = stdoutError(render.Patch(s.Out, name, string(versions[1]), string(merged), styleOf(s.Out)))
+				err = command.StdoutError(render.Patch(s.Out, name, string(versions[1]), string(merged), command.StyleOf(s.Out)))
 			default:
 				err = writeFile(args[1], merged)
 			}
-			if render.Problems(s.Err, conflicts, nil, styleOf(s.Err)); len(conflicts) > 0 {
-				return exitFindings, err
+			if render.Problems(s.Err, conflicts, nil, command.StyleOf(s.Err)); len(conflicts) > 0 {
+				return command.Findings, err
 			}
-			return exitFine, err
+			return command.Fine, err
 		}
 	},
 }

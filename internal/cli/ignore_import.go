@@ -3,20 +3,21 @@ package cli
 import (
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/upkeep"
 )
 
-var importCommand = command{
-	name: "ignore import", arguments: "SCRIPT [LIST]", summary: "turn a Python script's set into a list",
-	about: `Turn the set of names in a Python script into a list, with its comments. The
+var importCommand = command.Command{
+	Name: "ignore import", Arguments: "SCRIPT [LIST]", Summary: "turn a Python script's set into a list",
+	About: `Turn the set of names in a Python script into a list, with its comments. The
 script is never executed. Without LIST, print the result. A list that exists gains
 the entries that it lacks.`,
-	examples: `  spillstat ignore import scripts/hip/gcn-cdna-vgpr-check.py spills.txt
+	Examples: `  spillstat ignore import scripts/hip/gcn-cdna-vgpr-check.py spills.txt
   spillstat ignore import check.py --set KNOWN_SPILLS`,
-	setup: func(flags *pflag.FlagSet) runner {
-		o := &importOptions{edit: editFlags{output: outputFlags{format: formatTable}}}
+	Setup: func(flags *pflag.FlagSet) command.Runner {
+		o := &importOptions{edit: editFlags{output: command.Output{Format: command.Table}}}
 		flags.StringVarP(&o.path, "output", "o", "", "another way to name the `LIST`")
 		declareSet(flags, &o.list)
 		declareEnums(flags, &o.list.Enums)
@@ -31,12 +32,12 @@ type importOptions struct {
 	edit editFlags
 }
 
-func (o *importOptions) run(s Streams, args []string) (int, error) {
+func (o *importOptions) run(s command.Streams, args []string) (int, error) {
 	if o.path != "" {
 		args = append(args, o.path)
 	}
 	if len(args) == 0 || len(args) > 2 {
-		return 0, usagef("name one script, and at most one list")
+		return 0, command.Usagef("name one script, and at most one list")
 	}
 	script, err := upkeep.Sources{Options: o.list}.Read(args[0])
 	if err != nil {
@@ -54,9 +55,9 @@ func (o *importOptions) run(s Streams, args []string) (int, error) {
 	}
 	outcome.Warnings = gate.ListWarnings(script)
 	if len(args) == 2 {
-		return exitFine, o.edit.finish(s, outcome)
+		return command.Fine, o.edit.finish(s, outcome)
 	}
 	_, err = s.Out.Write(outcome.After.Bytes())
-	render.Problems(s.Err, outcome.Warnings, nil, styleOf(s.Err))
-	return exitFine, stdoutError(err)
+	render.Problems(s.Err, outcome.Warnings, nil, command.StyleOf(s.Err))
+	return command.Fine, command.StdoutError(err)
 }

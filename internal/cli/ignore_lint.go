@@ -5,36 +5,37 @@ import (
 	"io"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/upkeep"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-var lintCommand = command{
-	name: "ignore lint", arguments: "LIST [INPUT...]", summary: "report what is wrong with a list",
-	about: `Report duplicate, shadowed, expired and undemanglable entries, and wildcards that
+var lintCommand = command.Command{
+	Name: "ignore lint", Arguments: "LIST [INPUT...]", Summary: "report what is wrong with a list",
+	About: `Report duplicate, shadowed, expired and undemanglable entries, and wildcards that
 cover more than they seem to. With an input, also report stale entries. The exit
 status is 1 if there is a problem.
 
 ` + aboutLists,
-	examples: `  spillstat ignore lint spills.txt
+	Examples: `  spillstat ignore lint spills.txt
   spillstat ignore lint spills.txt metrics.log`,
-	setup: func(flags *pflag.FlagSet) runner {
+	Setup: func(flags *pflag.FlagSet) command.Runner {
 		o := &lintOptions{}
 		o.build.declare(flags)
-		o.output.declare(flags, formatTable, formatJSON)
+		o.output.Declare(flags, command.Table, command.JSON)
 		return o.run
 	},
 }
 
 type lintOptions struct {
 	build  evidenceFlags
-	output outputFlags
+	output command.Output
 }
 
-func (o *lintOptions) run(s Streams, args []string) (int, error) {
+func (o *lintOptions) run(s command.Streams, args []string) (int, error) {
 	path, inputs, err := splitList(args)
-	if err := cmp.Or(err, o.output.validate(args)); err != nil {
+	if err := cmp.Or(err, o.output.Validate(args)); err != nil {
 		return 0, err
 	}
 	list, err := upkeep.Open(path, o.build.options())
@@ -55,18 +56,18 @@ func (o *lintOptions) run(s Streams, args []string) (int, error) {
 	problems := upkeep.Lint(list, evidence, o.build.policy.Now, o.build.input.enums)
 
 	write := func(w io.Writer, format string, _ render.Style) error {
-		if format == formatJSON {
+		if format == command.JSON {
 			return render.LintJSON(w, path, len(list.Entries()), problems, gaps, warnings)
 		}
 		return render.Lint(w, path, len(list.Entries()), problems)
 	}
-	err = o.output.writeAll(s, write)
-	render.Problems(s.Err, warnings, gaps, styleOf(s.Err))
+	err = o.output.WriteAll(s, write)
+	render.Problems(s.Err, warnings, gaps, command.StyleOf(s.Err))
 	switch {
 	case len(problems) > 0:
-		return exitFindings, err
+		return command.Findings, err
 	case len(gaps) > 0:
-		return exitCannotTell, err
+		return command.CannotTell, err
 	}
-	return exitFine, err
+	return command.Fine, err
 }

@@ -4,18 +4,19 @@ import (
 	"cmp"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/upkeep"
 )
 
-var pruneCommand = command{
-	name: "ignore prune", arguments: "LIST INPUT...", summary: "remove entries that are no longer needed",
-	about: `Remove the entries whose kernels are now within the limit. An entry whose kernel
+var pruneCommand = command.Command{
+	Name: "ignore prune", Arguments: "LIST INPUT...", Summary: "remove entries that are no longer needed",
+	About: `Remove the entries whose kernels are now within the limit. An entry whose kernel
 is not in the input stays, since a partial build proves nothing.
 
 ` + aboutLists,
-	examples: `  spillstat ignore prune spills.txt metrics.log --dry-run
+	Examples: `  spillstat ignore prune spills.txt metrics.log --dry-run
   spillstat ignore prune spills.txt build/ --absent --tighten --follow-renames`,
-	setup: func(flags *pflag.FlagSet) runner {
+	Setup: func(flags *pflag.FlagSet) command.Runner {
 		var (
 			pruning upkeep.Pruning
 			build   evidenceFlags
@@ -27,16 +28,16 @@ is not in the input stays, since a partial build proves nothing.
 		build.declare(flags)
 		edit.declare(flags)
 
-		return func(s Streams, args []string) (int, error) {
+		return func(s command.Streams, args []string) (int, error) {
 			path, inputs, err := splitList(args)
-			if err := cmp.Or(err, edit.output.validate(args)); err != nil {
+			if err := cmp.Or(err, edit.output.Validate(args)); err != nil {
 				return 0, err
 			}
 			list, err := upkeep.Open(path, build.options())
 			if err != nil {
 				return 0, err
 			}
-			return exitFine, edit.apply(s, list, &build, inputs, func(outcome *upkeep.Outcome, evidence *upkeep.Evidence) error {
+			return command.Fine, edit.apply(s, list, &build, inputs, func(outcome *upkeep.Outcome, evidence *upkeep.Evidence) error {
 				return outcome.Prune(evidence, pruning)
 			})
 		}

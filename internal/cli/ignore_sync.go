@@ -10,12 +10,13 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/upkeep"
 )
 
-var syncCommand = command{
-	name: "ignore sync", arguments: "LIST --upstream SRC", summary: "merge upstream's changes into a fork's list",
-	about: `Merge upstream's additions and removals into a fork's list. The fork's own entries
+var syncCommand = command.Command{
+	Name: "ignore sync", Arguments: "LIST --upstream SRC", Summary: "merge upstream's changes into a fork's list",
+	About: `Merge upstream's additions and removals into a fork's list. The fork's own entries
 and removals stay. A SRC is a file, or REF:PATH in the local git repository.
 
 Without --base, the base is LIST.upstream, which each sync writes; else git's merge
@@ -23,10 +24,10 @@ base; else there is none, and nothing is removed. The exit status is 1 if a conf
 or a failing kernel is left, or with --check if the list has drifted.
 
 ` + aboutLists,
-	examples: `  spillstat ignore sync spills.txt --upstream upstream/main:spills.txt
+	Examples: `  spillstat ignore sync spills.txt --upstream upstream/main:spills.txt
   spillstat ignore sync spills.txt --upstream theirs.txt --check
   spillstat ignore sync spills.txt --upstream theirs.txt --evidence metrics.log --add --reason 'our kernels' -o summary.md`,
-	setup: func(flags *pflag.FlagSet) runner {
+	Setup: func(flags *pflag.FlagSet) command.Runner {
 		o := &syncOptions{}
 		flags.StringVar(&o.upstream, "upstream", "", "take upstream's list from `SRC`")
 		flags.StringVar(&o.base, "base", "", "take `SRC` as the list that both sides started with")
@@ -60,19 +61,19 @@ func (o *syncOptions) validate(path string, more []string) error {
 	hasReason := strings.TrimSpace(o.addition.Reason) != ""
 	switch {
 	case o.upstream == "":
-		return usagef("name upstream's list with --upstream")
+		return command.Usagef("name upstream's list with --upstream")
 	case len(more) > 0 && len(o.inputs) == 0:
-		return usagef("only one list can be synced; a build goes after --evidence")
+		return command.Usagef("only one list can be synced; a build goes after --evidence")
 	case o.add && (!hasReason || len(o.inputs) == 0):
-		return usagef("--add needs --evidence and --reason")
+		return command.Usagef("--add needs --evidence and --reason")
 	case !o.add && (hasReason || o.addition.Expires != ""):
-		return usagef("--reason and --expires need --add")
+		return command.Usagef("--reason and --expires need --add")
 	}
 	o.inputs = append(o.inputs, more...) // --evidence a.log b.log
-	return o.edit.output.validate(slices.Concat([]string{path, o.upstream, o.base}, o.inputs))
+	return o.edit.output.Validate(slices.Concat([]string{path, o.upstream, o.base}, o.inputs))
 }
 
-func (o *syncOptions) run(s Streams, args []string) (int, error) {
+func (o *syncOptions) run(s command.Streams, args []string) (int, error) {
 	path, more, err := splitList(args)
 	if err := cmp.Or(err, o.validate(path, more)); err != nil {
 		return 0, err
@@ -116,9 +117,9 @@ func (o *syncOptions) run(s Streams, args []string) (int, error) {
 	err = cmp.Or(err, o.edit.report(s, outcome))
 	switch {
 	case outcome.Count(upkeep.Conflict)+outcome.Count(upkeep.Failing) > 0 || o.check && outcome.Changed():
-		return exitFindings, err
+		return command.Findings, err
 	case o.check && outcome.Unsure:
-		return exitCannotTell, cmp.Or(err, errors.New("with no base, entries that upstream lacks may be the fork's own or may have drifted"))
+		return command.CannotTell, cmp.Or(err, errors.New("with no base, entries that upstream lacks may be the fork's own or may have drifted"))
 	}
-	return exitFine, err
+	return command.Fine, err
 }

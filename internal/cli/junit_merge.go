@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/atomicfile"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/input"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/words"
@@ -16,18 +17,18 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-var mergeCommand = command{
-	name: "junit merge", arguments: "FILE... -o OUT", summary: "join test reports into one",
-	about: `Join JUnit reports or result rows into one report, with recomputed totals and
+var mergeCommand = command.Command{
+	Name: "junit merge", Arguments: "FILE... -o OUT", Summary: "join test reports into one",
+	About: `Join JUnit reports or result rows into one report, with recomputed totals and
 nothing lost. Failing tests do not change the exit status. It is 2 if results may be
 missing, and the merged report then has an errored case that says so.`,
-	examples: `  spillstat junit merge shard-*.xml --expect 4 -o junit.xml
+	Examples: `  spillstat junit merge shard-*.xml --expect 4 -o junit.xml
   spillstat junit merge first.xml retry.xml --reruns --relevance relevance.json -o junit.xml`,
-	setup: func(flags *pflag.FlagSet) runner {
+	Setup: func(flags *pflag.FlagSet) command.Runner {
 		o := &mergeOptions{}
 		flags.StringVarP(&o.out, "output", "o", "", "write to `OUT`, not standard output")
 		flags.BoolVar(&o.merge.Reruns, "reruns", false, "let a test in a later file replace the same test in an earlier one")
-		countVar(flags, &o.expect, "expect", 1, "take fewer than `N` files for a shard that never reported")
+		command.CountVar(flags, &o.expect, "expect", 1, "take fewer than `N` files for a shard that never reported")
 		o.tests.declare(flags)
 		return o.run
 	},
@@ -42,20 +43,20 @@ type mergeOptions struct {
 
 func (o *mergeOptions) validate(paths []string) error {
 	if len(paths) == 0 && o.expect == 0 {
-		return usagef("no input: name the reports to merge")
+		return command.Usagef("no input: name the reports to merge")
 	}
 	var seen []os.FileInfo
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
-			return usagef("%s is given twice", path)
+			return command.Usagef("%s is given twice", path)
 		} else if err == nil {
 			seen = append(seen, info)
 		}
 	}
-	return refuseOverwrite(o.out, slices.Concat(paths, o.tests.manifests))
+	return command.RefuseOverwrite(o.out, slices.Concat(paths, o.tests.manifests))
 }
 
-func (o *mergeOptions) run(s Streams, paths []string) (int, error) {
+func (o *mergeOptions) run(s command.Streams, paths []string) (int, error) {
 	if err := o.validate(paths); err != nil {
 		return 0, err
 	}
@@ -95,12 +96,12 @@ func (o *mergeOptions) run(s Streams, paths []string) (int, error) {
 	}
 	var err error
 	if o.out == "" || o.out == input.Stdin {
-		err = stdoutError(write(s.Out))
+		err = command.StdoutError(write(s.Out))
 	} else if err = atomicfile.Write(o.out, write); err == nil {
 		_, err = fmt.Fprintf(s.Out, "%s: %s\n", render.Text(o.out), render.TestCounts(counts))
 	}
-	if render.Problems(s.Err, all.Warnings, all.Gaps, styleOf(s.Err)); len(all.Gaps) > 0 {
-		return exitCannotTell, err
+	if render.Problems(s.Err, all.Warnings, all.Gaps, command.StyleOf(s.Err)); len(all.Gaps) > 0 {
+		return command.CannotTell, err
 	}
-	return exitFine, err
+	return command.Fine, err
 }

@@ -8,15 +8,16 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/input"
 	"github.com/spillstat/spillstat/internal/suggest"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-var rowsCommand = command{
-	name: "junit rows", arguments: "--junit FILE", summary: "print a test report as result rows, each with its tier",
-	about: `Print one row for each case of a JUnit report:
+var rowsCommand = command.Command{
+	Name: "junit rows", Arguments: "--junit FILE", Summary: "print a test report as result rows, each with its tier",
+	About: `Print one row for each case of a JUnit report:
 
   ROCKE_RESULT|group|subtest|status|message|tier
 
@@ -26,9 +27,9 @@ setup. The exit status is 0 whenever rows were printed. If ROCKE_ROW_LOG names a
 file, rows are also appended to it.
 
 Tiers, strongest first: compiler, compiler-capable, unmeasured, harness, logic.`,
-	examples: `  spillstat junit rows --junit junit.xml --relevance relevance.json --group-default pytest
+	Examples: `  spillstat junit rows --junit junit.xml --relevance relevance.json --group-default pytest
   spillstat junit rows --junit ctest.xml --flat-group --relevance-default compiler --fail-on-red`,
-	setup: func(flags *pflag.FlagSet) runner {
+	Setup: func(flags *pflag.FlagSet) command.Runner {
 		o := &rowsOptions{}
 		c := &o.converter
 		flags.StringVar(&o.report, "junit", "", "convert the report in `FILE`")
@@ -57,7 +58,7 @@ func tierVar(flags *pflag.FlagSet, p *junit.Tier, name, usage string) {
 		for _, tier := range junit.Tiers() {
 			names = append(names, string(tier))
 		}
-		return errors.New("must be " + oneOf(names) + suggest.Hint(text, names))
+		return errors.New("must be " + command.OneOf(names) + suggest.Hint(text, names))
 	})
 }
 
@@ -67,10 +68,10 @@ type rowsOptions struct {
 	failOnRed               bool
 }
 
-func (o *rowsOptions) run(s Streams, args []string) (int, error) {
+func (o *rowsOptions) run(s command.Streams, args []string) (int, error) {
 	c := &o.converter
 	if o.report == "" || len(args) > 0 {
-		return 0, usagef("name one report, with --junit")
+		return 0, command.Usagef("name one report, with --junit")
 	}
 	if o.rules != "" {
 		f, name, err := input.Open(o.rules, s.In)
@@ -94,16 +95,16 @@ func (o *rowsOptions) run(s Streams, args []string) (int, error) {
 	} else {
 		report = unreadable{err}
 	}
-	status := exitFine
+	status := command.Fine
 	var text strings.Builder
 	for _, row := range c.Rows(report, o.report) {
 		if text.WriteString(row.Line(c.RowPrefix)); row.Status == junit.Red && o.failOnRed {
-			status = exitFindings
+			status = command.Findings
 		}
 	}
 	appendToRowLog(text.String())
 	_, err := fmt.Fprint(s.Out, text.String())
-	return status, stdoutError(err)
+	return status, command.StdoutError(err)
 }
 
 // unreadable stands for a report that cannot be opened, which is a row like any other.

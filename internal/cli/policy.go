@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
 )
 
@@ -24,9 +25,9 @@ func declareRules(flags *pflag.FlagSet, p *gate.Policy) {
 			return err
 		}
 	}
-	listFunc(flags, "max", "fail above `RULE`, such as vgpr_spill=0 or vgpr+agpr=256; may repeat", add(false))
-	listFunc(flags, "min", "fail below `RULE`, such as occupancy=2; may repeat", add(true))
-	countVar(flags, &p.MinKernels, "min-kernels", 0, "take fewer than `N` kernels for a partial build")
+	command.ListFunc(flags, "max", "fail above `RULE`, such as vgpr_spill=0 or vgpr+agpr=256; may repeat", add(false))
+	command.ListFunc(flags, "min", "fail below `RULE`, such as occupancy=2; may repeat", add(true))
+	command.CountVar(flags, &p.MinKernels, "min-kernels", 0, "take fewer than `N` kernels for a partial build")
 }
 
 func declareSet(flags *pflag.FlagSet, o *ignorelist.Options) {

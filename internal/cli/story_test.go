@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/logsim"
 	"github.com/spillstat/spillstat/internal/testenv"
 	"github.com/spillstat/spillstat/metrics"
@@ -37,11 +38,11 @@ func TestRealForkIsMendedByOneSync(t *testing.T) {
 			t.Fatalf("%v: status %d, want %d and %q in:\n%s%s", args, status, wantStatus, wantText, stdout, stderr)
 		}
 	}
-	step(exitFindings, "rwkv_wkv_f32<128>  387 VGPRs (64 + 323 spilled)  limit 256", log, "check", "-", "--ignore", list)
-	step(exitFine, "5 added, 83 removed; 85 entries, now 7", log,
+	step(command.Findings, "rwkv_wkv_f32<128>  387 VGPRs (64 + 323 spilled)  limit 256", log, "check", "-", "--ignore", list)
+	step(command.Fine, "5 added, 83 removed; 85 entries, now 7", log,
 		"ignore", "sync", list, "--upstream", shared("ggml-org-7044859"), "--base", shared("ggml-org-84f82e8"), "--evidence", "-", "--add", "--reason", "ours")
-	step(exitFine, "4 kernels ignored", log, "check", "-", "--ignore", list)
-	step(exitFindings, "FAIL: 1 of 5", log+block("_Z5freshv", 64, 200), "check", "-", "--ignore", list)
+	step(command.Fine, "4 kernels ignored", log, "check", "-", "--ignore", list)
+	step(command.Findings, "FAIL: 1 of 5", log+block("_Z5freshv", 64, 200), "check", "-", "--ignore", list)
 
 	var got []string
 	for line := range strings.Lines(testenv.ReadFile(t, list)) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/upkeep"
 	"github.com/spillstat/spillstat/internal/workspace"
@@ -17,11 +18,11 @@ import (
 
 // This file holds what check and diff share.
 
-var verdictFormats = []string{formatTable, formatJSON, formatCSV, formatMarkdown, formatGitHub, formatSARIF, formatJUnit}
+var verdictFormats = []string{command.Table, command.JSON, command.CSV, command.Markdown, command.GitHub, command.SARIF, command.JUnit}
 
 type gateFlags struct {
 	evidenceFlags
-	output outputFlags
+	output command.Output
 	lists  []string
 }
 
@@ -49,26 +50,26 @@ type verdictWriters struct {
 	input                     string // stands for the source of a kernel that has none
 }
 
-func (f *outputFlags) writeVerdict(s Streams, v verdictWriters) error {
+func (f *gateFlags) writeVerdict(s command.Streams, v verdictWriters) error {
 	bulletin := sync.OnceValue(v.bulletin)
-	return f.writeAll(s, func(w io.Writer, format string, style render.Style) error {
+	return f.output.WriteAll(s, func(w io.Writer, format string, style render.Style) error {
 		switch format {
-		case formatTable:
+		case command.Table:
 			return v.table(w, style)
-		case formatGitHub:
+		case command.GitHub:
 			return errors.Join(v.table(w, style), bulletin().GitHub(w, workspace.Locator()), appendStepSummary(s, v.markdown))
-		case formatSARIF:
-			return bulletin().SARIF(w, version(), filepath.ToSlash(v.input), workspace.Locator())
-		case formatJUnit:
+		case command.SARIF:
+			return bulletin().SARIF(w, command.Version(), filepath.ToSlash(v.input), workspace.Locator())
+		case command.JUnit:
 			return bulletin().JUnit(w)
 		}
-		return map[string]func(io.Writer) error{formatJSON: v.json, formatCSV: v.csv, formatMarkdown: v.markdown, formatHTML: v.html}[format](w)
+		return map[string]func(io.Writer) error{command.JSON: v.json, command.CSV: v.csv, command.Markdown: v.markdown, command.HTML: v.html}[format](w)
 	})
 }
 
 // appendStepSummary adds to the file in which GitHub collects a step's Markdown. The
 // annotations stand without it, so a failure is only a warning.
-func appendStepSummary(s Streams, markdown func(io.Writer) error) error {
+func appendStepSummary(s command.Streams, markdown func(io.Writer) error) error {
 	path := os.Getenv("GITHUB_STEP_SUMMARY")
 	if path == "" {
 		return nil
@@ -83,7 +84,7 @@ func appendStepSummary(s Streams, markdown func(io.Writer) error) error {
 		err = errors.Join(err, f.Close())
 	}
 	if err != nil {
-		render.Problems(s.Err, []string{fmt.Sprint("cannot write the step's summary: ", err)}, nil, styleOf(s.Err))
+		render.Problems(s.Err, []string{fmt.Sprint("cannot write the step's summary: ", err)}, nil, command.StyleOf(s.Err))
 	}
 	return nil
 }

@@ -1,0 +1,31 @@
+package command
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// CountVar declares a flag for a number that is at least least.
+func CountVar(flags *pflag.FlagSet, p *int, name string, least int, usage string) {
+	flags.Func(name, usage, func(text string) (err error) {
+		if *p, err = strconv.Atoi(text); err != nil || *p < least {
+			return errors.New("must be a whole number of at least " + strconv.Itoa(least))
+		}
+		return nil
+	})
+}
+
+// ListFunc declares a flag that can repeat, and whose value can be a list with commas.
+func ListFunc(flags *pflag.FlagSet, name, usage string, add func(item string) error) {
+	flags.Func(name, usage, func(text string) error {
+		for item := range strings.SplitSeq(text, ",") {
+			if err := add(strings.TrimSpace(item)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
