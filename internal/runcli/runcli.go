@@ -1,0 +1,30 @@
+//go:build linux
+
+// Package runcli is the spillrun command: one file for each command's flags and help.
+package runcli
+
+import "github.com/spillstat/spillstat/internal/command"
+
+var program = command.Program{Name: "spillrun", Overview: overview, Commands: commands}
+
+var commands = []*command.Command{}
+
+const overview = `spillrun picks an idle GPU, executes kernels, and writes spillstat's reports.
+
+Usage:
+  spillrun COMMAND [flags]
+  spillrun COMMAND --help
+  spillrun --version
+
+Commands:
+%s
+Examples:
+  spillrun kernels kernels.toml -o run.json -o run.xml
+  spillrun exec --wait 10m -- pytest tests/gpu
+
+Exit status: 0 fine, 1 findings, 2 cannot tell.
+`
+
+// Main runs spillrun with args, which exclude the program's name, and returns its exit
+// status.
+func Main(args []string, s command.Streams) int { return program.Main(args, s) }
