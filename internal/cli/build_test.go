@@ -85,7 +85,7 @@ func TestLostOutputIsNoPass(t *testing.T) {
 		{"scan", "-", "--format", "csv"},
 	} {
 		var stderr bytes.Buffer
-		status := Program.Main(args, command.Streams{strings.NewReader(testenv.Sample(t, "metrics.log")), fullDisk{}, &stderr})
+		status := Program.Main(args, command.Streams{In: strings.NewReader(testenv.Sample(t, "metrics.log")), Out: fullDisk{}, Err: &stderr})
 		if status != command.CannotTell || !strings.Contains(stderr.String(), "no space left") {
 			t.Errorf("%v: status %d, %s", args, status, &stderr)
 		}
