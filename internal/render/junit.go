@@ -9,6 +9,7 @@ import (
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 // JUnit writes the bulletin as a test report.
@@ -41,11 +42,20 @@ func (b *Bulletin) Tests() (tests []junit.Test) {
 	slices.SortFunc(tests, func(a, b junit.Test) int {
 		return cmp.Or(cmp.Compare(b.Outcome, a.Outcome), strings.Compare(a.Class, b.Class), strings.Compare(a.Name, b.Name))
 	})
-	for i, gap := range b.gaps {
-		add("evidence", fmt.Sprint("missing-evidence-", i+1), junit.Errored, gapText(gap), junit.Harness)
-	}
+	tests = append(tests, GapTests(suite, b.gaps)...)
 	if !slices.ContainsFunc(tests, func(t junit.Test) bool { return t.Outcome != junit.Skipped }) {
 		add("verdict", b.command, junit.Passed, "", junit.Harness)
+	}
+	return tests
+}
+
+// GapTests returns an errored test for each gap, so that a report with one cannot read as green.
+func GapTests(suite string, gaps []metrics.Gap) (tests []junit.Test) {
+	for i, gap := range gaps {
+		tests = append(tests, junit.Test{
+			Suite: suite, Class: "setup", Name: fmt.Sprint("missing-evidence-", i+1),
+			Outcome: junit.Errored, Message: gapText(gap), Seconds: -1, Count: 1, Tier: junit.Harness,
+		})
 	}
 	return tests
 }

@@ -1,0 +1,45 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/report"
+)
+
+// Case writes the result of one case of a manifest, with its timing if it has one.
+func Case(w io.Writer, t *junit.Test, timing *report.Timing, style Style) error {
+	const mostLines = 12
+	label := map[junit.Outcome]string{
+		junit.Passed: style.paint(green, "ok   "), junit.Skipped: style.paint(yellow, "skip "), junit.Failed: style.paint(red, "FAIL "), junit.Errored: style.paint(red, "ERROR"),
+	}[t.Outcome]
+	line := label + "  " + Text(title(t))
+	if timing != nil {
+		line += "  " + Seconds(timing.Median)
+		if timing.Spread >= 0 {
+			line += fmt.Sprintf(", spread %s in %d launches", Seconds(timing.Spread), timing.Samples)
+		}
+		if !timing.Converged {
+			line += ", noisy"
+		}
+	}
+	lines := strings.FieldsFunc(t.Message, func(r rune) bool { return r == '\n' })
+	for _, text := range lines[:min(len(lines), mostLines)] {
+		line += "\n       " + Text(brief(text))
+	}
+	if len(lines) > mostLines {
+		line += fmt.Sprintf("\n       and %d more lines", len(lines)-mostLines)
+	}
+	_, err := fmt.Fprintln(w, line)
+	return err
+}
+
+// Verdict writes a line such as "PASS: rest".
+func Verdict(w io.Writer, verdict gate.Status, rest string, style Style) error {
+	word, colour := statusWord(verdict)
+	_, err := fmt.Fprintln(w, style.paint(colour, word+":"), Text(rest))
+	return err
+}

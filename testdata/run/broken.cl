@@ -1,0 +1,1 @@
+kernel void right(global float *y, global const float *x) { y[0] = undeclared; }
