@@ -18,7 +18,7 @@ import (
 )
 
 // fileNames lists each library's files, best first. libcuda.so is left out, since it can
-// be the toolkit's stub. Before ROCm 5.3 or so, hiprtc is part of the HIP runtime.
+// be the toolkit's stub. In ROCm 5.2, hiprtc is part of the HIP runtime.
 var fileNames = map[string][]string{
 	"hip":    {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"},
 	"hiprtc": {"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5", "libhiprtc.so", "libamdhip64.so.6", "libamdhip64.so.5"},
@@ -29,7 +29,7 @@ var fileNames = map[string][]string{
 }
 
 // folders lists where to look for a library, before the system's loader is asked.
-func (l Libraries) folders(name string) (folders []string) {
+func (l Libraries) folders(name string, near []string) (folders []string) {
 	var first string
 	var roots []string
 	switch name {
@@ -47,6 +47,7 @@ func (l Libraries) folders(name string) (folders []string) {
 	}
 	add(first)
 	folders = append(folders, strings.FieldsFunc(os.Getenv("LD_LIBRARY_PATH"), func(r rune) bool { return r == ':' })...)
+	folders = append(folders, near...)
 	add(roots...)
 	return folders
 }
@@ -58,8 +59,8 @@ type library struct {
 	missing []string // functions that bind did not find
 }
 
-// load finds and loads one of LibraryNames.
-func load(name string, libs Libraries) (*library, error) {
+// load finds and loads one of LibraryNames. The folders in near come before the usual installations.
+func load(name string, libs Libraries, near ...string) (*library, error) {
 	if path := libs.Paths[name]; path != "" {
 		l, err := loadFile(name, path)
 		if err != nil {
@@ -68,7 +69,7 @@ func load(name string, libs Libraries) (*library, error) {
 		return l, nil
 	}
 	var failures []string // of files that are there
-	folders := libs.folders(name)
+	folders := libs.folders(name, near)
 	for _, folder := range folders {
 		for _, file := range fileNames[name] {
 			if path := filepath.Join(folder, file); exists(path) {
@@ -81,7 +82,7 @@ func load(name string, libs Libraries) (*library, error) {
 		}
 	}
 	for _, file := range fileNames[name] {
-		l, err := dlopen(name, file, 0)
+		l, err := dlopen(name, file)
 		if err == nil {
 			return l, nil
 		}
@@ -104,11 +105,11 @@ func loadFile(name, path string) (*library, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dlopen(name, path, 0)
+	return dlopen(name, path)
 }
 
-func dlopen(name, file string, flags int) (*library, error) {
-	handle, err := purego.Dlopen(file, purego.RTLD_NOW|purego.RTLD_LOCAL|flags)
+func dlopen(name, file string) (*library, error) {
+	handle, err := purego.Dlopen(file, purego.RTLD_NOW|purego.RTLD_LOCAL)
 	if err != nil {
 		return nil, err
 	}

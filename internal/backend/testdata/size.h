@@ -1,0 +1,3 @@
+#ifndef LIVE
+#define LIVE 160
+#endif
