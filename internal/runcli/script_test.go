@@ -1,0 +1,26 @@
+//go:build linux
+
+package runcli
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/scripttest"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in scripts")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"spillrun":  scripttest.Program(Main),
+		"spillstat": scripttest.Program(cli.Program.Main),
+	})
+}
+
+func TestScripts(t *testing.T) {
+	params := scripttest.Params(t, *update)
+	testscript.Run(t, params)
+}
