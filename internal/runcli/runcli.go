@@ -3,11 +3,17 @@
 // Package runcli is the spillrun command: one file for each command's flags and help.
 package runcli
 
-import "github.com/spillstat/spillstat/internal/command"
+import (
+	"github.com/spillstat/spillstat/internal/command"
+	"github.com/spillstat/spillstat/internal/runner"
+	"github.com/spillstat/spillstat/internal/supervise"
+)
 
 var program = command.Program{Name: "spillrun", Overview: overview, Commands: commands}
 
-var commands = []*command.Command{}
+var commands = []*command.Command{
+	&kernelsCommand,
+}
 
 const overview = `spillrun picks an idle GPU, executes kernels, and writes spillstat's reports.
 
@@ -27,4 +33,12 @@ Exit status: 0 fine, 1 findings, 2 cannot tell.
 
 // Main runs spillrun with args, which exclude the program's name, and returns its exit
 // status.
-func Main(args []string, s command.Streams) int { return program.Main(args, s) }
+func Main(args []string, s command.Streams) int {
+	switch {
+	case len(args) > 0 && args[0] == supervise.Word:
+		return supervise.Main(args[1:])
+	case len(args) > 0 && args[0] == runner.ChildWord:
+		return runner.Child(s.In)
+	}
+	return program.Main(args, s)
+}

@@ -1,0 +1,177 @@
+//go:build linux
+
+package runcli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/backend"
+	"github.com/spillstat/spillstat/internal/command"
+	"github.com/spillstat/spillstat/internal/listing"
+	"github.com/spillstat/spillstat/internal/manifest"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/runner"
+	"github.com/spillstat/spillstat/internal/supervise"
+	"github.com/spillstat/spillstat/internal/target"
+	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/report"
+)
+
+var kernelsCommand = command.Command{
+	Name: "kernels", Arguments: "MANIFEST", Summary: "run, check and time the kernels of a manifest",
+	About: `Run each case of a TOML manifest in a process of its own, through HIP, CUDA or
+OpenCL. Check its outputs and the memory around them, and time it.
+
+A case runs on the first device that fits it, GPUs first. To have a GPU that is
+idle and yours alone, run this under spillrun exec.
+
+The exit status is 1 if a case is red, 2 if none was run and checked, and
+otherwise 0.`,
+	Examples: `  spillrun kernels kernels.toml -o run.json -o run.xml
+  spillrun kernels kernels.toml --compile-only --target gfx942,sm_90 -o run.json
+  spillrun exec -- spillrun kernels kernels.toml --shard 2/8`,
+	Setup: func(flags *pflag.FlagSet) command.Runner {
+		o := &kernelsOptions{shard: 1, shards: 1}
+		o.Sampling = runner.DefaultSampling()
+		flags.StringArrayVar(&o.filters, "filter", nil, "keep the cases with `TEXT` in their name; may repeat")
+		flags.Func("shard", "keep share `I/N` of the cases, from 1/N to N/N", o.parseShard)
+		flags.BoolVar(&o.AllDevices, "all-devices", false, "run each case on every device that fits it")
+		flags.BoolVar(&o.compileOnly, "compile-only", false, "run nothing, and only report registers and spills")
+		declareTargets(flags, &o.CompileFor, "with --compile-only, compile for `TARGET`, such as gfx942,sm_90")
+		flags.BoolVar(&o.noTiming, "no-timing", false, "check the kernels, and do not time them")
+		flags.DurationVar(&o.Sampling.MinTime, "min-time", o.Sampling.MinTime, "time a kernel for at least `DURATION` on the device")
+		flags.DurationVar(&o.Sampling.MaxTime, "max-time", o.Sampling.MaxTime, "stop timing a noisy kernel after `DURATION`")
+		flags.StringVar(&o.Libraries.ROCm, "rocm", "", "try the ROCm in `DIR` first")
+		declareLibraries(flags, &o.Libraries)
+		o.output.Declare(flags, command.Table, command.JSON, command.JUnit)
+		return o.run
+	},
+}
+
+type kernelsOptions struct {
+	runner.Options
+	output                command.Output
+	filters               []string
+	shard, shards         int
+	compileOnly, noTiming bool
+}
+
+func declareTargets(flags *pflag.FlagSet, targets *[]string, usage string) {
+	command.ListFunc(flags, "target", usage, func(name string) error {
+		if !slices.Contains(*targets, name) {
+			*targets = append(*targets, name)
+		}
+		return target.CheckName(name)
+	})
+}
+
+func declareLibraries(flags *pflag.FlagSet, libraries *backend.Libraries) {
+	names := command.OneOf(backend.LibraryNames)
+	libraries.Paths = map[string]string{}
+	flags.Func("lib", "load a library from `NAME=PATH`: "+names+"; may repeat", func(text string) error {
+		name, path, _ := strings.Cut(text, "=")
+		if libraries.Paths[name] = path; path == "" || !slices.Contains(backend.LibraryNames, name) {
+			return errors.New("must be NAME=PATH, where NAME is " + names)
+		}
+		_, err := os.Stat(path)
+		return err
+	})
+}
+
+func (o *kernelsOptions) parseShard(text string) error {
+	i, n, _ := strings.Cut(text, "/")
+	o.shard, _ = strconv.Atoi(i)
+	if o.shards, _ = strconv.Atoi(n); o.shard < 1 || o.shard > o.shards || o.shards > 1e6 {
+		return errors.New("must be I/N, where I counts from 1 to N")
+	}
+	return nil
+}
+
+func (o *kernelsOptions) load(args []string) ([]manifest.Case, error) {
+	switch {
+	case len(args) != 1:
+		return nil, command.Usagef("name one manifest")
+	case o.compileOnly != (o.CompileFor != nil):
+		return nil, command.Usagef("--compile-only and --target go together; a run takes its target from the device")
+	case o.compileOnly && o.AllDevices:
+		return nil, command.Usagef("--compile-only uses no device, so it cannot take --all-devices")
+	}
+	cases, err := manifest.Load(args[0])
+	if err := cmp.Or(o.output.Validate(args), err); err != nil {
+		return nil, err
+	}
+	cases = slices.DeleteFunc(cases, func(c manifest.Case) bool {
+		return o.filters != nil && !slices.ContainsFunc(o.filters, func(text string) bool { return strings.Contains(c.Name, text) })
+	})
+	if len(cases) < o.shard {
+		return nil, fmt.Errorf("%s: no case is left to run: --filter keeps %d, and this is shard %d of %d", args[0], len(cases), o.shard, o.shards)
+	}
+	return runner.Shard(cases, o.shard, o.shards), nil
+}
+
+func (o *kernelsOptions) run(s command.Streams, args []string) (int, error) {
+	cases, err := o.load(args)
+	if err != nil {
+		return 0, err
+	}
+	if o.noTiming {
+		o.Sampling = runner.Sampling{}
+	}
+	ctx, release := supervise.Interruptible()
+	defer release()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+
+	aside := o.output.Aside(s)
+	var table strings.Builder
+	o.Progress = func(t *junit.Test, timing *report.Timing) {
+		_ = render.Case(&table, t, timing, render.Style{}) // to memory
+		if err := render.Case(aside, t, timing, command.StyleOf(aside)); err != nil {
+			stop(command.StdoutError(err))
+		}
+	}
+	res := runner.Run(ctx, cases, o.Options)
+
+	write := func(w io.Writer, format string, style render.Style) error {
+		switch format {
+		case command.JSON:
+			return res.Sorted().Write(w)
+		case command.JUnit:
+			return junit.Write(w, append(res.Tests, render.GapTests("spillrun", res.Gaps)...))
+		case command.Table:
+			if w != s.Out {
+				fmt.Fprint(w, table.String())
+			}
+		}
+		return o.summarize(w, res, style)
+	}
+	err = o.output.WriteAll(s, write)
+	render.Problems(s.Err, res.Warnings, res.Gaps, command.StyleOf(s.Err))
+	return command.StatusOf(res.Verdict()), err
+}
+
+func (o *kernelsOptions) summarize(w io.Writer, res *runner.Result, style render.Style) error {
+	coverage := "nothing ran on a GPU"
+	if len(res.Ran) > 0 {
+		coverage = "ran on " + strings.Join(slices.Sorted(maps.Keys(res.Ran)), ", ")
+	}
+	if kernels := res.GPUKernels(); len(kernels) > 0 {
+		const shown = 10
+		fmt.Fprintln(w)
+		if err := render.Table(w, listing.New(&report.Report{Kernels: kernels}, listing.Query{Top: shown}), style); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintln(w)
+	return render.Verdict(w, res.Verdict(), render.TestCounts(res.Counts())+"; "+coverage, style)
+}

@@ -1,0 +1,204 @@
+//go:build linux
+
+// Package runner executes the cases of a manifest, each in a child process, and makes a
+// report of their results, resources and timings.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spillstat/spillstat/internal/backend"
+	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/manifest"
+	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// Options say where and how cases run.
+type Options struct {
+	Libraries  backend.Libraries
+	AllDevices bool     // and not only the best that fits
+	CompileFor []string // if any, compile for these targets and run nothing
+	Sampling   Sampling
+
+	Env   []string   // of the children; nil for this process's
+	Locks []*os.File // held for as long as a child lives
+	// Progress, if not nil, gets each result as it comes, with its timing if it has one.
+	Progress func(*junit.Test, *report.Timing)
+}
+
+// A Result is a whole run.
+type Result struct {
+	report.Report
+	Ran       map[string]bool // the targets of the GPUs on which a kernel was launched
+	Libraries []backend.Library
+}
+
+// Counts counts the outcomes.
+func (r *Result) Counts() (counts junit.Counts) {
+	for i := range r.Tests {
+		counts.Add(&r.Tests[i])
+	}
+	return counts
+}
+
+// GPUKernels returns the kernels that were compiled for a GPU.
+func (r *Result) GPUKernels() []metrics.Kernel {
+	return slices.DeleteFunc(slices.Clone(r.Kernels), func(k metrics.Kernel) bool { return k.Target == onCPU })
+}
+
+// Verdict fails a run with a red case, and passes one with no gap.
+func (r *Result) Verdict() gate.Status {
+	switch {
+	case r.Counts().Red() > 0:
+		return gate.Fail
+	case len(r.Gaps) > 0:
+		return gate.Unknown
+	}
+	return gate.Pass
+}
+
+// Shard returns every nth case from the ith, which counts from 1.
+func Shard(cases []manifest.Case, i, n int) (mine []manifest.Case) {
+	for at := i - 1; at < len(cases); at += n {
+		mine = append(mine, cases[at])
+	}
+	return mine
+}
+
+type run struct {
+	Options
+	Result
+	devices map[backend.Name]inventory
+}
+
+// Run executes the cases in order. A run in which nothing was checked has a gap.
+func Run(ctx context.Context, cases []manifest.Case, o Options) *Result {
+	r := run{Options: o, Result: Result{Ran: map[string]bool{}}, devices: map[backend.Name]inventory{}}
+	for i := 0; i < len(cases) && ctx.Err() == nil; i++ {
+		if c := &cases[i]; len(o.CompileFor) > 0 {
+			r.compile(ctx, c)
+		} else {
+			r.execute(ctx, c)
+		}
+	}
+	if counts := r.Counts(); ctx.Err() != nil {
+		r.Gaps = append(r.Gaps, metrics.Gap{Cause: fmt.Sprint("the run is not whole: ", context.Cause(ctx))})
+	} else if counts.Total() == counts[junit.Skipped] {
+		gap := metrics.Gap{Cause: "no case was run and checked"}
+		if len(cases) > 0 && len(o.CompileFor) == 0 && len(r.Timings) == 0 {
+			gap.Cure = "with no GPU, --compile-only --target TARGET still gives registers and spills, and PoCL runs OpenCL on the CPU"
+		}
+		r.Gaps = append(r.Gaps, gap)
+	}
+	slices.SortFunc(r.Kernels, func(a, b metrics.Kernel) int { return metrics.Compare(&a, &b) })
+	r.Kernels = slices.CompactFunc(r.Kernels, func(a, b metrics.Kernel) bool { return metrics.Compare(&a, &b) == 0 })
+	return &r.Result
+}
+
+func newTest(class string, c *manifest.Case, device string) junit.Test {
+	return junit.Test{Suite: "spillrun", Class: class, Name: c.Name, Device: device, Seconds: -1, Count: 1, Tier: junit.Unmeasured}
+}
+
+func (r *run) record(t junit.Test, timing *report.Timing) {
+	if r.Tests = append(r.Tests, t); timing != nil {
+		r.Timings = append(r.Timings, *timing)
+	}
+	if r.Progress != nil {
+		r.Progress(&t, timing)
+	}
+}
+
+func (r *run) skip(t junit.Test, why string) {
+	t.Outcome, t.Message = junit.Skipped, why
+	r.record(t, nil)
+}
+
+func (r *run) execute(ctx context.Context, c *manifest.Case) {
+	var devices []backend.DeviceInfo
+	var reasons []string
+	for _, name := range c.Backends {
+		found := r.inventory(ctx, name)
+		if devices = append(devices, found.devices...); found.lack != "" {
+			reasons = append(reasons, found.lack)
+		}
+	}
+	slices.SortStableFunc(devices, func(a, b backend.DeviceInfo) int { return cmp.Compare(rank(a), rank(b)) })
+	built := readBuilt(c.Code)
+	for _, d := range devices {
+		why := unfit(c, built, d)
+		switch t := newTest("kernels", c, r.label(d)); {
+		case why == "":
+			r.start(ctx, t, request{Case: c, Device: d})
+			if !r.AllDevices {
+				return
+			}
+		case r.AllDevices:
+			r.skip(t, why)
+		default:
+			reasons = append(reasons, t.Device+": "+why)
+		}
+	}
+	if (!r.AllDevices || len(devices) == 0) && ctx.Err() == nil {
+		r.skip(newTest("kernels", c, ""), strings.Join(reasons, "\n"))
+	}
+}
+
+func (r *run) compile(ctx context.Context, c *manifest.Case) {
+	built := readBuilt(c.Code)
+	for _, target := range r.CompileFor {
+		d := backend.DeviceInfo{Backend: backend.HIP, Target: target}
+		if strings.HasPrefix(target, "sm_") {
+			d.Backend = backend.CUDA
+		}
+		t := newTest("compile", c, target)
+		if !slices.Contains(c.Backends, d.Backend) {
+			r.skip(t, fmt.Sprintf("%s needs the back end %s, and the case is for %s", target, d.Backend, c.Backends[0]))
+		} else if why := unfitTarget(c, built, target); why != "" {
+			r.skip(t, why)
+		} else {
+			r.start(ctx, t, request{Case: c, Device: d, CompileOnly: true})
+		}
+	}
+}
+
+// start runs one case in a child, and takes in whatever that told before it ended.
+func (r *run) start(ctx context.Context, t junit.Test, req request) {
+	began := time.Now()
+	s := r.ask(ctx, req)
+	if ctx.Err() != nil && !s.Done {
+		return
+	}
+	t.Outcome, t.Message, t.Seconds = s.Outcome, s.Message, time.Since(began).Round(time.Millisecond).Seconds()
+	if s.built != nil {
+		r.Kernels = append(r.Kernels, s.built.Kernels...)
+		r.Provenance.Add(s.built.Provenance)
+	}
+	for _, l := range s.Libraries {
+		if !slices.Contains(r.Result.Libraries, l) {
+			r.Result.Libraries = append(r.Result.Libraries, l)
+		}
+	}
+	d := req.Device
+	switch {
+	case t.Outcome == junit.Skipped && !s.Launched:
+	case !d.IsGPU && !req.CompileOnly: // it says nothing of any GPU, or of its compiler
+		t.Tier, t.Evidence = junit.Logic, []string{"cpu:" + string(d.Backend)}
+	case s.Launched:
+		t.Tier, t.Evidence, t.Kernels = junit.Compiler, []string{"call:" + string(d.Backend), "launch"}, []string{s.Symbol}
+		r.Ran[cmp.Or(d.Target, d.Name)] = true
+	case req.Case.Source != "":
+		t.Tier, t.Evidence = junit.Compiler, []string{"compile:" + string(d.Backend)}
+	}
+	if s.Timing != nil {
+		s.Timing.Name, s.Timing.Kernel, s.Timing.Target, s.Timing.Device, s.Timing.OnCPU = t.Name, s.Symbol, targetOf(d), d.Name, !d.IsGPU
+	}
+	r.record(t, s.Timing)
+}
