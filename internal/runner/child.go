@@ -193,6 +193,9 @@ func (c *child) execute() error {
 		if c.Timing, err = c.Sampling.measure(func() (float64, error) { return b.launch(kernel, c.Case.Shape) }, c.Case.Timeout/4); err != nil {
 			return err
 		}
+		if t := c.Timing; t != nil {
+			t.Name, t.Kernel, t.Target, t.Device, t.OnCPU = c.Case.Name, c.Symbol, targetOf(c.Device), c.Device.Name, !c.Device.IsGPU
+		}
 		if err := b.verify(); err != nil {
 			return fmt.Errorf("right at first, and not on a later launch: %w", err)
 		}

@@ -97,6 +97,12 @@ func Run(ctx context.Context, cases []manifest.Case, o Options) *Result {
 			gap.Cure = "with no GPU, --compile-only --target TARGET still gives registers and spills, and PoCL runs OpenCL on the CPU"
 		}
 		r.Gaps = append(r.Gaps, gap)
+	} else {
+		for _, target := range o.CompileFor {
+			if !slices.ContainsFunc(r.Tests, func(t junit.Test) bool { return t.Device == target && t.Outcome != junit.Skipped }) {
+				r.Gaps = append(r.Gaps, metrics.Gap{Cause: "nothing was compiled for " + target})
+			}
+		}
 	}
 	slices.SortFunc(r.Kernels, func(a, b metrics.Kernel) int { return metrics.Compare(&a, &b) })
 	r.Kernels = slices.CompactFunc(r.Kernels, func(a, b metrics.Kernel) bool { return metrics.Compare(&a, &b) == 0 })
@@ -196,9 +202,6 @@ func (r *run) start(ctx context.Context, t junit.Test, req request) {
 		r.Ran[cmp.Or(d.Target, d.Name)] = true
 	case req.Case.Source != "":
 		t.Tier, t.Evidence = junit.Compiler, []string{"compile:" + string(d.Backend)}
-	}
-	if s.Timing != nil {
-		s.Timing.Name, s.Timing.Kernel, s.Timing.Target, s.Timing.Device, s.Timing.OnCPU = t.Name, s.Symbol, targetOf(d), d.Name, !d.IsGPU
 	}
 	r.record(t, s.Timing)
 }
