@@ -9,6 +9,7 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/suggest"
+	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -119,7 +120,7 @@ func (d *Diff) applyRules(p Policy) {
 // a log and a binary of one compile can fall on either side of a limit.
 func newlyBreaks(c *diff.Change, r *Rule, status Status) bool {
 	if c.Base == nil {
-		return status >= Unknown
+		return status >= Unknown && c.Head.Target != target.CPU
 	}
 	moved := func(m metrics.Metric) bool {
 		return slices.Contains(c.Moved, m) || m == metrics.VGPR && slices.Contains(c.Moved, metrics.VGPRCount)

@@ -63,12 +63,9 @@ func (r *run) label(d backend.DeviceInfo) string {
 	return strings.TrimSpace(d.Name + " (" + strings.Join(notes, ", ") + ")")
 }
 
-// onCPU is the target of a kernel that was compiled for no GPU.
-const onCPU = "cpu"
-
 func targetOf(d backend.DeviceInfo) string {
 	if !d.IsGPU && d.Target == "" && d.Problem == "" {
-		return onCPU
+		return target.CPU
 	}
 	return d.Target
 }

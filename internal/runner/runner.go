@@ -16,6 +16,7 @@ import (
 	"github.com/spillstat/spillstat/internal/backend"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/manifest"
+	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -51,7 +52,7 @@ func (r *Result) Counts() (counts junit.Counts) {
 
 // GPUKernels returns the kernels that were compiled for a GPU.
 func (r *Result) GPUKernels() []metrics.Kernel {
-	return slices.DeleteFunc(slices.Clone(r.Kernels), func(k metrics.Kernel) bool { return k.Target == onCPU })
+	return slices.DeleteFunc(slices.Clone(r.Kernels), func(k metrics.Kernel) bool { return k.Target == target.CPU })
 }
 
 // Verdict fails a run with a red case, and passes one with no gap.
@@ -182,7 +183,7 @@ func (r *run) start(ctx context.Context, t junit.Test, req request) {
 	if ctx.Err() != nil && !s.Done {
 		return
 	}
-	t.Outcome, t.Message, t.Seconds = s.Outcome, s.Message, time.Since(began).Round(time.Millisecond).Seconds()
+	t.Outcome, t.Message, t.Seconds = s.Outcome, s.Message, float64(time.Since(began).Milliseconds())/1000
 	if s.built != nil {
 		r.Kernels = append(r.Kernels, s.built.Kernels...)
 		r.Provenance.Add(s.built.Provenance)

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// CPU is the target of a kernel that OpenCL compiled for no GPU.
+const CPU = "cpu"
+
 var namePattern = regexp.MustCompile(`^(gfx[0-9][0-9a-z-]*(:[a-z]+[+-])*|sm_[0-9]+[a-z]?)$`)
 
 // CheckName returns an error if name is not spelled like an AMD or NVIDIA target.
