@@ -43,7 +43,6 @@ func forBoth(t *testing.T, test func(t *testing.T, name Name, libs Libraries)) {
 	t.Helper()
 	for name := range targets {
 		t.Run(string(name), func(t *testing.T) {
-			t.Parallel()
 			if libs := (Libraries{Paths: testenv.RuntimeCompilers(t)}); inChild(t) {
 				test(t, name, libs)
 			}

@@ -46,18 +46,19 @@ const pointerSize = 8
 
 // A param is what a kernel takes. What is unknown is zero.
 type param struct {
-	kind argKind
-	size int
+	kind   argKind
+	size   int
+	offset int
 }
 
 func (a Arg) param() param {
 	switch {
 	case a.Buffer != nil:
-		return param{bufferArg, pointerSize}
+		return param{kind: bufferArg, size: pointerSize}
 	case a.Local > 0:
 		return param{kind: localArg}
 	}
-	return param{valueArg, len(a.Value)}
+	return param{kind: valueArg, size: len(a.Value)}
 }
 
 func (p param) String() string {

@@ -12,7 +12,12 @@ import (
 // Open loads a back end. If its library or driver is missing, the error is an
 // [*UnavailableError] that lists what was tried.
 func Open(name Name, libs Libraries) (Runtime, error) {
-	if name == OpenCL {
+	switch name {
+	case HIP:
+		return openHIP(libs)
+	case CUDA:
+		return openCUDA(libs)
+	case OpenCL:
 		return openOpenCL(libs)
 	}
 	return nil, fmt.Errorf("unknown back end %q", name)

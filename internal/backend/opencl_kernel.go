@@ -106,7 +106,7 @@ func (k *clKernel) describe(symbol string) {
 		switch space := d.argInfo.of(k.handle, uintptr(i), clKernelArgAddressQualifier); {
 		case space.status != 0: // a binary need not say
 		case space.number() == clKernelArgAddressPrivate:
-			k.params[i] = param{valueArg, clScalarSizes[d.argInfo.of(k.handle, uintptr(i), clKernelArgTypeName).text()]}
+			k.params[i] = param{kind: valueArg, size: clScalarSizes[d.argInfo.of(k.handle, uintptr(i), clKernelArgTypeName).text()]}
 		case space.number() == clKernelArgAddressLocal:
 			k.params[i].kind = localArg
 		default:

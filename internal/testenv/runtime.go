@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 )
@@ -39,4 +40,28 @@ func RuntimeCompilers(tb testing.TB) map[string]string {
 		"comgr":  filepath.Join(lib, "libamd_comgr.so.2"),
 		"nvrtc":  filepath.Join(lib, "libnvrtc.so.13"),
 	}
+}
+
+// StandIns builds the stand-ins for "hip" and "cuda" against the vendors' headers, and returns
+// their paths. internal/backend/testdata/standin/machine.h says how to give them devices.
+func StandIns(tb testing.TB) map[string]string {
+	tb.Helper()
+	cc := Program(tb, "cc")
+	if _, err := os.Stat("/usr/include/hip/hip_runtime_api.h"); err != nil {
+		missing(tb, "Debian 12's package libamdhip64-dev", true)
+	}
+	includes, _ := filepath.Glob(filepath.Join(GPUPrefix(tb), "targets", "*", "include"))
+	if len(includes) == 0 {
+		tb.Fatal("the conda prefix lacks CUDA's headers")
+	}
+	dir, paths := tb.TempDir(), map[string]string{}
+	for _, name := range []string{"hip", "cuda"} {
+		paths[name] = filepath.Join(dir, "standin-"+name+".so")
+		source := filepath.Join(Root(tb), "internal", "backend", "testdata", "standin", name+".c")
+		cmd := exec.Command(cc, "-shared", "-fPIC", "-Wall", "-Werror=missing-prototypes", "-isystem", includes[0], "-o", paths[name], source)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			tb.Fatalf("cannot build %s: %v\n%s", source, err, out)
+		}
+	}
+	return paths
 }
