@@ -101,7 +101,8 @@ func (s signatures) readELF(image []byte) error {
 		data, err := binfile.Section(nil, file, sec)
 		if err != nil {
 			return err
-		} else if isInfo {
+		}
+		if isInfo {
 			s.add(kernel, cubinParams(data))
 		} else {
 			s.readNotes(data)
