@@ -1,0 +1,88 @@
+package page
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+var (
+	statuses    = []gate.Status{gate.Fail, gate.Unknown, gate.Ignored, gate.Pass}
+	statusTones = map[gate.Status]tone{gate.Fail: bad, gate.Unknown: doubt, gate.Ignored: notable, gate.Pass: good}
+)
+
+// Check writes the verdict of a check, and every kernel with its status.
+func Check(w io.Writer, res *gate.Result) error {
+	d := &document{Command: "check", Tone: statusTones[res.Verdict], Gaps: res.Gaps, Warnings: res.Warnings}
+	d.Word, d.Rest = render.CheckVerdict(res)
+	if res.BaselineName != "" {
+		d.Subject = "against " + res.BaselineName
+	}
+	for _, s := range statuses {
+		d.addTile(res.ByStatus[s], s.String(), statusTones[s])
+	}
+	stale := panel{Title: "Stale entries"}
+	for _, u := range res.Stale {
+		stale.add(u.Where(), u.WhyStale(res.Enums))
+	}
+	d.Panels = []panel{stale}
+	d.Tables = []*table{kernelTable("Kernels", "Status", checkRows(res), res.Enums)}
+	d.addBuild(res.Build)
+	return d.write(w)
+}
+
+// checkRows puts the kernels with findings in the order of those, and the rest after
+// them, worst first.
+func checkRows(res *gate.Result) []kernelRow {
+	findings := map[string][]int{} // by symbol; one finding stands for all equal kernels
+	for i := range res.Findings {
+		name := res.Findings[i].Kernel.Name
+		findings[name] = append(findings[name], i)
+	}
+	type ranked struct {
+		*kernelRow
+		keys [6]int
+	}
+	all := make([]ranked, len(res.Build.Kernels))
+	for i := range all {
+		k, status := &res.Build.Kernels[i], res.Statuses[i]
+		row := &kernelRow{Kernel: k, target: k.Target, count: 1, status: badge(status.String(), status, statuses, statusTones)}
+		first := len(res.Findings)
+		var notes []string
+		for _, j := range findings[k.Name] {
+			if f := &res.Findings[j]; f.Status <= status && metrics.Compare(f.Kernel, k) == 0 {
+				first, row.before, notes = min(first, j), cmp.Or(row.before, f.Before), append(notes, findingNote(f))
+			}
+		}
+		row.note = strings.Join(notes, "; ")
+		all[i] = ranked{row, [6]int{-int(status), first}}
+		for j, m := range []metrics.Metric{metrics.VGPRSpill, metrics.SpillBytes, metrics.VGPR, metrics.VGPRCount} {
+			least, _ := k.Bounds(m)
+			all[i].keys[2+j] = -least
+		}
+	}
+	slices.SortFunc(all, func(a, b ranked) int {
+		if c := slices.Compare(a.keys[:], b.keys[:]); c != 0 {
+			return c
+		}
+		return metrics.Compare(a.Kernel, b.Kernel)
+	})
+	rows := make([]kernelRow, len(all))
+	for i := range all {
+		rows[i] = *all[i].kernelRow
+	}
+	return rows
+}
+
+func findingNote(f *gate.Finding) string {
+	note := render.FindingText(f)
+	if f.ExcusedBy != nil {
+		note += "; listed at " + f.ExcusedBy.Where()
+	}
+	return note
+}
