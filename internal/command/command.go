@@ -40,12 +40,19 @@ type Program struct {
 	Name     string
 	Overview string // its help, with %s for the list of commands
 	Commands []*Command
+
+	// In spillstat.toml, the Shared keys of the table SharedBy also hold for the Heirs: commands
+	// that would otherwise disagree with it.
+	SharedBy      string
+	Shared, Heirs []string
 }
 
 // A Command is one row of the table that routing and help work from.
 type Command struct {
 	Name, Arguments, Summary string
 	About, Examples          string
+	// ReadsConfig says that the command calls [Program.Configure] itself.
+	ReadsConfig bool
 	// Setup declares the flags, and returns what runs once they are parsed.
 	Setup func(*pflag.FlagSet) Runner
 }
@@ -121,6 +128,7 @@ func (p *Program) run(c *Command, args []string, s Streams) (status int, err err
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
 	run := c.Setup(flags)
+	flags.String(configFlag, "", "take flags from `FILE`, not the nearest spillstat.toml; or none")
 	help := flags.BoolP("help", "h", false, "show this help")
 
 	switch err = flags.Parse(args); {
@@ -129,7 +137,9 @@ func (p *Program) run(c *Command, args []string, s Streams) (status int, err err
 	case *help:
 		err = p.writeHelp(s.Out, c, flags)
 	default:
-		status, err = run(s, flags.Args())
+		if err = p.configure(c, flags); err == nil {
+			status, err = run(s, flags.Args())
+		}
 	}
 	if usage, ok := errors.AsType[usageError](err); ok {
 		usage.command = c.Name

@@ -37,7 +37,9 @@ func kernelTable(title, statusHeading string, rows []kernelRow, enums *demangle.
 	for _, m := range metrics.All() {
 		info := m.Info()
 		c := column{Key: info.Name, Role: asFigure, Heading: info.Heading, Meaning: info.Meaning, Unit: info.Unit, LowerIsWorse: info.LowerIsWorse}
-		if info.Boolean && !slices.ContainsFunc(rows, func(r kernelRow) bool { return r.MayHaveDynamicStack() || r.before != nil && r.before.MayHaveDynamicStack() }) {
+		if info.Boolean && !slices.ContainsFunc(rows, func(r kernelRow) bool {
+			return r.MayHaveDynamicStack() || r.before != nil && r.before.MayHaveDynamicStack()
+		}) {
 			continue
 		}
 		t.add(c, func(i int) cell { return figureCell(&rows[i], m) })

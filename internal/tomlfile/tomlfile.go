@@ -104,7 +104,7 @@ func keysOf(t reflect.Type, seen map[reflect.Type]bool) (keys []string) {
 	case reflect.Struct:
 		for i := 0; i < t.NumField() && (i > 0 || !seen[t]); i++ {
 			seen[t] = true
-			if name := t.Field(i).Tag.Get("toml"); name != "" {
+			if name := t.Field(i).Tag.Get("toml"); name != "" && name != "-" {
 				keys = append(keys, name)
 			}
 			keys = append(keys, keysOf(t.Field(i).Type, seen)...)
