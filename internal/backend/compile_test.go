@@ -3,6 +3,7 @@
 package backend
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,8 +14,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/testenv"
 	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
 )
 
 // inChild reports whether this process is for t alone, and otherwise runs t in one that is.
@@ -73,12 +77,24 @@ func TestCompileFindsKernelsAndSpills(t *testing.T) {
 		if len(code.Kernels) != 10 || len(code.Compilers) != 1 || code.Libraries[0].Version == "" {
 			t.Errorf("got %d kernels from %v in %v", len(code.Kernels), code.Compilers, code.Libraries)
 		}
-		for _, k := range must(Compile(name, libs, sample(t, "-DLIVE=4"), targets[name])).Kernels {
-			if figure, known := k.Get(spill); !known || figure != 0 {
-				t.Errorf("with an option, got %s", testenv.Describe(&k))
-			}
+		if status, out := check(t, code); status != 1 || !strings.Contains(out, "spiller") {
+			t.Errorf("check exits %d for a kernel that spills:\n%s", status, out)
+		}
+		if status, out := check(t, must(Compile(name, libs, sample(t, "-DLIVE=4"), targets[name]))); status != 0 {
+			t.Errorf("check exits %d for a build with no spills:\n%s", status, out)
 		}
 	})
+}
+
+// check runs spillstat check on a report of code.
+func check(t *testing.T, code *Code) (status int, output string) {
+	t.Helper()
+	var in, out bytes.Buffer
+	if err := (&report.Report{Kernels: code.Kernels}).Write(&in); err != nil {
+		t.Fatal(err)
+	}
+	status = cli.Program.Main([]string{"check", "-"}, command.Streams{In: &in, Out: &out, Err: &out})
+	return status, out.String()
 }
 
 func TestCompileErrors(t *testing.T) {

@@ -109,7 +109,7 @@ func TestRealHIPWithoutADevice(t *testing.T) {
 }
 
 func TestOpenCLConstantsMatchTheHeaders(t *testing.T) {
-	testenv.Library(t, "../../include/CL/cl_ext.h", "opencl-c-headers", true)
+	testenv.Installed(t, "/usr/include/CL/cl_ext.h", "opencl-c-headers")
 	program := "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_ext.h>\n"
 	same := func(name string, value any) {
 		program += fmt.Sprintf("_Static_assert(%s == %v, %[1]q);\n", name, value)
@@ -117,10 +117,10 @@ func TestOpenCLConstantsMatchTheHeaders(t *testing.T) {
 	for status, name := range clStatusNames {
 		same(name, status)
 	}
-	wordEnd := regexp.MustCompile(`([a-z]|PCI)([A-Z])`)
+	wordEnd := regexp.MustCompile(`([a-z])([A-Z])`)
 	ast.Inspect(must(parser.ParseFile(token.NewFileSet(), "opencl_api.go", nil, 0)), func(n ast.Node) bool {
 		if v, ok := n.(*ast.ValueSpec); ok && len(v.Values) == 1 && v.Names[0].Name != "clStatusNames" {
-			same(strings.ToUpper(wordEnd.ReplaceAllString(v.Names[0].Name, "${1}_$2")), types.ExprString(v.Values[0]))
+			same(strings.ToUpper(wordEnd.ReplaceAllString(strings.Replace(v.Names[0].Name, "PCI", "Pci", 1), "${1}_$2")), types.ExprString(v.Values[0]))
 		}
 		return true
 	})

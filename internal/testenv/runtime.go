@@ -11,8 +11,14 @@ import (
 func PoCL(tb testing.TB) {
 	tb.Helper()
 	Library(tb, "libOpenCL.so.1", "ocl-icd-libopencl1", true)
-	if _, err := os.Stat("/etc/OpenCL/vendors/pocl.icd"); err != nil {
-		missing(tb, "Debian 12's package pocl-opencl-icd", true)
+	Installed(tb, "/etc/OpenCL/vendors/pocl.icd", "pocl-opencl-icd")
+}
+
+// Installed skips a test unless a file exists, of a Debian package that .ci/run installs.
+func Installed(tb testing.TB, path, debianPackage string) {
+	tb.Helper()
+	if _, err := os.Stat(path); err != nil {
+		missing(tb, "Debian 12's package "+debianPackage, true)
 	}
 }
 
@@ -47,9 +53,7 @@ func RuntimeCompilers(tb testing.TB) map[string]string {
 func StandIns(tb testing.TB) map[string]string {
 	tb.Helper()
 	cc := Program(tb, "cc")
-	if _, err := os.Stat("/usr/include/hip/hip_runtime_api.h"); err != nil {
-		missing(tb, "Debian 12's package libamdhip64-dev", true)
-	}
+	Installed(tb, "/usr/include/hip/hip_runtime_api.h", "libamdhip64-dev")
 	includes, _ := filepath.Glob(filepath.Join(GPUPrefix(tb), "targets", "*", "include"))
 	if len(includes) == 0 {
 		tb.Fatal("the conda prefix lacks CUDA's headers")

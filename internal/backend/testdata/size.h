@@ -1,3 +1,3 @@
 #ifndef LIVE
-#define LIVE 160
+#define LIVE 320
 #endif
