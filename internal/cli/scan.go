@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/listing"
+	"github.com/spillstat/spillstat/internal/page"
 	"github.com/spillstat/spillstat/internal/provenance"
 	"github.com/spillstat/spillstat/internal/render"
 )
@@ -40,7 +41,7 @@ kernels may be missing, and otherwise 0.
 		o.tests.declareManifests(flags)
 		declareProvenance(flags, &o.record)
 		o.input.declare(flags)
-		o.output.Declare(flags, command.Table, command.JSON, command.CSV)
+		o.output.Declare(flags, command.Table, command.JSON, command.CSV, command.HTML)
 		return o.run
 	},
 }
@@ -97,6 +98,8 @@ func (o *scanOptions) write(w io.Writer, format string, l *listing.Listing, styl
 		return l.Printed().Write(w)
 	case command.CSV:
 		return render.CSV(w, l.Shown, l.Enums)
+	case command.HTML:
+		return page.Scan(w, l)
 	}
 	if o.width >= 0 {
 		style.Width = o.width

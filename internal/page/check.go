@@ -56,7 +56,7 @@ func checkRows(res *gate.Result) []kernelRow {
 		var notes []string
 		for _, j := range findings[k.Name] {
 			if f := &res.Findings[j]; f.Status <= status && metrics.Compare(f.Kernel, k) == 0 {
-				first, row.before, notes = min(first, j), cmp.Or(row.before, f.Before), append(notes, findingNote(f))
+				first, row.before, notes = min(first, j), cmp.Or(row.before, f.Before), append(notes, findingNote(res, f))
 			}
 		}
 		row.note = strings.Join(notes, "; ")
@@ -79,10 +79,15 @@ func checkRows(res *gate.Result) []kernelRow {
 	return rows
 }
 
-func findingNote(f *gate.Finding) string {
+func findingNote(res *gate.Result, f *gate.Finding) string {
 	note := render.FindingText(f)
-	if f.ExcusedBy != nil {
-		note += "; listed at " + f.ExcusedBy.Where()
+	switch {
+	case f.ExcusedBy != nil:
+		note += "; accepted at " + f.ExcusedBy.Where()
+	case f.InBaseline:
+		note += "; no worse than in the baseline"
+	case f.Before == nil && res.BaselineName != "":
+		note += "; not in the baseline"
 	}
 	return note
 }

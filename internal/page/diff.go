@@ -22,7 +22,11 @@ func Diff(w io.Writer, d *gate.Diff) error {
 	}
 	if len(d.Changes)+d.Unchanged > 0 {
 		for _, kind := range diff.Kinds() {
-			doc.addTile(d.Count(kind), string(kind), kindTones[kind])
+			if kind == diff.Removed && d.Partial {
+				doc.addTile(d.Count(kind), "missing", doubt)
+			} else {
+				doc.addTile(d.Count(kind), string(kind), kindTones[kind])
+			}
 		}
 		doc.addTile(d.Unchanged, "unchanged", plain)
 	}
@@ -39,7 +43,7 @@ func Diff(w io.Writer, d *gate.Diff) error {
 	doc.Panels = []panel{totals(d.Totals), moves}
 
 	kernels := kernelTable("Changed kernels", "Change", diffRows(d), d.Enums)
-	kernels.Folded = true
+	kernels.OnlyChanges = true
 	doc.Tables = []*table{kernels, testChangeTable(d), timingChangeTable(d)}
 	return doc.write(w)
 }

@@ -3,6 +3,7 @@ package page
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/spillstat/spillstat/internal/render"
 )
@@ -17,9 +18,9 @@ type table struct {
 	Columns []*column `json:"columns"`
 
 	// These are for kernels.
-	Folded   bool  `json:"folded,omitzero"`   // templates start folded
-	Compares bool  `json:"compares,omitzero"` // figures have an earlier value
-	Fits     []fit `json:"fits,omitzero"`
+	OnlyChanges bool  `json:"onlyChanges,omitzero"` // unchanged kernels are left out, and templates start folded
+	Compares    bool  `json:"compares,omitzero"`    // figures have an earlier value
+	Fits        []fit `json:"fits,omitzero"`
 }
 
 // A role says how the page shows a column.
@@ -72,7 +73,7 @@ func (t *table) add(c column, cellOf func(row int) cell) {
 		if !seen {
 			at = int32(len(c.Cells))
 			index[v] = at
-			v.Text, v.Symbol, v.Parameters = render.Text(v.Text), render.Text(v.Symbol), render.Text(v.Parameters)
+			v.Text, v.Symbol, v.Parameters = c.safe(v.Text), render.Text(v.Symbol), render.Text(v.Parameters)
 			c.Cells = append(c.Cells, v)
 		}
 		c.At[row] = at
@@ -83,6 +84,18 @@ func (t *table) add(c column, cellOf func(row int) cell) {
 	if c.Role == asName || slices.ContainsFunc(c.Cells, func(v cell) bool { return v.Text != "" && v.Text != unknown || v.Before != "" }) {
 		t.Columns = append(t.Columns, &c)
 	}
+}
+
+// safe spells out control characters. Only a detail, such as a test's message, keeps its lines.
+func (c *column) safe(text string) string {
+	if c.Role != asDetail {
+		return render.Text(text)
+	}
+	var lines []string
+	for line := range strings.Lines(text) {
+		lines = append(lines, render.Text(strings.TrimRight(line, "\r\n")))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (t *table) addText(key string, r role, heading string, textOf func(row int) string) {

@@ -59,9 +59,5 @@ func timeCell(seconds float64) cell {
 	if seconds < 0 {
 		return cell{Text: unknown}
 	}
-	scaled, units := seconds, []string{"s", "ms", "µs", "ns"}
-	for scaled > 0 && scaled < 1 && len(units) > 1 {
-		scaled, units = scaled*1000, units[1:]
-	}
-	return cell{Text: fmt.Sprintf("%.2f %s", scaled, units[0]), Value: known(seconds)}
+	return cell{Text: render.Seconds(seconds), Value: known(seconds)}
 }

@@ -59,8 +59,8 @@ function beforeAfterPlot(table, filtered, width, column) {
   chart.line([[0, 0], [most, most]]);
   const moves = new Map([[1, 0], [-1, 0], [0, 0]]);
   for (const row of rows) {
-    const { was, value, tone } = column.of(row);
-    chart.point(was, value, tone ?? "plain", row, table.weight(row));
+    const { was, value } = column.of(row);
+    chart.point(was, value, table.by.status.of(row).tone, row, table.weight(row));
     tally(moves, Math.sign(value - was), table.weight(row));
   }
   chart.drawPoints((row) => `${table.by.name.of(row).text}: ${column.of(row).was} → ${column.of(row).value}`);
@@ -88,7 +88,8 @@ function spillPlot(table, filtered, search) {
     text.push(`${counted(table.count(spilling), "kernels")}, with up to ${most} ${column.unit}.`);
   }
   if (!lists.length) text.push(unknown ? "None is known to spill vector registers." : "None of these spills vector registers.");
-  return { list: items.length ? html("ol", { class: "bars" }, items) : undefined, text: [...text, leftOut(unknown, "with no exact figure")] };
+  text.push(leftOut(unknown, "with no exact figure"), table.onlyChanges && "Unchanged kernels are not on this page.");
+  return { list: items.length ? html("ol", { class: "bars" }, items) : undefined, text };
 }
 
 // plots returns the element that holds them, and a function that draws them for some rows.

@@ -6,7 +6,7 @@ function section(table, main) {
   const choosable = table.withRole("badge", "choice").filter((column) => column.cells.length > 1);
   const selects = choosable.map((column) => chooser(table, column));
   const search = html("input", { type: "search", placeholder: `Search ${table.noun}`, "aria-label": `Search ${table.noun}`, spellcheck: false, autocomplete: "off" });
-  const folded = html("input", { type: "checkbox", name: "fold", checked: table.folded ? "" : undefined });
+  const folded = html("input", { type: "checkbox", name: "fold", checked: table.onlyChanges ? "" : undefined });
   const byChange = html("input", { type: "checkbox", name: "by-change" });
   const count = html("output", { class: "plain" });
 
