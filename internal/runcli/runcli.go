@@ -12,6 +12,9 @@ import (
 var program = command.Program{Name: "spillrun", Overview: overview, Commands: commands}
 
 var commands = []*command.Command{
+	&gpusCommand,
+	&pickCommand,
+	&execCommand,
 	&kernelsCommand,
 }
 

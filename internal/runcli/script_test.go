@@ -8,6 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/gpusim"
 	"github.com/spillstat/spillstat/internal/scripttest"
 )
 
@@ -22,5 +23,6 @@ func TestMain(m *testing.M) {
 
 func TestScripts(t *testing.T) {
 	params := scripttest.Params(t, *update)
+	params.Cmds["gpusim"] = gpusim.Command
 	testscript.Run(t, params)
 }

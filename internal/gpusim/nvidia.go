@@ -1,0 +1,54 @@
+//go:build linux
+
+package gpusim
+
+import (
+	"fmt"
+	"strings"
+)
+
+func (m *machine) layNVIDIA(gpus []settings) {
+	for _, g := range gpus {
+		m.write("dev/nvidiactl", "")
+		m.onBus(g["pci"], "0x10de", "0x030200")
+		g["uuid"] = fmt.Sprintf("GPU-%08s-0000-4000-8000-000000000000", g["uuid"])
+	}
+	version := m.settings["nvidia-smi"]
+	if version == "absent" || version == "" && len(gpus) == 0 {
+		return
+	}
+	each := func(fields string, row func(i int, g settings) string) answer {
+		a := answer{args: "--query-gpu=" + fields + " --format=csv,noheader,nounits"}
+		var lines []string
+		for i, g := range m.inToolOrder(gpus) {
+			line := row(i, g)
+			if g.has("broken") {
+				line, a.status = "Unable to determine the device handle for GPU"+g["pci"]+": Unknown Error", 15
+			}
+			lines = append(lines, line)
+		}
+		switch a.text = strings.Join(lines, "\n"); {
+		case version == "broken":
+			a.text, a.status = "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.", 9
+		case len(gpus) == 0:
+			a.text, a.status = "No devices were found", 6
+		}
+		return a
+	}
+	mode := func(key string) func(int, settings) string {
+		return func(_ int, g settings) string {
+			return g["uuid"] + map[bool]string{true: ", Enabled", false: ", Disabled"}[g.has(key)]
+		}
+	}
+	answers := []answer{
+		each("index,uuid,pci.bus_id,utilization.gpu,memory.used,memory.total,name", func(i int, g settings) string {
+			return strings.Join([]string{fmt.Sprint(i), g["uuid"], "0000" + strings.ToUpper(g["pci"]), g["busy"], g["used"], g["total"], g["model"]}, ", ")
+		}),
+		each("uuid,display_active", mode("display")),
+	}
+	if version != "old" {
+		answers = append(answers, each("uuid,mig.mode.current", mode("mig")),
+			each("uuid,compute_cap", func(_ int, g settings) string { return g["uuid"] + ", " + g["target"] }))
+	}
+	m.tool("usr/bin/nvidia-smi", "Field is not a valid field to query.", answers...)
+}

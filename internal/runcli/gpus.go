@@ -1,0 +1,52 @@
+//go:build linux
+
+package runcli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/command"
+	"github.com/spillstat/spillstat/internal/gpu"
+	"github.com/spillstat/spillstat/internal/gpuview"
+	"github.com/spillstat/spillstat/internal/render"
+)
+
+var gpusCommand = command.Command{
+	Name:    "gpus",
+	Summary: "list the GPUs, and say which are idle",
+	About: `Lists every AMD and NVIDIA GPU with its activity, its memory, and why it can or
+cannot be picked. A figure that could not be read is n/a.
+
+Exit status: 0 a visible GPU was read, 2 could not query, 3 no GPU is visible.`,
+	Examples: `  spillrun gpus
+  spillrun gpus --samples 10 --format json`,
+	Setup: func(flags *pflag.FlagSet) command.Runner {
+		var f gpuFlags
+		var output command.Output
+		output.Declare(flags, command.Table, command.JSON)
+		f.declareSurvey(flags, 1)
+		return func(s command.Streams, args []string) (int, error) {
+			if len(args) > 0 {
+				return 0, command.Usagef("gpus takes no arguments, and got %q", args[0])
+			}
+			m, err := gpu.Survey(context.Background(), f.options)
+			if err != nil {
+				return 0, err
+			}
+			err = output.WriteAll(s, func(w io.Writer, format string, _ render.Style) error {
+				if format == command.JSON {
+					return gpuview.ListJSON(w, m)
+				}
+				return gpuview.List(w, m)
+			})
+			if refusal := m.Refusal(); refusal != nil && refusal.Status() != command.Findings {
+				printRefusal(s.Err, refusal)
+				return refusal.Status(), err
+			}
+			render.Problems(s.Err, append(m.Gaps, m.Warnings...), nil, command.StyleOf(s.Err))
+			return command.Fine, err
+		}
+	},
+}
