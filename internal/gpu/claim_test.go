@@ -15,9 +15,9 @@ import (
 	"github.com/spillstat/spillstat/internal/gpusim"
 )
 
-func acquire(t *testing.T, o Options) *Claim {
+func acquire(t *testing.T) *Claim {
 	t.Helper()
-	c, err := Acquire(t.Context(), o)
+	c, err := Acquire(t.Context(), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +28,7 @@ func acquire(t *testing.T, o Options) *Claim {
 func TestLocks(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o077))
 	gpusim.New(t, "amd*2", "amd,busy=90")
-	first, second := acquire(t, Options{}), acquire(t, Options{})
+	first, second := acquire(t), acquire(t)
 	if got := outcome(t, Options{}); !strings.HasPrefix(got, "exit 1: every idle GPU is locked") {
 		t.Error(got)
 	}
@@ -69,7 +69,7 @@ func TestEnviron(t *testing.T) {
 		"nvidia,busy=90 amd,uuid=0":     rocrMask + "=0 " + cudaMask + "=-1 " + hipMask + "=0",
 	} {
 		gpusim.New(t, strings.Fields(machine)...)
-		env := acquire(t, Options{}).Environ(base)
+		env := acquire(t).Environ(base)
 		masks := slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, "SPILLRUN_") })
 		if strings.Join(masks, " ") != "A=1 "+want || !slices.Contains(env, "SPILLRUN_GPU_PCI=0000:15:00.0") {
 			t.Errorf("%s: %q", machine, env)
@@ -79,7 +79,7 @@ func TestEnviron(t *testing.T) {
 
 func TestHideAll(t *testing.T) {
 	gpusim.New(t, "amd", "nvidia")
-	for _, entry := range HideAll(acquire(t, Options{}).Environ(nil)) {
+	for _, entry := range HideAll(acquire(t).Environ(nil)) {
 		name, value, _ := strings.Cut(entry, "=")
 		t.Setenv(name, value)
 	}

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -46,7 +45,7 @@ func startExec(t *testing.T, script string, flags ...string) session {
 	return session{cmd, in, bufio.NewReader(out)}
 }
 
-func (s session) line() string { return strings.TrimSpace(must(s.out.ReadString('\n'))) }
+func (s session) awaitLine() { must(s.out.ReadString('\n')) }
 
 func (s session) status() int { _ = s.Wait(); return s.ProcessState.ExitCode() }
 
@@ -87,7 +86,7 @@ func TestTwentyJobsNeverShareOneOfEightGPUs(t *testing.T) {
 func TestLockLastsAsLongAsTheJob(t *testing.T) {
 	gpusim.New(t, "nvidia")
 	job := startExec(t, "exec 3>&- 9>&-; echo ready; read x")
-	job.line()
+	job.awaitLine()
 	_ = job.Process.Kill()
 	if job.status(); pickStatus() != 1 {
 		t.Error("the lock ended with spillrun")
@@ -102,7 +101,7 @@ func TestSignalsAreForwarded(t *testing.T) {
 	for _, s := range []syscall.Signal{unix.SIGTERM, unix.SIGUSR1} {
 		for script, want := range map[string]int{"": 128 + int(s), fmt.Sprintf("trap 'exit 7' %d;", s): 7} {
 			job := startExec(t, script+"echo ready; while :; do sleep 0.05; done", "--wait=1m", "--interval=0")
-			job.line()
+			job.awaitLine()
 			if _ = job.Process.Signal(s); job.status() != want {
 				t.Errorf("%v, %q: exit status %d, want %d", s, script, job.status(), want)
 			}
