@@ -9,6 +9,7 @@ import (
 	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/input"
+	"github.com/spillstat/spillstat/internal/page"
 	"github.com/spillstat/spillstat/internal/render"
 )
 
@@ -80,6 +81,7 @@ func (o *checkOptions) run(s command.Streams, paths []string) (int, error) {
 		json:     func(w io.Writer) error { return render.CheckJSON(w, res) },
 		csv:      func(w io.Writer) error { return render.CheckCSV(w, res) },
 		markdown: func(w io.Writer) error { return render.CheckMarkdown(w, res) },
+		html:     func(w io.Writer) error { return page.Check(w, res) },
 		bulletin: func() *render.Bulletin { return render.CheckBulletin(res) },
 		input:    paths[0],
 	})

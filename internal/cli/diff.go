@@ -13,6 +13,7 @@ import (
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/page"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/sum"
 	"github.com/spillstat/spillstat/metrics"
@@ -128,6 +129,7 @@ func (o *diffOptions) run(s command.Streams, paths []string) (int, error) {
 		json:     func(w io.Writer) error { return render.DiffJSON(w, d) },
 		csv:      func(w io.Writer) error { return render.DiffCSV(w, d) },
 		markdown: func(w io.Writer) error { return render.DiffMarkdown(w, d) },
+		html:     func(w io.Writer) error { return page.Diff(w, d) },
 		bulletin: func() *render.Bulletin { return render.DiffBulletin(d) },
 		input:    paths[1],
 	})

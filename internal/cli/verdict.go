@@ -18,7 +18,7 @@ import (
 
 // This file holds what check and diff share.
 
-var verdictFormats = []string{command.Table, command.JSON, command.CSV, command.Markdown, command.GitHub, command.SARIF, command.JUnit}
+var verdictFormats = []string{command.Table, command.JSON, command.CSV, command.Markdown, command.GitHub, command.SARIF, command.JUnit, command.HTML}
 
 type gateFlags struct {
 	evidenceFlags
