@@ -2,10 +2,10 @@ package junit
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/launchlog"
 	"github.com/spillstat/spillstat/internal/xmltok"
 )
 
@@ -51,11 +51,6 @@ func (f *facts) property(name, value string) {
 	}
 }
 
-// The HIP runtime logs this for each launch under AMD_LOG_LEVEL.
-const launchMarker = "ShaderName : "
-
-var colourCode = regexp.MustCompile(`(?:\x{fffd}|#x1B|\[NON-XML-CHAR-0x1B\])\[[0-9;]*m`) // as readers and runners replace ESC
-
 // OutputCut is among the evidence of a test whose output CTest shortened. It may have
 // launched more kernels than are known.
 const OutputCut = "output-cut"
@@ -64,14 +59,14 @@ func (f *facts) output(t *xmltok.Token) {
 	if bytes.Contains(t.Data, []byte("output was removed since it exceeds")) {
 		f.evidence = union(f.evidence, []string{OutputCut})
 	}
-	if !bytes.Contains(t.Data, []byte(launchMarker)) {
+	if !bytes.Contains(t.Data, []byte(launchlog.Marker)) {
 		return
 	}
 	seen := map[string]bool{}
 	var names []string
 	for line := range strings.Lines(t.Text()) {
-		if _, name, ok := strings.Cut(line, launchMarker); ok && !seen[name] {
-			seen[name], names = true, append(names, colourCode.ReplaceAllString(name, ""))
+		if name := launchlog.Kernel(line); !seen[name] {
+			seen[name], names = true, append(names, name)
 		}
 	}
 	f.launched(names)
@@ -80,9 +75,8 @@ func (f *facts) output(t *xmltok.Token) {
 func (f *facts) launched(names []string) {
 	var kernels []string
 	for _, name := range names {
-		name = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(name), " [clone .kd]"), ".kd")
-		if name != "" && !strings.HasPrefix(name, "__amd_rocclr_") { // the runtime's own
-			kernels = append(kernels, strings.Clone(name))
+		if name = launchlog.Clean(name); name != "" {
+ kernels = append(kernels, name)
 		}
 	}
 	if f.kernels = union(f.kernels, kernels); len(kernels) > 0 {

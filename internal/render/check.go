@@ -184,3 +184,8 @@ func otherCounts(res *gate.Result) []string {
 	add(stale[gate.Expired] > 0, stale[gate.Expired], "{entry has|entries have} expired")
 	return counts
 }
+
+// Passing counts the kernels that fail nothing.
+func Passing(res *gate.Result) string {
+	return fmt.Sprintf("%s within the rules, %d excused", words.Count(res.ByStatus[gate.Pass], "kernel"), res.ByStatus[gate.Ignored])
+}

@@ -1,0 +1,29 @@
+// Package launchlog reads the line that the HIP runtime logs for each launch under
+// AMD_LOG_LEVEL.
+package launchlog
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Marker precedes the kernel's name.
+const Marker = "ShaderName : "
+
+var colourCode = regexp.MustCompile(`(?:\x1b|\x{fffd}|#x1B|\[NON-XML-CHAR-0x1B\])\[[0-9;]*m`) // as readers and runners replace ESC
+
+// Kernel returns the kernel that a line says was launched, or "".
+func Kernel(line string) string {
+	if _, name, ok := strings.Cut(line, Marker); ok {
+		return Clean(colourCode.ReplaceAllString(name, ""))
+	}
+	return ""
+}
+
+// Clean returns a name without its descriptor's suffix, or "" for a kernel of the runtime's own.
+func Clean(name string) string {
+	if name = strings.TrimSpace(name); strings.HasPrefix(name, "__amd_rocclr_") {
+		return ""
+	}
+	return strings.Clone(strings.TrimSuffix(strings.TrimSuffix(name, " [clone .kd]"), ".kd"))
+}
