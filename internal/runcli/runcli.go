@@ -5,6 +5,7 @@ package runcli
 
 import (
 	"github.com/spillstat/spillstat/internal/command"
+	"github.com/spillstat/spillstat/internal/probe"
 	"github.com/spillstat/spillstat/internal/runner"
 	"github.com/spillstat/spillstat/internal/supervise"
 )
@@ -42,6 +43,8 @@ func Main(args []string, s command.Streams) int {
 		return supervise.Main(args[1:])
 	case len(args) > 0 && args[0] == runner.ChildWord:
 		return runner.Child(s.In)
+	case len(args) > 0 && args[0] == probe.ChildWord:
+		return probe.Child(s.In, s.Out)
 	}
 	return program.Main(args, s)
 }
