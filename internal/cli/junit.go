@@ -1,27 +1,13 @@
 package cli
 
 import (
-	"errors"
-	"regexp"
-
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 // This file holds what the junit commands share.
-
-var rowPrefix = regexp.MustCompile(`^[\w.-]+$`)
-
-func declarePrefix(flags *pflag.FlagSet, prefix *string) {
-	*prefix = junit.DefaultRowPrefix
-	flags.Func("prefix", "result rows start with `WORD`, not "+junit.DefaultRowPrefix, func(word string) error {
-		if *prefix = word; !rowPrefix.MatchString(word) {
-			return errors.New("must be letters, digits, _, . and -")
-		}
-		return nil
-	})
-}
 
 // testFlags are the flags of a command that reads test reports.
 type testFlags struct {
@@ -31,7 +17,7 @@ type testFlags struct {
 
 func (f *testFlags) declare(flags *pflag.FlagSet) {
 	f.declareManifests(flags)
-	declarePrefix(flags, &f.prefix)
+	command.DeclarePrefix(flags, &f.prefix)
 }
 
 func (f *testFlags) declareManifests(flags *pflag.FlagSet) {

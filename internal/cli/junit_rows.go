@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -44,7 +43,7 @@ Tiers, strongest first: compiler, compiler-capable, unmeasured, harness, logic.`
 		flags.StringVar(&c.Datalayout, "cod-datalayout", "", "the same as --toolchain-datalayout `TEXT`")
 		flags.StringVar(&o.rules, "rules", "", "score skips by `FILE`; spillstat junit rules prints the default")
 		flags.BoolVar(&o.failOnRed, "fail-on-red", false, "exit 1 if any row is red")
-		declarePrefix(flags, &c.RowPrefix)
+		command.DeclarePrefix(flags, &c.RowPrefix)
 		return o.run
 	},
 }
@@ -102,7 +101,7 @@ func (o *rowsOptions) run(s command.Streams, args []string) (int, error) {
 			status = command.Findings
 		}
 	}
-	appendToRowLog(text.String())
+	command.AppendToRowLog(text.String())
 	_, err := fmt.Fprint(s.Out, text.String())
 	return status, command.StdoutError(err)
 }
@@ -113,12 +112,4 @@ type unreadable struct{ err error }
 func (u unreadable) Read([]byte) (int, error) {
 	gap, _ := errors.AsType[metrics.Gap](u.err)
 	return 0, errors.New(gap.Cause)
-}
-
-// appendToRowLog ignores errors: the log is a copy, and must not change a result.
-func appendToRowLog(rows string) {
-	if f, err := os.OpenFile(os.Getenv("ROCKE_ROW_LOG"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666); err == nil {
-		_, _ = f.WriteString(rows)
-		_ = f.Close()
-	}
 }

@@ -117,6 +117,23 @@ func (f *Output) WriteFiles(write func(w io.Writer, format string) error) error 
 	return first
 }
 
+// RemoveFiles deletes the files of -o, so that a run that dies leaves no earlier result. It
+// empties one behind a link, and leaves a read-only one for the write to refuse.
+func (f *Output) RemoveFiles() (err error) {
+	for _, file := range f.files {
+		info, statErr := os.Stat(file.path)
+		if statErr != nil || !info.Mode().IsRegular() || info.Mode().Perm()&0o222 == 0 {
+			continue
+		}
+		if _, notLink := os.Readlink(file.path); notLink == nil {
+			err = errors.Join(err, os.Truncate(file.path, 0))
+		} else {
+			err = errors.Join(err, os.Remove(file.path))
+		}
+	}
+	return err
+}
+
 // WriteAll writes the files, and then standard output.
 func (f *Output) WriteAll(s Streams, write func(w io.Writer, format string, style render.Style) error) error {
 	fileErr := f.WriteFiles(func(w io.Writer, format string) error { return write(w, format, render.Style{}) })
