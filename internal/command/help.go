@@ -31,7 +31,11 @@ func (p *Program) writeOverview(w io.Writer, group string) error {
 func (p *Program) writeHelp(w io.Writer, c *Command, flags *pflag.FlagSet) error {
 	const switchSuffix = "[=true|false]" // which nobody needs to type
 	usages := strings.ReplaceAll(flags.FlagUsagesWrapped(helpWidth), switchSuffix, strings.Repeat(" ", len(switchSuffix)))
-	_, err := fmt.Fprintf(w, "Usage: %s %s %s [flags]\n\n%s\n\nFlags:\n%s\nExamples:\n%s\n",
-		p.Name, c.Name, c.Arguments, c.About, usages, c.Examples)
+	usage := strings.TrimSpace(c.Name+" "+c.Arguments) + " [flags]"
+	if strings.Contains(c.Arguments, "COMMAND") { // what follows that is its own
+		usage = c.Name + " [flags] " + c.Arguments
+	}
+	_, err := fmt.Fprintf(w, "Usage: %s %s\n\n%s\n\nFlags:\n%s\nExamples:\n%s\n",
+		p.Name, usage, c.About, usages, c.Examples)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/spillstat/spillstat/internal/gpusim"
 	"github.com/spillstat/spillstat/internal/scripttest"
 	"github.com/spillstat/spillstat/internal/testenv"
 )
@@ -20,6 +21,7 @@ func runScripts(t *testing.T, folder string, variables ...map[string]string) {
 		maps.Copy(all, some)
 	}
 	params := scripttest.Params(t, *update)
+	params.Cmds["gpusim"] = gpusim.Command
 	copySamples := params.Setup
 	params.Dir, params.Setup = "testdata/"+folder, func(env *testscript.Env) error {
 		env.Setenv("HOME", env.WorkDir) // for the caches of the runtimes
@@ -40,4 +42,19 @@ func TestKernelsOnPoCL(t *testing.T) {
 func TestKernelsCompileWithNoDevice(t *testing.T) {
 	t.Parallel()
 	runScripts(t, "rtc", testenv.RuntimeCompilers(t))
+}
+
+func TestOnStandInRuntimes(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "git")
+	runScripts(t, "standin", testenv.RuntimeCompilers(t), testenv.StandIns(t))
+}
+
+func TestTheExampleProject(t *testing.T) {
+	t.Parallel()
+	testenv.PoCL(t)
+	for _, program := range []string{"git", "pytest", "cmake", "make", "cc"} {
+		testenv.Program(t, program)
+	}
+	runScripts(t, "project", map[string]string{"HIPCXX": testenv.Program(t, "clang-22")})
 }

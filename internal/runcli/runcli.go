@@ -10,13 +10,21 @@ import (
 	"github.com/spillstat/spillstat/internal/supervise"
 )
 
-var program = command.Program{Name: "spillrun", Overview: overview, Commands: commands}
+var program = command.Program{
+	Name: "spillrun", Overview: overview,
+	SharedBy: "lanes", Shared: []string{"toolchain", "target", "rules", "lib", "rocm", "lock-dir"}, Heirs: []string{"probe", "validate"},
+}
+
+// Some commands refer to the program, so its table cannot be part of its initializer.
+func init() { program.Commands = commands }
 
 var commands = []*command.Command{
 	&gpusCommand,
 	&pickCommand,
 	&execCommand,
 	&kernelsCommand,
+	&lanesCommand,
+	&validateCommand,
 }
 
 const overview = `spillrun picks an idle GPU, executes kernels, and writes spillstat's reports.

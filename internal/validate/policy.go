@@ -1,0 +1,140 @@
+//go:build linux
+
+package validate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/config"
+	"github.com/spillstat/spillstat/internal/manifest"
+	"github.com/spillstat/spillstat/internal/validation"
+	"github.com/spillstat/spillstat/internal/words"
+)
+
+// usualTestPaths are matched against a path from the root, with a slash before it.
+var usualTestPaths = []string{"*/test/*", "*/tests/*", "*/test_*", "*_test.*", "*_tests.*", "*/conftest.py"}
+
+// testPolicy looks for ways in which the patch makes tests easier to pass.
+func (v *run) testPolicy(ctx context.Context) error {
+	const stage = validation.TestPolicy
+	manifests := map[string]bool{}
+	for i := range v.Lanes {
+		if l := &v.Lanes[i]; l.Manifest != "" {
+			manifests[path.Join(v.Dir, l.Dir, l.Manifest)] = true
+		}
+	}
+	var widened []string
+	tests := 0
+	for _, name := range slices.Sorted(maps.Keys(v.changed)) {
+		if path.Base(name) == config.FileName {
+			v.Find(validation.Note, stage, "the patch changes %s, which has no effect on this run", name)
+		}
+		if !manifests[name] && !matchesAny(usualTestPaths, "/"+name) && !matchesAny(v.TestPaths, name) {
+			continue
+		}
+		if tests++; v.changed[name] != "M" {
+			continue
+		}
+		patch, err := v.head.tree.git(ctx, nil, "diff-tree", "-r", "--patch", "--unified=0", v.Base, "HEAD", "--", ":(literal)"+name)
+		if err != nil {
+			return err
+		}
+		wider, disabled := weakenings(patch)
+		if manifests[name] {
+			wider = widerCases(filepath.Join(v.base.tree.Root, name), filepath.Join(v.head.tree.Root, name))
+		}
+		for _, how := range wider {
+			widened = append(widened, name+": "+how)
+		}
+		if disabled > 0 {
+			v.Find(validation.ShouldFix, stage, "the patch disables %s in %s", words.Count(disabled, "test"), name)
+		}
+	}
+	for _, how := range widened {
+		if tests == len(v.changed) {
+			v.Find(validation.Blocker, stage, "the patch changes only tests, and widens a tolerance in %s", how)
+		} else {
+			v.Find(validation.ShouldFix, stage, "the patch widens a tolerance in %s", how)
+		}
+	}
+	if v.Charges(stage) > 0 {
+		v.Set(stage, validation.Fail, "the patch weakens tests")
+	} else {
+		v.Set(stage, validation.Pass, "no wider tolerance or disabled test in the %s that it changes", words.Count(tests, "test file"))
+	}
+	return nil
+}
+
+const number = `((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)`
+
+var (
+	namedTolerance = regexp.MustCompile(`(?i)\b((?:\w*_|[ark]|abs|rel)?(?:tol|tolerance|eps|epsilon)(?:_\w*)?|abs|rel|delta)["']?\s*[=:]\s*` + number)
+	nearTolerance  = regexp.MustCompile(`\b((?:EXPECT|ASSERT)_NEAR)\(.*,\s*` + number + `f?\s*\)`)
+	// A skip with a condition is the usual way to need a GPU. If it bites, the run shows it.
+	disabling = regexp.MustCompile(`mark\.(?:skip|xfail)\b|unittest\.skip\(|\bDISABLED_\w|\bDISABLED (?:TRUE|ON|1)\b`)
+)
+
+// weakenings reads the diff of one file, with no context. A tolerance is wider if its hunk had a
+// smaller one of its name, or had the same line without one.
+func weakenings(patch string) (wider []string, disabled int) {
+	for _, hunk := range strings.Split(patch, "\n@@")[1:] {
+		tolerances := map[byte]map[string][]float64{'-': {}, '+': {}}
+		lines := map[byte]int{}
+		for _, line := range strings.Split(hunk, "\n")[1:] {
+			if line == "" || tolerances[line[0]] == nil {
+				continue
+			}
+			lines[line[0]]++
+			disabled += map[byte]int{'-': -1, '+': 1}[line[0]] * len(disabling.FindAllString(line, -1))
+			for _, m := range slices.Concat(namedTolerance.FindAllStringSubmatch(line, -1), nearTolerance.FindAllStringSubmatch(line, -1)) {
+				value, _ := strconv.ParseFloat(m[2], 64)
+				tolerances[line[0]][m[1]] = append(tolerances[line[0]][m[1]], value)
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(tolerances['+'])) {
+			before, after := tolerances['-'][name], tolerances['+'][name]
+			slices.Sort(before)
+			if slices.Sort(after); before == nil && lines['-'] == lines['+'] && slices.Max(after) > 0 {
+				wider = append(wider, fmt.Sprintf("%s from its default to %g", name, slices.Max(after)))
+			}
+			for i := range min(len(before), len(after)) {
+				if after[i] > before[i] && (len(after) >= len(before) || after[i] > slices.Max(before)) {
+					wider = append(wider, fmt.Sprintf("%s from %g to %g", name, before[i], after[i]))
+					break
+				}
+			}
+		}
+	}
+	return wider, disabled
+}
+
+// widerCases compares two manifests as the runner reads them. One that cannot be read fails its lane.
+func widerCases(basePath, headPath string) (wider []string) {
+	base, _ := manifest.Load(basePath)
+	head, _ := manifest.Load(headPath)
+	before := map[string][]manifest.Arg{}
+	for _, c := range base {
+		before[c.Name] = c.Args
+	}
+	for _, c := range head {
+		for _, a := range c.Args {
+			i := slices.IndexFunc(before[c.Name], func(b manifest.Arg) bool { return b.Name == a.Name })
+			if i < 0 || a.Count == 0 || a.Expect == nil && c.Reference == nil {
+				continue
+			}
+			if was, is := before[c.Name][i].Tolerance, a.Tolerance; is.Absolute > was.Absolute || is.Relative > was.Relative {
+				wider = append(wider, fmt.Sprintf("%s from atol %g and rtol %g to %g and %g", c.Name, was.Absolute, was.Relative, is.Absolute, is.Relative))
+				break
+			}
+		}
+	}
+	return wider
+}

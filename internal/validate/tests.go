@@ -1,0 +1,264 @@
+//go:build linux
+
+package validate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/config"
+	"github.com/spillstat/spillstat/internal/lane"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/validation"
+	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/report"
+)
+
+// This file tells the failures that the patch caused from those that were there.
+
+// A trial is one lane on both sides.
+type trial struct {
+	base, head *lane.Result
+	isNew      bool
+}
+
+// sound reports whether the base can serve as a control.
+func (t trial) sound() bool { return t.isNew || t.base.Trouble == lane.None }
+
+func (v *run) trials(keep func(*config.Lane) bool) (all []trial) {
+	for i := range v.Lanes {
+		if l := &v.Lanes[i]; keep(l) {
+			all = append(all, trial{v.base.results[i], v.head.results[i], v.isNew[l.Name]})
+		}
+	}
+	return all
+}
+
+func anyLane(*config.Lane) bool    { return true }
+func isTest(l *config.Lane) bool   { return !isStatic(l) && l.Control == nil }
+func isGrid(l *config.Lane) bool   { return !isStatic(l) && l.Control != nil }
+func firstLine(text string) string { return strings.Split(text, "\n")[0] }
+
+// trouble returns what the driver said of a lane.
+func trouble(r *lane.Result) string {
+	for i := range r.Tests {
+		if t := &r.Tests[i]; lane.IsOwn(t) && t.Outcome != junit.Passed {
+			return r.Lane.Name + ": " + strings.TrimPrefix(firstLine(t.Message), r.Lane.Name+": ")
+		}
+	}
+	return r.Lane.Name
+}
+
+func (v *run) runtime() {
+	const stage = validation.Runtime
+	var unbuilt []string
+	for _, t := range v.trials(anyLane) {
+		if t.head.Trouble != lane.NotSetUp {
+			continue
+		}
+		if unbuilt = append(unbuilt, trouble(t.head)); t.isNew || t.base.Trouble != lane.NotSetUp {
+			v.Find(validation.Blocker, stage, "the base builds, and the head does not: %s", trouble(t.head))
+			v.Stages[stage].Log = &t.head.Log
+		}
+	}
+	var runtimes []string
+	for _, tool := range v.tools {
+		if tool.IsRuntime && tool.Path != "" {
+			runtimes, v.Identity = append(runtimes, strings.TrimSpace(tool.Name+" "+tool.Version)), v.tools
+		}
+	}
+	switch {
+	case v.Charges(stage) > 0:
+		v.Set(stage, validation.Fail, "%s", unbuilt[0])
+	case unbuilt != nil:
+		v.Set(stage, validation.Skip, "neither side builds on this host: %s", unbuilt[0])
+	case runtimes == nil:
+		v.Set(stage, validation.Skip, "the head builds, and this host has no GPU runtime")
+	default:
+		v.Set(stage, validation.Pass, "the head builds; the host has %s", strings.Join(runtimes, ", "))
+	}
+}
+
+func (v *run) baseline() {
+	const stage = validation.Baseline
+	trials := v.trials(isTest)
+	stats := v.noteRun(stage, &v.base, trials, func(t trial) *lane.Result { return t.base })
+	if i := slices.IndexFunc(trials, func(t trial) bool { return !t.sound() && t.base.Trouble != lane.NoDevice }); i >= 0 {
+		v.Set(stage, validation.Skip, "the base is no control, so nothing is charged to the patch in %s", trouble(trials[i].base))
+	} else if !slices.ContainsFunc(trials, trial.sound) {
+		v.Set(stage, validation.Skip, "no test could run on the base")
+	} else {
+		v.Set(stage, validation.Pass, "%s", render.TestCounts(stats))
+	}
+}
+
+// noteRun gives a stage the figures of one side.
+func (v *run) noteRun(stage string, s *side, trials []trial, result func(trial) *lane.Result) (counts junit.Counts) {
+	run, launched, watched := &validation.Run{}, map[string]bool{}, false
+	for _, t := range trials {
+		r := result(t)
+		_, tests := r.Counts()
+		for outcome, n := range tests {
+			counts[outcome] += n
+		}
+		if r.Status != nil && (run.Exit == nil || *run.Exit == 0) {
+			run.Exit = r.Status
+		}
+		for _, name := range r.Launched {
+			launched[name] = true
+		}
+		watched = watched || r.OnGPU && (r.Lane.Launches || r.Lane.Kind == config.Kernels || r.Launched != nil)
+	}
+	stats := &run.Stats
+	stats.Tests, stats.Failures, stats.Errors, stats.Skipped = counts.Total(), counts[junit.Failed], counts[junit.Errored], counts[junit.Skipped]
+	if stats.Executed = stats.Tests - stats.Skipped; watched {
+		stats.Observed = new(len(launched))
+	}
+	v.Stages[stage].Run, v.Stages[stage].Log = run, &s.runner.Logs
+	return counts
+}
+
+// noDevice is how runtimes and frameworks say that they see no GPU.
+var noDevice = regexp.MustCompile(`(?i)ErrorNoDevice|ERROR_NO_DEVICE|CL_DEVICE_NOT_FOUND|no (ROCm|CUDA)-capable device|No (HIP|CUDA) GPUs|no NVIDIA driver|driver version is insufficient`)
+
+// testsOf returns a lane's tests. One that failed only for want of a device is skipped.
+func (v *run) testsOf(r *lane.Result) *report.Report {
+	tests := slices.DeleteFunc(slices.Clone(r.Tests), func(t junit.Test) bool { return lane.IsOwn(&t) })
+	for i := range tests {
+		if t := &tests[i]; v.claim == nil && t.Outcome.IsRed() && noDevice.MatchString(t.Message) {
+			t.Outcome = junit.Skipped
+		}
+	}
+	return &report.Report{Tests: tests}
+}
+
+// attribute adds the findings of one lane, and returns what keeps it from showing that the head is
+// right, if anything, and what is worth a remark.
+func (v *run) attribute(stage string, t trial, remarks map[string]int) (doubt string) {
+	name := func(test *junit.Test) string { return test.Title() + ": " + firstLine(test.Message) }
+	base, head := v.testsOf(t.base), v.testsOf(t.head)
+	switch {
+	case t.head.Trouble == lane.NoDevice || t.head.Trouble == lane.NotSetUp:
+		return trouble(t.head)
+	case !t.sound():
+		return "the base is no control in " + trouble(t.base)
+	case t.isNew:
+		base.Tests = nil
+	}
+	charged := map[string]bool{}
+	for _, c := range diff.Compare(base, head).Tests {
+		switch {
+		case c.Kind == diff.TestFailing && c.Base == nil:
+			v.Find(validation.Blocker, stage, "a test that only the patch has fails: %s", name(c.Head))
+		case c.Kind == diff.TestFailing:
+			v.Find(validation.Blocker, stage, "the patch breaks %s", name(c.Head))
+		case c.Kind == diff.TestSkipped:
+			v.Find(validation.ShouldFix, stage, "a test that ran is now skipped: %s", name(c.Head))
+		case c.Kind == diff.TestVanished && c.Base.Outcome != junit.Skipped && t.head.Trouble == lane.None:
+			v.Find(validation.ShouldFix, stage, "a test that ran is gone: %s", c.Base.Title())
+		case c.Kind == diff.TestFixed:
+			remarks["fixed"]++
+		case c.Kind == diff.TestAdded && c.Head.Outcome == junit.Passed:
+			remarks["new with the patch, and so weaker evidence"]++
+		}
+		charged[c.Test().Title()] = c.Kind == diff.TestFailing
+	}
+	for i := range head.Tests {
+		if test := &head.Tests[i]; test.Outcome.IsRed() && !charged[test.Title()] {
+			v.Find(validation.Note, stage, "it fails on the base too: %s", name(test))
+			doubt = "a test fails on both sides"
+		} else if test.Outcome == junit.Skipped && noDevice.MatchString(test.Message) {
+			doubt = "a test found no device"
+		}
+	}
+	if t.head.Trouble == lane.Broken {
+		doubt = trouble(t.head)
+		v.chargeBroken(stage, t)
+	}
+	return doubt
+}
+
+// chargeBroken is for a lane that is whole on the base only.
+func (v *run) chargeBroken(stage string, t trial) {
+	onlyTooFew := !slices.ContainsFunc(t.head.Tests, func(test junit.Test) bool {
+		return test.Class == lane.SetupGroup && test.Name != t.head.Lane.Name+"-coverage"
+	})
+	switch {
+	case onlyTooFew && t.isNew, v.claim == nil && noDevice.MatchString(trouble(t.head)):
+	case onlyTooFew:
+		v.Find(validation.ShouldFix, stage, "the patch leaves too few tests in %s", trouble(t.head))
+	default:
+		v.Find(validation.Blocker, stage, "the patch breaks the lane %s", trouble(t.head))
+	}
+}
+
+// judgeTests ends a stage of tests.
+func (v *run) judgeTests(stage string, trials []trial) {
+	counts := v.noteRun(stage, &v.head, trials, func(t trial) *lane.Result { return t.head })
+	remarks, doubt := map[string]int{}, ""
+	for _, t := range trials {
+		if d := v.attribute(stage, t, remarks); doubt == "" {
+			doubt = d
+		}
+	}
+	note := render.TestCounts(counts)
+	for _, remark := range slices.Sorted(maps.Keys(remarks)) {
+		note += fmt.Sprintf("; %d %s", remarks[remark], remark)
+	}
+	if v.claim == nil {
+		note += "; none on a GPU"
+	}
+	switch {
+	case v.Charges(stage) > 0:
+		v.Set(stage, validation.Fail, "%s", note)
+	case doubt != "":
+		v.Set(stage, validation.Skip, "%s; %s", doubt, note)
+	case counts[junit.Passed] == 0:
+		v.Set(stage, validation.Skip, "no test was executed")
+	default:
+		v.Set(stage, validation.Pass, "%s", note)
+	}
+}
+
+func (v *run) correctness() {
+	if v.NoTest != "" {
+		v.Find(validation.Blocker, validation.Correctness, "the patch has no test: %s", v.NoTest)
+	}
+	v.judgeTests(validation.Correctness, v.trials(isTest))
+}
+
+// grid judges the lanes of extra cases. Each must also fail under its control, or it ignores what
+// it is given.
+func (v *run) grid(ctx context.Context) error {
+	const stage = validation.Grid
+	trials := v.trials(isGrid)
+	if trials == nil {
+		v.Set(stage, validation.Skip, "no lane has a control")
+		return nil
+	}
+	var deaf []string
+	for _, t := range trials {
+		l, r := *t.head.Lane, *v.head.runner
+		l.Env, r.Logs = map[string]string{}, filepath.Join(v.Logs, "control")
+		maps.Copy(l.Env, t.head.Lane.Env)
+		maps.Copy(l.Env, l.Control)
+		v.Say("control: " + l.Name)
+		if rows, _ := r.Run(ctx, &l).Counts(); rows.Red() == 0 {
+			deaf = append(deaf, l.Name)
+		}
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if v.judgeTests(stage, trials); deaf != nil && v.Stages[stage].Status == validation.Pass {
+		v.Set(stage, validation.Skip, "%s accepted an invalid case: %s", words.Count(len(deaf), "lane"), strings.Join(deaf, ", "))
+	}
+	return nil
+}
