@@ -1,7 +1,9 @@
 package provenance
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/gate"
@@ -30,12 +32,12 @@ func newFix(c clone, id string) (f *fix, err error) {
 		return f, err
 	}
 	const mostFiles = 100 // each costs a process
-	f.telling = len(f.Files) <= mostFiles && f.stateAt(id) == patch.Applied && f.stateAt(f.Parents[0]) == patch.Unapplied
+	f.telling = len(f.Files) <= mostFiles && f.stateAt(id, nil) == patch.Applied && f.stateAt(f.Parents[0], nil) == patch.Unapplied
 	return f, nil
 }
 
-func (f *fix) stateAt(commit string) patch.State {
-	return f.diff.StateIn(func(path string) ([]byte, error) { return f.clone.Blob(commit, path) })
+func (f *fix) stateAt(commit string, moved map[string]string) patch.State {
+	return f.diff.StateIn(func(path string) ([]byte, error) { return f.clone.Blob(commit, cmp.Or(moved[path], path)) })
 }
 
 func finding(how How, by, format string, args ...any) Finding {
@@ -102,13 +104,17 @@ func (f *fix) inHistory(pin report.Submodule) (Finding, error) {
 	if f.cut {
 		return unknown(deepen, "%s is shallow, and lacks the parent of %s", f.clone.Dir, short(f.Commit)), nil
 	}
-	t, cut, err := f.traceTo(pin.Commit)
+	moved, err := f.movedFiles(pin.Commit)
+	if err != nil {
+		return Finding{}, err
+	}
+	t, cut, err := f.traceTo(pin.Commit, moved)
 	if err != nil {
 		return Finding{}, err
 	}
 	state := patch.Unclear
 	if f.telling {
-		state = f.stateAt(pin.Commit)
+		state = f.stateAt(pin.Commit, moved)
 	}
 	switch has := len(t.carriers) > 0; {
 	case cut && state != patch.Applied:
@@ -136,7 +142,7 @@ func (f *fix) inHistory(pin report.Submodule) (Finding, error) {
 	return finding(Absent, "", "neither it nor its change is in the history of %s", where), nil
 }
 
-func (f *fix) traceTo(tip string) (t trace, cut bool, err error) {
+func (f *fix) traceTo(tip string, moved map[string]string) (t trace, cut bool, err error) {
 	isAncestor, err := f.clone.IsAncestor(f.Commit, tip)
 	if isAncestor {
 		t.carriers = []*change{f.change}
@@ -145,7 +151,9 @@ func (f *fix) traceTo(tip string) (t trace, cut bool, err error) {
 		cut, err = f.clone.IsCut(tip, f.Commit)
 	}
 	if err == nil {
-		err = t.follow(f.clone.Repo, f.change, tip, f.Parents)
+		want := *f.change
+		want.Files = slices.AppendSeq(slices.Clip(f.Files), maps.Values(moved))
+		err = t.follow(f.clone.Repo, &want, tip, f.Parents)
 	}
 	return t, cut, err
 }

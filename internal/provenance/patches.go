@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/git"
@@ -20,17 +21,17 @@ const maxPatchSize = 64 << 20
 // readPatches returns the patches under root, in the order of applying them.
 func readPatches(root string, submodules []git.Submodule) (all []report.Patch, err error) {
 	info, err := os.Stat(root)
-	names := []string{filepath.Base(root)}
+	files := []patchFile{{name: filepath.Base(root)}}
 	if err == nil && info.IsDir() {
-		names, err = patchFiles(root, ".")
+		files, err = patchFiles(root, ".")
 	} else {
 		root = filepath.Dir(root)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("--patches: %w", err)
 	}
-	for _, name := range names {
-		path := filepath.Join(root, name)
+	for _, file := range files {
+		path := filepath.Join(root, file.name)
 		text, err := readText(path)
 		if err != nil {
 			return nil, err
@@ -43,6 +44,7 @@ func readPatches(root string, submodules []git.Submodule) (all []report.Patch, e
 			return nil, fmt.Errorf("%s: this is no unified diff", path)
 		}
 		for i, p := range patches {
+			stripLevels(&p, text, file.strip)
 			// One that is applied from the superproject gets the id that it has upstream.
 			for _, sub := range slices.Backward(submodules) {
 				if p.Within(sub.Path) {
@@ -50,7 +52,7 @@ func readPatches(root string, submodules []git.Submodule) (all []report.Patch, e
 				}
 			}
 			carried := describe(&p)
-			if carried.Name = filepath.ToSlash(name); len(patches) > 1 {
+			if carried.Name = filepath.ToSlash(file.name); len(patches) > 1 {
 				carried.Name += fmt.Sprintf("#%d", i+1)
 			}
 			if len(p.Files) > 0 {
@@ -61,25 +63,53 @@ func readPatches(root string, submodules []git.Submodule) (all []report.Patch, e
 	return all, nil
 }
 
+// stripLevels drops from p's paths what patch -p would of those in its text. Parsing
+// has dropped the first folder already, if that stood for a side.
+func stripLevels(p *patch.Patch, text string, levels int) {
+	if levels == 0 || len(p.Files) == 0 {
+		return
+	}
+	path := p.Files[0].New
+	if !strings.Contains(text, "\n+++ "+path) && !strings.Contains(text, "\n--- "+path) {
+		levels--
+	}
+	if folders := strings.Split(path, "/"); 0 < levels && levels < len(folders) {
+		p.Within(strings.Join(folders[:levels], "/"))
+	}
+}
+
 func describe(p *patch.Patch) report.Patch {
 	return report.Patch{ID: p.ID(), Edits: p.Edits(), Subject: p.Subject, Files: p.Paths()}
 }
 
+type patchFile struct {
+	name  string
+	strip int // as in patch -p, if a series gives that
+}
+
 // patchFiles lists a folder by its quilt series, or else by name.
-func patchFiles(root, dir string) (names []string, err error) {
+func patchFiles(root, dir string) (files []patchFile, err error) {
 	series, err := readText(filepath.Join(root, dir, "series"))
 	if !errors.Is(err, fs.ErrNotExist) {
 		for line := range strings.Lines(series) {
-			line, _, _ = strings.Cut(line, "#")
 			words := strings.Fields(line)
+			if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); comment >= 0 {
+				words = words[:comment]
+			}
 			if slices.Contains(words, "-R") {
 				return nil, fmt.Errorf("%s applies %s in reverse, which cannot be recorded", filepath.Join(root, dir, "series"), words[0])
 			}
 			if len(words) > 0 {
-				names = append(names, filepath.Join(dir, words[0]))
+				file := patchFile{name: filepath.Join(dir, words[0])}
+				for _, option := range words[1:] {
+					if level, ok := strings.CutPrefix(option, "-p"); ok {
+						file.strip, _ = strconv.Atoi(level)
+					}
+				}
+				files = append(files, file)
 			}
 		}
-		return names, err
+		return files, err
 	}
 	entries, err := os.ReadDir(filepath.Join(root, dir))
 	for _, entry := range entries {
@@ -90,12 +120,12 @@ func patchFiles(root, dir string) (names []string, err error) {
 			if err != nil {
 				return nil, err
 			}
-			names = append(names, more...)
+			files = append(files, more...)
 		case slices.Contains([]string{".patch", ".diff", ".mbox"}, strings.ToLower(filepath.Ext(name))):
-			names = append(names, name)
+			files = append(files, patchFile{name: name})
 		}
 	}
-	return names, err
+	return files, err
 }
 
 func readText(path string) (string, error) {
