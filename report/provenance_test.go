@@ -9,8 +9,25 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
+
+func TestTheOrderOfJobsLeavesNoTrace(t *testing.T) {
+	job := func(name string) *Report {
+		return &Report{
+			Tests:   []junit.Test{{Name: "t", Count: 1, Kernels: []string{name}}},
+			Timings: []Timing{{Name: "case", Median: 1, Target: name}},
+			Gaps:    []metrics.Gap{{Input: "build.log", Cause: name}},
+		}
+	}
+	ab, ba := job("a"), job("b")
+	ab.Add(job("b"))
+	ba.Add(job("a"))
+	if d := cmp.Diff(encode(t, ab.Sorted()), encode(t, ba.Sorted())); d != "" {
+		t.Error(d)
+	}
+}
 
 // However the jobs are ordered, and wherever the merge is stored on the way.
 func TestMatrixKeepsEverything(t *testing.T) {
