@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/spillstat/spillstat/internal/pairing"
 	"github.com/spillstat/spillstat/metrics"
@@ -141,10 +142,14 @@ func fold(changes []Change) []Change {
 	type ranked struct {
 		*Change
 		keys [5]int
+		name int
 	}
 	order := func(a, b ranked) int {
 		if c := slices.Compare(a.keys[:], b.keys[:]); c != 0 {
 			return c
+		}
+		if a.name != b.name {
+			return cmp.Compare(a.name, b.name)
 		}
 		if c := metrics.Compare(a.Kernel(), b.Kernel()); c != 0 {
 			return c
@@ -152,11 +157,11 @@ func fold(changes []Change) []Change {
 		return metrics.Compare(cmp.Or(a.Base, a.Head), cmp.Or(b.Base, b.Head))
 	}
 	all := make([]ranked, len(changes))
-	for i := range changes {
-		all[i] = ranked{&changes[i], changes[i].rank()}
+	for i, name := range nameRanks(changes) {
+		all[i] = ranked{&changes[i], changes[i].rank(), name}
 	}
 	slices.SortFunc(all, order)
-	var folded []Change
+	folded := slices.Grow([]Change(nil), len(all))
 	for i, c := range all {
 		if i > 0 && order(all[i-1], c) == 0 {
 			folded[len(folded)-1].Count++
@@ -165,4 +170,31 @@ func fold(changes []Change) []Change {
 		}
 	}
 	return folded
+}
+
+// nameRanks numbers the changes in the order of their kernels' names. Namesakes lie
+// together, so this compares far fewer strings than sorting the changes by name would.
+func nameRanks(changes []Change) []int {
+	type stretch struct {
+		name     string
+		from, to int
+	}
+	var stretches []stretch
+	for i := range changes {
+		if name := changes[i].Kernel().Name; i == 0 || stretches[len(stretches)-1].name != name {
+			stretches = append(stretches, stretch{name: name, from: i})
+		}
+		stretches[len(stretches)-1].to = i + 1
+	}
+	slices.SortFunc(stretches, func(a, b stretch) int { return strings.Compare(a.name, b.name) })
+	ranks, rank := make([]int, len(changes)), 0
+	for i, s := range stretches {
+		if i > 0 && s.name != stretches[i-1].name {
+			rank++
+		}
+		for j := s.from; j < s.to; j++ {
+			ranks[j] = rank
+		}
+	}
+	return ranks
 }

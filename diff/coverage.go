@@ -13,7 +13,15 @@ import (
 )
 
 // An overlap counts the kernels, tests or timings of the two sides.
-type overlap struct{ common, added, removed, undecided int }
+type overlap struct {
+	common, added, removed, undecided int
+	partial                           bool // the head lacks too many
+}
+
+// lacksMany sets what was added against what is missing, since a cache adds nothing.
+func (o overlap) lacksMany(share float64) bool {
+	return pairing.IsPartial(o.removed-o.added, o.common+o.removed, share)
+}
 
 // coverage notes whether the two sides are of the same thing, and whole.
 func (c *comparison) coverage(base, head *report.Report, kernels, tests, timings overlap) {
@@ -21,12 +29,18 @@ func (c *comparison) coverage(base, head *report.Report, kernels, tests, timings
 	if before, after := base.Targets(), head.Targets(); !slices.Equal(before, after) && before != nil && after != nil {
 		why = fmt.Sprintf("; the base is for %s and the head for %s", strings.Join(before, ", "), strings.Join(after, ", "))
 		cure = "kernels compare within one target, and --target selects some"
+	} else if len(before) > 1 && after == nil && len(head.Kernels) > 0 && kernels.common > 0 {
+		why = fmt.Sprintf("; the base is for %s and the head names no target", strings.Join(before, ", "))
+		cure = "if the head is for fewer, give those with --target; otherwise rebuild from clean"
 	}
 	if c.Disjoint = kernels.common+kernels.undecided+tests.common+timings.common == 0; c.Disjoint {
 		if !explainsEmptiness(base) && !explainsEmptiness(head) {
 			c.Gaps = append(c.Gaps, metrics.Gap{Cause: "the two sides have nothing in common" + why, Cure: cure})
 		}
 		return
+	}
+	if c.Changes == nil && c.Tests == nil && c.Timings == nil && c.Unchanged+c.TestsUnchanged+c.TimingsUnchanged+kernels.undecided == 0 {
+		c.Gaps = append(c.Gaps, metrics.Gap{Cause: "the two sides share only timings, and none can be compared", Cure: "time both in the same way, with at least 3 samples"})
 	}
 	if why == "" {
 		cure = "cached or up-to-date files print nothing, so rebuild from clean; if they are gone on purpose, raise --max-missing"
@@ -40,15 +54,17 @@ func explainsEmptiness(r *report.Report) bool {
 	return len(r.Kernels)+len(r.Tests)+len(r.Timings) == 0 && len(r.Gaps) > 0
 }
 
-// wholeness sets what was added against what is missing, since a cache adds nothing.
+// wholeness says how much of either side has no partner, if that is much.
 func (c *comparison) wholeness(o overlap, what, why, cure string) {
 	before, after := o.common+o.removed, o.common+o.added
-	if o.common == 0 && o.removed > 0 && c.Missing < 1 || pairing.IsPartial(o.removed-o.added, before, c.Missing) {
+	if o.common == 0 && o.removed > 0 && c.Missing < 1 || o.partial {
 		c.Partial = true
 		c.Gaps = append(c.Gaps, metrics.Gap{
 			Cause: fmt.Sprintf("the head is partial: it lacks %d of the base's %s%s", o.removed, words.Count(before, what), why), Cure: cure,
 		})
 	} else if pairing.IsPartial(o.added-o.removed, after, cmp.Or(c.Missing, Defaults().Missing)) {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("the base lacks %d of the head's %s, which are not compared", o.added, words.Count(after, what)))
+	} else if pairing.IsPartial(o.removed, before, c.Missing) && o.added > 0 {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the head lacks %d of the base's %s and has %d new, which are not compared", o.removed, words.Count(before, what), o.added))
 	}
 }

@@ -49,7 +49,7 @@ func (c *comparison) kernels(base, head []metrics.Kernel) (o overlap) {
 	}
 	c.Changes = fold(c.Changes)
 	c.noteDoubts(matched, tallies)
-	o.undecided = len(matched.Undecided)
+	o.undecided, o.partial = len(matched.Undecided), pairing.HeadIsPartial(matched.Pairs, c.Missing)
 	return o
 }
 
@@ -98,10 +98,5 @@ func (c *comparison) noteDoubts(matched *pairing.Result, tallies []tally) {
 	if matched.Unlike > 0 {
 		c.Warnings = append(c.Warnings, words.Count(matched.Unlike, "{kernel has|kernels have} AGPRs on one side only, so the targets probably differ"))
 	}
-	if n := len(matched.Undecided); n > 0 {
-		c.Gaps = append(c.Gaps, metrics.Gap{
-			Cause: fmt.Sprintf("cannot pair %s: one side does not name its target, and several of the other's fit", words.Count(n, "kernel")),
-			Cure:  "give that target with --target",
-		})
-	}
+	c.Gaps = append(c.Gaps, matched.Gaps("")...)
 }

@@ -73,9 +73,36 @@ func TestKernels(t *testing.T) {
 
 		{"one kernel deleted", "a,b,c", "a,b", "removed c"},
 		{"a cached build", "a,b,c", "a", "removed b, removed c, the head is partial"},
+		{"one kernel deleted on each target", "a gfx908,b gfx908,a gfx90a,b gfx90a", "a gfx908,a gfx90a", "removed b gfx908, removed b gfx90a"},
+		{"a new target makes up for no other", "a gfx908,a gfx90a", "a gfx90a,a gfx942", "added a gfx942, removed a gfx908, the head is partial"},
+		{
+			"nor do new kernels in a log", "a vgpr=1 agpr=0,a vgpr=1,b vgpr=1", "a vgpr=1 agpr=0,c vgpr=1 agpr=0,d vgpr=1 agpr=0",
+			"added c, added d, removed a, removed b, the head is partial",
+		},
+		{"new instances in a binary make up for a log's", "a,b,c", "a gfx908,d gfx908,e gfx908", "added d gfx908, added e gfx908, removed b, removed c"},
 	} {
 		if got := describe(Compare(build(c.base), build(c.head))); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestMuchThatIsNotComparedIsSaid(t *testing.T) {
+	want := []string{"the head lacks 2 of the base's 3 kernels and has 2 new, which are not compared"}
+	if d := cmp.Diff(want, Compare(build("a,b,c"), build("a,d,e")).Warnings); d != "" {
+		t.Error(d)
+	}
+	r := Compare(build("k gfx908 vgpr=1 agpr=0,k gfx1030 vgpr=1"), build("k vgpr=1 agpr=0"))
+	if !r.Partial || !strings.Contains(r.Gaps[0].Cure, "--target") {
+		t.Errorf("a log of one target against a binary of two: %+v", r.Gaps)
+	}
+}
+
+func TestNothingMayBeMissing(t *testing.T) {
+	base := build("a,b")
+	for head, want := range map[string]bool{"a,b": false, "a,b,c": false, "a": true} {
+		if r := (Options{}).Compare(base, build(head)); r.Partial != want {
+			t.Errorf("%s: %+v", head, r.Gaps)
 		}
 	}
 }

@@ -52,6 +52,15 @@ func (c *TestChange) Tier() junit.Tier {
 type run struct {
 	worst  *junit.Test
 	counts junit.Counts
+	totals bool // it is a suite that gives only those
+}
+
+// size returns how many tests the run stands for. Repeats of one test do not count.
+func (r *run) size() int {
+	if r.totals {
+		return r.counts.Total()
+	}
+	return 1
 }
 
 type testKey struct{ class, name, suite, device string }
@@ -65,6 +74,7 @@ func runsOf(tests []junit.Test) map[testKey]*run {
 			runs[key] = &run{worst: t}
 		}
 		r := runs[key]
+		r.totals = r.totals || t.Count > 1
 		if r.counts.Add(t); cmp.Or(cmp.Compare(t.Outcome, r.worst.Outcome), cmp.Compare(t.Message, r.worst.Message), cmp.Compare(t.Tier, r.worst.Tier)) > 0 {
 			r.worst = t
 		}
@@ -89,7 +99,8 @@ func (c *comparison) tests(baseTests, headTests []junit.Test) (o overlap) {
 			before, after := base[keys[0]], head[heads[blurred][0]]
 			delete(base, keys[0])
 			delete(head, heads[blurred][0])
-			o.common++
+			common := min(before.size(), after.size())
+			o.common, o.removed, o.added = o.common+common, o.removed+before.size()-common, o.added+after.size()-common
 			if kind := testKind(before, after); kind != "" {
 				c.Tests = append(c.Tests, TestChange{kind, before.worst, after.worst})
 			} else {
@@ -98,9 +109,11 @@ func (c *comparison) tests(baseTests, headTests []junit.Test) (o overlap) {
 		}
 	}
 	for _, r := range base {
+		o.removed += r.size()
 		c.Tests = append(c.Tests, TestChange{Kind: TestVanished, Base: r.worst})
 	}
 	for _, r := range head {
+		o.added += r.size()
 		change := TestChange{Kind: TestAdded, Head: r.worst}
 		if r.worst.Outcome.IsRed() {
 			change.Kind = TestFailing
@@ -108,7 +121,7 @@ func (c *comparison) tests(baseTests, headTests []junit.Test) (o overlap) {
 		c.Tests = append(c.Tests, change)
 	}
 	slices.SortFunc(c.Tests, compareTests)
-	o.removed, o.added = len(base), len(head)
+	o.partial = o.lacksMany(c.Missing)
 	return o
 }
 

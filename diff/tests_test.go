@@ -53,6 +53,23 @@ func TestAHeadWithoutItsTestsIsPartial(t *testing.T) {
 	}
 }
 
+func TestASuiteOfTotalsCanBePartial(t *testing.T) {
+	base, head := suite(t, "all passed"), suite(t, "all passed")
+	base.Tests[0].Count, head.Tests[0].Count = 100, 10
+	if r := Compare(base, head); !r.Partial || r.Gaps[0].Cause != "the head is partial: it lacks 90 of the base's 100 tests" {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestTimingsThatCannotBeComparedAreNoPass(t *testing.T) {
+	once := func(median float64) *report.Report {
+		return &report.Report{Timings: []report.Timing{{Name: "case", Median: median, Samples: 1}}}
+	}
+	if r := Compare(once(1), once(9)); len(r.Gaps) != 1 || r.Timings != nil {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestTimings(t *testing.T) {
 	at := func(median, spread float64) report.Timing {
 		return report.Timing{Name: "case", Kernel: "k", Device: "card", Median: median, Spread: spread, Samples: 10}

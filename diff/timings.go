@@ -80,6 +80,7 @@ func (c *comparison) timings(baseTimings, headTimings []report.Timing) (o overla
 		c.Warnings = append(c.Warnings, words.Count(unmeasured, "{timing is|timings are} not compared: the noise was not measured, or only one side flushed the cache"))
 	}
 	o.removed, o.added = len(base)-o.common, len(head)-o.common
+	o.partial = o.lacksMany(c.Missing)
 	return o
 }
 

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,42 +32,80 @@ type ancestry struct {
 func (b *Baseline) match(r *report.Report) *ancestry {
 	matched, built := pairing.Match(b.Kernels, r.Kernels), r.Targets()
 	a := &ancestry{Baseline: b, before: map[*metrics.Kernel]*metrics.Kernel{}}
-	builtUnder := map[string]bool{} // by the baseline's name for the target
+	builtUnder, twins := targetsBuilt(matched.Pairs)
+	var added []pairing.Pair
+	total := 0
 	for _, p := range matched.Pairs {
-		if p.Base != nil && p.Head != nil {
-			builtUnder[p.Base.Target], a.before[p.Head] = true, p.Base
+		if p.Base == nil {
+			added = append(added, p)
+			continue
+		} else if p.Head != nil {
+			a.before[p.Head] = p.Base
+		}
+		if p.Head == nil && !builtUnder[p.Base.Target] && !slices.ContainsFunc(built, func(t string) bool { return target.Covers(t, p.Base.Target) }) {
+			continue
+		}
+		if p.Head = cmp.Or(p.Head, twins[p.Base]); p.Head == nil {
+			a.lacking++
+		}
+		if a.pairs = append(a.pairs, p); !p.Repeat {
+			total++
 		}
 	}
-	total, added := 0, 0
-	for _, p := range matched.Pairs {
-		switch {
-		case p.Base == nil:
-			added++
-		case p.Head != nil || builtUnder[p.Base.Target] || slices.ContainsFunc(built, func(t string) bool { return target.Covers(t, p.Base.Target) }):
-			if a.pairs = append(a.pairs, p); !p.Repeat {
-				total++
-			}
-			if p.Head == nil {
-				a.lacking++
-			}
-		}
-	}
-	switch n := len(matched.Undecided); {
+	switch {
 	case len(r.Kernels) == 0:
-	case n > 0:
-		a.gaps = append(a.gaps, metrics.Gap{
-			Input: b.Name, Cause: fmt.Sprintf("cannot pair %s: one side does not name its target, and several of the other's fit", words.Count(n, "kernel")),
-			Cure: "give that target with --target",
-		})
+	case len(matched.Undecided) > 0:
+		a.gaps = matched.Gaps(b.Name)
 	case len(a.before) == 0:
 		a.gaps = append(a.gaps, metrics.Gap{Input: b.Name, Cause: "the baseline has no kernel in common with the build", Cure: "store one for this project and target with spillstat scan INPUT -o FILE.json"})
-	case pairing.IsPartial(a.lacking-added, total, b.Missing):
+	case 2*matched.Unlike > total-a.lacking: // a few can be kernels whose registers a log leaves symbolic
+		a.gaps = append(a.gaps, metrics.Gap{
+			Input: b.Name, Cause: "the baseline is for another target: only one of it and the build has AGPRs",
+			Cure: "store one for this target with spillstat scan INPUT --target TARGET -o FILE.json",
+		})
+	case pairing.HeadIsPartial(append(added, a.pairs...), b.Missing):
 		a.gaps = append(a.gaps, metrics.Gap{
 			Input: b.Name, Cause: fmt.Sprintf("the build is partial: it lacks %d of the baseline's %s", a.lacking, words.Count(total, "kernel")),
 			Cure: "cached or up-to-date files print nothing, so rebuild from clean; if they are gone on purpose, raise --max-missing",
 		})
 	}
 	return a
+}
+
+// targetsBuilt returns the baseline's names for the targets of a build. A log's kernel can
+// have the same figures on several, and then its pair says nothing about which was built:
+// twins gives that kernel for each of the baseline's that it fits as well.
+func targetsBuilt(pairs []pairing.Pair) (built map[string]bool, twins map[*metrics.Kernel]*metrics.Kernel) {
+	built, twins = map[string]bool{}, map[*metrics.Kernel]*metrics.Kernel{}
+	unpaired := map[string][]*metrics.Kernel{}
+	for _, p := range pairs {
+		if p.Head == nil && p.Base.Target != "" {
+			unpaired[p.Base.Name] = append(unpaired[p.Base.Name], p.Base)
+		}
+	}
+	var ties [][]string
+	for _, p := range pairs {
+		if p.Base == nil || p.Head == nil {
+			continue
+		}
+		targets := []string{p.Base.Target}
+		for _, k := range unpaired[p.Base.Name] {
+			if p.Head.Target == "" && k.Target != p.Base.Target && pairing.Fits(p.Head, k) {
+				targets, twins[k] = append(targets, k.Target), p.Head
+			}
+		}
+		if len(targets) == 1 {
+			built[targets[0]] = true
+		} else {
+			ties = append(ties, targets)
+		}
+	}
+	for _, targets := range ties {
+		if !slices.ContainsFunc(targets, func(t string) bool { return built[t] }) {
+			built[targets[0]] = true
+		}
+	}
+	return built, twins
 }
 
 // excuse marks a finding that the baseline covers. What was unknown
@@ -104,53 +143,4 @@ func (r Rule) isBetter(base, head *metrics.Kernel) bool {
 		return headLeast > baseMost
 	}
 	return headMost < baseLeast || headMost == metrics.Unbounded && baseMost == headMost && !head.Ambiguous() && headLeast < baseLeast && r.judge(head) == Fail
-}
-
-// A Ratchet is a baseline made as tight as a build allows.
-type Ratchet struct {
-	Report                      *report.Report
-	Tightened, Renamed, Dropped int // kernels
-}
-
-// Changed reports whether the baseline needs to be written.
-func (r *Ratchet) Changed() bool { return r.Tightened+r.Renamed+r.Dropped > 0 }
-
-// Ratchet returns the baseline of the check with the figures of each kernel that got
-// better under a rule and worse under none. It follows renames, drops kernels that are
-// gone, and adds none. A build with a gap changes nothing.
-func (res *Result) Ratchet(given []Rule) *Ratchet {
-	a, out := res.ancestry, &Ratchet{}
-	if res.partial {
-		return out
-	}
-	after := map[*metrics.Kernel]*metrics.Kernel{}
-	for _, p := range a.pairs {
-		after[p.Base] = p.Head
-	}
-	tight := *a.Report
-	tight.Kernels = nil
-	for i := range a.Kernels {
-		base := &a.Kernels[i]
-		head, built := after[base]
-		k, rules := *base, RulesFor(base, given)
-		switch {
-		case !built:
-		case head == nil:
-			out.Dropped++
-			continue
-		case slices.ContainsFunc(rules, func(r Rule) bool { return r.isBetter(base, head) }) &&
-			!slices.ContainsFunc(rules, func(r Rule) bool { return r.mayBeWorse(base, head) }):
-			out.Tightened++
-			if k = *head; k.Target == "" {
-				k.Target = base.Target
-				k.Derive()
-			}
-		case head.Name != base.Name:
-			out.Renamed++
-			k.Name = head.Name
-		}
-		tight.Kernels = append(tight.Kernels, k)
-	}
-	out.Report = tight.Sorted()
-	return out
 }

@@ -16,6 +16,7 @@ func buildOf(kernels string) *report.Report {
 
 func TestBaseline(t *testing.T) {
 	const bad, good = " vgpr=64 vgpr_spill=300", " vgpr=8 vgpr_spill=0"
+	const same = " agpr=0" + good
 	for _, c := range []struct {
 		name, base, head string
 		want             Status
@@ -32,7 +33,11 @@ func TestBaseline(t *testing.T) {
 		{"nothing in common", "a" + bad, "b" + good, Unknown, ""},
 		{"on another target", "k gfx908" + bad + ",k gfx90a" + good, "k gfx90a" + bad, Fail, ""},
 		{"one job of a matrix", "k gfx908" + bad + ",k gfx90a" + bad, "k gfx90a" + good, Pass, "k gfx908 vgpr_spill=300,k gfx90a vgpr_spill=0"},
-		{"the binary of the same compile", "k vgpr=62 vgpr_spill=300", "k gfx90a vgpr=61..64 vgpr_spill=300", Pass, ""},
+		{"a new target makes up for no other", "a gfx908" + bad + ",b gfx908" + bad + ",c gfx908" + bad, "a gfx908" + bad + ",a gfx90a" + good + ",b gfx90a" + good, Unknown, ""},
+		{"a log whose small kernels fit two targets", "a gfx908" + same + ",b gfx908" + same + ",k gfx908 agpr=0" + good + ",a gfx90a" + same + ",b gfx90a" + same + ",k gfx90a agpr=0" + bad, "a" + same + ",b" + same + ",k agpr=0" + bad, Pass, ""},
+		{"a cached log that fits two targets", "a gfx908" + same + ",b gfx908" + same + ",c gfx908" + same + ",a gfx90a" + same + ",b gfx90a" + same + ",c gfx90a" + same, "a" + same, Unknown, ""},
+		{"a log of another target", "k gfx908 agpr=0" + bad, "k" + good, Unknown, ""},
+		{"the binary of the same compile", "k vgpr=62 agpr=0 vgpr_spill=300", "k gfx90a vgpr=61..64 vgpr_spill=300", Pass, ""},
 		{"no longer known", "k" + bad, "k vgpr_spill=280", Fail, ""},
 		{"unknown then and now", "k vgpr_spill=0", "k vgpr_spill=0", Unknown, ""},
 		{"perhaps worse", "k" + bad, "k vgpr=64 vgpr_spill=250|400", Fail, ""},
@@ -45,6 +50,18 @@ func TestBaseline(t *testing.T) {
 		if res.Verdict != c.want || updated != c.updated {
 			t.Errorf("%s: %s and %q, want %s and %q", c.name, res.Verdict, updated, c.want, c.updated)
 		}
+	}
+}
+
+func TestRatchetLoosensNoOtherRule(t *testing.T) {
+	base, head := buildOf("k vgpr=64 vgpr_spill=300 scratch=100 sgpr_spill=9 occupancy=4"), buildOf("k vgpr=64 vgpr_spill=200 scratch=900 sgpr_spill=1 occupancy=2")
+	tight := Check(head, Policy{Baseline: &Baseline{Report: base}}).Ratchet(nil).Report
+	want := buildOf("k vgpr=64 vgpr_spill=200 scratch=100 sgpr_spill=1 occupancy=4")
+	if got, want := testenv.Describe(&tight.Kernels[0]), testenv.Describe(&want.Kernels[0]); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if scratch, _ := head.Kernels[0].Get(metrics.Scratch); scratch != 900 {
+		t.Errorf("the build's scratch became %d", scratch)
 	}
 }
 

@@ -143,6 +143,13 @@ func (d *Diff) Fails(c *diff.Change) bool {
 		})
 }
 
+// Doubts reports whether a new kernel keeps the diff from passing, because a rule cannot
+// be decided for it.
+func (d *Diff) Doubts(c *diff.Change) bool {
+	f := d.Broken[c.Head]
+	return f != nil && f.Status == Unknown && d.triggers.has(onRule)
+}
+
 // TestFails reports whether a test's change fails the diff.
 func (d *Diff) TestFails(c *diff.TestChange) bool {
 	switch {

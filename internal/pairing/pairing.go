@@ -178,9 +178,3 @@ func (r *Result) matchFitting(ours, theirs []kernels, oursIsHead bool) {
 func isOneTarget(all kernels) bool {
 	return len(all) > 0 && !slices.ContainsFunc(all, func(k *metrics.Kernel) bool { return targetOf(k) != targetOf(all[0]) })
 }
-
-// IsPartial reports whether a build that lacks so many of total kernels or tests is
-// more likely cached or cut than changed. share is the most that it may lack.
-func IsPartial(lacking, total int, share float64) bool {
-	return (lacking > 1 || share == 0) && float64(lacking) > share*float64(total)
-}

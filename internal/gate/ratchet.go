@@ -1,0 +1,76 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// A Ratchet is a baseline made as tight as a build allows.
+type Ratchet struct {
+	Report                      *report.Report
+	Tightened, Renamed, Dropped int // kernels
+}
+
+// Changed reports whether the baseline needs to be written.
+func (r *Ratchet) Changed() bool { return r.Tightened+r.Renamed+r.Dropped > 0 }
+
+// Ratchet returns the baseline of the check with the figures of each kernel that got
+// better under a rule and worse under none. It follows renames, drops kernels that are
+// gone, and adds none. A build with a gap changes nothing.
+func (res *Result) Ratchet(given []Rule) *Ratchet {
+	a, out := res.ancestry, &Ratchet{}
+	if res.partial {
+		return out
+	}
+	after := map[*metrics.Kernel]*metrics.Kernel{}
+	for _, p := range a.pairs {
+		after[p.Base] = p.Head
+	}
+	tight := *a.Report
+	tight.Kernels = nil
+	for i := range a.Kernels {
+		base := &a.Kernels[i]
+		head, built := after[base]
+		k, rules := *base, RulesFor(base, given)
+		switch {
+		case !built:
+		case head == nil:
+			out.Dropped++
+			continue
+		case slices.ContainsFunc(rules, func(r Rule) bool { return r.isBetter(base, head) }) &&
+			!slices.ContainsFunc(rules, func(r Rule) bool { return r.mayBeWorse(base, head) }):
+			out.Tightened++
+			if k = *head; k.Target == "" {
+				k.Target = base.Target
+				k.Derive()
+			}
+			keepTighter(&k, base, rules)
+		case head.Name != base.Name:
+			out.Renamed++
+			k.Name = head.Name
+		}
+		tight.Kernels = append(tight.Kernels, k)
+	}
+	out.Report = tight.Sorted()
+	return out
+}
+
+// keepTighter undoes in k each harm that no rule looked at. Another step may hold the
+// same baseline to other rules.
+func keepTighter(k, base *metrics.Kernel, rules []Rule) {
+	for _, m := range metrics.All() {
+		before, known := base.Get(m)
+		after, stillKnown := k.Get(m)
+		if !known || !stillKnown || !diff.CanHarm(m) || slices.ContainsFunc(rules, func(r Rule) bool { return slices.Contains(r.Sum, m) }) {
+			continue
+		}
+		if after != before && after > before != m.Info().LowerIsWorse {
+			if k.Set(m, before); m == metrics.Occupancy {
+				k.OccupancyEstimated = base.OccupancyEstimated
+			}
+		}
+	}
+}
