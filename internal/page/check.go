@@ -27,8 +27,9 @@ func Check(w io.Writer, res *gate.Result) error {
 		d.addTile(res.ByStatus[s], s.String(), statusTones[s])
 	}
 	stale := panel{Title: "Stale entries"}
-	for _, u := range res.Stale {
-		stale.add(u.Where(), u.WhyStale(res.Enums))
+	for i := 0; i < len(res.Stale) && res.Kernels > 0; i++ { // with no kernels, every entry seems stale
+		u := res.Stale[i]
+		stale.add(u.Where(), u.Readable(res.Enums)+" "+u.WhyStale(res.Enums))
 	}
 	d.Panels = []panel{stale}
 	d.Tables = []*table{kernelTable("Kernels", "Status", checkRows(res), res.Enums)}
@@ -56,7 +57,7 @@ func checkRows(res *gate.Result) []kernelRow {
 		var notes []string
 		for _, j := range findings[k.Name] {
 			if f := &res.Findings[j]; f.Status <= status && metrics.Compare(f.Kernel, k) == 0 {
-				first, row.before, notes = min(first, j), cmp.Or(row.before, f.Before), append(notes, findingNote(res, f))
+				first, row.before, notes = min(first, j), cmp.Or(row.before, f.Before), append(notes, render.FindingStory(res, f))
 			}
 		}
 		row.note = strings.Join(notes, "; ")
@@ -77,17 +78,4 @@ func checkRows(res *gate.Result) []kernelRow {
 		rows[i] = *all[i].kernelRow
 	}
 	return rows
-}
-
-func findingNote(res *gate.Result, f *gate.Finding) string {
-	note := render.FindingText(f)
-	switch {
-	case f.ExcusedBy != nil:
-		note += "; accepted at " + f.ExcusedBy.Where()
-	case f.InBaseline:
-		note += "; no worse than in the baseline"
-	case f.Before == nil && res.BaselineName != "":
-		note += "; not in the baseline"
-	}
-	return note
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/listing"
 	"github.com/spillstat/spillstat/internal/page"
@@ -116,8 +117,18 @@ func TestCheckGivesEachKernelItsReason(t *testing.T) {
 	p.wantIn("#problems .bad", "cannot tell whether 1 kernel meets")
 	p.want("td[data-key=status]", "fail", "fail", "unknown", "ignored", "pass", "pass")
 	p.wantIn("tr:nth-child(2) .note", "356 VGPRs (256 + 100 spilled), limit 256")
+	p.wantIn("tr:nth-child(1) .note", "the baseline has 306")
 	p.wantIn("tr:nth-child(4) .note", "no worse than in the baseline")
 	p.want("tr:first-child > td[data-key=vgpr_spill]", "50 → 100")
+}
+
+func TestStaleEntriesAreNamed(t *testing.T) {
+	list, err := ignorelist.Parse(strings.NewReader("gemm\naxpy\ngone\n"), "spills.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := open(t, checkOf(sample(), gate.Policy{Lists: []*ignorelist.List{list}}))
+	p.want(".panel:first-of-type tbody tr > *", "spills.txt:2", "axpy is within the limit", "spills.txt:3", "gone matches nothing")
 }
 
 func TestDiffByKeyboard(t *testing.T) {

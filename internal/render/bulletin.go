@@ -41,6 +41,7 @@ type notice struct {
 
 	symbol, target string // of a kernel
 	source         string // file:line
+	gone           bool   // the kernel is only in the base
 }
 
 var ruleTexts = map[string]string{
@@ -62,7 +63,7 @@ func CheckBulletin(res *gate.Result) *Bulletin {
 		f := &res.Findings[i]
 		b.notices = append(b.notices, notice{
 			level: map[gate.Status]level{gate.Fail: levelError, gate.Unknown: levelUnknown, gate.Ignored: levelAccepted}[f.Status],
-			rule:  f.Rule.String(), title: res.Enums.Short(f.Kernel.Name), text: findingStory(res, f),
+			rule:  f.Rule.String(), title: res.Enums.Short(f.Kernel.Name), text: FindingStory(res, f),
 			symbol: f.Kernel.Name, target: f.Kernel.Target, source: f.Kernel.Source,
 		})
 	}
@@ -102,13 +103,16 @@ func DiffBulletin(d *gate.Diff) *Bulletin {
 	for i := range d.Changes {
 		c := &d.Changes[i]
 		n := notice{
-			rule: "kernel", title: d.Enums.Short(c.Kernel().Name), text: string(c.Kind) + ": " + ChangeText(d, c),
-			symbol: c.Kernel().Name, target: c.Target(), source: sourceOf(c),
+			rule: "kernel", title: d.Enums.Short(c.Kernel().Name), text: kindLabel(d, c.Kind) + ": " + ChangeText(d, c),
+			symbol: c.Kernel().Name, target: c.Target(), source: sourceOf(c), gone: c.Head == nil,
 		}
 		if worse := slices.IndexFunc(c.Effects, func(e diff.Effect) bool { return e.Worse }); worse >= 0 {
 			n.rule = string(c.Effects[worse].Harm)
 		} else if f := d.Broken[c.Head]; f != nil {
 			n.rule = f.Rule.String()
+		}
+		if d.Doubts(c) {
+			n.level = levelUnknown
 		}
 		add(n, d.Fails(c), c.Kind == diff.Regressed)
 	}

@@ -21,7 +21,11 @@ const arrow = " → "
 func DiffVerdict(d *gate.Diff) (word, rest string) {
 	word, _ = statusWord(d.Verdict)
 	if d.Disjoint {
-		return word, "the two sides have nothing in common"
+		rest = "the two sides have nothing in common"
+		if !slices.ContainsFunc(d.Gaps, func(g metrics.Gap) bool { return strings.HasPrefix(g.Cause, rest) }) {
+			rest = "nothing was read from one side"
+		}
+		return word, rest
 	}
 	var parts []string
 	if d.Partial {
@@ -44,11 +48,7 @@ func DiffVerdict(d *gate.Diff) (word, rest string) {
 	var labels []string
 	var counts []int
 	for _, kind := range diff.Kinds() {
-		label := string(kind)
-		if kind == diff.Removed && d.Partial {
-			label = "missing"
-		}
-		labels, counts = append(labels, label), append(counts, d.Count(kind))
+		labels, counts = append(labels, kindLabel(d, kind)), append(counts, d.Count(kind))
 	}
 	list("kernel", append(labels, "unchanged"), append(counts, d.Unchanged))
 	if broken := brokenKernels(d); broken > 0 {
@@ -62,6 +62,14 @@ func DiffVerdict(d *gate.Diff) (word, rest string) {
 	slower := slowerTimings(d)
 	list("timing", []string{"slower", "faster", "unchanged"}, []int{slower, len(d.Timings) - slower, d.TimingsUnchanged})
 	return word, cmp.Or(strings.Join(parts, "; "), "nothing could be compared")
+}
+
+// kindLabel does not call removed what a partial head may only have left out.
+func kindLabel(d *gate.Diff, kind diff.Kind) string {
+	if kind == diff.Removed && d.Partial {
+		return "missing"
+	}
+	return string(kind)
 }
 
 func brokenKernels(d *gate.Diff) (n int) {

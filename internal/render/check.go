@@ -111,7 +111,8 @@ func excuses(res *gate.Result, f *gate.Finding) (all []string) {
 	return all
 }
 
-func findingStory(res *gate.Result, f *gate.Finding) string {
+// FindingStory is [FindingText], with what a list or the baseline has to do with it.
+func FindingStory(res *gate.Result, f *gate.Finding) string {
 	return strings.Join(append([]string{FindingText(f)}, excuses(res, f)...), "; ")
 }
 

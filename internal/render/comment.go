@@ -24,7 +24,7 @@ func CheckMarkdown(w io.Writer, res *gate.Result) error {
 		findings := func(heading string, status gate.Status, minor bool) {
 			all := byStatus[status]
 			c.section(fmt.Sprintf("%s (%d)", heading, len(all)), len(all), minor, func(i int) {
-				c.item(res.Enums.Short(all[i].Kernel.Name), strings.Join(append([]string{findingStory(res, all[i])}, details(all[i])...), ", "))
+				c.item(res.Enums.Short(all[i].Kernel.Name), strings.Join(append([]string{FindingStory(res, all[i])}, details(all[i])...), ", "))
 			})
 		}
 		findings("Failures", gate.Fail, false)
@@ -80,7 +80,7 @@ func (c *comment) kernels(d *gate.Diff, kind diff.Kind, all []*family, grave boo
 	one := func(change *diff.Change) {
 		c.item(d.Enums.Short(change.Kernel().Name), strings.Join(append([]string{ChangeText(d, change)}, place(change)...), ", "))
 	}
-	c.section(words.Count(kernels, "kernel")+" "+string(kind), len(all), !grave, func(i int) {
+	c.section(words.Count(kernels, "kernel")+" "+kindLabel(d, kind), len(all), !grave, func(i int) {
 		f := all[i]
 		if len(f.changes) == 1 {
 			one(f.changes[0])

@@ -65,7 +65,7 @@ func CheckCSV(w io.Writer, res *gate.Result) error {
 		k := f.Kernel
 		_ = out.Write([]string{
 			f.Status.String(), csvText(k.Name), csvText(res.Enums.Full(k.Name)), csvText(k.Target), csvText(k.Source),
-			f.Rule.String(), value, strconv.Itoa(f.Rule.Limit), strconv.Itoa(f.Count), csvText(findingStory(res, f)),
+			f.Rule.String(), value, strconv.Itoa(f.Rule.Limit), strconv.Itoa(f.Count), csvText(FindingStory(res, f)),
 		})
 	}
 	out.Flush()

@@ -123,12 +123,12 @@ func (t *diffText) kernels(kind diff.Kind, all []*family) {
 		name := t.Enums.Short(c.Kernel().Name)
 		if len(f.changes) > 1 {
 			t.hid = true
-			t.line(string(kind), colourOf(kind, f.fails), f.function, f.summary(t.Diff))
+			t.line(kindLabel(t.Diff, kind), colourOf(kind, f.fails), f.function, f.summary(t.Diff))
 			t.detail(strings.Join(append([]string{"in " + name}, place(c)...), ", "))
 			return
 		}
 		headline, rest := changeParts(t.Diff, c)
-		t.line(string(kind), colourOf(kind, f.fails), name, headline)
+		t.line(kindLabel(t.Diff, kind), colourOf(kind, f.fails), name, headline)
 		t.detail(strings.Join(append(rest, place(c)...), ", "))
 	})
 }

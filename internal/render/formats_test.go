@@ -79,6 +79,14 @@ func TestNamesStayTextInMarkdown(t *testing.T) {
 	}
 }
 
+func TestAFileNameOpensNoBlockInMarkdown(t *testing.T) {
+	for name, want := range map[string]string{"# a.log": "#&#8203; a.log", "1. a.log": `1\. a.log`, "- a.log": `\- a.log`, "1.log": "1.log"} {
+		if got := markdownText(name); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
 func TestNamesStayTextInCSV(t *testing.T) {
 	res, d := judged(hostile...)
 	for _, text := range []string{written(t, func(w io.Writer) error { return CheckCSV(w, res) }), written(t, func(w io.Writer) error { return DiffCSV(w, d) })} {
@@ -158,6 +166,36 @@ func TestMissingEvidenceShowsInEveryBulletin(t *testing.T) {
 		t.Errorf("%+v, %+v", tests, run)
 	}
 	if got := written(t, func(w io.Writer) error { return b.GitHub(w, asGiven) }); got != "::error title=Missing evidence::log: cut\n" {
+		t.Error(got)
+	}
+}
+
+func TestFailuresDoNotCrowdOutAGap(t *testing.T) {
+	r := spilling(300, strings.Split("abcdefghijklmnop", "")...)
+	r.Gaps = []metrics.Gap{{Input: "log", Cause: "cut"}}
+	b := CheckBulletin(gate.Check(r, gate.Policy{}))
+	if got := written(t, func(w io.Writer) error { return b.GitHub(w, asGiven) }); !strings.Contains(got, "log: cut") {
+		t.Error(got)
+	}
+}
+
+func TestADiffPassesNoKernelThatItDidNotJudge(t *testing.T) {
+	head := spilling(0, "a")
+	head.Kernels = append(head.Kernels, testenv.Kernels("opaque gfx908 vgpr=1")...)
+	d := gate.JudgeDiff(diff.Compare(spilling(0, "a", "b", "c", "d"), head), gate.Policy{}, nil)
+	tests := DiffBulletin(d).Tests()
+	if tests[0].Name != "opaque" || slices.ContainsFunc(tests, func(test junit.Test) bool { return test.Outcome != junit.Errored }) {
+		t.Errorf("%+v", tests)
+	}
+	got := written(t, func(w io.Writer) error { return Diff(w, d, Style{}, false) }) + written(t, func(w io.Writer) error { return DiffMarkdown(w, d) })
+	if strings.Contains(got, "removed") {
+		t.Errorf("a partial head removed nothing:\n%s", got)
+	}
+}
+
+func TestAnUnreadSideIsNotAnotherProject(t *testing.T) {
+	d := gate.JudgeDiff(diff.Compare(spilling(0, "a"), &report.Report{Gaps: []metrics.Gap{{Input: "log", Cause: "cannot open"}}}), gate.Policy{}, nil)
+	if _, got := DiffVerdict(d); got != "nothing was read from one side" {
 		t.Error(got)
 	}
 }

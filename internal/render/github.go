@@ -26,13 +26,17 @@ func (b *Bulletin) GitHub(w io.Writer, locate func(path string) string) error {
 		}
 		lines[command] = append(lines[command], fmt.Sprintf("::%s %s::%s\n", command, properties, commandData.Replace(Text(text))))
 	}
+	early := min(len(b.gaps), mostAnnotations/3) // so that neither gaps nor failures crowd the other out
+	for _, gap := range b.gaps[:early] {
+		add("error", "Missing evidence", "", gapText(gap))
+	}
 	for i := range b.notices {
 		n := &b.notices[i]
 		if command := map[level]string{levelError: "error", levelUnknown: "warning", levelWarning: "warning"}[n.level]; command != "" {
 			add(command, n.heading(), n.source, brief(n.title)+": "+brief(n.text))
 		}
 	}
-	for _, gap := range b.gaps {
+	for _, gap := range b.gaps[early:] {
 		add("error", "Missing evidence", "", gapText(gap))
 	}
 	for _, warning := range b.warnings {

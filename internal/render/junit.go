@@ -32,11 +32,11 @@ func (b *Bulletin) Tests() (tests []junit.Test) {
 		if seen[k] {
 			continue
 		}
-		seen[k] = true
 		outcome := map[level]junit.Outcome{levelError: junit.Failed, levelUnknown: junit.Errored, levelAccepted: junit.Skipped}[n.level]
-		if outcome == junit.Passed && n.symbol == "" {
-			continue // a test that vanished, say, must not become one that passes
+		if outcome == junit.Passed && (n.symbol == "" || n.gone) {
+			continue // a test or a kernel that vanished, say, must not become one that passes
 		}
+		seen[k] = true
 		add(k.class, k.name, outcome, n.text, tier)
 	}
 	slices.SortFunc(tests, func(a, b junit.Test) int {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/words"
@@ -24,10 +25,15 @@ func code(s string) string {
 
 var markdownEscaper = strings.NewReplacer(
 	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "~", `\~`, "|", `\|`, "$", `\$`,
-	"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@&#8203;",
+	"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@&#8203;", "#", "#&#8203;",
 )
 
-func markdownText(s string) string { return markdownEscaper.Replace(Text(s)) }
+// listMarker is what would open a list, or draw a rule, at the start of a line.
+var listMarker = regexp.MustCompile(`^ *(?:(\d+)([.)] )|([-+][- ]))`)
+
+func markdownText(s string) string {
+	return listMarker.ReplaceAllString(markdownEscaper.Replace(Text(s)), `$1\$2$3`)
+}
 
 // htmlText is for a summary element, inside which Markdown is not read.
 func htmlText(s string) string {
