@@ -57,14 +57,15 @@ func explainsEmptiness(r *report.Report) bool {
 // wholeness says how much of either side has no partner, if that is much.
 func (c *comparison) wholeness(o overlap, what, why, cure string) {
 	before, after := o.common+o.removed, o.common+o.added
-	if o.common == 0 && o.removed > 0 && c.Missing < 1 || o.partial {
+	switch {
+	case o.common == 0 && o.removed > 0 && c.Missing < 1 || o.partial:
 		c.Partial = true
 		c.Gaps = append(c.Gaps, metrics.Gap{
 			Cause: fmt.Sprintf("the head is partial: it lacks %d of the base's %s%s", o.removed, words.Count(before, what), why), Cure: cure,
 		})
-	} else if pairing.IsPartial(o.added-o.removed, after, cmp.Or(c.Missing, Defaults().Missing)) {
+	case pairing.IsPartial(o.added-o.removed, after, cmp.Or(c.Missing, Defaults().Missing)):
 		c.Warnings = append(c.Warnings, fmt.Sprintf("the base lacks %d of the head's %s, which are not compared", o.added, words.Count(after, what)))
-	} else if pairing.IsPartial(o.removed, before, c.Missing) && o.added > 0 {
+	case pairing.IsPartial(o.removed, before, c.Missing) && o.added > 0:
 		c.Warnings = append(c.Warnings, fmt.Sprintf("the head lacks %d of the base's %s and has %d new, which are not compared", o.removed, words.Count(before, what), o.added))
 	}
 }
