@@ -116,7 +116,7 @@ func (v *conversion) addCase(s *suite, c *testCase) {
 		tier = Compiler
 	}
 
-	row := Row{Status: Green, Tier: tier}
+	row := Row{Status: Green, Message: c.note, Tier: tier}
 	skipped := c.first("skipped") != nil || skipsByStatus(c.status) || c.skipsByResult()
 	switch {
 	case c.first("failure") != nil || c.first("error") != nil || failsByStatus(c.status):

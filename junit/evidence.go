@@ -11,7 +11,7 @@ import (
 
 // facts are what the properties and output of a case or a suite say.
 type facts struct {
-	device            string
+	device, note      string
 	tier              Tier
 	evidence, kernels []string
 	flaky             bool
@@ -25,6 +25,7 @@ const (
 	evidenceProperty = "evidence"
 	flakyProperty    = "flaky"
 	sourceProperty   = "spillstat.source" // the file that a suite first came from
+	noteProperty     = "spillstat.note"   // the message of a row that passed
 	rootPrefix       = "testsuites."      // before an attribute of the root
 )
 
@@ -36,6 +37,8 @@ func (f *facts) property(name, value string) {
 		}
 	case sourceProperty:
 		f.merged = true
+	case noteProperty:
+		f.note = value
 	case "go.version":
 		f.isGo = true
 	case tierProperty:
@@ -76,7 +79,7 @@ func (f *facts) launched(names []string) {
 	var kernels []string
 	for _, name := range names {
 		if name = launchlog.Clean(name); name != "" {
- kernels = append(kernels, name)
+			kernels = append(kernels, name)
 		}
 	}
 	if f.kernels = union(f.kernels, kernels); len(kernels) > 0 {

@@ -94,6 +94,10 @@ func (w *walker) row(line string) {
 	w.startElement("properties")
 	w.startElement("property", "name", tierProperty, "value", string(r.Tier))
 	w.handler.end()
+	if r.Status == Green && r.Message != "" {
+		w.startElement("property", "name", noteProperty, "value", r.Message)
+		w.handler.end()
+	}
 	w.handler.end()
 	switch {
 	case r.Status != Green:

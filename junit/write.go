@@ -51,13 +51,16 @@ func caseOf(t *Test) *element {
 	if t.Seconds >= 0 {
 		e.set("time", strconv.FormatFloat(t.Seconds, 'f', -1, 64))
 	}
-	flaky := ""
+	flaky, note := "", ""
+	if t.Outcome == Passed {
+		note = t.Message
+	}
 	if t.Flaky {
 		flaky = "true"
 	}
 	for _, p := range []attr{
 		{"device", t.Device}, {tierProperty, string(t.Tier)}, {evidenceProperty, strings.Join(t.Evidence, ",")},
-		{"kernels", strings.Join(t.Kernels, ";")}, {flakyProperty, flaky},
+		{"kernels", strings.Join(t.Kernels, ";")}, {flakyProperty, flaky}, {noteProperty, note},
 	} {
 		if p.value != "" {
 			e.property(p.name).set("value", p.value)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spillstat/spillstat/internal/gate"
@@ -133,10 +134,12 @@ func (l *Lane) Complete() (key, problem string) {
 			return fmt.Sprint("setup.", i), "a step needs run, and its tier must be one of " + fmt.Sprint(junit.Tiers())
 		}
 	}
-	for i, text := range slices.Concat(l.Max, l.Min) {
-		rule, err := gate.ParseRule(text, i >= len(l.Max))
-		if l.Rules = append(l.Rules, rule); err != nil {
-			return map[bool]string{false: "max", true: "min"}[i >= len(l.Max)], err.Error()
+	for i, texts := range [][]string{l.Max, l.Min} {
+		for text := range strings.FieldsFuncSeq(strings.Join(texts, ","), func(r rune) bool { return r == ',' }) {
+			rule, err := gate.ParseRule(text, i == 1)
+			if l.Rules = append(l.Rules, rule); err != nil {
+				return []string{"max", "min"}[i], err.Error()
+			}
 		}
 	}
 	for _, name := range l.Targets {

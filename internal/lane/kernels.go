@@ -91,11 +91,15 @@ func (j *job) spills(ctx context.Context, _ string) {
 		}
 	}
 	for _, gap := range res.Gaps {
+		cause := gap.Error()
+		if j.Inputs == nil && gap.Input != "" {
+			cause = "its output" + strings.TrimPrefix(cause, gap.Input)
+		}
 		trouble := None // a kernel that cannot be judged is all there, and can be compared
 		if slices.Contains(build.Gaps, gap) || len(build.Kernels) == 0 {
 			trouble = Broken
 		}
-		j.fault(trouble, j.Name+"-evidence", junit.Harness, "%s", strings.TrimSpace(gap.Error()+"\n"+gap.Cure))
+		j.fault(trouble, j.Name+"-evidence", junit.Harness, "%s", strings.TrimSpace(cause+"\n"+gap.Cure))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -38,13 +39,8 @@ func (j *job) collect(ctx context.Context) {
 }
 
 // command runs the lane's command, and reports whether that came to an end by itself.
-func (j *job) command(ctx context.Context, stdout *os.File) (_ outcome, ended bool) {
-	var out outcome
-	if stdout == nil {
-		out = j.shell(ctx, j.Lane.Run, nil)
-	} else {
-		out = j.shell(ctx, j.Lane.Run, stdout)
-	}
+func (j *job) command(ctx context.Context, stdout io.Writer) (_ outcome, ended bool) {
+	out := j.shell(ctx, j.Lane.Run, stdout)
 	if out.Status >= 0 && (j.res.Status == nil || *j.res.Status == 0) {
 		j.res.Status = &out.Status
 	}
@@ -172,7 +168,7 @@ func (j *job) runAndRead(ctx context.Context, item, evidence string) {
 		if text, err := os.ReadFile(path); err != nil {
 			j.fault(Broken, j.Name+"-report", junit.Harness, "%v", err)
 		} else if after[path] == before[path] {
-			j.fault(Broken, j.Name+"-report", junit.Harness, "%s is left over from an earlier run: %s", path, out.explain("the runner"))
+			j.fault(Broken, j.Name+"-report", junit.Harness, "%s is left over from an earlier run: %s", strings.TrimPrefix(path, j.Source+"/"), out.explain("the runner"))
 		} else {
 			red = j.convert(text, path, c, item) || red
 		}
