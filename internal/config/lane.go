@@ -24,7 +24,7 @@ const (
 	Spills  = "spills"
 )
 
-// Optional, as a lane's gpu, takes a GPU if there is one.
+// Optional is the gpu of a lane that takes one if it can.
 const Optional = "optional"
 
 // A Lane is one [[lane]]. The manual describes its keys.

@@ -25,7 +25,7 @@ import (
 
 func (j *job) kernels(ctx context.Context, _ string) {
 	cases, err := manifest.Load(j.path(j.Manifest))
-	o := runner.Options{Libraries: j.Runner.Libraries, Sampling: runner.DefaultSampling(), Env: j.env, Locks: j.locks}
+	o := runner.Options{Libraries: j.Libraries, Sampling: runner.DefaultSampling(), Env: j.env, Locks: j.locks}
 	switch {
 	case err != nil:
 		j.fault(NotSetUp, j.Name+"-manifest", junit.Harness, "%v", err)

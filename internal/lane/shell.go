@@ -22,8 +22,8 @@ import (
 // setenv takes names and values in turn.
 func (j *job) setenv(pairs ...string) {
 	for pair := range slices.Chunk(pairs, 2) {
-		others := slices.DeleteFunc(slices.Clone(j.env), func(entry string) bool { return strings.HasPrefix(entry, pair[0]+"=") })
-		j.env = append(others, pair[0]+"="+pair[1])
+		j.env = slices.DeleteFunc(slices.Clone(j.env), func(entry string) bool { return strings.HasPrefix(entry, pair[0]+"=") })
+		j.env = append(j.env, pair[0]+"="+pair[1])
 	}
 }
 
@@ -84,7 +84,10 @@ func (j *job) logWriter() io.Writer {
 // lines yields the command's output, cutting very long lines.
 func (o outcome) lines(yield func(string) bool) {
 	r := bufio.NewReaderSize(io.NewSectionReader(o.output, 0, o.output.Size()), 64<<10)
-	for line, _, err := r.ReadLine(); err == nil && yield(string(line)); line, _, err = r.ReadLine() {
+	for {
+		if line, _, err := r.ReadLine(); err != nil || !yield(string(line)) {
+			return
+		}
 	}
 }
 

@@ -143,8 +143,8 @@ func stamps(pattern string) map[string]stamp {
 // runAndRead takes only reports that the command wrote. It deletes none but the lane's own.
 func (j *job) runAndRead(ctx context.Context, item, evidence string) {
 	pattern := j.getenv("SPILLRUN_JUNIT")
-	if j.Lane.Report != "" {
-		pattern = j.path(j.Lane.Report)
+	if j.Report != "" {
+		pattern = j.path(j.Report)
 	} else if err := os.Remove(pattern); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		j.fault(NotSetUp, j.Name+"-folder", junit.Harness, "%v", err)
 		return

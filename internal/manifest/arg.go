@@ -34,11 +34,12 @@ func (b *builder) arg(index int, text argText) Arg {
 			a.Expect = b.dataFile(key+"expect", &a, expected)
 		}
 	}
-	if !a.Type.Valid() {
+	switch {
+	case !a.Type.Valid():
 		b.fail(key+"type", "the type of %s must be one of %s", a.Name, tensor.Names())
-	} else if text.Value != nil {
+	case text.Value != nil:
 		a.Value = b.elements(key+"value", a.Type, text.Value)
-	} else {
+	default:
 		b.buffer(key, &a, text, index)
 	}
 	return a

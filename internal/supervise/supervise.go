@@ -27,7 +27,7 @@ import (
 // Word is the first argument with which a program must call [Main].
 const Word = "internal-supervisor"
 
-// Self, as a command's first word, stands for this binary.
+// Self stands for this binary as a command's first word.
 const Self = "\x01spillrun"
 
 // A Cmd is a command to run.
