@@ -16,9 +16,10 @@ var Program = command.Program{
 }
 
 var commands = []*command.Command{
-	&checkCommand, &scanCommand, &diffCommand, &containsCommand,
+	&initCommand, &checkCommand, &scanCommand, &diffCommand, &containsCommand,
 	&addCommand, &pruneCommand, &lintCommand, &importCommand, &syncCommand, &driverCommand,
 	&summaryCommand, &mergeCommand, &rowsCommand, &pluginCommand, &rulesCommand,
+	command.Completion("spillstat"),
 }
 
 const overview = `spillstat finds GPU kernels that spill registers.

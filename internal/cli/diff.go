@@ -46,6 +46,7 @@ Triggers for --fail-on:
 	Setup: func(flags *pflag.FlagSet) command.Runner {
 		o := &diffOptions{options: diff.Defaults()}
 		command.ListFunc(flags, "fail-on", "exit 1 on `TRIGGER`, not on regression,rule; may repeat", o.triggers.Add)
+		command.Choices(flags, "fail-on", gate.TriggerNames...)
 		command.ListFunc(flags, "threshold", "tolerate `MOVE`, such as vgpr_spill=4, scratch=10% or time=5%; may repeat", o.addThreshold)
 		declareMissing(flags, &o.options.Missing)
 		flags.BoolVar(&o.expand, "expand", false, "list every change, and fold no template")

@@ -19,6 +19,7 @@ import (
 type inputFlags struct {
 	targets []string
 	enums   *demangle.Enums
+	headers []string // that the enums are from
 }
 
 func (f *inputFlags) declare(flags *pflag.FlagSet) {
@@ -27,7 +28,7 @@ func (f *inputFlags) declare(flags *pflag.FlagSet) {
 			f.targets = append(f.targets, name)
 			return target.CheckName(name)
 		})
-	declareEnums(flags, &f.enums)
+	declareEnums(flags, &f.enums, &f.headers)
 }
 
 func (f *inputFlags) validate(paths []string) error {

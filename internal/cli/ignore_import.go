@@ -20,7 +20,7 @@ the entries that it lacks.`,
 		o := &importOptions{edit: editFlags{output: command.Output{Format: command.Table}}}
 		flags.StringVarP(&o.path, "output", "o", "", "another way to name the `LIST`")
 		declareSet(flags, &o.list)
-		declareEnums(flags, &o.list.Enums)
+		declareEnums(flags, &o.list.Enums, new([]string))
 		declareDryRun(flags, &o.edit.dryRun)
 		return o.run
 	},

@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 // declareRules adds the flags of every command that judges kernels.
@@ -27,6 +28,15 @@ func declareRules(flags *pflag.FlagSet, p *gate.Policy) {
 	}
 	command.ListFunc(flags, "max", "fail above `RULE`, such as vgpr_spill=0 or vgpr+agpr=256; may repeat", add(false))
 	command.ListFunc(flags, "min", "fail below `RULE`, such as occupancy=2; may repeat", add(true))
+	for _, name := range []string{"max", "min"} {
+		var starts []string
+		for _, m := range metrics.All() {
+			if m.Info().LowerIsWorse == (name == "min") {
+				starts = append(starts, m.String()+"=")
+			}
+		}
+		command.Choices(flags, name, starts...)
+	}
 	command.CountVar(flags, &p.MinKernels, "min-kernels", 0, "take fewer than `N` kernels for a partial build")
 }
 
@@ -35,14 +45,14 @@ func declareSet(flags *pflag.FlagSet, o *ignorelist.Options) {
 }
 
 // declareEnums reads each header as the flag is parsed.
-func declareEnums(flags *pflag.FlagSet, enums **demangle.Enums) {
+func declareEnums(flags *pflag.FlagSet, enums **demangle.Enums, headers *[]string) {
 	flags.Func("enums", "show template arguments by the enums of the C or C++ `HEADER`; may repeat", func(path string) error {
 		f, err := os.Open(path)
 		if err != nil {
 			return fmt.Errorf("cannot read the header: %w", err)
 		}
 		defer f.Close()
-		if *enums == nil {
+		if *headers = append(*headers, path); *enums == nil {
 			*enums = new(demangle.Enums)
 		}
 		return (*enums).ReadHeader(f, path)

@@ -89,6 +89,10 @@ func (p *Program) route(args []string, s Streams) (int, error) {
 		_, err := fmt.Fprintln(s.Out, p.Name, Version())
 		return Fine, err
 	}
+	if len(args) > 0 && args[0] == completeWord {
+		p.complete(s.Out, args[1:])
+		return Fine, nil
+	}
 	if len(args) > 0 && args[0] == "help" {
 		args = append(slices.Clone(args[1:]), "--help")
 	}
@@ -123,18 +127,22 @@ func (p *Program) routeWithin(group string, args []string, s Streams) (int, erro
 	return 0, usageError{err, group}
 }
 
-func (p *Program) run(c *Command, args []string, s Streams) (status int, err error) {
+func (c *Command) flags() (*pflag.FlagSet, Runner) {
 	flags := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
 	run := c.Setup(flags)
 	flags.String(configFlag, "", "take flags from `FILE`, not the nearest spillstat.toml; or none")
-	help := flags.BoolP("help", "h", false, "show this help")
+	flags.BoolP("help", "h", false, "show this help")
+	return flags, run
+}
 
+func (p *Program) run(c *Command, args []string, s Streams) (status int, err error) {
+	flags, run := c.flags()
 	switch err = flags.Parse(args); {
 	case err != nil:
 		err = flagError(err, flags)
-	case *help:
+	case flags.Changed("help"):
 		err = p.writeHelp(s.Out, c, flags)
 	default:
 		if err = p.configure(c, flags); err == nil {
@@ -164,9 +172,15 @@ func flagError(err error, flags *pflag.FlagSet) error {
 	return Usagef("%w", err)
 }
 
-// Version returns the module version that the Go toolchain recorded, which names
+// version is set by the linker in a release's archives.
+var version string
+
+// Version returns the release's, or else the one that the Go toolchain recorded, which names
 // the commit for a build from a clone.
 func Version() string {
+	if version != "" {
+		return version
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

@@ -53,6 +53,8 @@ func (f *Output) Declare(flags *pflag.FlagSet, formats ...string) {
 		return nil
 	})
 
+	Choices(flags, "format", formats...)
+
 	var endings []string
 	stored := slices.DeleteFunc(slices.Clone(formats), func(format string) bool { return extensions[format] == "" })
 	for _, format := range stored {

@@ -25,6 +25,7 @@ var commands = []*command.Command{
 	&kernelsCommand,
 	&lanesCommand,
 	&validateCommand,
+	command.Completion("spillrun"),
 }
 
 const overview = `spillrun picks an idle GPU, executes kernels, and writes spillstat's reports.

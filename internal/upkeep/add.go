@@ -19,6 +19,7 @@ import (
 type Addition struct {
 	Reason  string
 	Filters []string // if empty, the kernels that fail
+	Unknown bool     // and those that cannot be judged
 	Targets []string
 	Expires string
 }
@@ -32,7 +33,10 @@ func (o *Outcome) Add(e *Evidence, a Addition) error {
 		if kernels = listing.Filter(slices.Clone(e.Report.Kernels), a.Filters, o.Enums); len(kernels) == 0 {
 			return errors.New("no kernel matches --filter " + strings.Join(a.Filters, " --filter "))
 		}
-	} else if n := res.ByStatus[gate.Unknown]; n > 0 {
+	} else if n := res.ByStatus[gate.Unknown]; n > 0 && a.Unknown {
+		kernels = append(kernels, kernelsWith(res, gate.Unknown)...)
+		o.Warnings = append(o.Warnings, words.Count(n, "{kernel is|kernels are} accepted that this input cannot judge; spillstat check --config none says what would"))
+	} else if n > 0 {
 		o.Warnings = append(o.Warnings, words.Count(n, "{kernel|kernels} could not be judged; name those to accept with --filter"))
 	}
 

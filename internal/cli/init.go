@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/command"
+	"github.com/spillstat/spillstat/internal/config"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/internal/upkeep"
+)
+
+var initCommand = command.Command{
+	Name: "init", Arguments: "INPUT...", Summary: "write a configuration and a list that make today's build pass", ReadsConfig: true,
+	About: `Start checking a project. Write spillstat.toml with the rules, and an ignore list
+with each kernel that breaks them today, at today's figures. From then on,
+spillstat check fails only on a kernel that is new or has got worse.
+
+` + aboutInputs,
+	Examples: `  spillstat init build/libkernels.so --max vgpr_spill=0
+  spillstat init metrics.log --list ci/spills.txt`,
+	Setup: func(flags *pflag.FlagSet) command.Runner {
+		o := &initOptions{flags: flags, addition: upkeep.Addition{Reason: "as it was when checking began"}}
+		flags.StringVar(&o.listPath, "list", "spills.txt", "keep the accepted kernels in `LIST`")
+		o.declare(flags)
+		return o.run
+	},
+}
+
+type initOptions struct {
+	evidenceFlags
+	flags    *pflag.FlagSet
+	addition upkeep.Addition
+	listPath string
+}
+
+// existing returns the configuration's text, to which [check] can be added.
+func existing() (text []byte, _ textenc.Encoding, _ error) {
+	f, err := config.Load(config.FileName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return []byte("version = 1\n"), textenc.Encoding{}, nil
+	} else if err == nil && f.Table("check") != nil {
+		err = f.Errorf("check", "checking is set up already; spillstat ignore add accepts more kernels")
+	}
+	raw, readErr := os.ReadFile(config.FileName)
+	return textenc.DecodeBytes(raw), textenc.Sniff(raw), cmp.Or(err, readErr)
+}
+
+func (o *initOptions) run(s command.Streams, paths []string) (int, error) {
+	if o.flags.Changed("config") {
+		return 0, command.Usagef("init writes %s in the working folder, and takes no --config", config.FileName)
+	}
+	text, encoding, err := existing()
+	if err := cmp.Or(err, command.RefuseOverwrite(o.listPath, paths)); err != nil {
+		return 0, err
+	}
+	list, err := upkeep.OpenOrNew(o.listPath, o.options())
+	if err != nil {
+		return 0, err
+	}
+	evidence, err := o.loadWhole(s, paths)
+	if err != nil {
+		return 0, err
+	}
+	o.addition.Targets = o.input.targets
+	outcome := upkeep.Begin(list, o.input.enums)
+	table, err := outcome.Start(evidence, o.addition, o.listPath, o.input.headers)
+	if err != nil {
+		return 0, err
+	}
+	if o.list.Set != "" {
+		table = fmt.Appendf(table, "set = %q\n", o.list.Set)
+	}
+
+	edit := editFlags{output: command.Output{Format: command.Table}}
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(o.listPath), 0o777), edit.save(outcome)); err != nil {
+		return 0, err
+	}
+	if err := writeFile(config.FileName, encoding.Encode(string(slices.Concat(text, []byte("\n"), table)))); err != nil {
+		return 0, err
+	}
+	err = edit.report(s, outcome)
+	fmt.Fprintln(s.Out, render.Text(fmt.Sprintf("wrote %s and %s; commit both, and run in CI: spillstat check %s", config.FileName, o.listPath, strings.Join(paths, " "))))
+	return command.Fine, err
+}

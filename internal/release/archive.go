@@ -1,0 +1,47 @@
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"time"
+)
+
+type file struct {
+	path string
+	mode fs.FileMode
+	data []byte
+}
+
+// epoch is the time of every file, so that an archive depends on its content alone.
+var epoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func tarball(w io.Writer, folder string, files []file) (err error) {
+	compressed := gzip.NewWriter(w)
+	archive := tar.NewWriter(compressed)
+	for _, f := range files {
+		headerErr := archive.WriteHeader(&tar.Header{Name: folder + "/" + f.path, Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: epoch})
+		_, writeErr := archive.Write(f.data)
+		err = errors.Join(err, headerErr, writeErr)
+	}
+	return errors.Join(err, archive.Close(), compressed.Close())
+}
+
+func zipFile(w io.Writer, folder string, files []file) error {
+	archive := zip.NewWriter(w)
+	for _, f := range files {
+		header := &zip.FileHeader{Name: folder + "/" + f.path, Method: zip.Deflate, Modified: epoch}
+		header.SetMode(f.mode)
+		entry, err := archive.CreateHeader(header)
+		if err == nil {
+			_, err = entry.Write(f.data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}

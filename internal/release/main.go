@@ -1,0 +1,117 @@
+// Release builds the archives of a release, and their checksums. From the module's root:
+//
+//	go run ./internal/release [-version v1.0.0] [-o dist] [OS/ARCH...]
+//
+// The same commit and Go release give the same bytes.
+package main
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"io"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/atomicfile"
+)
+
+var platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
+
+func main() {
+	log.SetFlags(0)
+	version := flag.String("version", describe(), "the version to give the programs")
+	dir := flag.String("o", "dist", "the folder for the archives")
+	if flag.Parse(); flag.NArg() > 0 {
+		platforms = flag.Args()
+	}
+	if err := release(*version, *dir, platforms); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func describe() string {
+	if out, err := exec.Command("git", "describe", "--tags", "--always", "--dirty").Output(); err == nil {
+		return strings.TrimSpace(string(out))
+	}
+	return "devel"
+}
+
+func release(version, dir string, platforms []string) error {
+	save := func(name string, data []byte) error {
+		fmt.Println(filepath.Join(dir, name))
+		return atomicfile.Write(filepath.Join(dir, name), func(w io.Writer) error {
+			_, err := w.Write(data)
+			return err
+		})
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	var sums bytes.Buffer
+	for _, platform := range platforms {
+		system, arch, _ := strings.Cut(platform, "/")
+		files, err := contents(version, system, arch)
+		if err != nil {
+			return fmt.Errorf("%s: %w", platform, err)
+		}
+		pack, extension := tarball, ".tar.gz"
+		if system == "windows" {
+			pack, extension = zipFile, ".zip"
+		}
+		var archive bytes.Buffer
+		name := strings.Join([]string{"spillstat", version, system, arch}, "-")
+		if err := pack(&archive, name, files); err != nil {
+			return err
+		}
+		if err := save(name+extension, archive.Bytes()); err != nil {
+			return err
+		}
+		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(archive.Bytes()), name+extension)
+	}
+	return save("SHA256SUMS", sums.Bytes())
+}
+
+// contents returns the programs, the manual, and what fits them into a build.
+func contents(version, system, arch string) (files []file, _ error) {
+	scratch, err := os.MkdirTemp("", "release-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-o", scratch + "/", "-ldflags=-s -w -X github.com/spillstat/spillstat/internal/command.version=" + version, "./cmd/spillstat"}
+	if system == "linux" {
+		args = append(args, "./cmd/spillrun")
+	}
+	build := exec.Command("go", args...)
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
+	if err := build.Run(); err != nil {
+		return nil, err
+	}
+
+	add := func(from fs.FS, root string, mode fs.FileMode) {
+		walkErr := fs.WalkDir(from, root, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && strings.HasPrefix(entry.Name(), ".") && path != root && entry.IsDir() {
+				return fs.SkipDir
+			} else if err != nil || entry.IsDir() {
+				return err
+			}
+			data, err := fs.ReadFile(from, path)
+			files = append(files, file{path, mode, data})
+			return err
+		})
+		if err == nil {
+			err = walkErr
+		}
+	}
+	add(os.DirFS(scratch), ".", 0o755)
+	for _, path := range []string{"LICENSE", "README.md", "docs", "examples", "integrations", "testdata/metrics.log"} {
+		add(os.DirFS("."), path, 0o644)
+	}
+	return files, err
+}
