@@ -75,6 +75,11 @@ func (p place) holdsOnly(code string) result {
 	}}}
 }
 
+func (r result) warned(warnings []string) result {
+	r.warnings = append(r.warnings, warnings...)
+	return r
+}
+
 // add appends other to r.
 func (r *result) add(other result) {
 	r.provenance.Unsourced = r.provenance.Unsourced || r.lacksSource() || other.lacksSource()

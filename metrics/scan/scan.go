@@ -40,10 +40,11 @@ func (s *Scanner) Progress() (done, total int64) { return s.done.Load(), s.total
 // A place is where in an input something lies.
 type place struct {
 	name   string
-	depth  int   // how many containers are around it
-	size   int64 // roughly, if it is known
-	device bool  // its container says that it is GPU code
-	among  bool  // it is one file of a folder or an archive, and may well be irrelevant
+	label  string // the last part of name, inside a container
+	depth  int    // how many containers are around it
+	size   int64  // roughly, if it is known
+	device bool   // its container says that it is GPU code
+	among  bool   // it is one file of a folder or an archive, and may well be irrelevant
 
 	cores    cores
 	unpacked *atomic.Int64 // bytes, of the whole file on disk
@@ -56,6 +57,6 @@ func newPlace(name string) place {
 // inside returns the place of a part of p.
 func (p place) inside(label string) place {
 	p.name += "(" + label + ")"
-	p.depth, p.size = p.depth+1, 0
+	p.label, p.depth, p.size = label, p.depth+1, 0
 	return p
 }

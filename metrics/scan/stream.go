@@ -36,6 +36,8 @@ func (p place) stream(r io.Reader) result {
 		return p.holdsOnly("SPIR-V")
 	case p.device:
 		return p.failed(errNotGPUCode)
+	case p.isBlankBinary(head):
+		return p.blankBinary()
 	case k == kindGzip:
 		return p.decompressed(gzip.NewReader(raw))
 	case k == kindZstd:

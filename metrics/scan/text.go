@@ -57,15 +57,15 @@ func (p place) log(text io.Reader, head []byte) result {
 		why = "the log is empty"
 	case isBinary(head):
 		if why, cure = "this is no log, and no binary format that spillstat knows", giveAnInput; p.among {
-			return p.nothing(why, cure)
+			return p.nothing(why, cure).warned(p.unknownBinary())
 		}
 	case bytes.Contains(head, []byte("nvlink info")):
 		why, cure = "the lines of nvlink give no spills", "add -Xptxas -v to the compile, or give the linked file"
 	}
 	log := remark.Read(sizedReader{text, p.size}, p.name)
-	// Among other files, text that only mentions an error is not the log of this build.
+	// Among other files, text that only mentions an error need not be the log of this build.
 	if len(log.Kernels) == 0 && (len(log.Gaps) == 0 || p.among && !log.HasRemarks) {
-		return p.nothing(why, cure)
+		return p.nothing(why, cure).warned(p.failedLog(log.Gaps))
 	}
 	r := found(fromLog, log.Kernels)
 	r.builtBy(log.Compilers)
