@@ -22,6 +22,7 @@ require (
 	github.com/tinylib/msgp v1.6.5
 	github.com/x448/float16 v0.8.4
 	github.com/yuin/goldmark v1.8.8
+	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.44.0
