@@ -1,10 +1,11 @@
 package junit
 
 import (
-	"regexp"
+	"bytes"
 	"strings"
 	"unicode"
 
+	"github.com/spillstat/spillstat/internal/decoration"
 	"github.com/spillstat/spillstat/internal/xmltok"
 )
 
@@ -49,16 +50,10 @@ func encode(field string) string {
 	return separators.Replace(strings.Trim(strings.Join(lines, "\n"), "\n"))
 }
 
-// What a CI system or a terminal puts around a line.
-var (
-	timestamp = regexp.MustCompile(`^\x{feff}?(?:\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? (?:\d\d[OE] )?)?`)
-	colour    = regexp.MustCompile(`\x1b\[[0-9;]*m`)
-)
-
 // parseRow returns a red setup row for a line that has the marker and is no row,
 // since a result may be hidden in it.
 func parseRow(line, marker string) Row {
-	line = strings.TrimSpace(colour.ReplaceAllString(timestamp.ReplaceAllString(line, ""), ""))
+	line = undecorated(line, marker)
 	rest, atStart := strings.CutPrefix(line, marker)
 	if f := strings.Split(rest, "|"); atStart && len(f) == 5 {
 		r := Row{restore.Replace(f[0]), restore.Replace(f[1]), Status(f[2]), restore.Replace(f[3]), Tier(f[4])}
@@ -67,6 +62,14 @@ func parseRow(line, marker string) Row {
 		}
 	}
 	return Row{setupGroup, "malformed-row", Red, "this is not a valid row: " + line, Harness}
+}
+
+// undecorated removes what a CI system or a terminal put around a row. Prefixes are
+// sought only before the marker, since a message can hold a time of day.
+func undecorated(line, marker string) string {
+	plain := decoration.StripEscapes([]byte(line))
+	at := max(bytes.Index(plain, []byte(marker)), 0)
+	return strings.TrimSpace(string(decoration.TrimPrefixes(plain[:at])) + string(plain[at:]))
 }
 
 // scoredType is the type of a failure or skip that was a row.

@@ -52,7 +52,7 @@ func walk(r io.Reader, name, rowPrefix string, h handler) []metrics.Gap {
 	case !errors.Is(err, io.EOF):
 		w.gap("cannot read further: "+err.Error(), "")
 	case !w.found && len(w.gaps) == 0:
-		w.gaps = []metrics.Gap{{Input: name, Cause: "no test report found: the file is empty, or has no testsuite and no result row", Cure: runnerDied}}
+		w.gaps = []metrics.Gap{{Input: name, Cause: "no test report found: the file is empty, or has no testsuite and no result row", Cure: runnerDied, Empty: true}}
 	}
 	w.abandon()
 	w.endRows()

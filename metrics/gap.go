@@ -10,6 +10,10 @@ type Gap struct {
 	Line  int    // counted from 1; 0 if the gap concerns the whole input
 	Cause string
 	Cure  string // what the user can do; may be empty
+
+	// Empty says that nothing is wrong but that the input gave no evidence, like a
+	// library without GPU code. A stored report does not keep this.
+	Empty bool
 }
 
 // Error returns "input:line: cause", leaving out what is not known.

@@ -6,10 +6,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/spillstat/spillstat/internal/container"
+	"github.com/spillstat/spillstat/internal/filekind"
 	"github.com/spillstat/spillstat/internal/textenc"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -25,12 +25,12 @@ func Open(path string, stdin io.Reader) (_ io.ReadCloser, name string, err error
 			return nil, name, metrics.Gap{Input: name, Cause: "cannot open: " + pathErr.Err.Error()}
 		}
 	}
-	buffered := bufio.NewReader(&textenc.Sticky{R: f})
+	buffered := bufio.NewReaderSize(&textenc.Sticky{R: f}, filekind.HeadSize)
 	var plain io.Reader = buffered
-	switch magic, _ := buffered.Peek(4); {
-	case strings.HasPrefix(string(magic), "\x1f\x8b"):
+	switch head, _ := buffered.Peek(filekind.HeadSize); filekind.Of(head) {
+	case filekind.Gzip:
 		plain, err = gzip.NewReader(buffered)
-	case string(magic) == "\x28\xb5\x2f\xfd":
+	case filekind.Zstd:
 		plain, err = container.OpenZstd(buffered)
 	}
 	if err != nil {

@@ -2,14 +2,14 @@ package input
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/filekind"
+	"github.com/spillstat/spillstat/internal/folder"
 	"github.com/spillstat/spillstat/internal/textenc"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
@@ -42,21 +42,29 @@ func Tests(paths []string, stdin io.Reader, reader junit.Reader, visit func(*jun
 	return all
 }
 
-// file also reports whether the file is a stored report, which it skips unless asked.
-func (r *testReader) file(path string, takeStored bool) (notes junit.Notes, isStored bool) {
+// What became of a file.
+type fate uint8
+
+const (
+	wasRead fate = iota
+	unopened
+	setAside // it is a stored report, and those were not asked for
+)
+
+func (r *testReader) file(path string, takeStored bool) (junit.Notes, fate) {
 	f, name, err := Open(path, r.stdin)
 	if gap, ok := errors.AsType[metrics.Gap](err); ok {
-		return junit.Notes{Gaps: []metrics.Gap{gap}}, false
+		return junit.Notes{Gaps: []metrics.Gap{gap}}, unopened
 	}
 	defer f.Close()
-	buffered := bufio.NewReader(&textenc.Sticky{R: f})
-	head, _ := buffered.Peek(512)
-	isStored = bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \r\n"), []byte("{")) && bytes.Contains(head, []byte(`"spillstat/v`))
-	switch {
+	buffered := bufio.NewReaderSize(&textenc.Sticky{R: f}, filekind.HeadSize)
+	head, _ := buffered.Peek(filekind.HeadSize)
+	kind, text := filekind.Of(head), textenc.DecodeBytes(head)
+	switch isStored := filekind.IsJSON(text) && filekind.IsDocument(text); {
 	case isStored && !takeStored:
-		return notes, true
-	case !isStored && !bytes.HasPrefix(head, []byte("PK\x03\x04")) && !bytes.HasPrefix(head[min(257, len(head)):], []byte("ustar")):
-		return r.Read(buffered, name, r.visit), false
+		return junit.Notes{}, setAside
+	case !isStored && kind != filekind.Zip && kind != filekind.Tar:
+		return r.Read(buffered, name, r.visit), wasRead
 	}
 
 	packed := scan.Read(buffered, name)
@@ -64,30 +72,27 @@ func (r *testReader) file(path string, takeStored bool) (notes junit.Notes, isSt
 		r.Manifest.Apply(&packed.Tests[i])
 		r.visit(&packed.Tests[i])
 	}
-	if len(packed.Tests) == 0 && len(packed.Gaps) == 1 && strings.HasPrefix(packed.Gaps[0].Cause, "no kernels found") {
-		packed.Gaps[0] = metrics.Gap{Input: name, Cause: "no test report found"}
+	if len(packed.Gaps) == 1 && packed.Gaps[0].Empty {
+		packed.Gaps[0] = metrics.Gap{Input: name, Cause: "no test report found", Empty: true}
 	}
-	return junit.Notes{Tests: len(packed.Tests), Gaps: packed.Gaps, Warnings: packed.Warnings}, isStored
+	return junit.Notes{Tests: len(packed.Tests), Gaps: packed.Gaps, Warnings: packed.Warnings}, wasRead
 }
 
 // folder gives what its files would, and passes over those that are no report. Stored
 // reports count only if there is no other.
-func (r *testReader) folder(dir string) (all junit.Notes) {
+func (r *testReader) folder(dir string) junit.Notes {
+	files, warnings := folder.Files(dir)
+	all := junit.Notes{Warnings: warnings}
 	var stored []string
-	_ = filepath.WalkDir(dir+string(filepath.Separator), func(path string, _ fs.DirEntry, err error) error {
-		info, statErr := os.Stat(path)
-		if err != nil {
-			all.Gaps = append(all.Gaps, metrics.Gap{Cause: err.Error()})
-		} else if statErr == nil && info.Mode().IsRegular() {
-			notes, isStored := r.file(path, false)
-			if isStored {
-				stored = append(stored, path)
-			} else if notes.Tests > 0 || wasToBeAReport(path, info.Size(), notes.Gaps) {
-				all.Add(notes)
-			}
+	for _, file := range files {
+		if file.Err != nil {
+			all.Gaps = append(all.Gaps, metrics.Gap{Cause: file.Err.Error()})
+		} else if notes, fate := r.file(file.Path, false); fate == setAside {
+			stored = append(stored, file.Path)
+		} else if notes.Tests > 0 || fate == unopened || wasToBeAReport(file, notes.Gaps) {
+			all.Add(notes)
 		}
-		return nil
-	})
+	}
 	if all.Tests > 0 {
 		return all
 	}
@@ -101,7 +106,6 @@ func (r *testReader) folder(dir string) (all junit.Notes) {
 
 // wasToBeAReport looks at a file without tests. Only its name can say that an empty or
 // cut file was to be a report.
-func wasToBeAReport(path string, size int64, gaps []metrics.Gap) bool {
-	return len(gaps) > 0 && (strings.HasPrefix(gaps[0].Cause, "cannot open") ||
-		strings.Contains(strings.ToLower(filepath.Base(path)), ".xml") && (size == 0 || gaps[0].Line > 0))
+func wasToBeAReport(file folder.File, gaps []metrics.Gap) bool {
+	return len(gaps) > 0 && strings.Contains(strings.ToLower(filepath.Base(file.Path)), ".xml") && (file.Size == 0 || !gaps[0].Empty)
 }

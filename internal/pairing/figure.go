@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -62,12 +63,11 @@ func estimateHolds(printed, estimated *metrics.Kernel) bool {
 // onlyReserves reports whether a cubin's shared memory is that of a ptxas log, with
 // the KiB that the driver reserves from sm_90. Only a log has exact spills.
 func onlyReserves(cubin, log *metrics.Kernel) bool {
-	const reserved = 1024
 	inCubin, _ := cubin.Get(metrics.LDS)
 	inLog, _ := log.Get(metrics.LDS)
 	_, cubinIsLog := cubin.Get(metrics.SpillBytes)
 	_, logIsLog := log.Get(metrics.SpillBytes)
-	return cubin.IsNVIDIA() && !cubinIsLog && logIsLog && inCubin-inLog == reserved
+	return cubin.IsNVIDIA() && !cubinIsLog && logIsLog && inCubin-inLog == target.ReservedSharedMemory
 }
 
 // sortOrder puts first the metrics that both logs and binaries give exactly.

@@ -3,31 +3,15 @@ package ptxas
 import (
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/candidate"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// candidates are the values that a figure may have, in ascending order. They are
-// shared, so add makes a copy.
-type candidates []int
-
-func (c candidates) add(figures ...int) candidates {
-	const most = 64 // past it the middle ones go: a verdict depends only on the ends
-	for _, figure := range figures {
-		if i, found := slices.BinarySearch(c, figure); !found {
-			c = slices.Concat(c[:i], candidates{figure}, c[i:])
-		}
-		if len(c) > most {
-			c = slices.Delete(c, most/2, most/2+1)
-		}
-	}
-	return c
-}
-
 // replies holds the candidates that one kind of line gives for each figure.
-type replies struct{ registers, stack, spills, shared candidates }
+type replies struct{ registers, stack, spills, shared candidate.Set }
 
 func (r replies) with(m *message) replies {
-	return replies{r.registers.add(m.registers), r.stack.add(m.stack), r.spills.add(m.spills), r.shared.add(m.shared)}
+	return replies{r.registers.With(m.registers), r.stack.With(m.stack), r.spills.With(m.spills), r.shared.With(m.shared)}
 }
 
 var lost = message{registers: metrics.Unknown, stack: metrics.Unknown, spills: metrics.Unknown, shared: metrics.Unknown}
@@ -65,7 +49,7 @@ func (p *Parser) endEpisode() {
 	frames := map[string]replies{}
 	unclaimed := map[string]int{}
 	p.pair(kindProperties, kindFrame, func(m *message, r replies) {
-		frames[m.name] = replies{stack: frames[m.name].stack.add(r.stack...), spills: frames[m.name].spills.add(r.spills...)}
+		frames[m.name] = replies{stack: frames[m.name].stack.With(r.stack...), spills: frames[m.name].spills.With(r.spills...)}
 		unclaimed[m.name]++
 	})
 	p.pair(kindEntry, kindUsed, func(m *message, used replies) {
@@ -80,7 +64,7 @@ func (p *Parser) endEpisode() {
 		k.SetCandidates(metrics.SpillBytes, frame.spills)
 		// The cumulative stack includes callees. Without one, the frame is all there is.
 		if stack := used.stack; stack[0] == metrics.Unknown {
-			k.SetCandidates(metrics.Scratch, frame.stack.add(stack[1:]...))
+			k.SetCandidates(metrics.Scratch, frame.stack.With(stack[1:]...))
 		} else {
 			k.SetCandidates(metrics.Scratch, stack)
 		}

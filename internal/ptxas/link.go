@@ -3,6 +3,7 @@ package ptxas
 import (
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/candidate"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -52,7 +53,7 @@ func (l *linker) add(m *message, kernels []metrics.Kernel) {
 	l.named, l.replies, l.count = l.named[:0], replies{}, 0
 }
 
-func raise(k *metrics.Kernel, m metrics.Metric, linked candidates) {
+func raise(k *metrics.Kernel, m metrics.Metric, linked candidate.Set) {
 	if least, _ := k.Bounds(m); linked[len(linked)-1] > least {
 		k.SetCandidates(m, linked)
 	}

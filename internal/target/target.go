@@ -3,6 +3,10 @@ package target
 
 import "strings"
 
+// ReservedSharedMemory is the bytes by which a cubin's shared memory exceeds that in a
+// ptxas log, from sm_90.
+const ReservedSharedMemory = 1024
+
 // AGPRs says whether a target has accumulator registers, and where.
 type AGPRs uint8
 

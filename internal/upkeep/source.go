@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,12 +16,20 @@ import (
 
 // Open reads the list in a file.
 func Open(path string, options ignorelist.Options) (*ignorelist.List, error) {
-	f, err := os.Open(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("%s: cannot open the ignore list: %w", path, pathErr.Err)
+	f, err := open(path)
+	if err != nil {
+		return nil, err
 	}
 	defer f.Close()
 	return options.Parse(f, path)
+}
+
+func open(path string) (*os.File, error) {
+	f, err := os.Open(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("%s: cannot open the ignore list: %w", path, pathErr.Err)
+	}
+	return f, err
 }
 
 // OpenOrNew is like Open, and takes a file that does not exist for an empty list.
@@ -42,20 +51,27 @@ func (s Sources) repo() git.Repo { return git.Around(".", filepath.Dir(s.Path)) 
 
 // Read reads a file, or a REF:PATH of the local repository.
 func (s Sources) Read(source string) (*ignorelist.List, error) {
-	read := func(options ignorelist.Options) (*ignorelist.List, error) { return Open(source, options) }
 	if ref, path, ok := git.InGit(source); ok {
 		data, err := s.repo().File(ref, path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: neither a file nor in this repository: %w", source, err)
 		}
-		read = func(options ignorelist.Options) (*ignorelist.List, error) {
-			return options.Parse(bytes.NewReader(data), source)
-		}
+		return s.parse(bytes.NewReader(data), source)
 	}
-	list, err := read(s.Options)
-	// The fork may have given its set another name than upstream's.
-	if info, statErr := os.Stat(source); err != nil && s.Options.Set != "" && (statErr != nil || info.Mode().IsRegular()) {
-		if list, usualErr := read(ignorelist.Options{Enums: s.Options.Enums}); usualErr == nil {
+	f, err := open(source)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return s.parse(f, source)
+}
+
+// parse also tries the usual names of a set: the fork may have given its own another.
+func (s Sources) parse(r io.Reader, name string) (*ignorelist.List, error) {
+	var seen bytes.Buffer
+	list, err := s.Options.Parse(io.TeeReader(r, &seen), name)
+	if err != nil && s.Options.Set != "" {
+		if list, usualErr := (ignorelist.Options{Enums: s.Options.Enums}).Parse(io.MultiReader(&seen, r), name); usualErr == nil {
 			return list, nil
 		}
 	}
@@ -93,8 +109,8 @@ func (s Sources) Base(given, upstream string) (*ignorelist.List, error) {
 		// A shallow clone has no merge base, and the file may be younger than it.
 		repo := s.repo()
 		if commit, err := repo.MergeBase(ref); err == nil {
-			if _, err := repo.File(commit, path); err == nil {
-				return s.Read(commit[:min(len(commit), 12)] + ":" + path)
+			if data, err := repo.File(commit, path); err == nil {
+				return s.parse(bytes.NewReader(data), commit[:min(len(commit), 12)]+":"+path)
 			}
 		}
 	}

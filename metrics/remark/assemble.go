@@ -7,7 +7,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/spillstat/spillstat/internal/ascii"
 	"github.com/spillstat/spillstat/internal/compiler"
+	"github.com/spillstat/spillstat/internal/decoration"
 	"github.com/spillstat/spillstat/internal/ptxas"
 )
 
@@ -107,9 +109,9 @@ func (a *assembler) checkTail(b *batch) []message {
 // follows one at the given location.
 func startsRemark(s []byte, location string) bool {
 	const word = "remark:"
-	s = trimPrefixes(s)
+	s = decoration.TrimPrefixes(s)
 	return len(s) > 0 && (bytes.Contains(s, []byte(word)) || strings.HasPrefix(word, string(s)) ||
-		location != "" && (strings.HasPrefix(location, string(s)) || hasPrefix(s, location)))
+		location != "" && (strings.HasPrefix(location, string(s)) || ascii.HasPrefix(s, location)))
 }
 
 func (a *assembler) addName(m *message, name string) bool {

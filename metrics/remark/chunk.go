@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/spillstat/spillstat/internal/decoration"
 )
 
 var errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", maxLineSize>>20)
@@ -34,7 +36,7 @@ func (c *chunker) next(buf []byte) (chunk []byte, more bool) {
 			c.carry = append(c.carry, buf[end:]...)
 			return buf[:end], true
 		}
-		if len(buf) > maxLineSize+gitLabHeaderSize+1 {
+		if len(buf) > maxLineSize+decoration.GitLabHeaderSize+1 {
 			c.err = errLongLine
 			return buf[:0], false
 		}
@@ -68,13 +70,13 @@ func (c *chunker) stop() {
 // lastLineEnd returns the offset past the last line of buf that is known not to
 // be continued, or 0 if there is none.
 func lastLineEnd(buf []byte) int {
-	seen := buf[:max(len(buf)-gitLabHeaderSize, 0)]
+	seen := buf[:max(len(buf)-decoration.GitLabHeaderSize, 0)]
 	for end := len(seen); ; {
 		i := bytes.LastIndexByte(seen[:end], '\n')
 		if i < 0 {
 			break
 		}
-		if !isContinuation(buf[i+1:]) {
+		if !decoration.IsContinuation(buf[i+1:]) {
 			return i + 1
 		}
 		end = i

@@ -1,6 +1,11 @@
 package remark
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/spillstat/spillstat/internal/ascii"
+	"github.com/spillstat/spillstat/internal/decoration"
+)
 
 // This file recognises the lines by which a log admits that it is incomplete.
 
@@ -8,36 +13,36 @@ import "bytes"
 // isFailure about.
 func mayBeFailure(s []byte, colon int) bool {
 	before, after := s[:colon], s[colon+1:]
-	return hasSuffix(before, "error") || isNVIDIAError(before) || hasSuffix(before, "FAILED") || hasSuffix(before, "LLVM ERROR") ||
-		hasPrefix(after, " *** ") || hasPrefix(after, " build stopped") ||
-		hasPrefix(after, " error ") || hasPrefix(after, " fatal error ")
+	return ascii.HasSuffix(before, "error") || isNVIDIAError(before) || ascii.HasSuffix(before, "FAILED") || ascii.HasSuffix(before, "LLVM ERROR") ||
+		ascii.HasPrefix(after, " *** ") || ascii.HasPrefix(after, " build stopped") ||
+		ascii.HasPrefix(after, " error ") || ascii.HasPrefix(after, " fatal error ")
 }
 
 // isFailure reports whether the ": " at s[colon] belongs to an error of a
 // compiler, linker or build tool, and not to text that a warning quotes.
 func isFailure(s []byte, colon int) bool {
-	before, after := trimPrefixes(s[:colon]), s[colon+1:]
+	before, after := decoration.TrimPrefixes(s[:colon]), s[colon+1:]
 	if isSourceText(before) || quotedByDiagnostic(before) {
 		return false
 	}
 	switch {
-	case hasPrefix(after, " *** "): // make[2]: *** [k.o] Error 1
-		return bytes.Contains(before, []byte("make")) || hasSuffix(before, "scons")
-	case hasPrefix(after, " build stopped"):
-		return hasSuffix(before, "ninja")
+	case ascii.HasPrefix(after, " *** "): // make[2]: *** [k.o] Error 1
+		return bytes.Contains(before, []byte("make")) || ascii.HasSuffix(before, "scons")
+	case ascii.HasPrefix(after, " build stopped"):
+		return ascii.HasSuffix(before, "ninja")
 	case hasErrorCode(after): // k.cpp(3): error C2065: ...
 		return true
-	case isNVIDIAError(before) || string(before) == "FAILED" || hasSuffix(before, "LLVM ERROR"):
+	case isNVIDIAError(before) || string(before) == "FAILED" || ascii.HasSuffix(before, "LLVM ERROR"):
 		return true
 	}
-	before, ok := cutSuffix(before, "error")
-	before, _ = cutSuffix(before, "fatal ")
-	return ok && (len(before) == 0 || hasSuffix(before, ": ") || hasSuffix(before, "]"))
+	before, ok := ascii.CutSuffix(before, "error")
+	before, _ = ascii.CutSuffix(before, "fatal ")
+	return ok && (len(before) == 0 || ascii.HasSuffix(before, ": ") || ascii.HasSuffix(before, "]"))
 }
 
 // isNVIDIAError recognises the padded words of "ptxas error   : " and "nvcc fatal   : ".
 func isNVIDIAError(before []byte) bool {
-	return hasSuffix(before, " error   ") || hasSuffix(before, " fatal   ")
+	return ascii.HasSuffix(before, " error   ") || ascii.HasSuffix(before, " fatal   ")
 }
 
 // hasErrorCode reports whether s starts like " error LNK2019:".
@@ -45,14 +50,14 @@ func hasErrorCode(s []byte) bool {
 	s = bytes.TrimPrefix(s, []byte(" fatal"))
 	s, ok := bytes.CutPrefix(s, []byte(" error "))
 	code := bytes.TrimLeft(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	n := digitsSize(code)
-	return ok && len(code) < len(s) && n > 0 && hasPrefix(code[n:], ":")
+	n := ascii.DigitsSize(code)
+	return ok && len(code) < len(s) && n > 0 && ascii.HasPrefix(code[n:], ":")
 }
 
 // isSourceText reports whether s starts a line of code that clang quotes, or a
 // status line of CMake.
 func isSourceText(s []byte) bool {
-	return hasPrefix(s, "|") || hasPrefix(s, "// ") || hasPrefix(s, "/*") || hasPrefix(s, "* ") || hasPrefix(s, "-- ") ||
+	return ascii.HasPrefix(s, "|") || ascii.HasPrefix(s, "// ") || ascii.HasPrefix(s, "/*") || ascii.HasPrefix(s, "* ") || ascii.HasPrefix(s, "-- ") ||
 		bytes.IndexByte(s, '"') >= 0
 }
 
@@ -67,23 +72,25 @@ func gapAtLineEnd(s []byte) (gapKind, bool) {
 	if len(s) == 0 {
 		return 0, false
 	}
-	has := func(text string) bool { return bytes.Contains(s, []byte(text)) && !isSourceText(trimPrefixes(s)) }
+	has := func(text string) bool {
+		return bytes.Contains(s, []byte(text)) && !isSourceText(decoration.TrimPrefixes(s))
+	}
 	switch s[len(s)-1] {
 	case '.':
 		if has("Job's log exceeded limit of") { // GitLab
 			return gapClipped, true
 		}
 		if bytes.Contains(s, []byte(" detected in the compilation of \"")) { // nvcc
-			return gapFailed, !hasPrefix(trimPrefixes(s), "|")
+			return gapFailed, !ascii.HasPrefix(decoration.TrimPrefixes(s), "|")
 		}
-		return gapFailed, has(" error generated") || has(" errors generated") && !has(" 0 errors") && !hasPrefix(s, "0 ")
+		return gapFailed, has(" error generated") || has(" errors generated") && !has(" 0 errors") && !ascii.HasPrefix(s, "0 ")
 	case ']':
-		if hasSuffix(s, " reached]") { // Docker
+		if ascii.HasSuffix(s, " reached]") { // Docker
 			return gapClipped, has("[output clipped, log limit")
 		}
 		// The end of a remark whose start is elsewhere. With a ": " it may be a
 		// whole one, with a label that a later clang added.
-		return gapDamaged, hasSuffix(s, wholeMarker[1:]) && !bytes.Contains(s, []byte(": "))
+		return gapDamaged, ascii.HasSuffix(s, wholeMarker[1:]) && !bytes.Contains(s, []byte(": "))
 	}
 	return 0, false
 }

@@ -1,6 +1,9 @@
 package remark
 
-import "github.com/spillstat/spillstat/metrics"
+import (
+	"github.com/spillstat/spillstat/internal/ascii"
+	"github.com/spillstat/spillstat/metrics"
+)
 
 // A label says which line of a block a message is. Labels are in print order.
 type label uint8
@@ -63,15 +66,15 @@ func cutLabel(s []byte) (head []byte, l label, ok bool) {
 	default:
 		return nil, 0, false
 	}
-	if head, ok = cutSuffix(s, labels[l].text); !ok {
+	if head, ok = ascii.CutSuffix(s, labels[l].text); !ok {
 		return nil, 0, false
 	}
 	if l == labelSGPR {
-		head, _ = cutSuffix(head, "Total") // clang 20 and later
+		head, _ = ascii.CutSuffix(head, "Total") // clang 20 and later
 	}
 	// Figures are indented, so a letter makes it another word, such as NumVGPRs.
 	// A name is not, and can directly follow another compiler's output.
-	return head, l, l == labelName || len(head) == 0 || !isLetter(head[len(head)-1])
+	return head, l, l == labelName || len(head) == 0 || !ascii.IsLetter(head[len(head)-1])
 }
 
 func byRegisterKind(initial byte, scalar, vector, other label) label {

@@ -3,6 +3,8 @@ package remark
 import (
 	"fmt"
 
+	"github.com/spillstat/spillstat/internal/ascii"
+	"github.com/spillstat/spillstat/internal/decoration"
 	"github.com/spillstat/spillstat/internal/words"
 )
 
@@ -17,16 +19,16 @@ type nvidiaLine struct {
 // isNVIDIAInfo reports whether s is what precedes the colon in "ptxas info    : " or
 // "nvlink warning : ".
 func isNVIDIAInfo(s []byte) bool {
-	if !hasSuffix(s, " ") {
+	if !ascii.HasSuffix(s, " ") {
 		return false
 	}
-	s = trimEnd(s)
-	return hasSuffix(s, "ptxas info") || hasSuffix(s, "nvlink info") || hasSuffix(s, "ptxas warning") || hasSuffix(s, "nvlink warning")
+	s = ascii.TrimEnd(s)
+	return ascii.HasSuffix(s, "ptxas info") || ascii.HasSuffix(s, "nvlink info") || ascii.HasSuffix(s, "ptxas warning") || ascii.HasSuffix(s, "nvlink warning")
 }
 
 // addNVIDIA keeps the line s from the given offset, unless it is quoted code.
 func (t *tokenizer) addNVIDIA(s []byte, from int) {
-	if !isSourceText(trimPrefixes(s)) {
+	if !isSourceText(decoration.TrimPrefixes(s)) {
 		t.nvidia = append(t.nvidia, nvidiaLine{t.line, string(s[from:])})
 	}
 }

@@ -2,14 +2,10 @@ package remark
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/spillstat/spillstat/internal/candidate"
 	"github.com/spillstat/spillstat/metrics"
 )
-
-// maxCandidates bounds the candidates kept for one figure. Past it the middle
-// ones go: a verdict depends only on the least and the most.
-const maxCandidates = 64
 
 // settle gives each block of a group its figures, or their candidates. The
 // group starts with a name, and t is its tally.
@@ -96,28 +92,19 @@ func source(lines []message) string {
 // and not rebuilt. That keeps a group of any size linear.
 type candidateSet struct {
 	span    span
-	figures []int // ascending
+	figures candidate.Set // ascending
 }
 
 func (c *candidateSet) of(s span, at []int, group []message) []int {
 	if c.figures == nil || s.last != c.span.last || s.mayLack != c.span.mayLack || s.first > c.span.first {
 		c.span, c.figures = span{first: s.last + 1, last: s.last, mayLack: s.mayLack}, nil
 		if s.mayLack {
-			c.add(metrics.Unknown)
+			c.figures = c.figures.With(metrics.Unknown)
 		}
 	}
 	for c.span.first > s.first {
 		c.span.first--
-		c.add(int(group[at[c.span.first]].value))
+		c.figures = c.figures.With(int(group[at[c.span.first]].value))
 	}
 	return c.figures
-}
-
-func (c *candidateSet) add(figure int) {
-	if i, found := slices.BinarySearch(c.figures, figure); !found {
-		c.figures = slices.Insert(c.figures, i, figure)
-	}
-	if len(c.figures) > maxCandidates {
-		c.figures = slices.Delete(c.figures, maxCandidates/2, maxCandidates/2+1)
-	}
 }

@@ -3,7 +3,9 @@ package remark
 import (
 	"bytes"
 
+	"github.com/spillstat/spillstat/internal/ascii"
 	"github.com/spillstat/spillstat/internal/compiler"
+	"github.com/spillstat/spillstat/internal/decoration"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -57,23 +59,23 @@ type tokenizer struct {
 func (t *tokenizer) tokenize(chunk []byte) *batch {
 	t.batch = batch{messages: t.messages[:0], names: t.names[:0], notes: t.notes[:0], nvidia: t.nvidia[:0], banners: t.banners[:0]}
 	t.recent.text = nil
-	chunk = stripNULs(chunk)
-	coloured := bytes.IndexByte(chunk, escape) >= 0
+	chunk = decoration.StripNULs(chunk)
+	coloured := decoration.HasEscapes(chunk)
 	for len(chunk) > 0 {
 		t.line = t.lines + 1
 		line, rest, ended := t.cutLine(chunk)
-		for ended && isContinuation(rest) {
+		for ended && decoration.IsContinuation(rest) {
 			var more []byte
-			more, rest, ended = t.cutLine(rest[gitLabHeaderSize:])
+			more, rest, ended = t.cutLine(rest[decoration.GitLabHeaderSize:])
 			line = append(line, more...) // moves it down within chunk
 		}
 		if coloured {
-			line = stripEscapes(line)
+			line = decoration.StripEscapes(line)
 		}
-		if !ended && !hasSuffix(line, "\r") {
+		if !ended && !ascii.HasSuffix(line, "\r") {
 			t.tail = line
 		}
-		if line = trimEnd(line); !t.scanRepeat(line) {
+		if line = ascii.TrimEnd(line); !t.scanRepeat(line) {
 			t.scanLine(line)
 		}
 		chunk = rest
@@ -96,7 +98,7 @@ func (t *tokenizer) scanLine(line []byte) {
 	for len(line) > 0 {
 		var part []byte
 		part, line, _ = bytes.Cut(line, []byte("\r"))
-		t.scanPart(trimEnd(part))
+		t.scanPart(ascii.TrimEnd(part))
 	}
 }
 
@@ -128,10 +130,10 @@ func (t *tokenizer) scanPart(s []byte) {
 	}
 	if kind, ok := gapAtLineEnd(s[start:]); ok && mayFail {
 		t.addNote(kind, s)
-	} else if hasSuffix(s, " bytes spill loads") && bytes.Contains(s, []byte(" bytes stack frame, ")) {
+	} else if ascii.HasSuffix(s, " bytes spill loads") && bytes.Contains(s, []byte(" bytes stack frame, ")) {
 		t.addNVIDIA(s, 0)
 	} else if start == 0 && compiler.MayBeNamedBy(s) {
-		t.banners = append(t.banners, string(trimPrefixes(s)))
+		t.banners = append(t.banners, string(decoration.TrimPrefixes(s)))
 	}
 }
 
@@ -154,14 +156,14 @@ func nextColon(s []byte, from int) int {
 // rest belongs to it. atEnd says that the line ends with rest, and atStart that
 // nothing of note precedes lead.
 func (t *tokenizer) scanMessage(lead []byte, l label, rest []byte, atEnd, atStart bool) int {
-	head := trimEnd(lead)
+	head := ascii.TrimEnd(lead)
 	value, size, marked := cutMarker(rest)
 	location, fileAt := t.locate(head)
 	figure, sound := parseValue(l, value)
 	sound = sound && (marked || atEnd)
 
-	quoted := isSourceText(trimPrefixes(head))
-	fromClang := marked || (location != "" || hasSuffix(head, "remark:")) && !quoted
+	quoted := isSourceText(decoration.TrimPrefixes(head))
+	fromClang := marked || (location != "" || ascii.HasSuffix(head, "remark:")) && !quoted
 	switch {
 	case fromClang && !sound:
 		t.addNote(gapDamaged, []byte(labels[l].text+":"), rest)
@@ -196,7 +198,7 @@ func cutMarker(rest []byte) (value []byte, size int, marked bool) {
 // Anything but a number is an assembler expression, and so unknown.
 func parseValue(l label, value []byte) (figure int32, sound bool) {
 	switch {
-	case len(value) == 0 || bytes.Contains(value, []byte(" [-")) || hasSuffix(value, " ["):
+	case len(value) == 0 || bytes.Contains(value, []byte(" [-")) || ascii.HasSuffix(value, " ["):
 		return 0, false // the line was wrapped or clipped
 	case l == labelName:
 		return 0, true
@@ -204,7 +206,7 @@ func parseValue(l label, value []byte) (figure int32, sound bool) {
 		return 0, true
 	case l == labelDynamicStack && string(value) == "True":
 		return 1, true
-	case l != labelDynamicStack && digitsSize(value) == len(value):
+	case l != labelDynamicStack && ascii.DigitsSize(value) == len(value):
 		return parseNumber(value)
 	}
 	return metrics.Unknown, true
@@ -216,7 +218,7 @@ func parseNumber(digits []byte) (int32, bool) {
 	}
 	var n int64
 	for _, c := range digits {
-		if !isDigit(c) {
+		if !ascii.IsDigit(c) {
 			return 0, false
 		}
 		n = n*10 + int64(c-'0')
@@ -230,16 +232,16 @@ func parseNumber(digits []byte) (int32, bool) {
 // looksPasted decides whether a label with no marker, location or "remark:" is
 // part of a block, or some other program's words.
 func looksPasted(lead []byte, l label, value []byte, figure int32) bool {
-	head := trimPrefixes(lead)
+	head := decoration.TrimPrefixes(lead)
 	switch {
 	case isSourceText(head):
 		return false
 	case l == labelName:
-		return len(head) == 0 || hasPrefix(value, "_Z")
+		return len(head) == 0 || ascii.HasPrefix(value, "_Z")
 	case figure == metrics.Unknown && !bytes.ContainsAny(value, ".("):
 		return false
 	}
-	return len(head) == 0 || hasSuffix(lead, "    ")
+	return len(head) == 0 || ascii.HasSuffix(lead, "    ")
 }
 
 // addName returns the index of a copy of name.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 	"github.com/spillstat/spillstat/internal/container"
+	"github.com/spillstat/spillstat/internal/filekind"
 	"github.com/spillstat/spillstat/internal/textenc"
 )
 
@@ -89,8 +90,8 @@ func (p place) tar(r io.Reader) result {
 // member reads one file of an archive, refusing at once a binary too large to hold.
 func (p place) member(r io.Reader, size uint64) result {
 	p.among = true
-	buffered := bufio.NewReaderSize(&textenc.Sticky{R: r}, headSize)
-	if head, _ := buffered.Peek(headSize); size > maxHeldSize && kindOf(head) >= firstRandomAccess {
+	buffered := bufio.NewReaderSize(&textenc.Sticky{R: r}, filekind.HeadSize)
+	if head, _ := buffered.Peek(filekind.HeadSize); size > maxHeldSize && filekind.Of(head).NeedsRandomAccess() {
 		return p.failed(p.tooLargeToHold())
 	}
 	return p.stream(buffered)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/internal/container"
+	"github.com/spillstat/spillstat/internal/filekind"
 	"github.com/spillstat/spillstat/metrics/amdgpu"
 	"github.com/spillstat/spillstat/metrics/nvidia"
 )
@@ -25,27 +26,27 @@ func (p place) binary(data *io.SectionReader) result {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return p.failed(err)
 	}
-	switch k := kindOf(head[:n]); {
-	case k == kindCodeObject:
+	switch k := filekind.Of(head[:n]); {
+	case k == filekind.CodeObject:
 		return p.codeObject(data)
-	case k == kindCubin:
+	case k == filekind.Cubin:
 		return p.cubin(data)
-	case k == kindBundles:
+	case k == filekind.Bundles:
 		return p.artifact(container.Bundles, data)
-	case k == kindOffload:
+	case k == filekind.Offload:
 		return p.artifact(container.OffloadBinaries, data)
-	case k == kindFatbins:
+	case k == filekind.Fatbins:
 		return p.artifact(container.Fatbins, data)
-	case k < firstRandomAccess:
+	case !k.NeedsRandomAccess():
 		p.size = data.Size()
 		return p.stream(data)
 	case p.device:
 		return p.failed(errNotGPUCode)
-	case k == kindHostELF:
-		return p.artifact(container.ELF, data).linked(!isELFObject(head[:n]))
-	case k == kindPE:
-		return p.artifact(container.PE, data).linked(isPE(head[:n]))
-	case k == kindArchive:
+	case k == filekind.HostELF:
+		return p.artifact(container.ELF, data).linked(!filekind.IsELFObject(head[:n]))
+	case k == filekind.PE:
+		return p.artifact(container.PE, data).linked(filekind.IsLinkedPE(head[:n]))
+	case k == filekind.Archive:
 		return p.artifact(container.Archive, data)
 	}
 	return p.zip(data)

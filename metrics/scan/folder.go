@@ -2,10 +2,10 @@ package scan
 
 import (
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"sync/atomic"
+
+	"github.com/spillstat/spillstat/internal/folder"
 )
 
 // path reads the file, folder, pipe or device that p names.
@@ -28,43 +28,26 @@ func (s *Scanner) path(p place) result {
 	return s.regular(p, f, info.Size())
 }
 
-// folder reads every regular file under a folder. It follows links to files and
-// not to folders, which can lead anywhere.
+// folder reads every regular file under a folder.
 func (s *Scanner) folder(p place) result {
-	type file struct {
-		path string
-		size int64
-		err  error
-	}
-	var files []file
-	ps := parts{cores: p.cores}
-	// The separator makes the walk enter a root that is itself a link.
-	_ = filepath.WalkDir(p.name+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			files = append(files, file{path: filepath.Clean(path), err: err})
-		} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			files = append(files, file{path: path, size: info.Size()})
-			s.total.Add(info.Size())
-		} else if err != nil && entry.Type().IsRegular() {
-			files = append(files, file{path: path, err: err})
-		} else if entry.Type()&fs.ModeSymlink != 0 && (err != nil || info.IsDir()) {
-			ps.add(result{warnings: []string{path + ": passed over, because it is a link to a folder or to nothing"}})
-		}
-		return nil
-	})
-
+	files, warnings := folder.Files(p.name)
 	for _, file := range files {
-		at := place{name: file.path, among: true, cores: p.cores, unpacked: new(atomic.Int64)}
+		s.total.Add(file.Size)
+	}
+	ps := parts{cores: p.cores}
+	ps.add(result{warnings: warnings})
+	for _, file := range files {
+		at := place{name: file.Path, among: true, cores: p.cores, unpacked: new(atomic.Int64)}
 		ps.start(func() result {
-			if file.err != nil {
-				return at.failed(file.err)
+			if file.Err != nil {
+				return at.failed(file.Err)
 			}
-			f, err := os.Open(file.path)
+			f, err := os.Open(file.Path)
 			if err != nil {
 				return at.failed(err)
 			}
 			defer f.Close()
-			return s.regular(at, f, file.size)
+			return s.regular(at, f, file.Size)
 		})
 	}
 	return p.collection(&ps, "folder")

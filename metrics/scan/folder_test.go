@@ -52,7 +52,7 @@ func tarred(tb testing.TB, files ...string) string {
 	return out.String()
 }
 
-func folder(t *testing.T, files ...string) string {
+func folderOf(t *testing.T, files ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for file := range slices.Chunk(files, 2) {
@@ -68,11 +68,11 @@ func folder(t *testing.T, files ...string) string {
 func eachCollection(t *testing.T, files []string, check func(t *testing.T, r *report.Report)) {
 	t.Helper()
 	for name, r := range map[string]*report.Report{
-		"folder":          File(folder(t, files...)),
+		"folder":          File(folderOf(t, files...)),
 		"zip":             readString(zipped(t, files...)),
 		"tar":             readString(tarred(t, files...)),
 		"tar.gz":          readString(gzipped(tarred(t, files...))),
-		"wheel in folder": File(folder(t, "dist/k.whl", zipped(t, files...))),
+		"wheel in folder": File(folderOf(t, "dist/k.whl", zipped(t, files...))),
 	} {
 		t.Run(name, func(t *testing.T) { check(t, r) })
 	}
@@ -109,14 +109,14 @@ func TestBuildFolderListsEachKernelOnce(t *testing.T) {
 
 func TestRepeatsWithinOneArtifactStay(t *testing.T) {
 	bundle := plainBundle(t)
-	if r := whole(t, File(folder(t, "one.hipfb", bundle, "twice.hipfb", bundle+bundle))); len(r.Kernels) != 8 {
+	if r := whole(t, File(folderOf(t, "one.hipfb", bundle, "twice.hipfb", bundle+bundle))); len(r.Kernels) != 8 {
 		t.Errorf("got %d kernels, want 8", len(r.Kernels))
 	}
 }
 
 func TestLogCompletesItsBinary(t *testing.T) {
 	for binary, log := range map[string]string{"amd/model.co": "metrics.log", "nvidia/model.fatbin": "nvidia/model.log"} {
-		r := whole(t, File(folder(t, "a.log", testenv.Sample(t, log), "z.bin", testenv.Sample(t, binary))))
+		r := whole(t, File(folderOf(t, "a.log", testenv.Sample(t, log), "z.bin", testenv.Sample(t, binary))))
 		exact := []metrics.Metric{metrics.VGPR, metrics.SpillBytes, metrics.Occupancy}
 		want := readString(testenv.Sample(t, log))
 		for i := range want.Kernels {
@@ -130,7 +130,7 @@ func TestLogCompletesItsBinary(t *testing.T) {
 
 func TestDifferentFiguresAreDifferentKernels(t *testing.T) {
 	log := testenv.Sample(t, "metrics.log")
-	r := File(folder(t, "model.co", testenv.Sample(t, "amd/model.co"), "other.log", strings.Replace(log, "VGPRs Spill: 138", "VGPRs Spill: 300", 1)))
+	r := File(folderOf(t, "model.co", testenv.Sample(t, "amd/model.co"), "other.log", strings.Replace(log, "VGPRs Spill: 138", "VGPRs Spill: 300", 1)))
 	if len(whole(t, r).Kernels) != 7 {
 		t.Errorf("got %q", rows(r))
 	}
@@ -157,23 +157,23 @@ func TestCollectionWithoutKernelsIsAGap(t *testing.T) {
 
 func TestBitcodeBesideMachineCodeIsAWarning(t *testing.T) {
 	bitcode := testenv.Sample(t, "amd/bitcode.o")
-	if r := whole(t, File(folder(t, "a.o", bitcode, "lib.so", testenv.Sample(t, "amd/libboth.so")))); len(r.Warnings) != 1 {
+	if r := whole(t, File(folderOf(t, "a.o", bitcode, "lib.so", testenv.Sample(t, "amd/libboth.so")))); len(r.Warnings) != 1 {
 		t.Errorf("got warnings %q", r.Warnings)
 	}
-	if r := File(folder(t, "a.o", bitcode)); len(r.Gaps) == 0 || !strings.Contains(r.Gaps[0].Cause, "only LLVM bitcode") {
+	if r := File(folderOf(t, "a.o", bitcode)); len(r.Gaps) == 0 || !strings.Contains(r.Gaps[0].Cause, "only LLVM bitcode") {
 		t.Errorf("alone: got gaps %v", r.Gaps)
 	}
 }
 
 func TestFolderOfReports(t *testing.T) {
-	r := File(folder(t, "a.json", testenv.Sample(t, "stored/report-v1.json"), "check.json", `{"schema":"spillstat/v1","verdict":"pass","findings":[]}`))
+	r := File(folderOf(t, "a.json", testenv.Sample(t, "stored/report-v1.json"), "check.json", `{"schema":"spillstat/v1","verdict":"pass","findings":[]}`))
 	if len(whole(t, r).Kernels) != 6 {
 		t.Errorf("got %d kernels, want 6", len(r.Kernels))
 	}
 }
 
 func TestLinks(t *testing.T) {
-	dir, elsewhere := folder(t), folder(t, "small.o", testenv.Sample(t, "amd/small.o"))
+	dir, elsewhere := folderOf(t), folderOf(t, "small.o", testenv.Sample(t, "amd/small.o"))
 	if err := errors.Join(
 		os.Symlink(filepath.Join(elsewhere, "small.o"), filepath.Join(dir, "file")),
 		os.Symlink(dir, filepath.Join(dir, "loop")),
@@ -218,7 +218,7 @@ func TestDamagedLogInAFolderIsNotPassedOver(t *testing.T) {
 		"with a NUL":    "\x00" + log,
 		"after JSON":    "{\n  \"preset\": 1\n}\n" + log,
 	} {
-		if r := File(folder(t, "clean.o", testenv.Sample(t, "amd/small.o"), "build.log", text)); len(r.Gaps) == 0 && len(r.Kernels) != 4+6 {
+		if r := File(folderOf(t, "clean.o", testenv.Sample(t, "amd/small.o"), "build.log", text)); len(r.Gaps) == 0 && len(r.Kernels) != 4+6 {
 			t.Errorf("%s: got %d kernels and no gap", name, len(r.Kernels))
 		}
 	}
@@ -230,7 +230,7 @@ func TestLinkedFileWithOnlyPTXIsAGapInAFolder(t *testing.T) {
 	object := strings.Replace(testenv.Sample(t, "nvidia/small.o"), fatbin, ptx+strings.Repeat("\x00", len(fatbin)-len(ptx)), 1)
 	library := object[:16] + "\x03" + object[17:] // ET_DYN
 	for data, gaps := range map[string]int{object: 0, library: 1} {
-		if r := File(folder(t, "clean.o", testenv.Sample(t, "amd/small.o"), "ptx", data)); len(r.Gaps) != gaps || len(r.Warnings) != 1-gaps {
+		if r := File(folderOf(t, "clean.o", testenv.Sample(t, "amd/small.o"), "ptx", data)); len(r.Gaps) != gaps || len(r.Warnings) != 1-gaps {
 			t.Errorf("want %d gaps; got %v and warnings %q", gaps, r.Gaps, r.Warnings)
 		}
 	}

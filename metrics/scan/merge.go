@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -91,13 +92,12 @@ func knows(k *metrics.Kernel, m metrics.Metric) bool {
 }
 
 func agree(kept, k *metrics.Kernel, m metrics.Metric) bool {
-	const reservedSharedMemory = 1024 // by which a cubin exceeds the log, from sm_90
 	least, most := k.Bounds(m)
 	keptLeast, keptMost := kept.Bounds(m)
 	switch {
 	case m == metrics.Occupancy && (k.OccupancyEstimated || kept.OccupancyEstimated):
 		return true
-	case m == metrics.LDS && k.IsNVIDIA() && keptLeast-least == reservedSharedMemory:
+	case m == metrics.LDS && k.IsNVIDIA() && keptLeast-least == target.ReservedSharedMemory:
 		return true
 	case knows(k, m) && knows(kept, m):
 		return least == keptLeast

@@ -138,7 +138,7 @@ func (r result) report(name string) *report.Report {
 		Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings,
 	}
 	if len(out.Kernels)+len(out.Tests)+len(out.Timings)+len(out.Gaps) == 0 {
-		if r.empty.Input = name; r.empty.Cause == "" {
+		if r.empty.Input, r.empty.Empty = name, true; r.empty.Cause == "" {
 			r.empty.Cause = "no kernels found"
 		}
 		out.Gaps = []metrics.Gap{r.empty}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/spillstat/spillstat/internal/container"
+	"github.com/spillstat/spillstat/internal/filekind"
 	"github.com/spillstat/spillstat/internal/spool"
 	"github.com/spillstat/spillstat/internal/textenc"
 )
@@ -17,36 +18,36 @@ func (p place) stream(r io.Reader) result {
 	if p.depth > maxDepth {
 		return p.failed(errTooDeep)
 	}
-	raw := bufio.NewReaderSize(&textenc.Sticky{R: r}, headSize)
-	head, err := raw.Peek(headSize)
+	raw := bufio.NewReaderSize(&textenc.Sticky{R: r}, filekind.HeadSize)
+	head, err := raw.Peek(filekind.HeadSize)
 	if len(head) == 0 && !errors.Is(err, io.EOF) {
 		return p.failed(fmt.Errorf("cannot read: %w", err))
 	}
-	k := kindOf(head)
+	k := filekind.Of(head)
 	switch {
-	case k >= firstRandomAccess:
+	case k.NeedsRandomAccess():
 		data, err := p.hold(raw)
 		if err != nil {
 			return p.failed(err)
 		}
 		return p.binary(data)
-	case k == kindBitcode:
+	case k == filekind.Bitcode:
 		return p.holdsOnly("LLVM bitcode")
-	case k == kindSPIRV:
+	case k == filekind.SPIRV:
 		return p.holdsOnly("SPIR-V")
 	case p.device:
 		return p.failed(errNotGPUCode)
 	case p.isBlankBinary(head):
 		return p.blankBinary()
-	case k == kindGzip:
+	case k == filekind.Gzip:
 		return p.decompressed(gzip.NewReader(raw))
-	case k == kindZstd:
+	case k == filekind.Zstd:
 		return p.decompressed(container.OpenZstd(raw))
-	case k == kindTar:
+	case k == filekind.Tar:
 		return p.tar(raw)
-	case k == kindThinArchive:
+	case k == filekind.ThinArchive:
 		return p.unread("it is a thin archive, and only names other files")
-	case k == kindXZ || k == kindBzip2:
+	case k == filekind.XZ || k == filekind.Bzip2:
 		return p.unread("it is compressed with xz or bzip2")
 	}
 	return p.text(raw)

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/spillstat/spillstat/internal/compiler"
+	"github.com/spillstat/spillstat/internal/filekind"
 	"github.com/spillstat/spillstat/internal/textenc"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
@@ -22,23 +23,23 @@ const (
 )
 
 func (p place) text(raw *bufio.Reader) result {
-	if head, _ := raw.Peek(headSize); isTestReport(head) { // XML has rules of its own for encodings
+	if head, _ := raw.Peek(filekind.HeadSize); filekind.IsTestReport(head) { // XML has rules of its own for encodings
 		return p.tests(raw)
 	}
 	source := &textenc.Sticky{R: textenc.Decode(raw)}
-	text := bufio.NewReaderSize(source, headSize)
-	head, _ := text.Peek(headSize)
+	text := bufio.NewReaderSize(source, filekind.HeadSize)
+	head, _ := text.Peek(filekind.HeadSize)
 	var r result
 	switch {
-	case isJSON(head) && (!p.among || isReport(head)):
+	case filekind.IsJSON(head) && (!p.among || filekind.IsReport(head)):
 		r = p.stored(text)
-	case matches(assemblyHead, head, "amdgcn"):
+	case filekind.IsAssembly(head):
 		witness := &compiler.Witness{Reader: text}
 		r = p.written(fromAssembly, amdgpu.ReadAssembly, witness, "the assembly defines none")
 		r.builtBy(witness.Names)
-	case matches(recordsHead, head, "--- !"):
+	case filekind.IsRecords(head):
 		r = p.written(fromLog, amdgpu.ReadRecords, text, "no record is from the pass kernel-resource-usage")
-	case matches(ptxHead, head, ".target sm_"):
+	case filekind.IsPTX(head):
 		return p.holdsOnly("PTX")
 	default:
 		r = p.log(text, head)
@@ -55,7 +56,7 @@ func (p place) log(text io.Reader, head []byte) result {
 	switch {
 	case len(head) == 0:
 		why = "the log is empty"
-	case isBinary(head):
+	case filekind.IsBinary(head):
 		if why, cure = "this is no log, and no binary format that spillstat knows", giveAnInput; p.among {
 			return p.nothing(why, cure).warned(p.unknownBinary())
 		}

@@ -1,30 +1,37 @@
-package remark
+// Package decoration removes what terminals, build tools and CI systems add to the
+// lines of a log.
+package decoration
 
-import "bytes"
+import (
+	"bytes"
 
-// This file removes what terminals, build tools and CI systems add to a line.
+	"github.com/spillstat/spillstat/internal/ascii"
+)
 
 const escape = 0x1b
 
-// GitLab starts each line with a header such as
-// "2026-01-21T09:47:05.094270Z 01O ". A plus in place of the last space means
-// that the line continues the one before, as happens to very long ones.
-const gitLabHeaderSize = len("2026-01-21T09:47:05.094270Z 01O+")
+// GitLabHeaderSize is the length of what GitLab puts before each line.
+const GitLabHeaderSize = len("2026-01-21T09:47:05.094270Z 01O+")
 
-func isContinuation(s []byte) bool {
-	const n = gitLabHeaderSize
+// IsContinuation reports whether s starts with GitLab's header with a plus in place of
+// the last space. It continues the line before, as happens to very long ones.
+func IsContinuation(s []byte) bool {
+	const n = GitLabHeaderSize
 	return len(s) >= n && s[n-1] == '+' && (s[n-2] == 'O' || s[n-2] == 'E') && s[n-6] == 'Z' && s[10] == 'T'
 }
 
-// stripEscapes removes terminal escape sequences from line, in place.
-func stripEscapes(line []byte) []byte {
+// HasEscapes reports whether s has any terminal escape sequence.
+func HasEscapes(s []byte) bool { return bytes.IndexByte(s, escape) >= 0 }
+
+// StripEscapes removes terminal escape sequences from line, in place.
+func StripEscapes(line []byte) []byte {
 	i := bytes.IndexByte(line, escape)
 	if i < 0 {
 		return line
 	}
 	out, rest := line[:i], line[i:]
 	for len(rest) > 0 {
-		if hasPrefix(rest, "\x1b[0m") || hasPrefix(rest, "\x1b[1m") { // most of clang's
+		if ascii.HasPrefix(rest, "\x1b[0m") || ascii.HasPrefix(rest, "\x1b[1m") { // most of clang's
 			rest = rest[len("\x1b[0m"):]
 			continue
 		} else if rest[0] == escape {
@@ -48,7 +55,7 @@ func escapeSize(s []byte) int {
 	switch s[1] {
 	case '[':
 		const jenkinsNote = "\x1b[8mha:" // then base64, up to a reset
-		if hasPrefix(s, jenkinsNote) {
+		if ascii.HasPrefix(s, jenkinsNote) {
 			if n := bytes.IndexByte(s[1:], escape); n >= 0 {
 				return n + 1
 			}
@@ -71,9 +78,9 @@ func escapeSize(s []byte) int {
 	return 2
 }
 
-// stripNULs removes NUL bytes from chunk, in place. They appear where
+// StripNULs removes NUL bytes from chunk, in place. They appear where
 // PowerShell appended UTF-16 to a UTF-8 log.
-func stripNULs(chunk []byte) []byte {
+func StripNULs(chunk []byte) []byte {
 	i := bytes.IndexByte(chunk, 0)
 	if i < 0 {
 		return chunk
@@ -87,9 +94,9 @@ func stripNULs(chunk []byte) []byte {
 	return out
 }
 
-// trimPrefixes removes timestamps, progress counters and stream names from the
+// TrimPrefixes removes timestamps, progress counters and stream names from the
 // start of s.
-func trimPrefixes(s []byte) []byte {
+func TrimPrefixes(s []byte) []byte {
 	s = s[clockEnd(s):]
 	for {
 		s = bytes.TrimLeft(s, " \t\u00a0\ufeff")
@@ -108,7 +115,7 @@ func clockEnd(s []byte) int {
 		if i = bytes.LastIndexByte(s[:i], ':'); i < len("00:00") {
 			return 0
 		}
-		if s[i-3] != ':' || !isDigit(s[i-1]) || !isDigit(s[i-2]) || !isDigit(s[i-4]) || digitsSize(s[i+1:]) != 2 {
+		if s[i-3] != ':' || !ascii.IsDigit(s[i-1]) || !ascii.IsDigit(s[i-2]) || !ascii.IsDigit(s[i-4]) || ascii.DigitsSize(s[i+1:]) != 2 {
 			continue
 		}
 		if n := bytes.IndexAny(s[i:], " \t"); n >= 0 {
@@ -120,10 +127,10 @@ func clockEnd(s []byte) int {
 
 // prefixSize returns the length of the one prefix that s starts with, or 0.
 func prefixSize(s []byte) int {
-	if hasPrefix(s, "[") || hasPrefix(s, "##[") { // [12/345], [ 45%], [stage], ##[warning]
+	if ascii.HasPrefix(s, "[") || ascii.HasPrefix(s, "##[") { // [12/345], [ 45%], [stage], ##[warning]
 		return bytes.IndexByte(s, ']') + 1
 	}
-	if n := digitsSize(s); hasPrefix(s[n:], ">") { // MSBuild's 12>, or a quotation
+	if n := ascii.DigitsSize(s); ascii.HasPrefix(s[n:], ">") { // MSBuild's 12>, or a quotation
 		return n + 1
 	}
 	word, rest, found := bytes.Cut(s, []byte(" "))
@@ -133,7 +140,7 @@ func prefixSize(s []byte) int {
 	if isCounter(word) {
 		return len(word)
 	}
-	if rest = bytes.TrimLeft(rest, " "); hasPrefix(rest, "| ") { // Compose's "service-1  | "
+	if rest = bytes.TrimLeft(rest, " "); ascii.HasPrefix(rest, "| ") { // Compose's "service-1  | "
 		return len(s) - len(rest) + 1
 	}
 	return 0
@@ -147,7 +154,7 @@ func isCounter(word []byte) bool {
 		switch c {
 		case '#', '.', ':', '+', '-', 'O', 'E':
 		default:
-			if !isDigit(c) {
+			if !ascii.IsDigit(c) {
 				return false
 			}
 			digits++
