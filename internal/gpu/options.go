@@ -31,6 +31,8 @@ const (
 type Options struct {
 	Vendor  Vendor   // empty for all
 	Exclude []string // runtime indices, PCI addresses and UUIDs
+	// Fits, if not nil, is false for a device that the job cannot use.
+	Fits func(*Device) bool
 
 	Samples  int
 	Interval time.Duration

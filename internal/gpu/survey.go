@@ -53,6 +53,9 @@ func open(ctx context.Context, o Options) (*Machine, error) {
 		if d.Unreadable != "" {
 			d.rule(Unknown, d.Unreadable)
 		}
+		if o.Fits != nil && !o.Fits(d) {
+			d.rule(Excluded, "the job cannot use it")
+		}
 		if d.State == "" {
 			m.candidates = append(m.candidates, d)
 		}

@@ -19,6 +19,7 @@
 //
 //	amd-smi=6|7|old|broken|noactivity  install amd-smi in opt/rocm, of this version or with this fault
 //	nvidia-smi=old|broken|absent|ok    it is installed anyway if there is an NVIDIA GPU
+//	nvidia-smi=brittle                 a broken GPU fails any query that is not for another alone
 //	reversed                           the tools number the GPUs backwards
 //	nokfd                              there is no KFD topology
 package gpusim

@@ -17,19 +17,26 @@ func (m *machine) layNVIDIA(gpus []settings) {
 	if version == "absent" || version == "" && len(gpus) == 0 {
 		return
 	}
+	var singles []answer
 	each := func(fields string, row func(i int, g settings) string) answer {
 		a := answer{args: "--query-gpu=" + fields + " --format=csv,noheader,nounits"}
 		var lines []string
+		lost := ""
 		for i, g := range m.inToolOrder(gpus) {
 			line := row(i, g)
 			if g.has("broken") {
 				line, a.status = "Unable to determine the device handle for GPU"+g["pci"]+": Unknown Error", 15
+				lost = line
+			} else {
+				singles = append(singles, answer{args: a.args + " --id=" + g["pci"], text: line})
 			}
 			lines = append(lines, line)
 		}
 		switch a.text = strings.Join(lines, "\n"); {
 		case version == "broken":
 			a.text, a.status = "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.", 9
+		case version == "brittle" && lost != "":
+			a.text = lost
 		case len(gpus) == 0:
 			a.text, a.status = "No devices were found", 6
 		}
@@ -50,5 +57,5 @@ func (m *machine) layNVIDIA(gpus []settings) {
 		answers = append(answers, each("uuid,mig.mode.current", mode("mig")),
 			each("uuid,compute_cap", func(_ int, g settings) string { return g["uuid"] + ", " + g["target"] }))
 	}
-	m.tool("usr/bin/nvidia-smi", "Field is not a valid field to query.", answers...)
+	m.tool("usr/bin/nvidia-smi", "Field is not a valid field to query.", append(answers, singles...)...)
 }

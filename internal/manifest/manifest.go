@@ -26,6 +26,9 @@ const (
 type Case struct {
 	Name     string // such as "axpy[n=1024]"
 	Backends []backend.Name
+	// Build tells apart the ways in which the manifest builds one kernel, as "tile=8" does.
+	// It is empty if there is only one.
+	Build string
 	Launch
 	Args      []Arg
 	Reference *Launch // or nil
@@ -160,6 +163,7 @@ func (doc *document) expand(f *tomlfile.File) (cases []Case, _ error) {
 			return nil, b.err
 		}
 	}
+	keepBuildsThatDiffer(cases)
 	return cases, nil
 }
 

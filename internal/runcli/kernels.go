@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/backend"
 	"github.com/spillstat/spillstat/internal/command"
+	"github.com/spillstat/spillstat/internal/gpu"
 	"github.com/spillstat/spillstat/internal/listing"
 	"github.com/spillstat/spillstat/internal/manifest"
 	"github.com/spillstat/spillstat/internal/render"
@@ -32,26 +33,27 @@ var kernelsCommand = command.Command{
 	About: `Run each case of a TOML manifest in a process of its own, through HIP, CUDA or
 OpenCL. Check its outputs and the memory around them, and time it.
 
-A case runs on the first device that fits it, GPUs first. To have a GPU that is
-idle and yours alone, run this under spillrun exec.
+A case that fits a GPU takes an idle one under a lock, as spillrun exec does.
+Any other runs on the first device that fits it.
 
-The exit status is 1 if a case is red, 2 if none was run and checked, and
-otherwise 0.`,
+The exit status is 1 if a case is red; 2 if none was run and checked, a case
+found no idle GPU, or a runtime failed; and otherwise 0.`,
 	Examples: `  spillrun kernels kernels.toml -o run.json -o run.xml
   spillrun kernels kernels.toml --compile-only --target gfx942,sm_90 -o run.json
-  spillrun exec -- spillrun kernels kernels.toml --shard 2/8`,
+  spillrun kernels kernels.toml --shard 2/8 --wait 10m`,
 	Setup: func(flags *pflag.FlagSet) command.Runner {
 		o := &kernelsOptions{shard: 1, shards: 1}
 		o.Sampling = runner.DefaultSampling()
 		flags.StringArrayVar(&o.filters, "filter", nil, "keep the cases with `TEXT` in their name; may repeat")
 		flags.Func("shard", "keep share `I/N` of the cases, from 1/N to N/N", o.parseShard)
-		flags.BoolVar(&o.AllDevices, "all-devices", false, "run each case on every device that fits it")
+		flags.BoolVar(&o.AllDevices, "all-devices", false, "run each case on every device that fits it, idle or not")
+		flags.BoolVar(&o.noLock, "no-lock", false, "take the first GPU that fits, idle or not")
 		flags.BoolVar(&o.compileOnly, "compile-only", false, "run nothing, and only report registers and spills")
 		declareTargets(flags, &o.CompileFor, "with --compile-only, compile for `TARGET`, such as gfx942,sm_90")
 		flags.BoolVar(&o.noTiming, "no-timing", false, "check the kernels, and do not time them")
 		flags.DurationVar(&o.Sampling.MinTime, "min-time", o.Sampling.MinTime, "time a kernel for at least `DURATION` on the device")
 		flags.DurationVar(&o.Sampling.MaxTime, "max-time", o.Sampling.MaxTime, "stop timing a noisy kernel after `DURATION`")
-		flags.StringVar(&o.Libraries.ROCm, "rocm", "", "try the ROCm in `DIR` first")
+		o.gpu.declare(flags)
 		declareLibraries(flags, &o.Libraries)
 		o.output.Declare(flags, command.Table, command.JSON, command.JUnit)
 		return o.run
@@ -61,6 +63,8 @@ otherwise 0.`,
 type kernelsOptions struct {
 	runner.Options
 	output                command.Output
+	gpu                   gpuFlags
+	noLock                bool
 	filters               []string
 	shard, shards         int
 	compileOnly, noTiming bool
@@ -97,6 +101,8 @@ func (o *kernelsOptions) parseShard(text string) error {
 	return nil
 }
 
+func (o *kernelsOptions) claims() bool { return !o.AllDevices && !o.noLock && !o.compileOnly }
+
 func (o *kernelsOptions) load(args []string) ([]manifest.Case, error) {
 	switch {
 	case len(args) != 1:
@@ -105,6 +111,8 @@ func (o *kernelsOptions) load(args []string) ([]manifest.Case, error) {
 		return nil, command.Usagef("--compile-only and --target go together; a run takes its target from the device")
 	case o.compileOnly && o.AllDevices:
 		return nil, command.Usagef("--compile-only uses no device, so it cannot take --all-devices")
+	case !o.claims() && (o.gpu.options.Exclude != nil || o.gpu.options.Vendor != ""):
+		return nil, command.Usagef("--exclude and --vendor choose among idle GPUs, so they cannot go with --all-devices, --no-lock or --compile-only")
 	}
 	cases, err := manifest.Load(args[0])
 	if err := cmp.Or(o.output.Validate(args), err); err != nil {
@@ -126,6 +134,9 @@ func (o *kernelsOptions) run(s command.Streams, args []string) (int, error) {
 	}
 	if o.noTiming {
 		o.Sampling = runner.Sampling{}
+	}
+	if o.Libraries.ROCm = o.gpu.options.ROCm; o.claims() {
+		o.GPU, o.Claimed = new(o.gpu.announced(s.Err)), func(c *gpu.Claim) { printClaim(s.Err, c, false) }
 	}
 	ctx, release := supervise.Interruptible()
 	defer release()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/backend"
 	"github.com/spillstat/spillstat/internal/manifest"
+	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/junit"
 )
 
@@ -107,13 +108,20 @@ func (b *bench) expectWhatIsThere() error {
 		return err
 	}
 	wrote := false
+	var holes []string
 	for _, buf := range b.buffers {
 		wrote = wrote || !bytes.Equal(buf.now, buf.start) && !buf.Type.Vacuous(b.inner(buf.now))
-		if buf.stale = true; buf.want == nil {
-			buf.want = bytes.Clone(b.inner(buf.now))
+		if buf.stale = true; buf.want != nil {
+			continue
+		}
+		buf.want = bytes.Clone(b.inner(buf.now))
+		if first, n := buf.Type.Unwritten(buf.want); n > 0 && buf.Start == nil {
+			holes = append(holes, fmt.Sprintf("it never wrote %s[%d], and %d of %d elements in all; check the launch's size, or give %[1]s a fill if they are to stay", buf.Name, first, n, buf.Count))
 		}
 	}
-	if !wrote {
+	if wrote {
+		faults = append(faults, holes...)
+	} else {
 		faults = append(faults, "it wrote nothing, or only NaN, so matching it would prove nothing")
 	}
 	if faults != nil {
@@ -139,6 +147,40 @@ func (b *bench) verify() error {
 		return verdict{junit.Failed, strings.Join(faults, "\n")}
 	}
 	return nil
+}
+
+// verifyAgain checks what the timed launches left, and then one more from fresh poison: outputs
+// are not restored between them, so a kernel that works only once would keep its first result.
+func (b *bench) verifyAgain(kernel backend.Kernel, shape backend.Shape) error {
+	if err := b.verify(); err != nil {
+		return err
+	}
+	for _, buf := range b.buffers {
+		buf.stale = buf.stale || buf.Start == nil
+	}
+	if _, err := b.launch(kernel, shape); err != nil {
+		return err
+	}
+	return b.verify()
+}
+
+// uncheckedOutputs warns of outputs that may hold anything in a case that can still pass.
+func uncheckedOutputs(cases []manifest.Case) []string {
+	var names []string
+	for _, c := range cases {
+		if c.Reference != nil || !slices.ContainsFunc(c.Args, func(a manifest.Arg) bool { return a.Expect != nil }) {
+			continue
+		}
+		for _, a := range c.Args {
+			if a.Count > 0 && a.Start == nil && a.Expect == nil {
+				names = append(names, a.Name+" of "+c.Name)
+			}
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{words.Count(len(names), "{output is|outputs are} not checked, first ") + names[0] + "; give it an expect, or a fill if it is a workspace"}
 }
 
 func (b *bench) expectsAnything() bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/mangled"
+	"github.com/spillstat/spillstat/internal/manifest"
 	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
@@ -45,6 +46,15 @@ func isEarlierMinor(code, device string) bool {
 	c, codeErr := strconv.Atoi(strings.TrimPrefix(code, "sm_"))
 	d, deviceErr := strconv.Atoi(strings.TrimPrefix(device, "sm_"))
 	return codeErr == nil && deviceErr == nil && c/10 == d/10 && c <= d
+}
+
+// buildName is a kernel's name in reports. Builds that share a symbol get a name each, so that a
+// diff pairs each with itself and with its own timing.
+func buildName(c *manifest.Case, symbol string) string {
+	if c.Build == "" {
+		return symbol
+	}
+	return demangle.Short(symbol) + "[" + c.Build + "]"
 }
 
 // resolve returns the symbol that a mangled or readable name stands for.

@@ -3,6 +3,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -22,23 +23,36 @@ type inventory struct {
 	lack    string
 }
 
+// devices returns those of a case's back ends, GPUs first, and why a back end has none.
+func (r *run) devices(ctx context.Context, at *site, c *manifest.Case) (devices []backend.DeviceInfo, lacks []string) {
+	for _, name := range c.Backends {
+		found := r.inventory(ctx, at, name)
+		if devices = append(devices, found.devices...); found.lack != "" {
+			lacks = append(lacks, found.lack)
+		}
+	}
+	slices.SortStableFunc(devices, func(a, b backend.DeviceInfo) int { return cmp.Compare(rank(a), rank(b)) })
+	return devices, lacks
+}
+
 // inventory asks a child once. A runtime that is absent skips its cases. One that is there
-// and fails is a gap.
-func (r *run) inventory(ctx context.Context, name backend.Name) inventory {
-	found, known := r.devices[name]
+// and fails, or that the user named and does not start, is a gap.
+func (r *run) inventory(ctx context.Context, at *site, name backend.Name) inventory {
+	found, known := at.devices[name]
 	if known {
 		return found
 	}
-	s := r.ask(ctx, request{Device: backend.DeviceInfo{Backend: name}})
+	s := r.ask(ctx, at, request{Device: backend.DeviceInfo{Backend: name}})
 	if found.devices = s.Devices; s.Outcome != junit.Passed {
 		found.lack = s.Message
 	} else if len(s.Devices) == 0 {
 		found.lack = fmt.Sprintf("%s finds no device", name)
 	}
-	if s.Outcome.IsRed() && ctx.Err() == nil {
+	named := r.Options.Libraries.Paths[string(name)] != ""
+	if (s.Outcome.IsRed() || named && s.Outcome != junit.Passed) && ctx.Err() == nil {
 		r.Gaps = append(r.Gaps, metrics.Gap{Cause: fmt.Sprintf("cannot list the devices of %s: %s", name, s.Message)})
 	}
-	r.devices[name] = found
+	at.devices[name] = found
 	return found
 }
 
@@ -120,11 +134,12 @@ func unfitTarget(c *manifest.Case, built []metrics.Kernel, name string) string {
 // claimVariable is set by spillrun exec to the PCI address of the GPU that it locked.
 const claimVariable = "SPILLRUN_GPU_PCI"
 
-// checkClaim refuses a GPU other than the claimed one, which another job may hold. It leaves out
-// the function number, in which partitions differ between tools.
+// slot leaves out of a PCI address the function number, in which partitions differ between tools.
+func slot(address string) string { return strings.Split(address, ".")[0] }
+
+// checkClaim refuses a GPU other than the claimed one, which another job may hold.
 func checkClaim(d backend.DeviceInfo) error {
 	claimed := os.Getenv(claimVariable)
-	slot := func(address string) string { return strings.Split(address, ".")[0] }
 	if claimed != "" && d.PCI != "" && slot(claimed) != slot(d.PCI) {
 		return fmt.Errorf("the GPU at %s was claimed, and this is the one at %s", claimed, d.PCI)
 	}

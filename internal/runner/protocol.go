@@ -58,7 +58,7 @@ const (
 var errTimeout = errors.New("timed out")
 
 // ask returns the child's result, or else its last state with an error that says how it ended.
-func (r *run) ask(ctx context.Context, req request) state {
+func (r *run) ask(ctx context.Context, at *site, req request) state {
 	req.Libraries, req.Sampling = r.Options.Libraries, r.Sampling
 	timeout := listTimeout
 	if req.Case != nil {
@@ -91,8 +91,8 @@ func (r *run) ask(ctx context.Context, req request) state {
 	}()
 	var output crashLog
 	exit := supervise.Run(ctx, supervise.Cmd{
-		Args: []string{supervise.Self, ChildWord}, Env: r.Env, Stdin: bytes.NewReader(input), Stdout: &output, Stderr: &output,
-		Files: []*os.File{theirs}, Locks: r.Locks,
+		Args: []string{supervise.Self, ChildWord}, Env: at.env, Stdin: bytes.NewReader(input), Stdout: &output, Stderr: &output,
+		Files: []*os.File{theirs}, Locks: at.locks,
 	})
 	_ = theirs.Close()
 	_ = states.SetReadDeadline(time.Now().Add(5 * time.Second)) // a process stuck in the driver keeps its end

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/backend"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/gpu"
 	"github.com/spillstat/spillstat/internal/manifest"
 	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/junit"
@@ -31,6 +32,10 @@ type Options struct {
 
 	Env   []string   // of the children; nil for this process's
 	Locks []*os.File // held for as long as a child lives
+	// GPU, if not nil, has a case that fits a GPU take an idle one, under its lock. It does not
+	// go with AllDevices. Claimed, if not nil, is told of each that is taken.
+	GPU     *gpu.Options
+	Claimed func(*gpu.Claim)
 	// Progress, if not nil, gets each result as it comes, with its timing if it has one.
 	Progress func(*junit.Test, *report.Timing)
 }
@@ -77,12 +82,18 @@ func Shard(cases []manifest.Case, i, n int) (mine []manifest.Case) {
 type run struct {
 	Options
 	Result
-	devices map[backend.Name]inventory
+	host    *site
+	claimed *site            // or nil
+	refused map[string]error // by the GPUs that were asked for
 }
 
 // Run executes the cases in order. A run in which nothing was checked has a gap.
 func Run(ctx context.Context, cases []manifest.Case, o Options) *Result {
-	r := run{Options: o, Result: Result{Ran: map[string]bool{}}, devices: map[backend.Name]inventory{}}
+	r := run{Options: o, Result: Result{Ran: map[string]bool{}}, host: newSite(o.Env, o.Locks), refused: map[string]error{}}
+	defer r.release()
+	if len(o.CompileFor) == 0 {
+		r.Warnings = uncheckedOutputs(cases)
+	}
 	for i := 0; i < len(cases) && ctx.Err() == nil; i++ {
 		if c := &cases[i]; len(o.CompileFor) > 0 {
 			r.compile(ctx, c)
@@ -94,7 +105,7 @@ func Run(ctx context.Context, cases []manifest.Case, o Options) *Result {
 		r.Gaps = append(r.Gaps, metrics.Gap{Cause: fmt.Sprint("the run is not whole: ", context.Cause(ctx))})
 	} else if counts.Total() == counts[junit.Skipped] {
 		gap := metrics.Gap{Cause: "no case was run and checked"}
-		if len(cases) > 0 && len(o.CompileFor) == 0 && len(r.Timings) == 0 {
+		if len(cases) > 0 && len(o.CompileFor) == 0 && len(r.Timings) == 0 && len(r.Gaps) == 0 {
 			gap.Cure = "with no GPU, --compile-only --target TARGET still gives registers and spills, and PoCL runs OpenCL on the CPU"
 		}
 		r.Gaps = append(r.Gaps, gap)
@@ -129,21 +140,20 @@ func (r *run) skip(t junit.Test, why string) {
 }
 
 func (r *run) execute(ctx context.Context, c *manifest.Case) {
-	var devices []backend.DeviceInfo
-	var reasons []string
-	for _, name := range c.Backends {
-		found := r.inventory(ctx, name)
-		if devices = append(devices, found.devices...); found.lack != "" {
-			reasons = append(reasons, found.lack)
-		}
-	}
-	slices.SortStableFunc(devices, func(a, b backend.DeviceInfo) int { return cmp.Compare(rank(a), rank(b)) })
 	built := readBuilt(c.Code)
+	at, err := r.siteFor(ctx, c, built)
+	if err != nil {
+		if ctx.Err() == nil {
+			r.skip(newTest("kernels", c, ""), err.Error())
+		}
+		return
+	}
+	devices, reasons := r.devices(ctx, at, c)
 	for _, d := range devices {
 		why := unfit(c, built, d)
 		switch t := newTest("kernels", c, r.label(d)); {
 		case why == "":
-			r.start(ctx, t, request{Case: c, Device: d})
+			r.start(ctx, at, t, request{Case: c, Device: d})
 			if !r.AllDevices {
 				return
 			}
@@ -171,20 +181,23 @@ func (r *run) compile(ctx context.Context, c *manifest.Case) {
 		} else if why := unfitTarget(c, built, target); why != "" {
 			r.skip(t, why)
 		} else {
-			r.start(ctx, t, request{Case: c, Device: d, CompileOnly: true})
+			r.start(ctx, r.host, t, request{Case: c, Device: d, CompileOnly: true})
 		}
 	}
 }
 
 // start runs one case in a child, and takes in whatever that told before it ended.
-func (r *run) start(ctx context.Context, t junit.Test, req request) {
+func (r *run) start(ctx context.Context, at *site, t junit.Test, req request) {
 	began := time.Now()
-	s := r.ask(ctx, req)
+	s := r.ask(ctx, at, req)
 	if ctx.Err() != nil && !s.Done {
 		return
 	}
 	t.Outcome, t.Message, t.Seconds = s.Outcome, s.Message, float64(time.Since(began).Milliseconds())/1000
 	if s.built != nil {
+		for i := range s.built.Kernels {
+			s.built.Kernels[i].Name = buildName(req.Case, s.Symbol)
+		}
 		r.Kernels = append(r.Kernels, s.built.Kernels...)
 		r.Provenance.Add(s.built.Provenance)
 	}

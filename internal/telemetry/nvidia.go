@@ -21,8 +21,22 @@ type nvidiaRow struct {
 	Reading
 }
 
+const nvidiaID = "0x10de"
+
+// queryNVIDIA asks for each GPU apart if one is lost, for which many drivers fail the whole query.
 func (h *Host) queryNVIDIA(ctx context.Context, fields string) (string, error) {
-	return run(ctx, h.nvidiaSMI, "--query-gpu="+fields, "--format=csv,noheader,nounits")
+	args := []string{"--query-gpu=" + fields, "--format=csv,noheader,nounits"}
+	out, err := run(ctx, h.nvidiaSMI, args...)
+	if err == nil || strings.Contains(out, "GPU-") || !strings.Contains(out+err.Error(), "device handle") {
+		return out, err
+	}
+	addresses, _ := h.onBus(nvidiaID) // without them, the failure stands
+	for _, address := range addresses {
+		if row, err := run(ctx, h.nvidiaSMI, append(args, "--id="+address)...); err == nil {
+			out += "\n" + row
+		}
+	}
+	return out, err
 }
 
 // listNVIDIA numbers the GPUs as CUDA does under CUDA_DEVICE_ORDER=PCI_BUS_ID.
@@ -31,7 +45,7 @@ func (h *Host) listNVIDIA(ctx context.Context) {
 		if h.HasDriver(NVIDIA) {
 			h.Gaps = append(h.Gaps, "/dev/nvidiactl exists, but nvidia-smi is not on PATH")
 		} else {
-			h.checkBus("NVIDIA", "0x10de", "nvidia-smi is not on PATH")
+			h.checkBus("NVIDIA", nvidiaID, "nvidia-smi is not on PATH")
 		}
 		return
 	}

@@ -107,16 +107,23 @@ func (h *Host) fail(err error) {
 // checkBus is for a vendor with no driver and no tool. Only the bus can then prove that it
 // has no GPU here.
 func (h *Host) checkBus(name, id, lacking string) {
-	const bus = "sys/bus/pci/devices"
-	entries, err := os.ReadDir(h.path(bus))
-	if err != nil {
+	if addresses, err := h.onBus(id); err != nil {
 		h.Gaps = append(h.Gaps, fmt.Sprintf("%s, and /%s cannot be read", lacking, bus))
+	} else if len(addresses) > 0 {
+		h.Gaps = append(h.Gaps, fmt.Sprintf("%s is an %s GPU, but %s", addresses[0], name, lacking))
 	}
+}
+
+const bus = "sys/bus/pci/devices"
+
+// onBus returns the addresses of the GPUs with a vendor's PCI ID.
+func (h *Host) onBus(id string) (addresses []string, err error) {
+	entries, err := os.ReadDir(h.path(bus))
 	for _, e := range entries {
 		class := readText(h.path(bus, e.Name(), "class"))
 		if readText(h.path(bus, e.Name(), "vendor")) == id && (strings.HasPrefix(class, "0x03") || strings.HasPrefix(class, "0x12")) {
-			h.Gaps = append(h.Gaps, fmt.Sprintf("%s is an %s GPU, but %s", e.Name(), name, lacking))
-			return
+			addresses = append(addresses, e.Name())
 		}
 	}
+	return addresses, err
 }

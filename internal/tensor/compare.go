@@ -58,3 +58,25 @@ func (t Type) Vacuous(data []byte) bool {
 	}
 	return true
 }
+
+// Unwritten returns the first and the number of the elements that are still poison. An integer
+// can be so by chance, so integers count only in runs of 8 bytes.
+func (t Type) Unwritten(data []byte) (first, count int) {
+	poison, least, run := t.poison(), 1, 0
+	if !t.IsFloat() {
+		least = 8 / t.Size()
+	}
+	for i := range len(data) / t.Size() {
+		switch run++; {
+		case t.at(data, i) != poison:
+			run = 0
+		case run == least && count == 0:
+			first, count = i+1-run, run
+		case run == least:
+			count += run
+		case run > least:
+			count++
+		}
+	}
+	return first, count
+}

@@ -121,3 +121,19 @@ func FuzzLayout(f *testing.F) {
 		}
 	})
 }
+
+func TestUnwritten(t *testing.T) {
+	for kind, want := range map[Type][2]int{"f16": {1, 10}, "i64": {1, 10}, "i32": {3, 9}, "u8": {3, 9}} {
+		var data []byte
+		for _, mark := range ".p.ppppppppp." {
+			if mark == 'p' {
+				data = append(data, kind.Poison()...)
+			} else {
+				data = append(data, make([]byte, kind.Size())...)
+			}
+		}
+		if first, count := kind.Unwritten(data); [2]int{first, count} != want {
+			t.Errorf("%s: %d from %d, want %v", kind, count, first, want)
+		}
+	}
+}
