@@ -4,6 +4,7 @@ package runner
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,13 +50,17 @@ func isEarlierMinor(code, device string) bool {
 }
 
 // buildName is a kernel's name in reports. Builds that share a symbol get a name each, so that a
-// diff pairs each with itself and with its own timing.
+// diff pairs each with itself and with its own timing. It is spelled as a symbol could be,
+// which is what ignore lists take.
 func buildName(c *manifest.Case, symbol string) string {
 	if c.Build == "" {
 		return symbol
 	}
-	return demangle.Short(symbol) + "[" + c.Build + "]"
+	name := strings.TrimRight(notInSymbol.ReplaceAllString(demangle.Short(symbol), "_"), "_")
+	return name + "@" + notInSymbol.ReplaceAllString(strings.NewReplacer(",", ".", "=", "_").Replace(c.Build), "_")
 }
+
+var notInSymbol = regexp.MustCompile(`[^\pL\d_.]+`)
 
 // resolve returns the symbol that a mangled or readable name stands for.
 func resolve(built []metrics.Kernel, name string) (string, error) {
