@@ -20,8 +20,8 @@ const (
 	MoreScratch   Harm = "scratch" // or a stack that became dynamic
 )
 
-// Harms returns the harms, gravest first.
-func Harms() []Harm { return []Harm{NewSpill, LostOccupancy, MoreSpills, MoreScratch} }
+// harmsByGravity returns the harms, gravest first.
+func harmsByGravity() []Harm { return []Harm{NewSpill, LostOccupancy, MoreSpills, MoreScratch} }
 
 // A Change is what became of one kernel.
 type Change struct {
@@ -128,7 +128,7 @@ func (c *Change) rank() (keys [5]int) {
 	if c.Effects != nil {
 		e := c.Effects[0]
 		before, after := least(c.Base, e.Metric), least(c.Head, e.Metric)
-		keys[1] = slices.Index(Harms(), e.Harm)
+		keys[1] = slices.Index(harmsByGravity(), e.Harm)
 		keys[2] = slices.IndexFunc(harmful, func(h Effect) bool { return h.Metric == e.Metric })
 		if keys[3] = min(before, after) - max(before, after); e.Harm == LostOccupancy {
 			keys[3] = 1000 * min(before, after) / max(before, after) // 2 to 1 is worse than 10 to 8

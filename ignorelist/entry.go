@@ -54,9 +54,10 @@ func (e *Entry) Expired(now time.Time) bool {
 }
 
 // String returns the entry as a line of a plain list, without its notes.
-func (e *Entry) String() string { return e.spelled() + e.conditions() + commentText(e.Comment) }
+func (e Entry) String() string { return e.spelled() + e.conditions() + commentText(e.Comment) }
 
 // Key is equal for entries that speak of the same kernels: the same name and targets.
+// Its text may change between releases.
 func (e *Entry) Key() string {
 	name := e.Name
 	if e.Quoted {
@@ -117,9 +118,9 @@ func (l *List) EntryFor(symbol string) Entry {
 	return Entry{Name: symbol}
 }
 
-// Line returns the entry for a kernel as a line of this list, without indentation.
+// LineFor returns the entry for a kernel as a line of this list, without indentation.
 // In a script it belongs first in the set, since the last name may lack its comma.
-func (l *List) Line(symbol string) string {
+func (l *List) LineFor(symbol string) string {
 	e := l.EntryFor(symbol)
 	if l.IsScript() {
 		return l.spell(&e, 0) + ","

@@ -20,7 +20,7 @@ ignored = {
 	for _, i := range list.Match("_Z10recurrenceILi320EEvPfi") {
 		fmt.Println("accepted on line", list.Entries()[i].Line)
 	}
-	fmt.Println(list.Line("axpy"))
+	fmt.Println(list.LineFor("axpy"))
 	// Output:
 	// accepted on line 3
 	// 'axpy',

@@ -65,6 +65,7 @@ type Options struct {
 	// Set is the name of the set in a script, in place of the usual two.
 	Set string
 	// Enums lets a quoted entry name enumerators: "k<Q2_K>" as well as "k<(type)10>".
+	// The list keeps them, so read every header first.
 	Enums *demangle.Enums
 }
 
@@ -99,17 +100,30 @@ func (o Options) Parse(r io.Reader, name string) (*List, error) {
 // Name returns the name that the list was parsed under.
 func (l *List) Name() string { return l.name }
 
-// Bytes returns the list as a file. The caller must not change them.
-func (l *List) Bytes() []byte { return l.data }
+// Bytes returns the list as a file.
+func (l *List) Bytes() []byte { return slices.Clone(l.data) }
 
 // String returns the list's text in UTF-8.
 func (l *List) String() string { return l.text }
 
-// Entries returns the entries in the list's order. The caller must not change them.
-func (l *List) Entries() []Entry { return l.entries }
+// Len returns the number of entries.
+func (l *List) Len() int { return len(l.entries) }
+
+// Entries returns a copy of the entries, in the list's order.
+func (l *List) Entries() []Entry {
+	entries := slices.Clone(l.entries)
+	for i := range entries {
+		e := &entries[i]
+		e.Ceilings, e.Targets, e.Notes = slices.Clone(e.Ceilings), slices.Clone(e.Targets), slices.Clone(e.Notes)
+		for j := range e.Ceilings {
+			e.Ceilings[j].Metrics = slices.Clone(e.Ceilings[j].Metrics)
+		}
+	}
+	return entries
+}
 
 // Warnings returns what is probably not meant.
-func (l *List) Warnings() []Warning { return l.warnings }
+func (l *List) Warnings() []Warning { return slices.Clone(l.warnings) }
 
 // IsScript reports whether the list is a set in a Python script.
 func (l *List) IsScript() bool { return l.set != nil }

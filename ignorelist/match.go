@@ -45,10 +45,10 @@ func (m *matcher) trieFor(pattern string) *node {
 }
 
 // Match returns the indexes in [List.Entries] of the entries whose name fits the
-// symbol, in order. It leaves their conditions to the caller, who must not change
-// the result. It is safe for concurrent use.
+// symbol, in order. It leaves their conditions to the caller. It is safe for
+// concurrent use.
 func (l *List) Match(symbol string) []int {
-	matches := l.bySymbol[symbol]
+	matches := slices.Clone(l.bySymbol[symbol])
 	lead := mangled.Lead(symbol)
 	for _, t := range [...]struct {
 		root            *node
@@ -76,66 +76,4 @@ func (l *List) Covering(i int) []int {
 	}
 	pattern := compile(e.Name) // only a wildcard can take in a wildcard
 	return slices.Sorted(slices.Values(l.trieFor(pattern).match(pattern)))
-}
-
-// A node is a state in the trie of all patterns. Walking them together keeps the
-// cost of a name nearly independent of their number.
-type node struct {
-	labels  []byte
-	next    []*node
-	star    *node // after a wildcard
-	loops   bool  // this is such a node
-	entries []int // whose pattern ends here
-}
-
-func (n *node) isEmpty() bool { return n.next == nil && n.star == nil }
-
-func (n *node) add(pattern string, entry int) {
-	for _, c := range []byte(pattern) {
-		switch i := slices.Index(n.labels, c); {
-		case c == wildcard[0] && n.loops:
-		case c == wildcard[0]:
-			if n.star == nil {
-				n.star = &node{loops: true}
-			}
-			n = n.star
-		case i >= 0:
-			n = n.next[i]
-		default:
-			n.labels, n.next = append(n.labels, c), append(n.next, &node{})
-			n = n.next[len(n.next)-1]
-		}
-	}
-	n.entries = append(n.entries, entry)
-}
-
-// walk returns the states that text leads to.
-func (n *node) walk(text string) []*node {
-	// A state after a wildcard stays for good, and must be there only once.
-	var stars []*node
-	active, following := append(make([]*node, 0, 8), n), make([]*node, 0, 8)
-	for i := 0; ; i++ {
-		for _, state := range active {
-			if state.star != nil && !slices.Contains(stars, state.star) {
-				stars = append(stars, state.star)
-			}
-		}
-		if active = append(active, stars...); i == len(text) || len(active) == 0 {
-			return active
-		}
-		following = following[:0]
-		for _, state := range active {
-			if j := slices.Index(state.labels, text[i]); j >= 0 {
-				following = append(following, state.next[j])
-			}
-		}
-		active, following = following, active
-	}
-}
-
-func (n *node) match(text string) (entries []int) {
-	for _, state := range n.walk(text) {
-		entries = append(entries, state.entries...)
-	}
-	return entries
 }

@@ -82,8 +82,19 @@ func TestTrieAgreesWithRegexp(t *testing.T) {
 }
 
 func TestEntryForAHashedSymbolOutlivesTheHash(t *testing.T) {
-	l := parse(t, new(List).Line("_ZL5localPf.intern.9f86"))
+	l := parse(t, new(List).LineFor("_ZL5localPf.intern.9f86"))
 	if len(l.Match("_ZL5localPf.intern.0123")) != 1 || len(l.Match("_ZL5localPfPf.intern.9f86")) != 0 {
 		t.Errorf("got the entry %s", l)
+	}
+}
+
+func TestCallersCannotChangeAList(t *testing.T) {
+	const text = "k  vgpr_spill<=4  target=gfx908\n"
+	l := parse(t, text)
+	e := &l.Entries()[0]
+	e.Name, e.Targets[0], e.Ceilings[0].Metrics[0] = "other", "gfx942", 0
+	l.Bytes()[0], l.Match("k")[0] = 'x', 7
+	if got := l.Entries()[0].String() + "\n"; got != text || string(l.Bytes()) != text || l.Match("k")[0] != 0 {
+		t.Errorf("the list is now %q, or %q", got, l.Bytes())
 	}
 }

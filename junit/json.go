@@ -30,7 +30,7 @@ type testJSON struct {
 func (t Test) MarshalJSON() ([]byte, error) {
 	j := testJSON{
 		t.Suite, t.Class, t.Name, jsondoc.OrNull(t.Device), &t.Outcome, t.Flaky, jsondoc.OrNull(t.Message),
-		nil, t.Count, cmp.Or(t.Tier, Unmeasured), append([]string{}, t.Evidence...), t.Kernels,
+		nil, max(t.Count, 1), cmp.Or(t.Tier, Unmeasured), append([]string{}, t.Evidence...), t.Kernels,
 	}
 	if t.Seconds >= 0 {
 		j.Seconds = &t.Seconds

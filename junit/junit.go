@@ -21,7 +21,8 @@ import (
 // An Outcome is how a test ended. Later ones are worse.
 type Outcome uint8
 
-// The outcomes. Skipped includes disabled tests and expected failures.
+// The outcomes, to which none will be added. Skipped includes disabled tests and
+// expected failures.
 const (
 	Passed Outcome = iota
 	Skipped
@@ -31,7 +32,13 @@ const (
 
 var outcomeNames = []string{"passed", "skipped", "errored", "failed"}
 
-func (o Outcome) String() string { return outcomeNames[o] }
+// String returns the outcome's name.
+func (o Outcome) String() string {
+	if o > Failed {
+		return fmt.Sprintf("Outcome(%d)", uint8(o))
+	}
+	return outcomeNames[o]
+}
 
 // IsRed reports whether o is Errored or Failed.
 func (o Outcome) IsRed() bool { return o >= Errored }
@@ -85,7 +92,7 @@ type Test struct {
 	Message string  // why it did not pass: at most its first 4 KiB
 	Seconds float64 // negative if unknown
 	// Count is 1, but for a suite that gives only totals. Then it is how many of its
-	// tests had this outcome.
+	// tests had this outcome. Zero counts as 1.
 	Count int
 
 	Tier     Tier
@@ -110,7 +117,7 @@ func (t *Test) Title() string {
 type Counts [Failed + 1]int
 
 // Add counts t.
-func (c *Counts) Add(t *Test) { c[t.Outcome] += t.Count }
+func (c *Counts) Add(t *Test) { c[t.Outcome] += max(t.Count, 1) }
 
 // Total returns the number of tests.
 func (c Counts) Total() int { return c[Passed] + c[Skipped] + c.Red() }

@@ -48,7 +48,7 @@ func (m *Manifest) ReadFile(path string) error {
 	return m.Read(f, path)
 }
 
-// Read is like ReadFile.
+// Read is like [Manifest.ReadFile], for a stream. The name is used in errors only.
 func (m *Manifest) Read(r io.Reader, name string) error {
 	var head struct{ Version json.RawMessage }
 	var body struct {

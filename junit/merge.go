@@ -14,7 +14,7 @@ import (
 // A Merge joins reports into one. It keeps every suite, case, property, attribute and
 // line of output, so it holds them all in memory. The zero value is ready.
 type Merge struct {
-	Reader
+	Reader Reader // of each report
 	// Reruns makes a test of a later report replace the same test, on the same device,
 	// of an earlier one. Without it, both are results.
 	Reruns bool
@@ -33,7 +33,7 @@ func (m *Merge) Add(r io.Reader, name string) Notes {
 	p.tree, p.onCase = newTreeBuilder(), (*suite).add
 	loose := newElement("testsuite") // takes the cases that are in no suite
 	p.suite().node = loose
-	notes := m.parse(r, name, p, func(s *suite, hiddenFailure bool) {
+	notes := m.Reader.parse(r, name, p, func(s *suite, hiddenFailure bool) {
 		if hiddenFailure { // recomputing the totals would erase it
 			t := &s.tests[len(s.tests)-1]
 			s.node.add(newElement("testcase", "classname", t.Class, "name", t.Name).add(newElement("failure", "message", t.Message)))
@@ -74,7 +74,7 @@ func (m *Merge) top() *element {
 
 // annotate writes each test's tier and evidence into its cases.
 func (m *Merge) annotate(s *suite) {
-	for i := 0; m.Manifest != nil && i < len(s.attempts); i++ {
+	for i := 0; m.Reader.Manifest != nil && i < len(s.attempts); i++ {
 		t := &s.tests[i]
 		for _, a := range s.attempts[i] {
 			tier := a.node.property(tierProperty)
@@ -193,7 +193,7 @@ func (t *totals) add(other totals) {
 func (s *suite) totals() (own totals) {
 	for i := range s.tests {
 		t := &s.tests[i]
-		own.Add(t)
+		own.Counts[t.Outcome] += t.Count // 0 if a rerun replaced it
 		own.seconds += max(t.Seconds, 0)
 		if t.Outcome == Skipped && i < len(s.attempts) && s.attempts[i][0].disabled {
 			own.disabled += t.Count

@@ -180,3 +180,14 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestATestWithNoCountIsOne(t *testing.T) {
+	var counts Counts
+	var back Test
+	failed := Test{Name: "t", Outcome: Failed}
+	counts.Add(&failed)
+	data, _ := failed.MarshalJSON()
+	if err := back.UnmarshalJSON(data); err != nil || counts.Red() != 1 || back.Count != 1 {
+		t.Errorf("got %d red, and %+v, %v from JSON", counts.Red(), back, err)
+	}
+}

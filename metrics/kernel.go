@@ -57,7 +57,7 @@ func (k *Kernel) Set(m Metric, figure int) {
 		figure = Unknown
 	}
 	k.figures[m] = int32(figure + 1)
-	if k.Candidates(m) != nil {
+	if k.candidatesOf(m) != nil {
 		k.replaceCandidates(m, nil)
 	}
 	if k.ranges != nil {
@@ -122,8 +122,10 @@ func (k *Kernel) replaceCandidates(m Metric, figures []int) {
 }
 
 // Candidates returns the possible figures for m in ascending order, or nil if
-// m is not ambiguous. The caller must not change them.
-func (k *Kernel) Candidates(m Metric) []int {
+// m is not ambiguous.
+func (k *Kernel) Candidates(m Metric) []int { return slices.Clone(k.candidatesOf(m)) }
+
+func (k *Kernel) candidatesOf(m Metric) []int {
 	if k.candidates == nil {
 		return nil
 	}
@@ -140,7 +142,7 @@ func (k *Kernel) Bounds(m Metric) (least, most int) {
 	least, most = 0, Unbounded
 	if figure, ok := k.Get(m); ok {
 		least, most = figure, figure
-	} else if c := k.Candidates(m); c != nil && c[0] != Unknown {
+	} else if c := k.candidatesOf(m); c != nil && c[0] != Unknown {
 		least, most = c[0], c[len(c)-1]
 	} else if r := k.rangeOf(m); r.limit != 0 {
 		least, most = int(r.least), int(r.limit-1)
@@ -155,7 +157,7 @@ func (k *Kernel) Bounds(m Metric) (least, most int) {
 // one of its candidates.
 func (k *Kernel) MayHaveDynamicStack() bool {
 	figure, _ := k.Get(DynamicStack)
-	return figure == 1 || slices.Contains(k.Candidates(DynamicStack), 1)
+	return figure == 1 || slices.Contains(k.candidatesOf(DynamicStack), 1)
 }
 
 // IsNVIDIA reports whether the kernel is known to target an NVIDIA GPU.
@@ -175,7 +177,7 @@ func Compare(a, b *Kernel) int {
 	)
 	for m := Metric(0); c == 0 && m < numMetrics; m++ {
 		ra, rb := a.rangeOf(m), b.rangeOf(m)
-		c = cmp.Or(slices.Compare(a.Candidates(m), b.Candidates(m)), cmp.Compare(ra.least, rb.least), cmp.Compare(ra.limit, rb.limit))
+		c = cmp.Or(slices.Compare(a.candidatesOf(m), b.candidatesOf(m)), cmp.Compare(ra.least, rb.least), cmp.Compare(ra.limit, rb.limit))
 	}
 	return c
 }

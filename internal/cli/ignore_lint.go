@@ -57,9 +57,9 @@ func (o *lintOptions) run(s command.Streams, args []string) (int, error) {
 
 	write := func(w io.Writer, format string, _ render.Style) error {
 		if format == command.JSON {
-			return render.LintJSON(w, path, len(list.Entries()), problems, gaps, warnings)
+			return render.LintJSON(w, path, list.Len(), problems, gaps, warnings)
 		}
-		return render.Lint(w, path, len(list.Entries()), problems)
+		return render.Lint(w, path, list.Len(), problems)
 	}
 	err = o.output.WriteAll(s, write)
 	render.Problems(s.Err, warnings, gaps, command.StyleOf(s.Err))

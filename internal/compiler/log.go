@@ -39,15 +39,16 @@ func (l *Log) Add(line []byte) {
 		if string(m[1]) == "NVIDIA" {
 			family = "cuda "
 		}
-		l.configured = keep(l.configured, []string{family + string(m[2])})
+		l.configured = Add(l.configured, []string{family + string(m[2])})
 	} else if clangLine.Match(line) && !bytes.HasPrefix(line, []byte("Apple ")) {
-		l.banners = keep(l.banners, Clang(line))
+		l.banners = Add(l.banners, Clang(line))
 	} else if bytes.HasPrefix(line, []byte("Cuda ")) {
-		l.banners = keep(l.banners, CUDA(line))
+		l.banners = Add(l.banners, CUDA(line))
 	}
 }
 
-func keep(names, more []string) []string {
+// Add returns names with more, unless there are too many already.
+func Add(names, more []string) []string {
 	if len(names) >= most {
 		return names
 	}

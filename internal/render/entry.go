@@ -47,7 +47,7 @@ func writeLinesToAdd(w io.Writer, res *gate.Result, _ Style) bool {
 			fmt.Fprintf(w, "To accept a kernel, add its line to %s:\n", place)
 		}
 		seen[f.Kernel.Name] = true
-		fmt.Fprintf(w, "  %s\n", Text(list.Line(f.Kernel.Name)))
+		fmt.Fprintf(w, "  %s\n", Text(list.LineFor(f.Kernel.Name)))
 	}
 	return len(seen) > 0
 }

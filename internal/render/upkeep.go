@@ -23,9 +23,9 @@ func tally(o *upkeep.Outcome) string {
 			counts = append(counts, fmt.Sprint(n, " ", action))
 		}
 	}
-	size := words.Count(len(o.Before.Entries()), "{entry|entries}")
+	size := words.Count(o.Before.Len(), "{entry|entries}")
 	if o.Changed() {
-		size += fmt.Sprint(", now ", len(o.After.Entries()))
+		size += fmt.Sprint(", now ", o.After.Len())
 	} else {
 		counts = append([]string{"no change"}, counts...)
 	}
@@ -102,7 +102,7 @@ func ChangesJSON(w io.Writer, o *upkeep.Outcome) error {
 	doc := jsondoc.New(w)
 	doc.Field("list", o.Before.Name())
 	doc.Field("changed", o.Changed())
-	doc.Field("entries", len(o.After.Entries()))
+	doc.Field("entries", o.After.Len())
 	doc.Array("changes", len(o.Changes), func(i int) any {
 		c := &o.Changes[i]
 		return changeJSON{c.Action, c.Entry.Name, c.Entry.Readable(o.Enums), jsondoc.OrNull(upkeep.Conditions(&c.Entry)), jsondoc.OrNull(c.Why)}

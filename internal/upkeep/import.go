@@ -22,7 +22,7 @@ func (o *Outcome) Import(from *ignorelist.List) error {
 		if name := e.Readable(o.Enums); !e.Quoted && name != e.Name && from.IsScript() && !strings.HasPrefix(e.Comment, name) {
 			e.Comment = strings.TrimSuffix(name+": "+e.Comment, ": ")
 		}
-		edit.Insert = append(edit.Insert, ignorelist.Insertion{At: len(o.After.Entries()), Entry: e})
+		edit.Insert = append(edit.Insert, ignorelist.Insertion{At: o.After.Len(), Entry: e})
 		o.note(Added, e, "")
 	}
 	if err := o.apply(edit); err != nil {

@@ -24,16 +24,16 @@ func TestAssemblyAndRecordsAgree(t *testing.T) {
 	if err := errors.Join(assemblyErr, recordsErr); err != nil {
 		t.Fatal(err)
 	}
-	for i := range records {
-		records[i].Target = "gfx908"
-		records[i].Derive()
+	for i := range records.Kernels {
+		records.Kernels[i].Target = "gfx908"
+		records.Kernels[i].Derive()
 	}
 	want = slices.Repeat(want, 2)
-	if diff := cmp.Diff(want, testenv.DescribeAll(assembly)) + cmp.Diff(want, testenv.DescribeAll(records)); diff != "" {
+	if diff := cmp.Diff(want, testenv.DescribeAll(assembly.Kernels)) + cmp.Diff(want, testenv.DescribeAll(records.Kernels)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if assembly[0].OccupancyEstimated || records[0].Source != "src/small.hip:4" {
-		t.Errorf("got %+v and %+v", assembly[0], records[0])
+	if assembly.Kernels[0].OccupancyEstimated || records.Kernels[0].Source != "src/small.hip:4" {
+		t.Errorf("got %+v and %+v", assembly.Kernels[0], records.Kernels[0])
 	}
 }
 
@@ -42,8 +42,8 @@ func TestCutRecordsAreAnError(t *testing.T) {
 	whole, _ := ReadRecords(strings.NewReader(text), "k.yaml")
 	for size := range len(text) {
 		got, err := ReadRecords(strings.NewReader(text[:size]), "k.yaml")
-		if err == nil && !slices.Equal(testenv.DescribeAll(got), testenv.DescribeAll(whole[:len(got)])) {
-			t.Fatalf("%d bytes read as %q", size, testenv.DescribeAll(got))
+		if err == nil && !slices.Equal(testenv.DescribeAll(got.Kernels), testenv.DescribeAll(whole.Kernels[:len(got.Kernels)])) {
+			t.Fatalf("%d bytes read as %q", size, testenv.DescribeAll(got.Kernels))
 		}
 	}
 }
@@ -66,8 +66,9 @@ func TestKeysThatAreAbsentOrOddAreUnknown(t *testing.T) {
 func FuzzCodeObject(f *testing.F) {
 	f.Add([]byte(testenv.Sample(f, "amd/model.co")))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		kernels, _ := ReadCodeObject(bytes.NewReader(data), int64(len(data)))
-		checkSound(t, kernels)
+		if code, err := ReadCodeObject(bytes.NewReader(data), int64(len(data))); err == nil {
+			checkSound(t, code.Kernels)
+		}
 	})
 }
 
@@ -94,7 +95,7 @@ func FuzzText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		assembly, _ := ReadAssembly(strings.NewReader(text), "in")
 		records, _ := ReadRecords(strings.NewReader(text), "in")
-		checkSound(t, append(assembly, records...))
+		checkSound(t, append(assembly.Kernels, records.Kernels...))
 	})
 }
 

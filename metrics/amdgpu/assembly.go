@@ -15,19 +15,19 @@ import (
 //
 // An error is a [metrics.Gap] with the given name. The kernels of the modules
 // before it are returned too.
-func ReadAssembly(r io.Reader, name string) ([]metrics.Kernel, error) {
-	a := assembly{input: r, printed: map[string]printed{}}
+func ReadAssembly(r io.Reader, name string) (*Code, error) {
+	a := assembly{printed: map[string]printed{}}
 	err := eachLine(r, name, a.line)
 	if err == nil && a.needsMetadata {
 		err = metrics.Gap{Input: name, Cause: "the assembly is cut short: its metadata is missing or has no end"}
 	}
-	return a.kernels[:a.whole], err
+	return &Code{a.kernels[:a.whole], a.compilers}, err
 }
 
 type assembly struct {
-	input   io.Reader
-	kernels []metrics.Kernel
-	whole   int // how many belong to modules that have ended
+	kernels   []metrics.Kernel
+	whole     int      // how many belong to modules that have ended
+	compilers []string // of those
 
 	// The current module.
 	needsMetadata bool // it has a kernel, or comes from clang; a helper written by hand need have none
@@ -133,7 +133,6 @@ func (a *assembly) endModule() (cause string) {
 	}
 	a.origin.identify(a.idents)
 	a.origin.complete(module)
-	compiler.Tell(a.input, a.origin.compilers)
-	*a = assembly{input: a.input, kernels: a.kernels, whole: len(a.kernels), printed: map[string]printed{}}
+	*a = assembly{compilers: compiler.Add(a.compilers, a.origin.compilers), kernels: a.kernels, whole: len(a.kernels), printed: map[string]printed{}}
 	return ""
 }

@@ -21,17 +21,22 @@ import (
 	"sync"
 
 	"github.com/spillstat/spillstat/internal/binfile"
-	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics"
 )
+
+// Code is what a code object, assembly or an optimization record says.
+type Code struct {
+	Kernels   []metrics.Kernel // without device functions
+	Compilers []string         // that made it, such as "clang 22.1.8"; a record names none
+}
 
 // A library has hundreds of code objects, and their notes are garbage at once.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // ReadCodeObject returns the kernels of a code object of version 3 or later. It
 // reads only headers and notes. A code object can have no kernels.
-func ReadCodeObject(r io.ReaderAt, size int64) ([]metrics.Kernel, error) {
+func ReadCodeObject(r io.ReaderAt, size int64) (*Code, error) {
 	file := io.NewSectionReader(r, 0, size)
 	f, err := binfile.ELF(file)
 	if err != nil {
@@ -44,8 +49,6 @@ func ReadCodeObject(r io.ReaderAt, size int64) ([]metrics.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-
-	compiler.Tell(r, object.compilers)
 
 	buf := buffers.Get().(*[]byte)
 	defer buffers.Put(buf)
@@ -73,7 +76,7 @@ func ReadCodeObject(r io.ReaderAt, size int64) ([]metrics.Kernel, error) {
 	if !found {
 		return nil, errors.New("the code object has no metadata note: it is stripped, or older than version 3")
 	}
-	return kernels, nil
+	return &Code{kernels, object.compilers}, nil
 }
 
 // readOrigin finds the target in e_flags, for version 3, whose metadata names none.

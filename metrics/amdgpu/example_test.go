@@ -15,11 +15,11 @@ func ExampleReadCodeObject() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	kernels, err := amdgpu.ReadCodeObject(bytes.NewReader(data), int64(len(data)))
+	code, err := amdgpu.ReadCodeObject(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, k := range kernels {
+	for _, k := range code.Kernels {
 		if spilled, _ := k.Get(metrics.VGPRSpill); spilled > 0 {
 			fmt.Println(k.Name, k.Target, spilled)
 		}

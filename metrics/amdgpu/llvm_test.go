@@ -53,10 +53,13 @@ func TestTargetsAgreeWithLLVM(t *testing.T) {
 				if err := cmd.Run(); err != nil {
 					t.Fatalf("%v\n%.2000s", err, &log)
 				}
-				got, err := ReadCodeObject(bytes.NewReader(object.Bytes()), int64(object.Len()))
-				printed := remark.Read(&log, "log").Kernels
-				if err != nil || len(got) != 24 || len(printed) != 24 || got[0].Target != p.Name || object.Bytes()[48] != p.Mach {
-					t.Fatalf("error %v, %d and %d kernels, e_flags %#x", err, len(got), len(printed), object.Bytes()[48])
+				code, err := ReadCodeObject(bytes.NewReader(object.Bytes()), int64(object.Len()))
+				if err != nil {
+					t.Fatal(err)
+				}
+				got, printed := code.Kernels, remark.Read(&log, "log").Kernels
+				if len(got) != 24 || len(printed) != 24 || got[0].Target != p.Name || object.Bytes()[48] != p.Mach {
+					t.Fatalf("%d and %d kernels, e_flags %#x", len(got), len(printed), object.Bytes()[48])
 				}
 				for i := range got {
 					checkAgainstLog(t, &got[i], &printed[i], p.Family != nil)

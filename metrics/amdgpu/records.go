@@ -16,7 +16,7 @@ import (
 //
 // An error is a [metrics.Gap] with the given name. The kernels before it are
 // returned too.
-func ReadRecords(r io.Reader, name string) ([]metrics.Kernel, error) {
+func ReadRecords(r io.Reader, name string) (*Code, error) {
 	p := records{latest: map[string]int{}}
 	err := eachLine(r, name, p.line)
 	if err == nil && p.document.open {
@@ -34,7 +34,7 @@ func ReadRecords(r io.Reader, name string) ([]metrics.Kernel, error) {
 			err = metrics.Gap{Input: name, Cause: fmt.Sprintf("the records of %.200s are cut short: none gives %s", f.Name, alwaysRecorded[i])}
 		}
 	}
-	return kernels, err
+	return &Code{Kernels: kernels}, err
 }
 
 var recordMetrics = map[string]metrics.Metric{

@@ -102,7 +102,7 @@ func TestManyGapsAreCounted(t *testing.T) {
 
 func TestReadErrorIsAGap(t *testing.T) {
 	plain := testenv.Sample(t, "metrics.log")
-	log := Read(io.MultiReader(strings.NewReader(plain), iotest.ErrReader(errors.New("disk on fire"))), "log")
+	log := *Read(io.MultiReader(strings.NewReader(plain), iotest.ErrReader(errors.New("disk on fire"))), "log")
 	wantGap(t, log, strings.Count(plain, "\n")+1, "disk on fire")
 }
 
@@ -121,7 +121,7 @@ func TestLineLimit(t *testing.T) {
 	if log := readWhole(t, strings.Repeat("x", maxLineSize)+"\n"+plain); len(log.Kernels) != 6 {
 		t.Errorf("after a line at the limit: got %d kernels, want 6", len(log.Kernels))
 	}
-	log := Read(io.MultiReader(strings.NewReader(plain), endless('x')), "log")
+	log := *Read(io.MultiReader(strings.NewReader(plain), endless('x')), "log")
 	wantGap(t, log, strings.Count(plain, "\n")+1, "limit of 16 MiB")
 	if len(log.Kernels) != 6 {
 		t.Errorf("before a line over the limit: got %d kernels, want 6", len(log.Kernels))

@@ -8,7 +8,7 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-func readString(log string) Log { return Read(strings.NewReader(log), "log") }
+func readString(log string) Log { return *Read(strings.NewReader(log), "log") }
 
 func describeAll(log Log, withSource bool) []string {
 	var rows []string

@@ -57,8 +57,9 @@ type Log struct {
 //
 // If r fails, or the log has a line over 16 MiB or over ten million kernels,
 // Read stops, and returns the kernels so far and a gap that says why.
-func Read(r io.Reader, name string) Log {
-	return read(r, name, chunkSize, min(runtime.GOMAXPROCS(0), maxWorkers))
+func Read(r io.Reader, name string) *Log {
+	log := read(r, name, chunkSize, min(runtime.GOMAXPROCS(0), maxWorkers))
+	return &log
 }
 
 // read runs workers that each read a chunk, tokenize it while it is in their

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/internal/container"
 	"github.com/spillstat/spillstat/internal/filekind"
 	"github.com/spillstat/spillstat/metrics/amdgpu"
@@ -53,14 +52,13 @@ func (p place) binary(data *io.SectionReader) result {
 }
 
 func (p place) codeObject(data *io.SectionReader) result {
-	witness := &compiler.Witness{ReaderAt: data}
-	kernels, err := amdgpu.ReadCodeObject(witness, data.Size())
+	code, err := amdgpu.ReadCodeObject(data, data.Size())
 	if err != nil {
 		return p.failed(err)
 	}
 	r := p.nothing("the code object defines none", "")
-	r.add(found(fromBinary, kernels))
-	r.builtBy(witness.Names)
+	r.add(found(fromBinary, code.Kernels))
+	r.builtBy(code.Compilers)
 	r.compiled = true
 	return r
 }

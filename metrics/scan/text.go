@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/spillstat/spillstat/internal/compiler"
 	"github.com/spillstat/spillstat/internal/filekind"
 	"github.com/spillstat/spillstat/internal/textenc"
 	"github.com/spillstat/spillstat/junit"
@@ -34,9 +33,7 @@ func (p place) text(raw *bufio.Reader) result {
 	case filekind.IsJSON(head) && (!p.among || filekind.IsReport(head)):
 		r = p.stored(text)
 	case filekind.IsAssembly(head):
-		witness := &compiler.Witness{Reader: text}
-		r = p.written(fromAssembly, amdgpu.ReadAssembly, witness, "the assembly defines none")
-		r.builtBy(witness.Names)
+		r = p.written(fromAssembly, amdgpu.ReadAssembly, text, "the assembly defines none")
 	case filekind.IsRecords(head):
 		r = p.written(fromLog, amdgpu.ReadRecords, text, "no record is from the pass kernel-resource-usage")
 	case filekind.IsPTX(head):
@@ -89,10 +86,11 @@ func (p place) tests(raw io.Reader) result {
 }
 
 // written reads a file that clang wrote beside its output.
-func (p place) written(from source, read func(io.Reader, string) ([]metrics.Kernel, error), text io.Reader, whyEmpty string) result {
-	kernels, err := read(text, p.name)
+func (p place) written(from source, read func(io.Reader, string) (*amdgpu.Code, error), text io.Reader, whyEmpty string) result {
+	code, err := read(text, p.name)
 	r := p.nothing(whyEmpty, "")
-	if r.add(found(from, kernels)); err != nil {
+	r.add(found(from, code.Kernels))
+	if r.builtBy(code.Compilers); err != nil {
 		r.add(p.failed(err))
 	}
 	return r
