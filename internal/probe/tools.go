@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -141,7 +142,7 @@ func lookPath(names, folders []string) (string, error) {
 func (o *Options) run(ctx context.Context, timeout time.Duration, c supervise.Cmd) error {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	var log supervise.Tail
+	var log opening
 	c.Env, c.Locks, c.Stderr, c.Stdout = o.Env, o.Locks, &log, cmp.Or[io.Writer](c.Stdout, &log)
 	exit := supervise.Run(limited, c)
 	how := exit.String()
@@ -150,7 +151,17 @@ func (o *Options) run(ctx context.Context, timeout time.Duration, c supervise.Cm
 	} else if exit.Stopped && ctx.Err() == nil {
 		how = fmt.Sprint("timed out after ", timeout)
 	}
-	return fmt.Errorf("%s", strings.TrimSpace(how+"\n"+log.String()))
+	said, _, _ := strings.Cut(strings.ToValidUTF8(string(log), ""), "\nPC=0x") // Go's goroutines follow
+	return errors.New(strings.TrimSpace(how + "\n" + said))
+}
+
+// An opening keeps the start of a command's output, where a compiler's first error is.
+type opening []byte
+
+func (o *opening) Write(p []byte) (int, error) {
+	const size = 2000
+	*o = append(*o, p[:min(len(p), size-len(*o))]...)
+	return len(p), nil
 }
 
 // digest returns "" for a file that cannot be read.

@@ -23,6 +23,7 @@ var commands = []*command.Command{
 	&pickCommand,
 	&execCommand,
 	&kernelsCommand,
+	&probeCommand,
 	&lanesCommand,
 	&validateCommand,
 	command.Completion("spillrun"),
