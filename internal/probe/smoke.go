@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spillstat/spillstat/internal/backend"
 	"github.com/spillstat/spillstat/internal/gpu"
 	"github.com/spillstat/spillstat/internal/manifest"
 	"github.com/spillstat/spillstat/internal/runner"
@@ -91,7 +92,7 @@ func (s *smoke) sweep(ctx context.Context) error {
 		return err
 	}
 	s.source = cases[0]
-	s.source.Timeout = s.Timeout
+	s.source.Timeout, s.source.Backends = s.Timeout, []backend.Name{backend.HIP, backend.CUDA}
 	s.survey(ctx)
 
 	for i, target := range s.targets() {
@@ -112,10 +113,8 @@ func (s *smoke) sweep(ctx context.Context) error {
 			builds = append(builds, build{library, s.source})
 		}
 		outcome, message := s.launch(ctx, target, builds)
-		if s.conclude(ctx, runStep, target, outcome, message); ctx.Err() != nil {
-			break
-		}
-		if !slices.ContainsFunc(s.Tests[before:], func(t junit.Test) bool { return t.Outcome != junit.Skipped }) {
+		s.conclude(ctx, runStep, target, outcome, message)
+		if ctx.Err() == nil && !slices.ContainsFunc(s.Tests[before:], func(t junit.Test) bool { return t.Outcome != junit.Skipped }) {
 			s.Gaps = append(s.Gaps, metrics.Gap{Cause: "nothing was tested for " + target, Cure: "name a compiler with --toolchain, or a library with --lib"})
 		}
 	}
@@ -162,11 +161,12 @@ func (s *smoke) compileAtRunTime(ctx context.Context, target, library string) (j
 // outcomeOf returns the result of a run of one case. All that it needs is known to be there, so a
 // skip, as for a target that the compiler lacks, is red.
 func outcomeOf(r *runner.Result) (junit.Outcome, string) {
-	if len(r.Tests) == 0 {
+	switch {
+	case len(r.Tests) == 0:
 		return junit.Errored, "it gave no result"
-	} else if r.Tests[0].Outcome == junit.Skipped {
+	case r.Tests[0].Outcome == junit.Skipped:
 		return junit.Failed, r.Tests[0].Message
-	} else if r.Tests[0].Outcome == junit.Passed && len(r.Gaps) > 0 {
+	case r.Tests[0].Outcome == junit.Passed && len(r.Gaps) > 0:
 		return junit.Errored, r.Gaps[0].Cause
 	}
 	return r.Tests[0].Outcome, r.Tests[0].Message
