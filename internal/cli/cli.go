@@ -11,8 +11,10 @@ import (
 // Program is spillstat.
 var Program = command.Program{
 	Name: "spillstat", Overview: overview, Commands: commands,
-	SharedBy: "check", Shared: []string{"max", "min", "min-kernels", "ignore", "set", "target", "enums"},
-	Heirs: []string{"diff", "ignore add", "ignore prune", "ignore lint", "ignore sync"},
+	Shared: []command.Shared{{
+		Table: "check", Keys: []string{"max", "min", "min-kernels", "ignore", "set", "target", "enums"},
+		Commands: []string{"diff", "ignore add", "ignore prune", "ignore lint", "ignore sync"},
+	}},
 }
 
 var commands = []*command.Command{

@@ -41,10 +41,14 @@ type Program struct {
 	Overview string // its help, with %s for the list of commands
 	Commands []*Command
 
-	// In spillstat.toml, the Shared keys of the table SharedBy also hold for the Heirs: commands
-	// that would otherwise disagree with it.
-	SharedBy      string
-	Shared, Heirs []string
+	Shared []Shared
+}
+
+// Shared names keys of one table of spillstat.toml that also hold for other commands, which
+// would otherwise disagree with it.
+type Shared struct {
+	Table          string
+	Keys, Commands []string
 }
 
 // A Command is one row of the table that routing and help work from.

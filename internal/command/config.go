@@ -65,10 +65,12 @@ func (p *Program) Configure(flags *pflag.FlagSet, f *config.File) error {
 			return err
 		}
 	}
-	for _, key := range p.Shared {
-		if flag := flags.Lookup(key); flag != nil && f.Table(own)[key] == nil && slices.Contains(p.Heirs, flags.Name()) {
-			if err := apply(flag, f, p.SharedBy); err != nil {
-				return err
+	for _, shared := range p.Shared {
+		for _, key := range shared.Keys {
+			if flag := flags.Lookup(key); flag != nil && f.Table(own)[key] == nil && slices.Contains(shared.Commands, flags.Name()) {
+				if err := apply(flag, f, shared.Table); err != nil {
+					return err
+				}
 			}
 		}
 	}

@@ -12,7 +12,10 @@ import (
 
 var program = command.Program{
 	Name: "spillrun", Overview: overview,
-	SharedBy: "lanes", Shared: []string{"toolchain", "target", "rules", "lib", "rocm", "lock-dir"}, Heirs: []string{"probe", "validate"},
+	Shared: []command.Shared{
+		{Table: "lanes", Keys: []string{"toolchain", "target", "rules"}, Commands: []string{"probe", "validate"}},
+		{Table: "lanes", Keys: []string{"lib", "rocm", "lock-dir"}, Commands: []string{"probe", "validate", "gpus", "pick", "exec", "kernels"}},
+	},
 }
 
 // Some commands refer to the program, so its table cannot be part of its initializer.

@@ -82,10 +82,10 @@ func (c *child) serve() error {
 	if c.Case == nil {
 		c.Devices, err = rt.Devices()
 		for i := range c.Devices {
-			if err := checkClaim(c.Devices[i]); err != nil && len(c.Devices) == 1 {
-				return err
-			} else if err != nil {
-				c.Devices[i].Problem = err.Error()
+			if err := checkClaim(c.Devices[i]); err != nil {
+				if c.Devices[i].Problem = err.Error(); len(c.Devices) == 1 {
+					return err
+				}
 			}
 		}
 		return err
