@@ -7,11 +7,9 @@
 package report
 
 import (
-	"cmp"
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/jsondoc"
@@ -70,45 +68,4 @@ func (r *Report) Add(other *Report) {
 			r.Warnings = append(r.Warnings, warning)
 		}
 	}
-}
-
-// Sorted returns a copy in the order for storing. That depends on no order of the
-// inputs, so a stored report changes only where the build did.
-func (r *Report) Sorted() *Report {
-	s := *r
-	s.Kernels = sorted(r.Kernels, func(a, b metrics.Kernel) int { return metrics.Compare(&a, &b) })
-	s.Tests = sorted(r.Tests, func(a, b junit.Test) int {
-		return cmp.Or(
-			strings.Compare(a.Suite, b.Suite), strings.Compare(a.Class, b.Class), strings.Compare(a.Name, b.Name), strings.Compare(a.Device, b.Device),
-			cmp.Compare(a.Outcome, b.Outcome), strings.Compare(a.Message, b.Message), cmp.Compare(a.Seconds, b.Seconds),
-			cmp.Compare(a.Count, b.Count), cmp.Compare(a.Tier, b.Tier), slices.Compare(a.Evidence, b.Evidence), slices.Compare(a.Kernels, b.Kernels), compareBools(a.Flaky, b.Flaky),
-		)
-	})
-	s.Timings = sorted(r.Timings, func(a, b Timing) int {
-		return cmp.Or(
-			strings.Compare(a.Name, b.Name), strings.Compare(a.Device, b.Device), cmp.Compare(a.Median, b.Median),
-			strings.Compare(a.Kernel, b.Kernel), strings.Compare(a.Target, b.Target), cmp.Compare(a.Spread, b.Spread), cmp.Compare(a.Deviation, b.Deviation), cmp.Compare(a.Samples, b.Samples),
-			compareBools(a.OnCPU, b.OnCPU), compareBools(a.Converged, b.Converged), compareBools(a.ColdCache, b.ColdCache),
-		)
-	})
-	s.Gaps = sorted(r.Gaps, func(a, b metrics.Gap) int {
-		return cmp.Or(strings.Compare(a.Input, b.Input), cmp.Compare(a.Line, b.Line), strings.Compare(a.Cause, b.Cause), strings.Compare(a.Cure, b.Cure))
-	})
-	s.Warnings = sorted(r.Warnings, strings.Compare)
-	return &s
-}
-
-func compareBools(a, b bool) int {
-	if a == b {
-		return 0
-	} else if a {
-		return 1
-	}
-	return -1
-}
-
-func sorted[T any](values []T, order func(a, b T) int) []T {
-	values = slices.Clone(values)
-	slices.SortStableFunc(values, order)
-	return values
 }
