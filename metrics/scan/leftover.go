@@ -30,7 +30,8 @@ func (p place) fileName() string {
 // isBlankBinary reports whether a binary was created and never written: it is empty,
 // or has zeros, or ends within its magic number.
 func (p place) isBlankBinary(head []byte) bool {
-	return p.among && strings.HasPrefix(elf.ELFMAG, string(bytes.TrimRight(head, "\x00"))) && binaryName.MatchString(p.fileName())
+	written := bytes.TrimRight(head, "\x00")
+	return p.among && len(written) <= len(elf.ELFMAG) && string(written) == elf.ELFMAG[:len(written)] && binaryName.MatchString(p.fileName())
 }
 
 func (p place) blankBinary() result {
