@@ -159,7 +159,8 @@ func (l *Lane) firstMistake() (key, problem string) {
 		wrong        bool
 		key, problem string
 	}{
-		{!laneName.MatchString(l.Name) || l.Name == "all", "name", `a lane needs a name of letters, digits, - and _, other than "all"`},
+		{!laneName.MatchString(l.Name), "name", "a lane needs a name of up to 64 ASCII letters, digits, dots, - and _"},
+		{slices.Contains([]string{"all", "setup", "environment"}, l.Name), "name", fmt.Sprintf("the name %q is reserved", l.Name)},
 		{!slices.Contains(kinds, l.Kind), "kind", "kind must be one of " + fmt.Sprint(kinds) + suggest.Hint(l.Kind, kinds)},
 		{!l.Tier.Valid(), "tier", "tier must be one of " + fmt.Sprint(junit.Tiers())},
 		{l.Floor != "" && !l.Floor.Valid(), "floor", "floor must be one of " + fmt.Sprint(junit.Tiers())},
@@ -170,6 +171,7 @@ func (l *Lane) firstMistake() (key, problem string) {
 		{l.Kind != Kernels && (l.Manifest != "" || l.CompileOnly), "kind", `manifest and compile_only are for kind = "kernels"`},
 		{l.Kind != Spills && (l.Inputs != nil || l.Rules != nil || l.Ignore != nil || l.Baseline != ""), "kind", `inputs, max, min, ignore and baseline are for kind = "spills"`},
 		{l.Kind != Kernels && l.Run == "" && l.Inputs == nil, "run", "the lane needs a command in run"},
+		{l.Floor != "" && !hasReport && l.Kind != Rows, "floor", `floor is for kind = "junit", "pytest" and "rows"; other lanes take tier`},
 		{l.Report != "" && !hasReport, "report", `report is for kind = "junit" and "pytest"`},
 		{l.Each != nil && (len(l.Each) == 0 || l.Run == "" || l.Kind == Spills), "each", "each needs items, and a command that gives test results"},
 	} {

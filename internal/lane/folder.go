@@ -23,7 +23,7 @@ func Claim(ctx context.Context, dir string, wait time.Duration, waiting func()) 
 		return nil, err
 	}
 	entries, err := os.ReadDir(dir)
-	if _, markErr := os.Stat(filepath.Join(dir, marker)); err == nil && markErr != nil && len(entries) > 0 {
+	if mark, markErr := os.Stat(filepath.Join(dir, marker)); err == nil && (markErr != nil || mark.IsDir()) && len(entries) > 0 {
 		err = fmt.Errorf("%s is not empty, and spillrun did not make it; give another folder with --work", dir)
 	}
 	if err != nil {

@@ -45,6 +45,8 @@ func (j *job) kernels(ctx context.Context, _ string) {
 	for _, t := range res.Tests {
 		if t.Class = j.Name; j.CompileOnly {
 			t.Name += " [" + t.Device + "]"
+		} else if t.Outcome == junit.Passed && j.Lane.GPU == true && t.Kernels == nil {
+			t.Outcome, t.Tier, t.Message = junit.Skipped, junit.Unmeasured, "the lane needs a GPU, and the case ran on "+t.Device
 		} else if t.Outcome == junit.Passed {
 			t.Message = "on " + t.Device
 		}
@@ -58,6 +60,10 @@ func (j *job) kernels(ctx context.Context, _ string) {
 // spills checks the lane's inputs, or else what its command printed. It gives a row for each
 // kernel that does not pass, and one for all the rest.
 func (j *job) spills(ctx context.Context, _ string) {
+	if err := j.readPolicy(); err != nil {
+		j.fault(NotSetUp, j.Name+"-rules", junit.Harness, "%v", err)
+		return
+	}
 	var out outcome
 	if j.Lane.Run != "" {
 		var ended bool
@@ -71,10 +77,6 @@ func (j *job) spills(ctx context.Context, _ string) {
 	paths := []string{input.Stdin}
 	if j.Inputs != nil {
 		paths = j.paths(j.Inputs)
-	}
-	if err := j.readPolicy(); err != nil {
-		j.fault(NotSetUp, j.Name+"-rules", junit.Harness, "%v", err)
-		return
 	}
 	build := input.Load(new(scan.Scanner), paths, out.output, j.Lane.Targets)
 	res := gate.Check(build, j.res.Policy)

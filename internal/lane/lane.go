@@ -59,6 +59,7 @@ const (
 	NoDevice         // it needs a GPU, and did not run
 	NotSetUp         // a step of its set-up failed
 	Broken           // it hung or crashed, or gave too few results
+	Lost             // the host could not start a command, or lost its supervisor
 )
 
 // A Result is what one lane gave. Each test is one row.
@@ -70,6 +71,7 @@ type Result struct {
 	Log     string
 	Status  *int // of its command, if that exited
 
+	IsSetUp   bool     // every step of its set-up passed
 	OnGPU     bool     // a GPU was visible to it
 	Launched  []string // kernels that were seen to launch
 	Libraries []backend.Library
@@ -109,12 +111,13 @@ type job struct {
 	env       []string
 	locks     []*os.File
 	log       *os.File
+	read      map[string]stamp // the reports of earlier items
 }
 
 // Run runs a lane to its end, or to that of ctx.
 func (r *Runner) Run(ctx context.Context, l *config.Lane) *Result {
 	began := time.Now()
-	j := &job{Runner: r, Lane: l, res: &Result{Lane: l, Log: filepath.Join(r.Logs, l.Name+".log")}, work: filepath.Join(r.Work, l.Name)}
+	j := &job{Runner: r, Lane: l, res: &Result{Lane: l, Log: filepath.Join(r.Logs, l.Name+".log")}, work: filepath.Join(r.Work, l.Name), read: map[string]stamp{}}
 	err := errors.Join(os.MkdirAll(j.work, 0o777), os.MkdirAll(r.Logs, 0o777))
 	if err == nil {
 		j.log, err = os.OpenFile(j.res.Log, os.O_RDWR|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
@@ -132,6 +135,9 @@ func (r *Runner) Run(ctx context.Context, l *config.Lane) *Result {
 			j.collect(ctx)
 			j.checkCoverage()
 		}
+	}
+	if n := len(j.res.Tests); ctx.Err() != nil && n > 0 && j.res.Tests[n-1].Class == SetupGroup {
+		j.res.Tests[n-1].Tier = junit.Harness // an interruption says nothing of the compiler
 	}
 	j.res.Seconds = time.Since(began).Seconds()
 	return j.res
@@ -183,6 +189,10 @@ func (j *job) prepare(ctx context.Context) bool {
 	j.setenv(own...)
 	j.dir = j.Source
 	j.dir = j.path(j.Dir)
+	if info, err := os.Stat(j.dir); err != nil || !info.IsDir() {
+		j.fault(NotSetUp, j.Name+"-dir", junit.Harness, "there is no folder %s", cmp.Or(j.Dir, j.dir))
+		return false
+	}
 	return true
 }
 
@@ -195,11 +205,15 @@ func (j *job) targets() []string {
 
 func (j *job) setUp(ctx context.Context) bool {
 	for _, step := range j.Setup {
-		if out := j.shell(ctx, step.Run, nil); !out.OK() {
+		if out := j.shell(ctx, step.Run, nil); out.Problem != "" {
+			j.fault(Lost, j.Name+"-"+step.Name, junit.Harness, "%s", out.explain("the step"))
+			return false
+		} else if !out.OK() {
 			j.fault(NotSetUp, j.Name+"-"+step.Name, step.Tier, "%s", out.explain("the step"))
 			return false
 		}
 	}
+	j.res.IsSetUp = true
 	return true
 }
 

@@ -88,7 +88,7 @@ func (s *Session) prepare(ctx context.Context, lock *os.File, lanes []config.Lan
 		return nil
 	}
 	r.Source, r.Work, r.Logs, r.Echo = s.Source, filepath.Join(s.Work, "lanes"), filepath.Join(s.Work, "logs"), s.Echo
-	if s.Toolchain != nil || slices.ContainsFunc(lanes, func(l config.Lane) bool { return l.Tools != nil }) {
+	if s.Toolchain != "" || slices.ContainsFunc(lanes, func(l config.Lane) bool { return l.Tools != nil }) {
 		tools := s.Tools(ctx, r, lanes)
 		s.Probed(tools)
 		for _, tool := range tools {

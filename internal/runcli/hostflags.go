@@ -3,12 +3,11 @@
 package runcli
 
 import (
+	"bytes"
 	"io"
-	"os"
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/lane"
-	"github.com/spillstat/spillstat/internal/toolchain"
 	"github.com/spillstat/spillstat/junit"
 )
 
@@ -16,28 +15,31 @@ import (
 type hostFlags struct {
 	gpuFlags
 	host    lane.Host
+	rules   string
 	verbose bool
 }
 
 func (f *hostFlags) declare(flags *pflag.FlagSet) {
 	h := &f.host
-	flags.Func("toolchain", "build with the toolchain in `DIR`, and refuse a compiler or runtime from elsewhere", func(dir string) (err error) {
-		h.Toolchain, err = toolchain.Open(dir)
-		return err
-	})
+	flags.StringVar(&h.Toolchain, "toolchain", "", "build with the toolchain in `DIR`, and refuse a compiler or runtime from elsewhere")
 	declareTargets(flags, &h.Targets, "give lanes `TARGET`, such as gfx90a,gfx942")
-	flags.Func("rules", "score skips by `FILE`; spillstat junit rules prints the default", func(path string) error {
-		file, err := os.Open(path)
-		if err == nil {
-			defer file.Close()
-			h.Converter.Rules, err = junit.ReadRules(file, path)
-		}
-		return err
-	})
+	flags.StringVar(&f.rules, "rules", "", "score skips by `FILE`; spillstat junit rules prints the default")
 	flags.StringVar(&h.Converter.Flavor, "toolchain-flavor", "", "take datalayout drift under another IR `FLAVOR` for no verdict")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "copy the lanes' logs to standard error")
 	declareLibraries(flags, &h.Libraries)
 	f.gpuFlags.declare(flags)
+}
+
+// readRules reads the file of --rules, if there is one, with read.
+func (f *hostFlags) readRules(read func(path string) ([]byte, error)) error {
+	if f.rules == "" {
+		return nil
+	}
+	text, err := read(f.rules)
+	if err == nil {
+		f.host.Converter.Rules, err = junit.ReadRules(bytes.NewReader(text), f.rules)
+	}
+	return err
 }
 
 // resolve returns the host, and where to echo logs.

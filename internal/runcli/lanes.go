@@ -5,8 +5,10 @@ package runcli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -69,7 +71,7 @@ func (o *lanesOptions) load(names []string) (lanes []config.Lane, err error) {
 	if err == nil && len(lanes) == 0 {
 		err = f.Errorf("", "it has no [[lane]]")
 	}
-	if err := cmp.Or(err, program.Configure(o.flags, f), o.output.Validate([]string{f.Name})); err != nil {
+	if err := cmp.Or(err, program.Configure(o.flags, f), o.output.Validate([]string{f.Name}), o.readRules(os.ReadFile)); err != nil {
 		return nil, err
 	}
 	if o.session.Source, err = filepath.Abs(f.Dir); err == nil {
@@ -81,6 +83,9 @@ func (o *lanesOptions) load(names []string) (lanes []config.Lane, err error) {
 func (o *lanesOptions) run(s command.Streams, names []string) (int, error) {
 	lanes, err := o.load(names)
 	if err != nil {
+		if !o.list && o.output.Validate([]string{o.flags.Lookup("config").Value.String(), config.Find()}) == nil {
+			err = errors.Join(err, o.output.RemoveFiles()) // or they would be taken for this run's
+		}
 		return 0, err
 	}
 	if o.list {

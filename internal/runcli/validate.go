@@ -68,14 +68,17 @@ type validateOptions struct {
 }
 
 func (o *validateOptions) run(s command.Streams, args []string) (int, error) {
-	if (o.patch == "") == (o.head == "") || len(args) > 0 {
-		return 0, command.Usagef("give either --patch FILE or --head REF")
-	}
 	// An old report goes first, so that no way of failing leaves an earlier PASS.
 	if err := o.output.Validate([]string{o.patch}); err != nil {
 		return 0, err
 	}
-	if err := cmp.Or(o.output.RemoveFiles(), o.readPatch(s.In)); err != nil {
+	if err := o.output.RemoveFiles(); err != nil {
+		return 0, err
+	}
+	if (o.patch == "") == (o.head == "") || len(args) > 0 {
+		return 0, command.Usagef("give either --patch FILE or --head REF")
+	}
+	if err := o.readPatch(s.In); err != nil {
 		return 0, err
 	}
 	ctx, release := supervise.Interruptible()
@@ -166,6 +169,15 @@ func (o *validateOptions) configure(ctx context.Context) (err error) {
 		if r.Lanes, err = f.Lanes(o.lanes...); err != nil {
 			return err
 		}
+	} else if o.lanes != nil {
+		return command.Usagef("--lane needs a %s in the base, or --config FILE", config.FileName)
+	}
+	read := os.ReadFile
+	if !o.flags.Changed("config") && !o.flags.Changed("rules") { // the work tree may hold the patch
+		read = func(path string) ([]byte, error) { return r.Repo.ReadAt(ctx, r.Base, path) }
+	}
+	if err := o.readRules(read); err != nil {
+		return err
 	}
 	for i, script := range o.tests {
 		l := config.Lane{Name: fmt.Sprint("test.", i+1), Run: script, GPU: config.Optional, Launches: true}

@@ -4,9 +4,11 @@ package validate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -63,12 +65,12 @@ func (v *run) merge(ctx context.Context) (err error) {
 func (v *run) mergeCommit(ctx context.Context) error {
 	_, err := v.head.tree.git(ctx, nil, "merge", "--quiet", "--no-edit", "--ff", "--no-verify-signatures", v.Head)
 	if err == nil {
-		return nil
+		return v.head.tree.checkWhole(ctx)
 	}
 	if unmerged, _ := v.head.tree.line(ctx, "diff-files", "--name-only", "--diff-filter=U"); unmerged != "" {
 		return conflict{fmt.Errorf("it conflicts in %s", strings.Join(slices.Compact(strings.Split(unmerged, "\n")), ", "))}
 	}
-	return fmt.Errorf("the head cannot be merged, perhaps because the clone is shallow: %w", err)
+	return fmt.Errorf("the head cannot be merged, perhaps because the clone is shallow or partial: %w", err)
 }
 
 // applyPatch tries the patch as it is, and then as it was before an editor or a shell saved it.
@@ -76,14 +78,26 @@ func (v *run) applyPatch(ctx context.Context) error {
 	tree, decoded := v.head.tree, textenc.DecodeBytes(v.Patch)
 	var failure error
 	for _, patch := range slices.CompactFunc([][]byte{v.Patch, decoded, bytes.ReplaceAll(decoded, []byte("\r\n"), []byte("\n"))}, bytes.Equal) {
-		if _, err := tree.git(ctx, patch, "apply", "--numstat"); err != nil {
-			if failure == nil {
-				failure = fmt.Errorf("the file is no patch: %w", err)
-			}
+		apply := []string{"apply", "--whitespace=nowarn"}
+		if names := gitHeader.FindSubmatch(patch); names != nil && hasNoPrefix(string(names[1])) {
+			apply = append(apply, "-p0")
+		}
+		try := func(args ...string) error {
+			_, err := tree.git(ctx, patch, slices.Concat(apply, args)...)
+			return err
+		}
+		if err := try("--numstat"); err != nil {
+			failure = cmp.Or(failure, fmt.Errorf("the file is no patch: %w", err))
 			continue
 		}
+		// As from git diff --relative, its paths may count from the working folder.
+		lacksFile := func(err error) bool { return strings.Contains(fmt.Sprint(err), "does not exist in index") }
+		below := "--directory=" + v.Request.Repo.Prefix
+		if v.Request.Repo.Prefix != "." && lacksFile(try("--check", "--index")) && !lacksFile(try("--check", "--index", below)) {
+			apply = append(apply, below)
+		}
 		for _, how := range []string{"--index", "--3way"} {
-			_, err := tree.git(ctx, patch, "apply", "--whitespace=nowarn", how)
+			err := try(how)
 			if err == nil {
 				_, err = tree.git(ctx, nil, "commit", "--quiet", "--allow-empty", "--message=The patch under test")
 				return err
@@ -95,9 +109,17 @@ func (v *run) applyPatch(ctx context.Context) error {
 				failure = conflict{err}
 			}
 		}
-		if _, err := tree.git(ctx, patch, "apply", "--check", "--reverse"); err == nil {
+		if try("--check", "--reverse") == nil {
 			return errors.New("the base has the patch already; give an earlier --base")
 		}
 	}
 	return failure
+}
+
+var gitHeader = regexp.MustCompile(`(?m)^diff --git ([^\r\n]+)`)
+
+// hasNoPrefix reports whether a header's two names are the same, as under diff.noprefix.
+func hasNoPrefix(names string) bool {
+	half := names[:len(names)/2]
+	return names == half+" "+half
 }

@@ -3,6 +3,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -14,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/config"
-	"github.com/spillstat/spillstat/internal/manifest"
 	"github.com/spillstat/spillstat/internal/validation"
 	"github.com/spillstat/spillstat/internal/words"
 )
@@ -28,14 +28,14 @@ func (v *run) testPolicy(ctx context.Context) error {
 	manifests := map[string]bool{}
 	for i := range v.Lanes {
 		if l := &v.Lanes[i]; l.Manifest != "" {
-			manifests[path.Join(v.Dir, l.Dir, l.Manifest)] = true
+			manifests[v.fromRoot(l, l.Manifest)] = true
 		}
 	}
 	var widened []string
 	tests := 0
 	for _, name := range slices.Sorted(maps.Keys(v.changed)) {
 		if path.Base(name) == config.FileName {
-			v.Find(validation.Note, stage, "the patch changes %s, which has no effect on this run", name)
+			v.Find(validation.Note, stage, "the patch changes %s; this run took its lanes from %s", name, cmp.Or(v.Config, "the command line"))
 		}
 		if !manifests[name] && !matchesAny(usualTestPaths, "/"+name) && !matchesAny(v.TestPaths, name) {
 			continue
@@ -43,13 +43,20 @@ func (v *run) testPolicy(ctx context.Context) error {
 		if tests++; v.changed[name] != "M" {
 			continue
 		}
-		patch, err := v.head.tree.git(ctx, nil, "diff-tree", "-r", "--patch", "--unified=0", v.Base, "HEAD", "--", ":(literal)"+name)
+		patch, err := v.head.tree.git(ctx, nil, "diff-tree", "-r", "--patch", "--text", "--unified=0", v.Base, "HEAD", "--", ":(literal)"+name)
 		if err != nil {
 			return err
 		}
 		wider, disabled := weakenings(patch)
 		if manifests[name] {
-			wider = widerCases(filepath.Join(v.base.tree.Root, name), filepath.Join(v.head.tree.Root, name))
+			var unchecked, altered []string
+			wider, unchecked, altered = compareCases(filepath.Join(v.base.tree.Root, name), filepath.Join(v.head.tree.Root, name))
+			for _, what := range unchecked {
+				v.Find(validation.ShouldFix, stage, "the patch no longer checks %s in %s", what, name)
+			}
+			for _, what := range altered {
+				v.Find(validation.Note, stage, "the patch changes what is expected of %s in %s", what, name)
+			}
 		}
 		for _, how := range wider {
 			widened = append(widened, name+": "+how)
@@ -114,27 +121,4 @@ func weakenings(patch string) (wider []string, disabled int) {
 		}
 	}
 	return wider, disabled
-}
-
-// widerCases compares two manifests as the runner reads them. One that cannot be read fails its lane.
-func widerCases(basePath, headPath string) (wider []string) {
-	base, _ := manifest.Load(basePath)
-	head, _ := manifest.Load(headPath)
-	before := map[string][]manifest.Arg{}
-	for _, c := range base {
-		before[c.Name] = c.Args
-	}
-	for _, c := range head {
-		for _, a := range c.Args {
-			i := slices.IndexFunc(before[c.Name], func(b manifest.Arg) bool { return b.Name == a.Name })
-			if i < 0 || a.Count == 0 || a.Expect == nil && c.Reference == nil {
-				continue
-			}
-			if was, is := before[c.Name][i].Tolerance, a.Tolerance; is.Absolute > was.Absolute || is.Relative > was.Relative {
-				wider = append(wider, fmt.Sprintf("%s from atol %g and rtol %g to %g and %g", c.Name, was.Absolute, was.Relative, is.Absolute, is.Relative))
-				break
-			}
-		}
-	}
-	return wider
 }

@@ -5,6 +5,7 @@ package validate
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -26,16 +27,25 @@ func TestWeakenings(t *testing.T) {
 	}
 }
 
-func TestWiderCases(t *testing.T) {
+func TestCompareCases(t *testing.T) {
 	t.Chdir(t.TempDir())
-	const manifest = "[[case]]\nsource = 'k.cl'\nkernel = 'k'\nargs = [{ type = 'f32', count = 1, expect = 0 }]\n"
-	for name, text := range map[string]string{"k.cl": "", "base": manifest, "head": "[defaults]\nrtol = 0.5\n" + manifest} {
+	const manifest = "[[case]]\nsource = 'k.cl'\nkernel = 'k'\nargs = [{ name = 'y', type = 'f32', count = 1, expect = 0 }]\n"
+	for name, text := range map[string]string{"k.cl": "", "base": manifest, "head": "[defaults]\nrtol = 0.5\n" + manifest,
+		"other": strings.Replace(manifest, "expect = 0", "expect = 1", 1), "none": strings.Replace(manifest, "expect = 0", "fill = 0", 1)} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if got := fmt.Sprint(widerCases("base", "head"), widerCases("head", "base")); got != "[k from atol 0 and rtol 0 to 0 and 0.5] []" {
-		t.Error(got)
+	for pair, want := range map[[2]string]string{
+		{"base", "head"}:  "[k from atol 0 and rtol 0 to 0 and 0.5] [] []",
+		{"head", "base"}:  "[] [] []",
+		{"base", "none"}:  "[] [y of k] []",
+		{"none", "head"}:  "[] [] []",
+		{"base", "other"}: "[] [] [y of k]",
+	} {
+		if got := fmt.Sprint(compareCases(pair[0], pair[1])); got != want {
+			t.Errorf("%s: got %s, want %s", pair, got, want)
+		}
 	}
 }
 

@@ -86,6 +86,25 @@ func (r *Repo) Config(ctx context.Context, commit string) (_ *config.File, dir s
 	}
 }
 
+// ReadAt returns a file as a commit has it. One outside the repository is read as it is.
+func (r *Repo) ReadAt(ctx context.Context, commit, file string) ([]byte, error) {
+	inside, err := filepath.Rel(r.Root, file)
+	if err != nil || !filepath.IsLocal(inside) {
+		return os.ReadFile(file)
+	}
+	text, err := r.git(ctx, nil, "cat-file", "blob", commit+":"+inside)
+	return []byte(text), err
+}
+
+// checkWhole fails if a scratch tree lacks a file: git checks out what it can, and exits 0.
+func (r *Repo) checkWhole(ctx context.Context) error {
+	missing, err := r.line(ctx, "ls-files", "--deleted")
+	if err == nil && missing != "" {
+		err = fmt.Errorf("this clone lacks the content of %s; clone without --filter", firstLine(missing))
+	}
+	return err
+}
+
 // checkOut makes a work tree of a commit in the scratch folder. Unlike one from git worktree, it
 // has a repository of its own, which borrows the user's objects. So it leaves no entry in theirs,
 // and what a test does to its refs, stash or settings stays in it.
@@ -119,5 +138,8 @@ func (r *Repo) checkOut(ctx context.Context, s *scratch, name, commit string) (*
 			_, err = tree.git(ctx, nil, args...)
 		}
 	}
-	return tree, err
+	if err != nil {
+		return nil, err
+	}
+	return tree, tree.checkWhole(ctx)
 }

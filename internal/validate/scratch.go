@@ -31,6 +31,9 @@ func newScratch() (*scratch, error) {
 	if err == nil {
 		dir, err = filepath.Abs(dir)
 	}
+	if err == nil { // as commands will see it
+		dir, err = filepath.EvalSymlinks(dir)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -91,42 +90,26 @@ func (v *run) runSides(ctx context.Context) error {
 	for _, s := range []*side{&v.base, &v.head} {
 		for i := 0; i < len(v.Lanes) && ctx.Err() == nil; i++ {
 			v.Say(s.name + ": " + v.Lanes[i].Name)
-			s.results = append(s.results, s.runner.Run(ctx, &v.Lanes[i]))
+			s.results = append(s.results, s.unroot(s.runner.Run(ctx, &v.Lanes[i])))
 		}
 	}
 	for i := 0; i < len(v.Lanes) && ctx.Err() == nil; i++ {
-		_, tests := v.base.results[i].Counts()
 		touched := v.touchedBy(&v.Lanes[i])
-		v.isNew[v.Lanes[i].Name] = touched == "pr-added" && v.base.results[i].Trouble != lane.NoDevice && tests.Total() == tests.Red()
+		v.isNew[v.Lanes[i].Name] = touched == "pr-added" && lacksOnlyTheTest(v.base.results[i], v.head.results[i])
 		v.Selection.Lanes[i].Provenance = touched
 	}
 	return context.Cause(ctx)
 }
 
-// touchedBy says what the patch does to the files that a lane's command names.
-func (v *run) touchedBy(l *config.Lane) string {
-	provenance := "unknown"
-	words := strings.FieldsFunc(l.Run+" "+l.Manifest, func(r rune) bool { return strings.ContainsRune(" \t\n'\";:=&|<>()", r) })
-	for _, word := range words {
-		name := path.Join(v.Dir, l.Dir, word)
-		_, headErr := os.Stat(filepath.Join(v.head.tree.Root, name))
-		if headErr != nil || path.IsAbs(word) || name == path.Join(v.Dir, l.Dir) {
-			continue
-		}
-		_, baseErr := os.Stat(filepath.Join(v.base.tree.Root, name))
-		for changed := range v.changed {
-			if changed != name && !strings.HasPrefix(changed, name+"/") {
-				continue
-			} else if baseErr != nil {
-				return "pr-added"
-			}
-			provenance = "pr-modified"
-		}
-		if provenance == "unknown" {
-			provenance = "pre-existing"
-		}
+// unroot takes the side's own folders out of its tests' names and messages, so that the sides can
+// be matched.
+func (s *side) unroot(r *lane.Result) *lane.Result {
+	folders := strings.NewReplacer(s.tree.Root+"/", "", s.tree.Root+"-", "scratch-", s.tree.Root, ".")
+	for i := range r.Tests {
+		t := &r.Tests[i]
+		t.Class, t.Name, t.Message = folders.Replace(t.Class), folders.Replace(t.Name), folders.Replace(t.Message)
 	}
-	return provenance
+	return r
 }
 
 // store leaves a report of each side beside the logs, for spillstat diff.
@@ -137,6 +120,18 @@ func (v *run) store() (err error) {
 			all.Add(&r.Report)
 		}
 		err = errors.Join(err, atomicfile.Write(filepath.Join(v.Logs, s.name+".json"), all.Sorted().Write))
+	}
+	return err
+}
+
+// forget deletes the reports that an earlier run left in the caller's folder of logs.
+func (v *run) forget(context.Context) (err error) {
+	for _, s := range []*side{&v.base, &v.head} {
+		if v.Logs != "" {
+			if e := os.Remove(filepath.Join(v.Logs, s.name+".json")); !errors.Is(e, os.ErrNotExist) {
+				err = errors.Join(err, e)
+			}
+		}
 	}
 	return err
 }

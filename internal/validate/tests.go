@@ -3,10 +3,8 @@
 package validate
 
 import (
-	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +14,6 @@ import (
 	"github.com/spillstat/spillstat/internal/lane"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/validation"
-	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/report"
 )
@@ -49,41 +46,11 @@ func firstLine(text string) string { return strings.Split(text, "\n")[0] }
 // trouble returns what the driver said of a lane.
 func trouble(r *lane.Result) string {
 	for i := range r.Tests {
-		if t := &r.Tests[i]; lane.IsOwn(t) && t.Outcome != junit.Passed {
+		if t := &r.Tests[i]; lane.IsOwn(t) && (t.Outcome.IsRed() || r.Trouble == lane.NoDevice) {
 			return r.Lane.Name + ": " + strings.TrimPrefix(firstLine(t.Message), r.Lane.Name+": ")
 		}
 	}
 	return r.Lane.Name
-}
-
-func (v *run) runtime() {
-	const stage = validation.Runtime
-	var unbuilt []string
-	for _, t := range v.trials(anyLane) {
-		if t.head.Trouble != lane.NotSetUp {
-			continue
-		}
-		if unbuilt = append(unbuilt, trouble(t.head)); t.isNew || t.base.Trouble != lane.NotSetUp {
-			v.Find(validation.Blocker, stage, "the base builds, and the head does not: %s", trouble(t.head))
-			v.Stages[stage].Log = &t.head.Log
-		}
-	}
-	var runtimes []string
-	for _, tool := range v.tools {
-		if tool.IsRuntime && tool.Path != "" {
-			runtimes, v.Identity = append(runtimes, strings.TrimSpace(tool.Name+" "+tool.Version)), v.tools
-		}
-	}
-	switch {
-	case v.Charges(stage) > 0:
-		v.Set(stage, validation.Fail, "%s", unbuilt[0])
-	case unbuilt != nil:
-		v.Set(stage, validation.Skip, "neither side builds on this host: %s", unbuilt[0])
-	case runtimes == nil:
-		v.Set(stage, validation.Skip, "the head builds, and this host has no GPU runtime")
-	default:
-		v.Set(stage, validation.Pass, "the head builds; the host has %s", strings.Join(runtimes, ", "))
-	}
 }
 
 func (v *run) baseline() {
@@ -104,14 +71,14 @@ func (v *run) noteRun(stage string, s *side, trials []trial, result func(trial) 
 	run, launched, watched := &validation.Run{}, map[string]bool{}, false
 	for _, t := range trials {
 		r := result(t)
-		_, tests := r.Counts()
+		_, tests := (&lane.Result{Report: *v.testsOf(r)}).Counts()
 		for outcome, n := range tests {
 			counts[outcome] += n
 		}
 		if r.Status != nil && (run.Exit == nil || *run.Exit == 0) {
 			run.Exit = r.Status
 		}
-		for _, name := range r.Launched {
+		for _, name := range launchesOf(r) {
 			launched[name] = true
 		}
 		watched = watched || r.OnGPU && (r.Lane.Launches || r.Lane.Kind == config.Kernels || r.Launched != nil)
@@ -145,7 +112,7 @@ func (v *run) attribute(stage string, t trial, remarks map[string]int) (doubt st
 	name := func(test *junit.Test) string { return test.Title() + ": " + firstLine(test.Message) }
 	base, head := v.testsOf(t.base), v.testsOf(t.head)
 	switch {
-	case t.head.Trouble == lane.NoDevice || t.head.Trouble == lane.NotSetUp:
+	case t.head.Trouble != lane.None && t.head.Trouble != lane.Broken:
 		return trouble(t.head)
 	case !t.sound():
 		return "the base is no control in " + trouble(t.base)
@@ -167,6 +134,8 @@ func (v *run) attribute(stage string, t trial, remarks map[string]int) (doubt st
 			remarks["fixed"]++
 		case c.Kind == diff.TestAdded && c.Head.Outcome == junit.Passed:
 			remarks["new with the patch, and so weaker evidence"]++
+		case c.Kind == diff.TestAdded && t.head.OnGPU:
+			v.Find(validation.Note, stage, "a test that only the patch has is skipped: %s", name(c.Head))
 		}
 		charged[c.Test().Title()] = c.Kind == diff.TestFailing
 	}
@@ -188,7 +157,7 @@ func (v *run) attribute(stage string, t trial, remarks map[string]int) (doubt st
 // chargeBroken is for a lane that is whole on the base only.
 func (v *run) chargeBroken(stage string, t trial) {
 	onlyTooFew := !slices.ContainsFunc(t.head.Tests, func(test junit.Test) bool {
-		return test.Class == lane.SetupGroup && test.Name != t.head.Lane.Name+"-coverage"
+		return lane.IsOwn(&test) && test.Outcome.IsRed() && test.Name != t.head.Lane.Name+"-coverage"
 	})
 	switch {
 	case onlyTooFew && t.isNew, v.claim == nil && noDevice.MatchString(trouble(t.head)):
@@ -232,33 +201,4 @@ func (v *run) correctness() {
 		v.Find(validation.Blocker, validation.Correctness, "the patch has no test: %s", v.NoTest)
 	}
 	v.judgeTests(validation.Correctness, v.trials(isTest))
-}
-
-// grid judges the lanes of extra cases. Each must also fail under its control, or it ignores what
-// it is given.
-func (v *run) grid(ctx context.Context) error {
-	const stage = validation.Grid
-	trials := v.trials(isGrid)
-	if trials == nil {
-		v.Set(stage, validation.Skip, "no lane has a control")
-		return nil
-	}
-	var deaf []string
-	for _, t := range trials {
-		l, r := *t.head.Lane, *v.head.runner
-		l.Env, r.Logs = map[string]string{}, filepath.Join(v.Logs, "control")
-		maps.Copy(l.Env, t.head.Lane.Env)
-		maps.Copy(l.Env, l.Control)
-		v.Say("control: " + l.Name)
-		if rows, _ := r.Run(ctx, &l).Counts(); rows.Red() == 0 {
-			deaf = append(deaf, l.Name)
-		}
-	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if v.judgeTests(stage, trials); deaf != nil && v.Stages[stage].Status == validation.Pass {
-		v.Set(stage, validation.Skip, "%s accepted an invalid case: %s", words.Count(len(deaf), "lane"), strings.Join(deaf, ", "))
-	}
-	return nil
 }

@@ -107,7 +107,7 @@ func (v *run) describe() {
 // stages returns why it stopped, if it did. Nothing is judged after an interruption, since that
 // fails whatever was running.
 func (v *run) stages(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{v.merge, v.testPolicy, v.claimGPU, v.prepare, v.runSides, v.judge} {
+	for _, step := range []func(context.Context) error{v.forget, v.merge, v.testPolicy, v.claimGPU, v.prepare, v.runSides, v.judge} {
 		if err := errors.Join(step(ctx), context.Cause(ctx)); err != nil {
 			return err
 		}

@@ -29,7 +29,8 @@ const (
 // Order lists every stage.
 var Order = []string{Merge, GPUClaim, Runtime, TestPolicy, Baseline, Correctness, Grid, Receipt, Spills, Perf}
 
-// optional lists the stages that a PASS does without. Spills joins the others if a lane gives kernels.
+// optional lists the stages that a PASS does without. Spills is required if a lane is for it, and
+// the others if they ran and left a doubt.
 var optional = []string{Grid, Spills, Perf}
 
 // A Status is how a stage ended.

@@ -3,6 +3,7 @@
 //
 // STANDIN_DEVICES lists its devices: "NAME,TARGET,PCI,MIB" or "broken", with ";" between them.
 // Each stand-in takes those of its own vendor. STANDIN_INIT is a status for the first call.
+// STANDIN_TIME_FILE names a file with the milliseconds that a launch takes.
 #define _GNU_SOURCE
 #include <elf.h>
 #include <stdint.h>
@@ -31,7 +32,7 @@ static struct { char *start; size_t size; } allocations[4096];
 static size_t allocation_count;
 static struct { void *at; const char *kind; } handles[4096];
 static size_t handle_count;
-static double clock_ms;
+static double clock_ms, launch_ms = 0.25;
 
 static void *make(size_t size, const char *kind) {
   REQUIRE(current && handle_count < COUNT(handles));
@@ -52,6 +53,8 @@ static void *handle(const void *at, const char *kind) {
 static int start(unsigned flags, const char *family, const char *mask_variable) {
   REQUIRE(flags == 0);
   if (getenv("STANDIN_INIT")) return atoi(getenv("STANDIN_INIT"));
+  FILE *times = fopen(getenv("STANDIN_TIME_FILE") ?: "", "r");
+  REQUIRE(!times || (fscanf(times, "%lf", &launch_ms) == 1 && !fclose(times)));
   Device all[COUNT(devices)];
   int n = 0;
   char *list = strdup(getenv("STANDIN_DEVICES") ?: ""), *mask = getenv(mask_variable);
@@ -165,14 +168,14 @@ static size_t offset(const Kernel *k, int index) {
   return at;
 }
 
-// A launch takes a quarter of a millisecond, and its fault shows only later.
+// A launch takes launch_ms, and its fault shows only later.
 static int launch(const Kernel *k, Shape s, const void *stream, void **args) {
   REQUIRE(!stream);
   for (int i = 0; i < 3; i++) REQUIRE(s.grid[i] && s.block[i]);
   if ((double)s.block[0] * s.block[1] * s.block[2] > MAX_THREADS) return INVALID;
   if (fault) return fault;
   fault = k->run(s, args);
-  clock_ms += 0.25;
+  clock_ms += launch_ms;
   return OK;
 }
 
