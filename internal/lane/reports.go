@@ -54,7 +54,7 @@ func (j *job) runAndRead(ctx context.Context, item, evidence string) {
 		return
 	}
 	after, c := stamps(pattern), j.converter()
-	maps.DeleteFunc(after, func(path string, s stamp) bool { return s == j.read[path] && s == before[path] })
+	maps.DeleteFunc(after, func(path string, s stamp) bool { return s == before[path] && before[path] == j.read[path] })
 	if len(after) == 0 {
 		j.fault(Broken, j.Name+"-report", junit.Harness, "no JUnit report produced: %s", out.explain("the runner"))
 		return
