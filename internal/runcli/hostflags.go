@@ -4,6 +4,7 @@ package runcli
 
 import (
 	"bytes"
+	"errors"
 	"io"
 
 	"github.com/spf13/pflag"
@@ -21,7 +22,12 @@ type hostFlags struct {
 
 func (f *hostFlags) declare(flags *pflag.FlagSet) {
 	h := &f.host
-	flags.StringVar(&h.Toolchain, "toolchain", "", "build with the toolchain in `DIR`, and refuse a compiler or runtime from elsewhere")
+	flags.Func("toolchain", "build with the toolchain in `DIR`, and refuse a compiler or runtime from elsewhere", func(dir string) error {
+		if h.Toolchain = dir; dir == "" { // as from a variable that is not set
+			return errors.New("must be a folder")
+		}
+		return nil
+	})
 	declareTargets(flags, &h.Targets, "give lanes `TARGET`, such as gfx90a,gfx942")
 	flags.StringVar(&f.rules, "rules", "", "score skips by `FILE`; spillstat junit rules prints the default")
 	flags.StringVar(&h.Converter.Flavor, "toolchain-flavor", "", "take datalayout drift under another IR `FLAVOR` for no verdict")
