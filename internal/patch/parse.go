@@ -22,7 +22,7 @@ var (
 // Parse reads the output of git format-patch, git log -p, git diff or diff -u. A
 // mailbox gives a patch for each mail, even for a cover letter, which has no files.
 func Parse(text, name string) ([]Patch, error) {
-	p := parser{lines: strings.Split(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")}
+	p := parser{lines: strings.Split(strings.TrimSuffix(Newlines(text), "\n"), "\n")}
 	var patches []Patch
 	for p.at < len(p.lines) {
 		patch, cause := p.patch()
@@ -34,6 +34,15 @@ func Parse(text, name string) ([]Patch, error) {
 		}
 	}
 	return patches, nil
+}
+
+// Newlines ends every line with LF. A lone CR ends one only in a text with no LF: elsewhere
+// git takes it for content.
+func Newlines(text string) string {
+	if !strings.Contains(strings.TrimSuffix(text, "\n"), "\n") {
+		return strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\r", "\n")
+	}
+	return strings.ReplaceAll(text, "\r\n", "\n")
 }
 
 // BareSubject drops tags such as [PATCH 1/2] from a subject, as git am does.
@@ -96,8 +105,7 @@ func (p *parser) file() (f File, cause string) {
 		p.header(&f)
 	}
 	if p.starts("--- ", "+++ ") {
-		from, _, _ = strings.Cut(p.next()[len("--- "):], "\t")
-		to, _, _ = strings.Cut(p.next()[len("+++ "):], "\t")
+		from, to = fileName(p.next()), fileName(p.next())
 		if !p.starts("@@ -") {
 			return f, "the patch is cut short: a hunk should start here"
 		}
@@ -141,6 +149,16 @@ func (p *parser) header(f *File) {
 	if p.starts("Binary files ") || p.starts("GIT binary patch") {
 		f.Blobs = blobs
 	}
+}
+
+// fileName takes the name from a "--- " or "+++ " line. Git and diff end or quote a name that
+// has a space, so without a tab, spaces at the end are not part of it.
+func fileName(line string) string {
+	name, _, ended := strings.Cut(line[len("--- "):], "\t")
+	if ended {
+		return name
+	}
+	return strings.TrimRight(name, " ")
 }
 
 func unquote(name string) string {

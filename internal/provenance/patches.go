@@ -23,7 +23,9 @@ func readPatches(root string, submodules []git.Submodule) (all []report.Patch, e
 	info, err := os.Stat(root)
 	files := []patchFile{{name: filepath.Base(root)}}
 	if err == nil && info.IsDir() {
-		files, err = patchFiles(root, ".")
+		if files, err = patchFiles(root, "."); err == nil && len(files) == 0 {
+			err = refuseStrays(root)
+		}
 	} else {
 		root = filepath.Dir(root)
 	}
@@ -91,7 +93,7 @@ type patchFile struct {
 func patchFiles(root, dir string) (files []patchFile, err error) {
 	series, err := readText(filepath.Join(root, dir, "series"))
 	if !errors.Is(err, fs.ErrNotExist) {
-		for line := range strings.Lines(series) {
+		for line := range strings.Lines(strings.ReplaceAll(series, "\r", "\n")) {
 			words := strings.Fields(line)
 			if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); comment >= 0 {
 				words = words[:comment]
@@ -128,6 +130,26 @@ func patchFiles(root, dir string) (files []patchFile, err error) {
 	return files, err
 }
 
+// refuseStrays is for a folder that gave no patch. It may be empty, have a README, or have a
+// series that lists nothing; any other file may be a patch under a name that is not known.
+func refuseStrays(root string) error {
+	root += string(filepath.Separator) // enters a root that is a link
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		hidden := path != root && strings.HasPrefix(entry.Name(), ".")
+		if entry.IsDir() {
+			if _, err := os.Stat(filepath.Join(path, "series")); hidden || err == nil {
+				return fs.SkipDir
+			}
+		} else if !hidden && !strings.HasPrefix(strings.ToUpper(entry.Name()), "README") {
+			return fmt.Errorf("%s has no series and no file named *.patch, *.diff or *.mbox; if %s is a patch, rename it or give it to --patches", filepath.Clean(root), path)
+		}
+		return nil
+	})
+}
+
 func readText(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -138,5 +160,5 @@ func readText(path string) (string, error) {
 	if err == nil && len(text) > maxPatchSize {
 		err = fmt.Errorf("%s is larger than the limit of %d MiB", path, maxPatchSize>>20)
 	}
-	return string(text), err
+	return patch.Newlines(string(text)), err
 }
