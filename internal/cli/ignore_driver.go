@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"os"
-
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/command"
@@ -32,7 +30,7 @@ with exit status 1. NAME is the file's name in messages.`,
 			var versions [3][]byte
 			for i := range versions {
 				var err error
-				if versions[i], err = os.ReadFile(args[i]); err != nil {
+				if versions[i], err = upkeep.ReadFile(args[i]); err != nil {
 					return 0, err
 				}
 			}

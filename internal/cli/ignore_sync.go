@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
@@ -96,7 +95,7 @@ func (o *syncOptions) run(s command.Streams, args []string) (int, error) {
 		syncing.Add = &o.addition
 	}
 	// If the last sync took in this very upstream, what differs now is the fork's doing.
-	recorded, _ := os.ReadFile(sources.StatePath())
+	recorded, _ := upkeep.ReadFile(sources.StatePath()) // as a base it has been read; otherwise it is replaced
 	if recorded = bytes.ReplaceAll(recorded, []byte("\r"), nil); bytes.Equal(recorded, upkeep.State(upstream.Entries())) {
 		syncing.Prefer = cmp.Or(syncing.Prefer, ignorelist.Fork)
 	}

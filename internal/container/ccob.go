@@ -119,7 +119,18 @@ func OpenZstd(r io.Reader) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.IOReadCloser(), nil
+	return zstdReader{d.IOReadCloser()}, nil
+}
+
+// zstdReader names the limit that the decoder only hints at.
+type zstdReader struct{ io.ReadCloser }
+
+func (z zstdReader) Read(p []byte) (int, error) {
+	n, err := z.ReadCloser.Read(p)
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		err = fmt.Errorf("the zstd stream is damaged, or its window is larger than the limit of %d MiB", MaxZstdWindow>>20)
+	}
+	return n, err
 }
 
 // hashed checks the start of a stream's MD5 at its end. Clang's zstd frames have

@@ -32,6 +32,23 @@ func open(path string) (*os.File, error) {
 	return f, err
 }
 
+// maxFileSize is the most that ignorelist parses.
+const maxFileSize = 64 << 20
+
+// ReadFile returns a list's bytes without parsing them.
+func ReadFile(path string) ([]byte, error) {
+	f, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("%s: the ignore list is larger than the limit of %d MiB", path, maxFileSize>>20)
+	}
+	return data, err
+}
+
 // OpenOrNew is like Open, and takes a file that does not exist for an empty list.
 func OpenOrNew(path string, options ignorelist.Options) (*ignorelist.List, error) {
 	list, err := Open(path, options)
