@@ -26,5 +26,6 @@ import (
 
 func main() {
 	delayFirstCollection()
+	command.OutliveReader()
 	os.Exit(cli.Program.Main(os.Args[1:], command.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }

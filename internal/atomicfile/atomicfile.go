@@ -4,7 +4,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -45,17 +44,16 @@ func write(path string, fill func(io.Writer) error) error {
 		}
 	}
 
-	// Not os.CreateTemp: a new file should get the permissions of the umask.
-	temp := filepath.Join(filepath.Dir(path), ".spillstat-"+rand.Text()+".tmp")
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
+	sweep(filepath.Dir(path))
+	temp := tempName(filepath.Dir(path))
 	defer os.Remove(temp)
-	if exists {
-		err = f.Chmod(old.Mode().Perm())
-	}
-	if err := errors.Join(err, buffered(f, fill), f.Sync(), f.Close()); err != nil {
+	err = stage(temp, func(f *os.File) (err error) {
+		if exists {
+			err = f.Chmod(old.Mode().Perm())
+		}
+		return errors.Join(err, buffered(f, fill), f.Sync())
+	})
+	if err != nil {
 		return err
 	}
 	return os.Rename(temp, path)

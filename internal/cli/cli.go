@@ -10,7 +10,7 @@ import (
 
 // Program is spillstat.
 var Program = command.Program{
-	Name: "spillstat", Overview: overview, Commands: commands,
+	Name: "spillstat", Overview: overview, Commands: commands, QuietPipe: true,
 	Shared: []command.Shared{{
 		Table: "check", Keys: []string{"max", "min", "min-kernels", "ignore", "set", "target", "enums"},
 		Commands: []string{"diff", "ignore add", "ignore prune", "ignore lint", "ignore sync"},

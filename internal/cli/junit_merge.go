@@ -99,6 +99,7 @@ func (o *mergeOptions) run(s command.Streams, paths []string) (int, error) {
 		err = command.StdoutError(write(s.Out))
 	} else if err = atomicfile.Write(o.out, write); err == nil {
 		_, err = fmt.Fprintf(s.Out, "%s: %s\n", render.Text(o.out), render.TestCounts(counts))
+		err = command.StdoutError(err)
 	}
 	if render.Problems(s.Err, all.Warnings, all.Gaps, command.StyleOf(s.Err)); len(all.Gaps) > 0 {
 		return command.CannotTell, err

@@ -40,6 +40,8 @@ type Program struct {
 	Name     string
 	Overview string // its help, with %s for the list of commands
 	Commands []*Command
+	// QuietPipe drops the message for a reader that left early, as head does.
+	QuietPipe bool
 
 	Shared []Shared
 }
@@ -79,6 +81,9 @@ func (p *Program) Main(args []string, s Streams) int {
 	status, err := p.route(args, s)
 	if err == nil {
 		return status
+	}
+	if p.QuietPipe && readerLeft(err) {
+		return CannotTell
 	}
 	gap := metrics.Gap{Cause: err.Error()}
 	if usage, ok := errors.AsType[usageError](err); ok {

@@ -150,7 +150,7 @@ func (f *Output) Wants(format string) bool {
 // StdoutError words a failure to write to standard output.
 func StdoutError(err error) error {
 	if err != nil {
-		return fmt.Errorf("cannot print the result: %w", err)
+		return fmt.Errorf("%w: %w", errPrinting, err)
 	}
 	return nil
 }

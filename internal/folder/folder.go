@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/spillstat/spillstat/internal/atomicfile"
 )
 
 // A File is a regular file, or with Err a file or folder that cannot be read.
@@ -15,12 +17,14 @@ type File struct {
 }
 
 // Files returns what lies under dir, in lexical order. It follows links to files. Those
-// to folders can lead anywhere, and get a warning.
+// to folders can lead anywhere, and get a warning. What a killed write left is passed over.
 func Files(dir string) (files []File, warnings []string) {
 	// The separator makes the walk enter a root that is itself a link.
 	_ = filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			files = append(files, File{Path: filepath.Clean(path), Err: err})
+		} else if atomicfile.IsTemp(path) {
+			return nil
 		} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			files = append(files, File{Path: path, Size: info.Size()})
 		} else if err != nil && entry.Type().IsRegular() {
