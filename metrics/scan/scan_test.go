@@ -136,7 +136,7 @@ func TestUnusableInputIsAGap(t *testing.T) {
 		{"// PTX\n.version 7.8\n.target sm_80\n", "in: holds only PTX"},
 		{"BC\xc0\xde", "in: holds only LLVM bitcode"},
 		{"\x1f\x8bnonsense..", "in: cannot decompress"},
-		{"\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00", "in: cannot read: window size exceeded"},
+		{"\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00", "in: cannot read: the zstd stream is damaged, or its window is larger than the limit of 128 MiB"},
 	} {
 		if gaps := readString(test.text).Gaps; len(gaps) != 1 || !strings.HasPrefix(gaps[0].Error(), test.want) {
 			t.Errorf("got %v, want %s", gaps, test.want)
