@@ -113,7 +113,7 @@ type folder struct {
 // newFolder holds files, of which a text that starts with @ names a sample.
 func newFolder(t *testing.T, files map[string]string) *folder {
 	t.Helper()
-	dir, err := os.MkdirTemp(root, "")
+	dir, err := os.MkdirTemp(root, "") //nolint:usetesting // another user cannot enter t.TempDir
 	f := &folder{T: t, dir: dir}
 	f.must(errors.Join(err, os.Chmod(dir, 0o755)))
 	for name, text := range files {

@@ -62,6 +62,7 @@ func (w writer) folder(t *testing.T) *folder {
 }
 
 func eachWriter(t *testing.T, test func(*folder, writer)) {
+	t.Helper()
 	for _, w := range writers {
 		t.Run(w.name, func(t *testing.T) {
 			if t.Parallel(); w.name == "driver" {
