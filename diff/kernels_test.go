@@ -107,6 +107,15 @@ func TestNothingMayBeMissing(t *testing.T) {
 	}
 }
 
+func TestVariantsPairOnlyWithThemselves(t *testing.T) {
+	base, head := build("k vgpr_spill=0,k vgpr_spill=9"), build("k vgpr_spill=9,k vgpr_spill=0,k vgpr_spill=0")
+	base.Kernels[0].Variant, base.Kernels[1].Variant = "a", "b"
+	head.Kernels[0].Variant, head.Kernels[1].Variant, head.Kernels[2].Variant = "a", "b", "c"
+	if got, want := describe(Compare(base, head)), "regressed k new-spill, added k, improved k new-spill"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestTotalsLeaveOutWhatIsMissing(t *testing.T) {
 	got := Compare(build("a vgpr_spill=5,b vgpr_spill=300,c vgpr_spill=2"), build("a vgpr_spill=6,c,d vgpr_spill=1")).Totals
 	if d := cmp.Diff([]Total{{Metric: metrics.VGPRSpill, Kernels: 1, Before: 5, After: 6, Hurt: 1}}, got); d != "" {

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -79,6 +80,14 @@ func (c *comparison) timings(baseTimings, headTimings []report.Timing) (o overla
 	if unmeasured > 0 {
 		c.Warnings = append(c.Warnings, words.Count(unmeasured, "{timing is|timings are} not compared: the noise was not measured, or only one side flushed the cache"))
 	}
+	// A case that fails has no time, and is reported already.
+	failing := map[string]bool{}
+	for _, t := range c.Tests {
+		if t.Kind == TestFailing {
+			failing[t.Head.Name] = true
+		}
+	}
+	maps.DeleteFunc(base, func(key timingKey, _ report.Timing) bool { return failing[key.name] && head[key].Name == "" })
 	o.removed, o.added = len(base)-o.common, len(head)-o.common
 	o.partial = o.lacksMany(c.Missing)
 	return o
@@ -88,20 +97,20 @@ func hasNoise(t report.Timing) bool {
 	return t.Spread >= 0 && (t.Samples == 0 || t.Samples >= leastSamples)
 }
 
-// linkTimings gives each kernel's change the timings that moved with it. A case's
-// parameters can build one symbol in several ways, and then none is linked.
+// linkTimings gives each kernel's change the timings that moved with it. Among
+// namesakes of one variant, none is linked.
 func (c *comparison) linkTimings() {
-	type key struct{ kernel, target string }
+	type key struct{ kernel, variant, target string }
 	changes := map[key][]*Change{}
 	for i := 0; c.Timings != nil && i < len(c.Changes); i++ {
 		if change := &c.Changes[i]; change.Base != nil && change.Head != nil {
-			k := key{change.Head.Name, change.Target()}
+			k := key{change.Head.Name, change.Head.Variant, change.Target()}
 			changes[k] = append(changes[k], change)
 		}
 	}
 	for i := range c.Timings {
 		t := &c.Timings[i]
-		if found := changes[key{t.Head.Kernel, t.Head.Target}]; len(found) == 1 {
+		if found := changes[key{t.Head.Kernel, t.Head.Variant, t.Head.Target}]; len(found) == 1 {
 			found[0].Timings = append(found[0].Timings, t)
 		}
 	}

@@ -23,6 +23,9 @@ type Kernel struct {
 	Name   string // the symbol, usually mangled
 	Target string // such as gfx90a or sm_90; empty if unknown
 	Source string // file:line; empty if unknown
+	// Variant tells apart the builds of one kernel that a manifest makes, as "tile=8" does.
+	// It is mostly empty.
+	Variant string
 
 	Launch Launch
 	// OccupancyEstimated says that the occupancy was computed from the other
@@ -163,7 +166,7 @@ func (k *Kernel) MayHaveDynamicStack() bool {
 // IsNVIDIA reports whether the kernel is known to target an NVIDIA GPU.
 func (k *Kernel) IsNVIDIA() bool { return strings.HasPrefix(k.Target, "sm_") }
 
-// Compare orders kernels by name, target, source and figures. It returns 0
+// Compare orders kernels by name, target, variant, source and figures. It returns 0
 // only for kernels that are equal in every respect.
 func Compare(a, b *Kernel) int {
 	if c := strings.Compare(a.Name, b.Name); c != 0 {
@@ -171,6 +174,7 @@ func Compare(a, b *Kernel) int {
 	}
 	c := cmp.Or(
 		strings.Compare(a.Target, b.Target),
+		strings.Compare(a.Variant, b.Variant),
 		strings.Compare(a.Source, b.Source),
 		slices.Compare(a.figures[:], b.figures[:]),
 		cmp.Compare(a.launchKey(), b.launchKey()),

@@ -25,7 +25,8 @@ func (j kernelJSON) MarshalJSON() ([]byte, error) {
 		Demangled string  `json:"demangled"`
 		Target    *string `json:"target"`
 		Source    *string `json:"source"`
-	}{k.Name, j.enums.Full(k.Name), jsondoc.OrNull(k.Target), jsondoc.OrNull(k.Source)})
+		Variant   string  `json:"variant,omitempty"`
+	}{k.Name, j.enums.Full(k.Name), jsondoc.OrNull(k.Target), jsondoc.OrNull(k.Source), k.Variant})
 
 	out := bytes.TrimSuffix(head.Bytes(), []byte("}\n"))
 	for _, m := range metrics.All() {

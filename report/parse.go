@@ -15,7 +15,7 @@ func parseKernel(element any) (k metrics.Kernel, err error) {
 	for _, text := range []struct {
 		name  string
 		value *string
-	}{{"name", &k.Name}, {"target", &k.Target}, {"source", &k.Source}} {
+	}{{"name", &k.Name}, {"target", &k.Target}, {"source", &k.Source}, {"variant", &k.Variant}} {
 		var ok bool
 		if *text.value, ok = fields[text.name].(string); !ok && fields[text.name] != nil {
 			return k, fmt.Errorf("a kernel's %q must be a string", text.name)

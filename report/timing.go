@@ -9,11 +9,12 @@ import (
 
 // A Timing is how long one case took on one device. Name and Device identify it.
 type Timing struct {
-	Name   string
-	Kernel string // the symbol; empty if unknown
-	Target string // empty if unknown
-	Device string // its model, such as "AMD Instinct MI300X"
-	OnCPU  bool   // the device is no GPU
+	Name    string
+	Kernel  string // the symbol; empty if unknown
+	Variant string // of the kernel
+	Target  string // empty if unknown
+	Device  string // its model, such as "AMD Instinct MI300X"
+	OnCPU   bool   // the device is no GPU
 
 	Median    float64 // seconds
 	Spread    float64 // the interquartile range in seconds; negative if unknown
@@ -26,6 +27,7 @@ type Timing struct {
 type timingJSON struct {
 	Name      string   `json:"name"`
 	Kernel    *string  `json:"kernel"`
+	Variant   string   `json:"variant,omitempty"`
 	Target    *string  `json:"target"`
 	Device    *string  `json:"device"`
 	OnCPU     bool     `json:"on_cpu"`
@@ -46,7 +48,7 @@ func (t Timing) MarshalJSON() ([]byte, error) {
 		return nil
 	}
 	return jsondoc.Marshal(timingJSON{
-		t.Name, jsondoc.OrNull(t.Kernel), jsondoc.OrNull(t.Target), jsondoc.OrNull(t.Device), t.OnCPU,
+		t.Name, jsondoc.OrNull(t.Kernel), t.Variant, jsondoc.OrNull(t.Target), jsondoc.OrNull(t.Device), t.OnCPU,
 		t.Median, known(t.Spread), known(t.Deviation), jsondoc.OrNull(t.Samples), t.Converged, t.ColdCache,
 	})
 }
@@ -69,7 +71,7 @@ func (t *Timing) UnmarshalJSON(data []byte) error {
 		return *x
 	}
 	*t = Timing{
-		j.Name, jsondoc.OrZero(j.Kernel), jsondoc.OrZero(j.Target), jsondoc.OrZero(j.Device), j.OnCPU,
+		j.Name, jsondoc.OrZero(j.Kernel), j.Variant, jsondoc.OrZero(j.Target), jsondoc.OrZero(j.Device), j.OnCPU,
 		j.Median, figure(j.Spread), figure(j.Deviation), max(jsondoc.OrZero(j.Samples), 0), j.Converged, j.ColdCache,
 	}
 	return nil

@@ -54,11 +54,12 @@ type Lane struct {
 	CompileOnly bool     `toml:"compile_only"`
 	Targets     []string `toml:"targets"`
 
-	Inputs   []string `toml:"inputs"`
-	Max      []string `toml:"max"`
-	Min      []string `toml:"min"`
-	Ignore   []string `toml:"ignore"`
-	Baseline string   `toml:"baseline"`
+	Inputs     []string `toml:"inputs"`
+	Max        []string `toml:"max"`
+	Min        []string `toml:"min"`
+	Ignore     []string `toml:"ignore"`
+	Baseline   string   `toml:"baseline"`
+	MinKernels int      `toml:"min_kernels"`
 
 	Limit time.Duration `toml:"-"` // from Timeout
 	Rules []gate.Rule   `toml:"-"` // from Max and Min
@@ -87,6 +88,9 @@ func (f *File) Lanes(names ...string) ([]Lane, error) {
 		if l.Kind == Spills && l.Max == nil && l.Min == nil {
 			l.Max, _ = f.Values("check", "max") // check itself reports a mistake there
 			l.Min, _ = f.Values("check", "min")
+		}
+		if least, ok := f.Table("check")["min-kernels"].(int64); ok && l.Kind == Spills && l.MinKernels == 0 {
+			l.MinKernels = int(least)
 		}
 		if l.Kind == Spills && l.Ignore == nil {
 			l.Ignore, _ = f.Values("check", "ignore")
@@ -169,7 +173,7 @@ func (l *Lane) firstMistake() (key, problem string) {
 		{l.MinRows < 1, "min_rows", "min_rows must be at least 1"},
 		{l.Kind == Kernels && (l.Manifest == "" || l.Run != ""), "manifest", "a lane of kernels takes a manifest, and no run"},
 		{l.Kind != Kernels && (l.Manifest != "" || l.CompileOnly), "kind", `manifest and compile_only are for kind = "kernels"`},
-		{l.Kind != Spills && (l.Inputs != nil || l.Rules != nil || l.Ignore != nil || l.Baseline != ""), "kind", `inputs, max, min, ignore and baseline are for kind = "spills"`},
+		{l.Kind != Spills && (l.Inputs != nil || l.Rules != nil || l.Ignore != nil || l.Baseline != "" || l.MinKernels != 0), "kind", `inputs, max, min, min_kernels, ignore and baseline are for kind = "spills"`},
 		{l.Kind != Kernels && l.Run == "" && l.Inputs == nil, "run", "the lane needs a command in run"},
 		{l.Floor != "" && !hasReport && l.Kind != Rows, "floor", `floor is for kind = "junit", "pytest" and "rows"; other lanes take tier`},
 		{l.Report != "" && !hasReport, "report", `report is for kind = "junit" and "pytest"`},

@@ -15,8 +15,10 @@ import (
 	"github.com/spillstat/spillstat/internal/manifest"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/runner"
+	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/internal/upkeep"
 	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
 )
@@ -92,6 +94,11 @@ func (j *job) spills(ctx context.Context, _ string) {
 			j.add(t)
 		}
 	}
+	for _, wanted := range j.Runner.Targets {
+		if j.Lane.Targets == nil && len(build.Kernels) > 0 && !slices.ContainsFunc(build.Kernels, func(k metrics.Kernel) bool { return k.Target == "" || target.Covers(wanted, k.Target) }) {
+			j.fault(None, j.Name+"-"+wanted, junit.Harness, "no kernels found for %s; if the lane is not for it, give it targets of its own", wanted)
+		}
+	}
 	for _, gap := range res.Gaps {
 		cause := gap.Error()
 		if j.Inputs == nil && gap.Input != "" {
@@ -114,7 +121,7 @@ func (j *job) paths(names []string) (paths []string) {
 
 func (j *job) readPolicy() error {
 	p := &j.res.Policy
-	p.Rules, p.Now = j.Rules, time.Now()
+	p.Rules, p.MinKernels, p.Now = j.Rules, j.MinKernels, time.Now()
 	for _, path := range j.paths(j.Ignore) {
 		list, err := upkeep.Open(path, ignorelist.Options{})
 		if err != nil {

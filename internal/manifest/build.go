@@ -44,7 +44,7 @@ func (b *builder) build(text *caseText) Case {
 	if c.Name = b.text("name", c.Name); b.point.label != "" {
 		c.Name += "[" + b.point.label + "]"
 	}
-	c.Build = b.buildLabel(text)
+	c.Variant = b.buildLabel(text)
 	c.Backends = b.backends(text.Backend, c.Launch)
 	if text.Reference != nil {
 		reference := *text.Reference

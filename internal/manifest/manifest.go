@@ -26,9 +26,9 @@ const (
 type Case struct {
 	Name     string // such as "axpy[n=1024]"
 	Backends []backend.Name
-	// Build tells apart the ways in which the manifest builds one kernel, as "tile=8" does.
+	// Variant tells apart the ways in which the manifest builds one kernel, as "tile=8" does.
 	// It is empty if there is only one.
-	Build string
+	Variant string
 	Launch
 	Args      []Arg
 	Reference *Launch // or nil

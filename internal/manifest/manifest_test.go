@@ -38,7 +38,7 @@ func TestSweep(t *testing.T) {
 	inSamples(t)
 	options := []string{"-DN=129"}
 	want := Case{
-		Name: "k[n=129]", Build: "k,n=129", Backends: []backend.Name{backend.OpenCL}, Timeout: 2 * time.Minute,
+		Name: "k[n=129]", Variant: "k,n=129", Backends: []backend.Name{backend.OpenCL}, Timeout: 2 * time.Minute,
 		Launch:    Launch{Source: "faults.cl", Options: options, Kernel: "k<i8>", Shape: backend.Shape{Grid: [3]int{3, 1, 1}, Block: [3]int{64, 2, 1}, Dimensions: 2}},
 		Reference: &Launch{Source: "faults.cl", Options: options, Kernel: "plain", Shape: backend.Shape{Grid: [3]int{1, 1, 1}, Block: [3]int{64, 2, 1}, Dimensions: 2}},
 		Args: []Arg{

@@ -37,7 +37,7 @@ func keepBuildsThatDiffer(cases []Case) {
 	}
 	for i := range cases {
 		if c := &cases[i]; !differs[key(c)] {
-			c.Build = ""
+			c.Variant = ""
 		}
 	}
 }

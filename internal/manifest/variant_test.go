@@ -22,7 +22,7 @@ case = [
 	}
 	var got []string
 	for _, c := range cases {
-		got = append(got, c.Build)
+		got = append(got, c.Variant)
 	}
 	if diff := cmp.Diff([]string{"", "", "", "", "d=1", "d=2", "", "fast"}, got); diff != "" {
 		t.Error(diff)

@@ -2,6 +2,7 @@ package pairing
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,26 +12,45 @@ import (
 // mostComparisons keeps pairing linear. Past it, only equal figures cancel.
 const mostComparisons = 1 << 16
 
-// A variant is the copies of a kernel that have the same figures and target.
-type variant struct {
+// A form is the copies of a kernel that have the same figures, target and variant.
+type form struct {
 	left    kernels         // not paired yet
 	partner *metrics.Kernel // of the last copy that was
 }
 
-func (v *variant) take() *metrics.Kernel {
+func (v *form) take() *metrics.Kernel {
 	k := v.left[0]
 	v.left = v.left[1:]
 	return k
 }
 
-// matchSets pairs namesakes: those that do not differ, then the rest in the order of
-// their figures.
+// matchSets pairs namesakes. Where both sides name variants, only equal ones pair.
 func (r *Result) matchSets(base, head kernels) {
+	hasVariant := func(k *metrics.Kernel) bool { return k.Variant != "" }
+	if !slices.ContainsFunc(base, hasVariant) || !slices.ContainsFunc(head, hasVariant) {
+		r.matchFigures(base, head)
+		return
+	}
+	sides := map[string][2]kernels{}
+	for side, all := range []kernels{base, head} {
+		for _, k := range all {
+			both := sides[k.Variant]
+			both[side] = append(both[side], k)
+			sides[k.Variant] = both
+		}
+	}
+	for _, variant := range slices.Sorted(maps.Keys(sides)) {
+		r.matchFigures(sides[variant][0], sides[variant][1])
+	}
+}
+
+// matchFigures pairs those that do not differ, then the rest in the order of their figures.
+func (r *Result) matchFigures(base, head kernels) {
 	if len(base) == 1 && len(head) == 1 {
 		r.Pairs = append(r.Pairs, Pair{Base: base[0], Head: head[0]})
 		return
 	}
-	bs, hs := variants(base), variants(head)
+	bs, hs := forms(base), forms(head)
 	r.cancel(bs, hs)
 
 	b, h := unpaired(bs), unpaired(hs)
@@ -59,13 +79,13 @@ func (r *Result) matchSets(base, head kernels) {
 	}
 }
 
-func (r *Result) join(base, head *variant) {
+func (r *Result) join(base, head *form) {
 	head.partner, base.partner = base.take(), head.take()
 	r.Pairs = append(r.Pairs, Pair{Base: head.partner, Head: base.partner})
 }
 
-// cancel pairs the variants that do not differ.
-func (r *Result) cancel(base, head []*variant) {
+// cancel pairs the forms that do not differ.
+func (r *Result) cancel(base, head []*form) {
 	for b, h := base, head; len(b) > 0 && len(h) > 0; {
 		switch {
 		case len(b[0].left) == 0 || len(h[0].left) > 0 && compareFigures(b[0].left[0], h[0].left[0]) < 0:
@@ -89,21 +109,21 @@ func (r *Result) cancel(base, head []*variant) {
 	}
 }
 
-func variants(all kernels) (out []*variant) {
+func forms(all kernels) (out []*form) {
 	order := func(a, b *metrics.Kernel) int {
-		return cmp.Or(compareFigures(a, b), strings.Compare(a.Target, b.Target))
+		return cmp.Or(compareFigures(a, b), strings.Compare(a.Target, b.Target), strings.Compare(a.Variant, b.Variant))
 	}
 	slices.SortFunc(all, func(a, b *metrics.Kernel) int { return cmp.Or(order(a, b), metrics.Compare(a, b)) })
 	for from, to := 0, 1; from < len(all); to++ {
 		if to == len(all) || order(all[from], all[to]) != 0 {
-			out, from = append(out, &variant{left: all[from:to]}), to
+			out, from = append(out, &form{left: all[from:to]}), to
 		}
 	}
 	return out
 }
 
-// unpaired lists each variant once for every copy that it has left.
-func unpaired(all []*variant) (out []*variant) {
+// unpaired lists each form once for every copy that it has left.
+func unpaired(all []*form) (out []*form) {
 	for _, v := range all {
 		for range v.left {
 			out = append(out, v)
@@ -112,13 +132,13 @@ func unpaired(all []*variant) (out []*variant) {
 	return out
 }
 
-func firsts(all []*variant) (out kernels) {
+func firsts(all []*form) (out kernels) {
 	for _, v := range all {
 		out = append(out, v.left[0])
 	}
 	return out
 }
 
-func nextIsNearer(longer []*variant, to *variant) bool {
+func nextIsNearer(longer []*form, to *form) bool {
 	return distance(longer[1].left[0], to.left[0]) <= distance(longer[0].left[0], to.left[0])
 }

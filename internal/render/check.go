@@ -117,14 +117,17 @@ func FindingStory(res *gate.Result, f *gate.Finding) string {
 }
 
 func details(f *gate.Finding) []string {
-	details := whereabouts(f.Kernel.Source, f.Kernel.Target, f.Count)
+	details := whereabouts(f.Kernel.Variant, f.Kernel.Source, f.Kernel.Target, f.Count)
 	if f.Ambiguous() {
 		details = append(details, "ambiguous")
 	}
 	return details
 }
 
-func whereabouts(source, target string, copies int) (all []string) {
+func whereabouts(variant, source, target string, copies int) (all []string) {
+	if variant != "" {
+		all = append(all, "built as "+variant)
+	}
 	if source != "" {
 		all = append(all, "at "+source)
 	}

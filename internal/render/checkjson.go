@@ -23,6 +23,7 @@ type findingJSON struct {
 	Demangled string  `json:"demangled"`
 	Target    *string `json:"target"`
 	Source    *string `json:"source"`
+	Variant   string  `json:"variant,omitempty"`
 	Rule      string  `json:"rule"`
 	Value     *int    `json:"value"`
 	AtLeast   *int    `json:"at_least"`
@@ -78,7 +79,7 @@ func newFindingJSON(f *gate.Finding, enums *demangle.Enums) findingJSON {
 	k := f.Kernel
 	j := findingJSON{
 		Name: k.Name, Demangled: enums.Full(k.Name), Target: jsondoc.OrNull(k.Target), Source: jsondoc.OrNull(k.Source),
-		Rule: f.Rule.String(), Limit: f.Rule.Limit, Status: f.Status.String(), Ambiguous: f.Ambiguous(), Count: f.Count,
+		Variant: k.Variant, Rule: f.Rule.String(), Limit: f.Rule.Limit, Status: f.Status.String(), Ambiguous: f.Ambiguous(), Count: f.Count,
 	}
 	if least, most := f.Bounds(); least == most {
 		j.Value = &least

@@ -21,6 +21,7 @@ type kernelChangeJSON struct {
 	Demangled string          `json:"demangled"`
 	Target    *string         `json:"target"`
 	Source    *string         `json:"source"`
+	Variant   string          `json:"variant,omitempty"`
 	Count     int             `json:"count"`
 	Fails     bool            `json:"fails"`
 	Effects   []effectJSON    `json:"effects"`
@@ -117,7 +118,7 @@ func newKernelChangeJSON(d *gate.Diff, c *diff.Change) kernelChangeJSON {
 	k := c.Kernel()
 	j := kernelChangeJSON{
 		Kind: c.Kind, Name: k.Name, Demangled: d.Enums.Full(k.Name), Target: jsondoc.OrNull(c.Target()), Source: jsondoc.OrNull(sourceOf(c)),
-		Count: c.Count, Fails: d.Fails(c), Effects: []effectJSON{}, Moved: []string{}, Base: figuresJSON(c.Base), Head: figuresJSON(c.Head),
+		Variant: k.Variant, Count: c.Count, Fails: d.Fails(c), Effects: []effectJSON{}, Moved: []string{}, Base: figuresJSON(c.Base), Head: figuresJSON(c.Head),
 	}
 	if c.Base != nil {
 		j.BaseName = &c.Base.Name

@@ -31,6 +31,9 @@ func displayNames(kernels []metrics.Kernel, enums *demangle.Enums) []string {
 		if overloaded[name] {
 			name = strings.TrimPrefix(enums.Full(kernels[i].Name), "void ")
 		}
+		if variant := kernels[i].Variant; variant != "" {
+			name += " [" + variant + "]"
+		}
 		names[i] = Text(name)
 	}
 	return names

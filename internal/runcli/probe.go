@@ -80,6 +80,9 @@ func (f *probeFlags) run(s command.Streams, args []string) (status int, err erro
 	} else if f.Timeout == 0 {
 		return 0, command.Usagef("--timeout must be above 0")
 	}
+	if err := f.output.RemoveFiles(); err != nil {
+		return 0, err
+	}
 	ctx, release := supervise.Interruptible()
 	defer release()
 	if f.Scratch, err = os.MkdirTemp("", "spillrun-probe-"); err != nil {

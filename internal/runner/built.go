@@ -4,14 +4,12 @@ package runner
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/mangled"
-	"github.com/spillstat/spillstat/internal/manifest"
 	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
@@ -48,19 +46,6 @@ func isEarlierMinor(code, device string) bool {
 	d, deviceErr := strconv.Atoi(strings.TrimPrefix(device, "sm_"))
 	return codeErr == nil && deviceErr == nil && c/10 == d/10 && c <= d
 }
-
-// buildName is a kernel's name in reports. Builds that share a symbol get a name each, so that a
-// diff pairs each with itself and with its own timing. It is spelled as a symbol could be,
-// which is what ignore lists take.
-func buildName(c *manifest.Case, symbol string) string {
-	if c.Build == "" {
-		return symbol
-	}
-	name := strings.TrimRight(notInSymbol.ReplaceAllString(demangle.Short(symbol), "_"), "_")
-	return name + "@" + notInSymbol.ReplaceAllString(strings.NewReplacer(",", ".", "=", "_").Replace(c.Build), "_")
-}
-
-var notInSymbol = regexp.MustCompile(`[^\pL\d_.]+`)
 
 // resolve returns the symbol that a mangled or readable name stands for.
 func resolve(built []metrics.Kernel, name string) (string, error) {

@@ -194,7 +194,8 @@ func (c *child) execute() error {
 			return err
 		}
 		if t := c.Timing; t != nil {
-			t.Name, t.Kernel, t.Target, t.Device, t.OnCPU = c.Case.Name, buildName(c.Case, c.Symbol), targetOf(c.Device), c.Device.Name, !c.Device.IsGPU
+			t.Name, t.Kernel, t.Variant = c.Case.Name, c.Symbol, c.Case.Variant
+			t.Target, t.Device, t.OnCPU = targetOf(c.Device), c.Device.Name, !c.Device.IsGPU
 		}
 		if err := b.verifyAgain(kernel, c.Case.Shape); err != nil {
 			return fmt.Errorf("right at first, and not on a later launch: %w", err)

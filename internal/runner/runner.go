@@ -196,7 +196,7 @@ func (r *run) start(ctx context.Context, at *site, t junit.Test, req request) {
 	t.Outcome, t.Message, t.Seconds = s.Outcome, s.Message, float64(time.Since(began).Milliseconds())/1000
 	if s.built != nil {
 		for i := range s.built.Kernels {
-			s.built.Kernels[i].Name = buildName(req.Case, s.Symbol)
+			s.built.Kernels[i].Variant = req.Case.Variant
 		}
 		r.Kernels = append(r.Kernels, s.built.Kernels...)
 		r.Provenance.Add(s.built.Provenance)

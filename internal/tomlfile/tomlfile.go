@@ -53,7 +53,7 @@ func Read(r io.Reader, name string, into any) (*File, error) {
 		return nil, f.explain(err, into)
 	}
 	if header.Version != nil && header.Version != int64(1) {
-		return nil, f.Errorf("version", "this release reads version 1, not %v; upgrade spillstat", header.Version)
+		return nil, f.Errorf("version", "this release reads version 1, not %#v; upgrade spillstat", header.Version)
 	}
 	if err := toml.NewDecoder(strings.NewReader(string(text))).DisallowUnknownFields().Decode(into); err != nil {
 		return nil, f.explain(err, into)

@@ -75,7 +75,7 @@ const mostCompared = 4096
 // covers reports whether nothing in k contradicts kept, so that both can be one
 // compiled kernel.
 func covers(kept, k *metrics.Kernel) bool {
-	if k.Target != "" && k.Target != kept.Target || kept.Ambiguous() || k.Source != "" && kept.Source != "" && k.Source != kept.Source {
+	if k.Target != "" && k.Target != kept.Target || kept.Ambiguous() || k.Variant != kept.Variant || k.Source != "" && kept.Source != "" && k.Source != kept.Source {
 		return false
 	}
 	if k.Target == "" && knows(k, metrics.VGPR) && knows(k, metrics.AGPR) != knows(kept, metrics.AGPR) && !k.Ambiguous() {
