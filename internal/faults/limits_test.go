@@ -58,6 +58,7 @@ func TestInputPastALimit(t *testing.T) {
 		{"configuration", "spillstat check build.log --config huge", "", "", "limit of 1 MiB"},
 		{"manifest", "spillrun kernels huge", "", "", "limit of 1 MiB"},
 		{"cases", "spillrun kernels cases.toml", "", "", "limit of 10000 cases"},
+		{"source", "spillrun kernels source.toml", "", "", "limit of 1 GiB"},
 		{"buffer", "spillrun kernels buffer.toml", "", "", "to 68719476736"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -66,6 +67,7 @@ func TestInputPastALimit(t *testing.T) {
 			f.must(errors.Join(
 				os.WriteFile(f.path("huge"), nil, 0o644), os.Truncate(f.path("huge"), 8<<30), os.Truncate(f.path("list.txt.upstream"), 8<<30), // holes, which take no room
 				os.WriteFile(f.path("cases.toml"), []byte(manifest+strings.ReplaceAll("sweep = { a = X, b = X, c = X, d = X, e = X }", "X", ten)), 0o644),
+				os.WriteFile(f.path("source.toml"), []byte("[[case]]\nsource = 'huge'\nbackend = 'opencl'\nkernel = 'k'"), 0o644),
 				os.WriteFile(f.path("buffer.toml"), []byte(manifest+"args = [{ type = 'u8', count = 68719476737 }]"), 0o644),
 			))
 			if f.stdin = strings.NewReader(c.start); c.rest != "" {

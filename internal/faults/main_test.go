@@ -38,7 +38,7 @@ const (
 	cannotSetUp   = 99
 )
 
-// root holds the programs, and a folder for each test. Any user can enter it.
+// root holds the programs, and a folder for each test. Any user can use it, as with /tmp.
 var root string
 
 func TestMain(m *testing.M) {
@@ -57,7 +57,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(root)
 	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", root, "../../cmd/...").CombinedOutput()
-	if err := errors.Join(err, os.Chmod(root, 0o755)); err != nil {
+	if err := errors.Join(err, os.Chmod(root, 0o777|os.ModeSticky)); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
 	m.Run()
@@ -146,7 +146,7 @@ func (f *folder) run(under fault, line string) (status int, stderr string) {
 	args[0] = filepath.Join(root, args[0])
 	cmd, problems := exec.CommandContext(ctx, self, args...), new(bytes.Buffer)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = f.dir, f.stdin, f.stdout, problems
-	cmd.Env = []string{faultVariable + "=" + string(under), "PATH=" + os.Getenv("PATH"), "HOME=" + root, "GOMAXPROCS=2"}
+	cmd.Env = []string{faultVariable + "=" + string(under), "PATH=" + os.Getenv("PATH"), "HOME=" + root, "TMPDIR=" + root, "GOMAXPROCS=2"}
 	if err := cmd.Run(); cmd.ProcessState == nil || ctx.Err() != nil {
 		f.Fatalf("%s: %v", line, err)
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -26,6 +27,7 @@ var inputs = map[string]string{
 	"script.py":         "ignored = {\n    '_Z3onev',\n    '_Z3twov',\n}\n",
 	"out.json":          old, "out.xml": old, "out.sarif": old, "out.md": old,
 	"lanes.toml":   "[[lane]]\nname = 'one'\nrun = 'true'\n",
+	"change.patch": "--- a/k.cl\n+++ b/k.cl\n@@ -1 +1 @@\n-kernel void k() {}\n+kernel void j() {}\n",
 	"k.cl":         "kernel void k() {}\n",
 	"kernels.toml": "[[case]]\nsource = 'k.cl'\nkernel = 'k'\nrequires = { memory_gib = 1e6 }\n", // skipped on any machine
 }
@@ -49,6 +51,7 @@ var writers = []writer{
 	{"driver", "spillstat ignore merge-driver base.txt list.txt theirs.txt", []string{"list.txt"}},
 	{"merge", "spillstat junit merge first.xml -o out.xml", []string{"out.xml"}},
 	{"kernels", "spillrun kernels kernels.toml -o out.json -o out.xml", []string{"out.json", "out.xml"}},
+	{"validate", "spillrun validate --patch change.patch --no-test why -o out.json -o out.md", []string{"out.json", "out.md"}},
 	{"lanes", "spillrun lanes --config lanes.toml --work work --exit-zero -o out.json -o out.xml", []string{"out.json", "out.xml"}},
 }
 
@@ -57,6 +60,13 @@ func (w writer) folder(t *testing.T) *folder {
 	f := newFolder(t, inputs)
 	if f.stdin = strings.NewReader(testenv.Sample(t, "metrics.log")); w.name == "baseline" {
 		f.run(none, "spillstat scan head.log -o baseline.json")
+	}
+	if w.name == "validate" {
+		for _, line := range []string{"init -q", "add k.cl", "-c user.name=n -c user.email=n@example.org commit -qm start"} {
+			git := exec.Command(testenv.Program(t, "git"), strings.Fields(line)...)
+			git.Dir, git.Env = f.dir, []string{"HOME=" + root}
+			f.must(git.Run())
+		}
 	}
 	return f
 }
@@ -85,7 +95,7 @@ func (f *folder) leavesAll(w writer, under fault, want int) (stderr string, temp
 			delete(after, name)
 		}
 	}
-	if w.name == "lanes" { // it removes an earlier result first, lest that pass for this run's
+	if w.name == "lanes" || w.name == "validate" { // it removes an earlier result first, lest that pass for this run's
 		maps.DeleteFunc(before, func(name, text string) bool { _, kept := after[name]; return !kept && text == old })
 	}
 	if d := cmp.Diff(before, after); status != want || d != "" {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -54,9 +55,20 @@ func InGit(source string) (ref, path string, ok bool) {
 	return ref, path, ok && ref != "" && path != "" && ref[0] != '-'
 }
 
+// maxFileSize bounds a file from a commit, which is held in memory.
+const maxFileSize = 512 << 20
+
 // File returns the content of a file at a commit. The path is from the
 // repository's root, or from r.Dir if it starts with "./".
-func (r Repo) File(ref, path string) ([]byte, error) { return r.run("cat-file", "blob", ref+":"+path) }
+func (r Repo) File(ref, path string) ([]byte, error) { return r.fileUpTo(ref, path, maxFileSize) }
+
+func (r Repo) fileUpTo(ref, path string, limit int64) ([]byte, error) {
+	out, _ := r.run("cat-file", "-s", ref+":"+path) // an error recurs below
+	if size, _ := strconv.ParseInt(strings.TrimSpace(string(out)), 10, 64); size > limit {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB for a file in git; check it out first", limit>>20)
+	}
+	return r.run("cat-file", "blob", ref+":"+path)
+}
 
 // MergeBase returns the commit at which HEAD and ref parted.
 func (r Repo) MergeBase(ref string) (string, error) {

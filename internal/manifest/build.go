@@ -90,6 +90,8 @@ func (b *builder) launch(prefix string, text launchText) (l Launch) {
 	*path = b.locate(prefix+key, cmp.Or(text.Code, text.Source))
 	if info, err := os.Stat(*path); err != nil || !info.Mode().IsRegular() {
 		b.fail(prefix+key, "%s is no file", *path)
+	} else if info.Size() > maxProgramSize {
+		b.fail(prefix+key, "%s is larger than the limit of %d GiB", *path, maxProgramSize>>30)
 	}
 
 	if text.Grid != nil && text.Threads != nil {

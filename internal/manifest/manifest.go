@@ -18,8 +18,9 @@ import (
 
 // The limits of a manifest.
 const (
-	maxCases      = 10_000
-	maxBufferSize = 64 << 30
+	maxCases       = 10_000
+	maxBufferSize  = 64 << 30
+	maxProgramSize = 1 << 30 // of a source or code file, which is held in memory
 )
 
 // A Case is one launch with what it should give, at one point of its sweep.

@@ -65,6 +65,7 @@ func TestMistakes(t *testing.T) {
 	arg := func(text string) string { return start + "args = [\n{ local = 1 },\n{ " + text + " },\n]" }
 	for text, want := range map[string]string{
 		"":                          "m.toml: the manifest has no [[case]]",
+		"version = '1'":             "m.toml:1: the version must be a whole number, not the string",
 		"version = 2\nlater = 1":    "m.toml:1: this release reads version 1",
 		start + "blokc = 1":         `m.toml:4: unknown key "blokc"; did you mean block?`,
 		start + "options = '-O2'":   "m.toml:4: expected a list",

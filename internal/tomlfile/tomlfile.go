@@ -52,6 +52,9 @@ func Read(r io.Reader, name string, into any) (*File, error) {
 	if err := toml.Unmarshal(text, &header); err != nil {
 		return nil, f.explain(err, into)
 	}
+	if text, ok := header.Version.(string); ok {
+		return nil, f.Errorf("version", "the version must be a whole number, not the string %q", text)
+	}
 	if header.Version != nil && header.Version != int64(1) {
 		return nil, f.Errorf("version", "this release reads version 1, not %#v; upgrade spillstat", header.Version)
 	}
