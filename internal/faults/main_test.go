@@ -18,6 +18,8 @@ import (
 	"time"
 	"unsafe"
 
+	_ "github.com/spillstat/spillstat/internal/cli" // so that a change to a program voids a cached result
+	_ "github.com/spillstat/spillstat/internal/runcli"
 	"github.com/spillstat/spillstat/internal/testenv"
 	"golang.org/x/sys/unix"
 )
@@ -73,8 +75,9 @@ func (f fault) setUp() error {
 	case littleMemory:
 		return limit(unix.RLIMIT_DATA, 2<<30)
 	case notRoot:
-		if nobody := 65534; os.Getuid() == 0 {
-			return syscall.Setuid(nobody)
+		const nobody = 65534
+		if _, _, errno := unix.RawSyscall(unix.SYS_SETUID, nobody, 0, 0); errno != 0 && os.Getuid() == 0 {
+			return errno
 		}
 	case killWriting:
 		return errors.Join(limit(unix.RLIMIT_CORE, 0), killAt(unix.SYS_FSYNC))

@@ -58,6 +58,9 @@ func InGit(source string) (ref, path string, ok bool) {
 // maxFileSize bounds a file from a commit, which is held in memory.
 const maxFileSize = 512 << 20
 
+// ErrTooLarge is the start of the error for a file that exists and is not read.
+var ErrTooLarge = errors.New("it is larger than the limit")
+
 // File returns the content of a file at a commit. The path is from the
 // repository's root, or from r.Dir if it starts with "./".
 func (r Repo) File(ref, path string) ([]byte, error) { return r.fileUpTo(ref, path, maxFileSize) }
@@ -65,7 +68,7 @@ func (r Repo) File(ref, path string) ([]byte, error) { return r.fileUpTo(ref, pa
 func (r Repo) fileUpTo(ref, path string, limit int64) ([]byte, error) {
 	out, _ := r.run("cat-file", "-s", ref+":"+path) // an error recurs below
 	if size, _ := strconv.ParseInt(strings.TrimSpace(string(out)), 10, 64); size > limit {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB for a file in git; check it out first", limit>>20)
+		return nil, fmt.Errorf("%w of %d MiB for a file in git; check it out first", ErrTooLarge, limit>>20)
 	}
 	return r.run("cat-file", "blob", ref+":"+path)
 }

@@ -3,6 +3,7 @@ package input
 
 import (
 	"bytes"
+	"errors"
 	"io"
 
 	"github.com/spillstat/spillstat/internal/git"
@@ -40,7 +41,9 @@ func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []stri
 
 func fromGit(ref, file, name string) *report.Report {
 	data, err := git.Repo{Dir: "."}.File(ref, file)
-	if err != nil {
+	if errors.Is(err, git.ErrTooLarge) {
+		return &report.Report{Gaps: []metrics.Gap{{Input: name, Cause: err.Error()}}}
+	} else if err != nil {
 		return &report.Report{Gaps: []metrics.Gap{{
 			Input: name, Cause: "neither a file nor in this repository: " + err.Error(), Cure: "a CI checkout often lacks other branches; git fetch brings them",
 		}}}

@@ -70,7 +70,9 @@ func (s Sources) repo() git.Repo { return git.Around(".", filepath.Dir(s.Path)) 
 func (s Sources) Read(source string) (*ignorelist.List, error) {
 	if ref, path, ok := git.InGit(source); ok {
 		data, err := s.repo().File(ref, path)
-		if err != nil {
+		if errors.Is(err, git.ErrTooLarge) {
+			return nil, fmt.Errorf("%s: %w", source, err)
+		} else if err != nil {
 			return nil, fmt.Errorf("%s: neither a file nor in this repository: %w", source, err)
 		}
 		return s.parse(bytes.NewReader(data), source)
