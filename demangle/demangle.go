@@ -23,7 +23,12 @@ const (
 
 // Short returns the qualified name with its template arguments, and without
 // return type or parameters.
-func Short(symbol string) string { return shortNames.get(symbol, itanium.NoParams) }
+func Short(symbol string) string {
+	if name, ok := quickShort(symbol); ok && len(symbol) <= maxSymbolSize/8 { // so the name is within its bound
+		return name
+	}
+	return shortNames.get(symbol, itanium.NoParams)
+}
 
 // Full returns the whole signature.
 func Full(symbol string) string { return fullNames.get(symbol) }

@@ -24,14 +24,11 @@ func Renames(before, after []string) map[string]string {
 
 	for _, key := range []func(*identity) string{
 		func(id *identity) string { return mangled.Trim(id.symbol) },
-		func(id *identity) string { return id.key(len(id.arguments)) },
+		func(id *identity) string { return id.key },
 	} {
-		olds, news := groupBy(old, key), groupBy(fresh, key)
-		for k, from := range olds {
-			to := news[k]
-			if len(to) == 0 {
-				continue
-			}
+		olds := groupBy(old, key, nil)
+		for k, to := range groupBy(fresh, key, olds) {
+			from := olds[k]
 			if sameSignature := mangled.Trim(from[0].symbol) == k; sameSignature || len(from) == 1 && len(to) == 1 {
 				for i := range min(len(from), len(to)) {
 					renames[from[i].symbol] = to[i].symbol
@@ -44,7 +41,6 @@ func Renames(before, after []string) map[string]string {
 	}
 
 	linkPrefixes(old, fresh)
-	linkPrefixes(fresh, old)
 	for _, id := range old {
 		if id.partners == 1 && id.partner.partners == 1 {
 			renames[id.symbol] = id.partner.symbol
@@ -54,17 +50,21 @@ func Renames(before, after []string) map[string]string {
 }
 
 type identity struct {
-	symbol, function string
-	arguments        []string
+	symbol string
+	key    string // the function and its template arguments, with a NUL before each
 
 	settled  bool // an earlier way of pairing has had its say
 	partner  *identity
 	partners int
 }
 
-// key stands for the function and its first n template arguments.
-func (id *identity) key(n int) string {
-	return id.function + "\x00" + strings.Join(id.arguments[:n], "\x00")
+// prefixes yields the key without its last argument, without the last two, and so on.
+func (id *identity) prefixes(yield func(string) bool) {
+	for key := id.key; strings.Contains(key, "\x00"); {
+		if key = key[:strings.LastIndexByte(key, 0)]; !yield(key) {
+			return
+		}
+	}
 }
 
 // identities describes the distinct symbols that are not among others. If there
@@ -84,33 +84,49 @@ func identities(symbols, others []string, candidates []*identity) []*identity {
 	slices.Sort(symbols)
 	symbols = slices.Compact(symbols)
 	return parallel.Map(len(symbols), func(i int) *identity {
-		id := &identity{symbol: symbols[i]}
-		id.function, id.arguments = mangled.Split(Short(mangled.Trim(id.symbol)))
-		return id
+		function, arguments := mangled.Split(Short(mangled.Trim(symbols[i])))
+		return &identity{symbol: symbols[i], key: strings.Join(slices.Insert(arguments, 0, function), "\x00")}
 	})
 }
 
-func groupBy(ids []*identity, key func(*identity) string) map[string][]*identity {
+// groupBy leaves out settled identities, and if among is not nil, keys that it lacks. The old
+// symbols of a list are often few beside the new ones, so only they are indexed whole.
+func groupBy(ids []*identity, key func(*identity) string, among map[string][]*identity) map[string][]*identity {
 	groups := map[string][]*identity{}
 	for _, id := range ids {
-		if !id.settled {
-			k := key(id)
+		if k := key(id); !id.settled && (among == nil || among[k] != nil) {
 			groups[k] = append(groups[k], id)
 		}
 	}
 	return groups
 }
 
-// linkPrefixes makes partners of each of short and those of long whose arguments
-// start with its own.
-func linkPrefixes(short, long []*identity) {
-	groups := groupBy(short, func(id *identity) string { return id.key(len(id.arguments)) })
-	for _, id := range long {
-		for n := 0; n < len(id.arguments) && !id.settled; n++ {
-			for _, other := range groups[id.key(n)] {
+// linkPrefixes makes partners of an old and a fresh identity if the arguments of one start with
+// those of the other.
+func linkPrefixes(old, fresh []*identity) {
+	whole, starts := groupBy(old, func(id *identity) string { return id.key }, nil), map[string][]*identity{}
+	for _, id := range old {
+		for prefix := range id.prefixes {
+			if !id.settled {
+				starts[prefix] = append(starts[prefix], id)
+			}
+		}
+	}
+	if len(whole) == 0 {
+		return
+	}
+	for _, id := range fresh {
+		link := func(others []*identity) {
+			for _, other := range others {
 				id.partner, other.partner = other, id
 				id.partners++
 				other.partners++
+			}
+		}
+		if !id.settled {
+			link(starts[id.key])
+			for prefix := range id.prefixes {
+				link(whole[prefix])
 			}
 		}
 	}

@@ -2,15 +2,16 @@
 //
 // Usage:
 //
-//	spillstat check INPUT... [--ignore LIST]... [--max RULE]... [--min RULE]...
-//	spillstat scan INPUT... [--sort KEY] [--top N] [--filter TEXT] [-o FILE]...
-//	spillstat ignore add|prune|lint|import|sync|merge-driver ...
-//	spillstat junit summary|merge|rows|plugin|rules ...
+//	spillstat init INPUT...         make today's build pass
+//	spillstat check INPUT...        fail if a kernel breaks a limit
+//	spillstat scan INPUT...         list kernels, or store a report
+//	spillstat diff BASE HEAD        show what a change did
+//	spillstat contains REPORT FIX   say whether a build has a commit
+//	spillstat ignore ...            keep the lists of accepted kernels
+//	spillstat junit ...             sum up, merge and convert test reports
 //
-// Check judges every kernel of a build against limits, scan lists the kernels or
-// stores them as a report, ignore keeps the lists of accepted kernels, and junit
-// reads test results. "spillstat COMMAND --help" describes the inputs and flags,
-// and the docs folder holds the manual.
+// "spillstat COMMAND --help" describes the inputs and flags, and the docs folder
+// holds the manual.
 //
 // The exit status is 0 if all is well, 1 if a kernel or test fails, and 2 if
 // spillstat cannot tell: bad usage, an unreadable input, no kernels, or a build
