@@ -51,7 +51,7 @@ func newDesk(t *testing.T, gpus ...string) desk {
 }
 
 // run fails the test unless every command of the script succeeds.
-func (d desk) run(t *testing.T, script string) string {
+func (d desk) run(t *testing.T, script string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), testenv.Program(t, "bash"), "-e", "-c", prelude+script)
 	cmd.Dir, cmd.Env = d.dir, d.env
@@ -59,7 +59,6 @@ func (d desk) run(t *testing.T, script string) string {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out[max(len(out)-4000, 0):])
 	}
-	return string(out)
 }
 
 // In the prelude, sbatch stands in for Slurm: it runs each task of an array at once.
