@@ -8,10 +8,10 @@ package main
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
-	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -94,24 +94,33 @@ func contents(version, system, arch string) (files []file, _ error) {
 		return nil, err
 	}
 
-	add := func(from fs.FS, root string, mode fs.FileMode) {
-		walkErr := fs.WalkDir(from, root, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && strings.HasPrefix(entry.Name(), ".") && path != root && entry.IsDir() {
-				return fs.SkipDir
-			} else if err != nil || entry.IsDir() {
-				return err
-			}
-			data, err := fs.ReadFile(from, path)
-			files = append(files, file{path, mode, data})
-			return err
-		})
-		if err == nil {
-			err = walkErr
+	programs, err := os.ReadDir(scratch)
+	for _, program := range programs {
+		data, readErr := os.ReadFile(filepath.Join(scratch, program.Name()))
+		files, err = append(files, file{program.Name(), 0o755, data}), errors.Join(err, readErr)
+	}
+	rest, restErr := companions(".")
+	return append(files, rest...), errors.Join(err, restErr)
+}
+
+// companions returns the manual of the checkout at root, and the files that its commands use.
+// Only what git tracks counts, so that nothing is shipped that a tutorial or a build left behind.
+func companions(root string) (files []file, _ error) {
+	list := exec.Command("git", "-C", root, "ls-files", "-z", "--stage", "LICENSE", "README.md", "docs", "examples", "integrations", "testdata")
+	out, err := list.Output()
+	if err != nil || len(out) == 0 {
+		return nil, errors.Join(errors.New("a release is built in the root of a git checkout"), err)
+	}
+	for line := range strings.SplitSeq(strings.TrimSuffix(string(out), "\x00"), "\x00") {
+		_, path, _ := strings.Cut(line, "\t")
+		f := file{path: path, mode: 0o644}
+		if strings.HasPrefix(line, "100755") {
+			f.mode = 0o755
 		}
+		if f.data, err = os.ReadFile(filepath.Join(root, path)); err != nil {
+			return nil, err
+		}
+		files = append(files, f)
 	}
-	add(os.DirFS(scratch), ".", 0o755)
-	for _, path := range []string{"LICENSE", "README.md", "docs", "examples", "integrations", "testdata/metrics.log"} {
-		add(os.DirFS("."), path, 0o644)
-	}
-	return files, err
+	return files, nil
 }
