@@ -2,9 +2,10 @@
 #                 [MAX <rule>...] [MIN <rule>...] [IGNORE <list>...] [BASELINE <report>]
 #                 [OPTIONS <flag>...] [TEST | EXCLUDE_FROM_ALL])
 #
-# Checks the kernels of each target after every build of it, in a target named
-# <target>_spillstat. With TEST it adds a CTest test of that name instead. It reads the built
-# file, so it needs no compiler flag, and works with caches and incremental builds.
+# Checks the targets' kernels after every build, in a target named <first target>_spillstat.
+# With TEST it adds a CTest test of that name instead. The targets of one call are checked
+# together, since a list, a baseline and min-kernels describe a whole build. It reads the built
+# files, so it needs no compiler flag, and works with caches and incremental builds.
 #
 # Paths, and the search for spillstat.toml, start from the current source folder. Set
 # SPILLSTAT_EXECUTABLE if spillstat is not on PATH.
@@ -29,29 +30,33 @@ function(spillstat_check)
     endforeach()
   endforeach()
 
+  set(files "")
   foreach(target IN LISTS targets)
     if(NOT TARGET ${target})
       message(FATAL_ERROR "spillstat_check: ${target} is not a target")
     endif()
     get_target_property(type ${target} TYPE)
     if(type STREQUAL "OBJECT_LIBRARY")
-      set(files "$<TARGET_OBJECTS:${target}>")
+      list(APPEND files "$<TARGET_OBJECTS:${target}>")
     else()
-      set(files "$<TARGET_FILE:${target}>")
+      list(APPEND files "$<TARGET_FILE:${target}>")
     endif()
-    set(check
-      COMMAND "${SPILLSTAT_EXECUTABLE}" check "${files}" ${flags} ${arg_OPTIONS}
-      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_EXPAND_LISTS)
-    if(arg_TEST)
-      add_test(NAME ${target}_spillstat ${check})
-      continue()
-    endif()
-    set(all ALL)
-    if(arg_EXCLUDE_FROM_ALL)
-      set(all "")
-    endif()
-    # Not POST_BUILD, which would not run again when only a list has changed.
-    add_custom_target(${target}_spillstat ${all} ${check} VERBATIM COMMENT "Checking the kernels of ${target}")
-    add_dependencies(${target}_spillstat ${target})
   endforeach()
+
+  list(GET targets 0 first)
+  set(check
+    COMMAND "${SPILLSTAT_EXECUTABLE}" check ${files} ${flags} ${arg_OPTIONS}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_EXPAND_LISTS)
+  if(arg_TEST)
+    add_test(NAME ${first}_spillstat ${check})
+    return()
+  endif()
+  set(all ALL)
+  if(arg_EXCLUDE_FROM_ALL)
+    set(all "")
+  endif()
+  list(JOIN targets ", " names)
+  # Not POST_BUILD, which would not run again when only a list has changed.
+  add_custom_target(${first}_spillstat ${all} ${check} VERBATIM COMMENT "Checking the kernels of ${names}")
+  add_dependencies(${first}_spillstat ${targets})
 endfunction()

@@ -11,9 +11,13 @@
       baseline=$SPILLSTAT_BASELINE
       if [ -n "$baseline" ] && [ -n "${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-}" ]; then
         git fetch --quiet --depth=1 origin "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
-        if git cat-file -e "FETCH_HEAD:./$baseline" 2>/dev/null; then baseline=FETCH_HEAD:./$baseline; fi
+        if git cat-file -e "FETCH_HEAD:./$baseline" 2>/dev/null; then
+          baseline=FETCH_HEAD:./$baseline
+        else
+          echo "warning: the target branch has no baseline, so that of the merge request is used" >&2
+        fi
       fi
-    - spillstat check $SPILLSTAT_PATHS --baseline="$baseline" -o spillstat.xml -o spillstat.html
+    - spillstat check $SPILLSTAT_PATHS ${baseline:+"--baseline=$baseline"} -o spillstat.xml -o spillstat.html
   artifacts:
     when: always
     paths: [spillstat.html]

@@ -37,7 +37,7 @@ func newDesk(t *testing.T, gpus ...string) desk {
 	t.Helper()
 	home := t.TempDir()
 	d := desk{dir: filepath.Join(home, "desk"), env: append(os.Environ(),
-		"HOME="+home, "XDG_CACHE_HOME="+home, "SPILLRUN_SYSROOT="+filepath.Join(home, "machine"), "COLUMNS=", "GITHUB_STEP_SUMMARY=", "GITHUB_WORKSPACE=",
+		"HOME="+home, "TMPDIR="+home, "XDG_CACHE_HOME="+home, "SPILLRUN_SYSROOT="+filepath.Join(home, "machine"), "COLUMNS=", "GITHUB_STEP_SUMMARY=", "GITHUB_WORKSPACE=",
 		"GIT_AUTHOR_NAME=n", "GIT_AUTHOR_EMAIL=n@example.org", "GIT_COMMITTER_NAME=n", "GIT_COMMITTER_EMAIL=n@example.org")}
 	for _, folder := range []string{"testdata", "examples", "integrations"} {
 		if err := os.CopyFS(filepath.Join(d.dir, folder), os.DirFS(filepath.Join(testenv.Root(t), folder))); err != nil {

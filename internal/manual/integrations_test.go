@@ -97,6 +97,12 @@ grep 'failures="1"' spillstat.xml
 test -s spillstat.html
 SPILLSTAT_BASELINE= exits 1 job
 grep 'failures="2"' spillstat.xml
+SPILLSTAT_BASELINE=ci/new.json CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main job 2>log
+grep 'the target branch has no baseline' log
+
+# With none of its own, the job leaves the configuration's baseline alone.
+printf '[check]\nbaseline = "ci/kernels.json"\n' >spillstat.toml
+SPILLSTAT_BASELINE= exits 0 job
 `)
 }
 
@@ -137,5 +143,29 @@ grep 'occupancy>=10' log
 echo long_filter >'my list.txt'
 exits 2 'cmake --build build >log'
 grep '^FAIL  recurrence<128>' log
+`)
+}
+
+// What init writes for a whole build holds for its libraries together, and for neither alone.
+func TestTheCMakeModuleAfterInit(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "cmake")
+	newDesk(t).run(t, `
+cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.17)
+project(p CXX)
+add_compile_options(-xhip -nogpulib -nogpuinc -O3 --offload-arch=gfx908 -DTAPS=4)
+set_source_files_properties(testdata/src/model.hip examples/cmake/filters.hip PROPERTIES LANGUAGE CXX)
+add_library(model STATIC testdata/src/model.hip)
+add_library(filters STATIC examples/cmake/filters.hip)
+include(integrations/cmake/Spillstat.cmake)
+spillstat_check(TARGET model filters)
+END
+cmake -B build -DCMAKE_CXX_COMPILER=`+testenv.Program(t, "clang++-22")+`
+cmake --build build --target model filters
+spillstat init build
+cmake --build build >log
+grep '^PASS: 6 of 8 kernels' log
+grep '0 entries match nothing' log
 `)
 }
