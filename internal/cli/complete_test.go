@@ -28,6 +28,8 @@ func TestCompletionInRealShells(t *testing.T) {
 			for line, want := range map[string]string{
 				"spillstat ign": "ignore", "spillstat ignore pru": "prune", "spillstat check --basel": "--baseline",
 				"spillstat diff --format sa": "sarif", "spillstat check --min occ": "occupancy=", "spillstat scan READ": "README.md",
+				"spillstat scan --sort wo": "worst", "spillstat ignore sync --prefer up": "upstream", "spillstat help ign": "ignore", "spillstat --vers": "--version",
+				"spillstat diff --format=sa": "sarif",
 			} {
 				cmd := exec.CommandContext(t.Context(), program, "-c", driver)
 				cmd.Dir, cmd.Env = testenv.Root(t), append(os.Environ(), "LINE="+line, "HOME="+t.TempDir(), "TERM=dumb")

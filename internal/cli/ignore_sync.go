@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -39,6 +41,7 @@ or a failing kernel is left, or with --check if the list has drifted.
 			}
 			return nil
 		})
+		command.Choices(flags, "prefer", "fork", "upstream")
 		flags.BoolVar(&o.check, "check", false, "like --dry-run, and exit 1 if the list would change")
 		o.build.declare(flags)
 		o.edit.declare(flags)
@@ -80,6 +83,9 @@ func (o *syncOptions) run(s command.Streams, args []string) (int, error) {
 	sources := upkeep.Sources{Path: path, Options: o.build.options()}
 	list, listErr := upkeep.Open(path, sources.Options)
 	upstream, upstreamErr := sources.Read(o.upstream)
+	if _, err := os.Stat(o.upstream); upstreamErr != nil && errors.Is(err, os.ErrNotExist) && !strings.Contains(o.upstream, ":") {
+		upstreamErr = fmt.Errorf("%w; a list in git is REF:PATH, such as upstream/main:spills.txt", upstreamErr)
+	}
 	base, baseErr := sources.Base(o.base, o.upstream)
 	if err := cmp.Or(listErr, upstreamErr, baseErr); err != nil {
 		return 0, err

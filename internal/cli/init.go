@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,17 +20,17 @@ import (
 )
 
 var initCommand = command.Command{
-	Name: "init", Arguments: "INPUT...", Summary: "write a configuration and a list that make today's build pass", ReadsConfig: true,
+	Name: "init", Arguments: "INPUT...", Summary: "write a configuration and a list that make today's build pass", NoConfig: true,
 	About: `Start checking a project. Write spillstat.toml with the rules, and an ignore list
 with each kernel that breaks them today, at today's figures. From then on,
 spillstat check fails only on a kernel that is new or has got worse.
 
 ` + aboutInputs,
 	Examples: `  spillstat init build/libkernels.so --max vgpr_spill=0
-  spillstat init metrics.log --list ci/spills.txt`,
+  spillstat init metrics.log --ignore ci/spills.txt`,
 	Setup: func(flags *pflag.FlagSet) command.Runner {
-		o := &initOptions{flags: flags, addition: upkeep.Addition{Reason: "as it was when checking began"}}
-		flags.StringVar(&o.listPath, "list", "spills.txt", "keep the accepted kernels in `LIST`")
+		o := &initOptions{addition: upkeep.Addition{Reason: "as it was when checking began"}}
+		flags.StringVar(&o.listPath, "ignore", "spills.txt", "keep the accepted kernels in `LIST`")
 		o.declare(flags)
 		return o.run
 	},
@@ -37,7 +38,6 @@ spillstat check fails only on a kernel that is new or has got worse.
 
 type initOptions struct {
 	evidenceFlags
-	flags    *pflag.FlagSet
 	addition upkeep.Addition
 	listPath string
 }
@@ -55,9 +55,6 @@ func existing() (text []byte, _ textenc.Encoding, _ error) {
 }
 
 func (o *initOptions) run(s command.Streams, paths []string) (int, error) {
-	if o.flags.Changed("config") {
-		return 0, command.Usagef("init writes %s in the working folder, and takes no --config", config.FileName)
-	}
 	text, encoding, err := existing()
 	if err := cmp.Or(err, command.RefuseOverwrite(o.listPath, paths)); err != nil {
 		return 0, err
@@ -88,6 +85,18 @@ func (o *initOptions) run(s command.Streams, paths []string) (int, error) {
 		return 0, err
 	}
 	err = edit.report(s, outcome)
-	fmt.Fprintln(s.Out, render.Text(fmt.Sprintf("wrote %s and %s; commit both, and run in CI: spillstat check %s", config.FileName, o.listPath, strings.Join(paths, " "))))
+	fmt.Fprintln(s.Out, render.Text(fmt.Sprintf("wrote %s and %s; commit both, and run in CI: spillstat check %s", config.FileName, o.listPath, shellWords(paths))))
 	return command.Fine, err
+}
+
+// shellWords joins arguments so that they can be pasted into a shell.
+func shellWords(args []string) string {
+	plain := regexp.MustCompile(`^[\pL\pN_./\\:@%+=,-]+$`) // a backslash is Windows's separator
+	words := slices.Clone(args)
+	for i, word := range words {
+		if !plain.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/internal/page"
 	"github.com/spillstat/spillstat/internal/provenance"
 	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 var scanCommand = command.Command{
@@ -35,6 +36,11 @@ kernels may be missing, and otherwise 0.
 			o.query.Order, err = listing.ParseOrder(key)
 			return err
 		})
+		keys := []string{"worst", "name"}
+		for _, m := range metrics.All() {
+			keys = append(keys, m.String())
+		}
+		command.Choices(flags, "sort", keys...)
 		command.CountVar(flags, &o.query.Top, "top", 1, "show the first `N` kernels; a stored report keeps all")
 		flags.StringArrayVar(&o.query.Filters, "filter", nil, "keep kernels with `TEXT` in their name or location; * is any text; may repeat")
 		command.CountVar(flags, &o.width, "width", 0, "fit the table in `N` columns, not the terminal's; 0 shortens nothing")

@@ -59,6 +59,8 @@ type Command struct {
 	About, Examples          string
 	// ReadsConfig says that the command calls [Program.Configure] itself.
 	ReadsConfig bool
+	// NoConfig says that the command takes nothing from spillstat.toml, and so has no --config.
+	NoConfig bool
 	// Setup declares the flags, and returns what runs once they are parsed.
 	Setup func(*pflag.FlagSet) Runner
 }
@@ -129,7 +131,11 @@ func (p *Program) routeWithin(group string, args []string, s Streams) (int, erro
 			words = append(words, next)
 		}
 	}
-	err := fmt.Errorf("unknown command %q%s", group+word, suggest.Hint(word, append(words, "help", "version")))
+	hint := suggest.Hint(word, append(words, "help", "version"))
+	if i := slices.IndexFunc(p.Commands, func(c *Command) bool { return strings.HasSuffix(" "+c.Name, " "+word) }); i >= 0 {
+		hint = "; did you mean " + p.Name + " " + p.Commands[i].Name + "?" // of another group
+	}
+	err := fmt.Errorf("unknown command %q%s", group+word, hint)
 	if strings.HasPrefix(word, "-") {
 		err = fmt.Errorf("a command must come before %s%s", word, suggest.Hint(word, []string{"--help", "--version"}))
 	}
@@ -141,7 +147,9 @@ func (c *Command) flags() (*pflag.FlagSet, Runner) {
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
 	run := c.Setup(flags)
-	flags.String(configFlag, "", "take flags from `FILE`, not the nearest spillstat.toml; or none")
+	if !c.NoConfig {
+		flags.String(configFlag, "", "take flags from `FILE`, not the nearest spillstat.toml; or none")
+	}
 	flags.BoolP("help", "h", false, "show this help")
 	return flags, run
 }

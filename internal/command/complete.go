@@ -53,7 +53,7 @@ complete -c NAME -f -n '__NAME_candidates | string length -q' -a '(__NAME_candid
 // Completion returns the command that prints a shell's script for the program of that name.
 func Completion(program string) *Command {
 	return &Command{
-		Name: "completion", Arguments: "bash|zsh|fish", Summary: "print a script that completes commands and flags", ReadsConfig: true,
+		Name: "completion", Arguments: "bash|zsh|fish", Summary: "print a script that completes commands and flags", NoConfig: true,
 		About: "Print a script that completes commands, flags and their values in a shell.",
 		Examples: strings.ReplaceAll(`  source <(NAME completion bash)
   source <(NAME completion zsh)
@@ -77,12 +77,19 @@ func (p *Program) complete(w io.Writer, words []string) {
 	}
 	// Bash cuts --flag=value in three.
 	before, current := slices.DeleteFunc(slices.Clone(words[:len(words)-1]), func(word string) bool { return word == "=" }), strings.TrimPrefix(words[len(words)-1], "=")
+	if len(before) > 0 && before[0] == "help" {
+		before = before[1:]
+	}
 	var offered []string
 	offer := func(word, description string) {
 		if strings.HasPrefix(word, current) && !slices.Contains(offered, word) {
 			offered = append(offered, word)
 			fmt.Fprintln(w, strings.TrimSuffix(word+"\t"+description, "\t"))
 		}
+	}
+	if len(words) == 1 && strings.HasPrefix(current, "-") {
+		offer("--help", "show the commands")
+		offer("--version", "show the version")
 	}
 	for _, c := range p.Commands {
 		name := strings.Fields(c.Name)
@@ -111,6 +118,9 @@ func completeWithin(c *Command, args []string, current string, offer func(word, 
 		for _, value := range pending.Annotations[choicesKey] {
 			offer(value, "")
 		}
+	case strings.HasPrefix(current, "--") && strings.Contains(current, "="): // which zsh and fish leave whole
+		name, _, _ := strings.Cut(current, "=")
+		completeWithin(c, []string{name}, "", func(value, _ string) { offer(name+"="+value, "") })
 	case strings.HasPrefix(current, "-"):
 		flags.VisitAll(func(f *pflag.Flag) {
 			if _, usage := pflag.UnquoteUsage(f); !f.Hidden {

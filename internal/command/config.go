@@ -31,7 +31,7 @@ func LoadConfig(flags *pflag.FlagSet) (*config.File, error) {
 }
 
 func (p *Program) configure(c *Command, flags *pflag.FlagSet) error {
-	if c.ReadsConfig {
+	if c.ReadsConfig || c.NoConfig {
 		return nil
 	}
 	f, err := LoadConfig(flags)

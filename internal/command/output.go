@@ -112,6 +112,9 @@ func (f *Output) WriteFiles(write func(w io.Writer, format string) error) error 
 	var first error
 	for _, file := range f.files {
 		err := atomicfile.Write(file.path, func(w io.Writer) error { return write(w, file.format) })
+		if _, statErr := os.Stat(filepath.Dir(file.path)); err != nil && errors.Is(statErr, os.ErrNotExist) {
+			err = fmt.Errorf("%w; make the folder %s first", err, filepath.Dir(file.path))
+		}
 		if first == nil {
 			first = err
 		}
