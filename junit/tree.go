@@ -2,9 +2,9 @@ package junit
 
 import (
 	"bufio"
+	"encoding/xml"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/spillstat/spillstat/internal/xmltok"
@@ -87,16 +87,20 @@ func newTreeBuilder() *treeBuilder {
 }
 
 // name shares the few names that a report has. One that is not plain ASCII may be
-// damaged, and must not make the output invalid.
+// damaged, and must not make the output invalid. Parsers differ on which letters a name may
+// have, so it must suit a strict one.
 func (b *treeBuilder) name(raw []byte) string {
 	name, ok := b.names[string(raw)]
 	if !ok {
-		name = strings.Map(func(r rune) rune {
-			if r >= utf8.RuneSelf && (r < 'À' || !unicode.IsLetter(r)) {
-				return '_'
-			}
-			return r
-		}, string(raw))
+		name = string(raw)
+		if _, err := xml.NewDecoder(strings.NewReader("<" + name + "/>")).RawToken(); err != nil {
+			name = strings.Map(func(r rune) rune {
+				if r >= utf8.RuneSelf {
+					return '_'
+				}
+				return r
+			}, name)
+		}
 		b.names[string(raw)] = name
 	}
 	return name

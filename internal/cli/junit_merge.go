@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/atomicfile"
@@ -45,12 +46,12 @@ func (o *mergeOptions) validate(paths []string) error {
 	if len(paths) == 0 && o.expect == 0 {
 		return command.Usagef("no input: name the reports to merge")
 	}
-	var seen []os.FileInfo
+	seen := map[time.Time][]os.FileInfo{}
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
+		if info, err := os.Stat(path); err == nil && slices.ContainsFunc(seen[info.ModTime()], func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
 			return command.Usagef("%s is given twice", path)
 		} else if err == nil {
-			seen = append(seen, info)
+			seen[info.ModTime()] = append(seen[info.ModTime()], info)
 		}
 	}
 	return command.RefuseOverwrite(o.out, slices.Concat(paths, o.tests.manifests))

@@ -156,7 +156,7 @@ func TestStoredLanes(t *testing.T) {
 		Limit: 5 * time.Minute, GPU: "optional", MinRows: 400, FailureStatus: []int{1}, Tier: "unmeasured",
 	}, {
 		Name: "spills", Kind: "spills", Run: "make", Setup: []config.Step{{Name: "setup-1", Run: "make clean", Tier: "harness"}},
-		Targets: []string{"gfx908"}, Max: []string{"vgpr_spill=5"}, Baseline: "baseline-v1.json", Ignore: []string{"list-v1.txt"},
+		Targets: []string{"gfx908"}, Max: []string{"vgpr_spill=5"}, Baseline: "baseline-v1.json", MinKernels: 6, Ignore: []string{"list-v1.txt"},
 		Limit: 30 * time.Minute, GPU: false, MinRows: 1, FailureStatus: []int{1, 8}, Tier: "compiler",
 	}, {
 		Name: "kernels", Kind: "kernels", Manifest: "kernels-v1.toml",

@@ -26,6 +26,7 @@ var (
 // ParseRule reads the value of --max, or of --min: "SUM=N".
 func ParseRule(text string, isMin bool) (Rule, error) {
 	left, right, ok := strings.Cut(text, "=")
+	left = strings.TrimSuffix(left, map[bool]string{false: "<", true: ">"}[isMin]) // as a rule is printed
 	if !ok || strings.ContainsAny(left, "<>") {
 		return Rule{}, fmt.Errorf("a rule is METRIC=NUMBER, such as vgpr_spill=0, not %q", text)
 	}

@@ -24,7 +24,7 @@ var execCommand = command.Command{
 	Name:      "exec",
 	Arguments: "[--] COMMAND [ARG]...",
 	Summary:   "run a command on an idle GPU that no other job gets",
-	About: `Locks an idle GPU and runs COMMAND with that GPU as its only one. The command
+	About: `Lock an idle GPU and run COMMAND with that GPU as its only one. The command
 inherits the lock, which lasts as long as the job even if spillrun is killed.
 The flags below go before COMMAND: all that follows it is its own.
 

@@ -16,7 +16,7 @@ import (
 var gpusCommand = command.Command{
 	Name:    "gpus",
 	Summary: "list the GPUs, and say which are idle",
-	About: `Lists every AMD and NVIDIA GPU with its activity, its memory, and why it can or
+	About: `List every AMD and NVIDIA GPU with its activity, its memory, and why it can or
 cannot be picked. A figure that could not be read is n/a.
 
 Exit status: 0 a visible GPU was read, 2 could not query, 3 no GPU is visible.`,

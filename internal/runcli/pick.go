@@ -17,7 +17,7 @@ import (
 var pickCommand = command.Command{
 	Name:    "pick",
 	Summary: "print the index of an idle GPU",
-	About: `Samples the visible GPUs and prints the runtime index of the idlest one that no
+	About: `Sample the visible GPUs and print the runtime index of the idlest one that no
 job has locked. It reserves nothing: to run a job on the GPU, use exec.
 
 Exit status: 0 picked, 1 none is idle or every idle one is locked, 2 could not

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -65,15 +66,24 @@ func spellByStandardLibrary(text string) (string, error) {
 	}
 }
 
+var leadingColon = regexp.MustCompile(`[</ ]:`)
+
+func TestANameCannotStartWithAColon(t *testing.T) {
+	if token, err := New(strings.NewReader("<: >")).Next(); err != nil || token.Kind != Stray {
+		t.Errorf("%+v, %v", token, err)
+	}
+}
+
 func FuzzAgreesWithStandardLibrary(f *testing.F) {
 	f.Add(testenv.Sample(f, "junit/retry.xml"))
 	f.Add("<?xml version='1.0'?><a b = '&#x3c;&quot;>' c=\"\"/><!-- <x> --><a>&lt;\r\n<![CDATA[&amp;<]]></a >")
 	f.Fuzz(func(t *testing.T, text string) {
 		got, gotErr := spell(text)
 		want, err := spellByStandardLibrary(text)
-		// The standard library takes any <!word> for a directive, and splits prefixes off.
+		// The standard library takes any <!word> for a directive, and splits prefixes off. It also lets
+		// a name start with a colon, which namespaces forbid, and which to us is damage.
 		plain := strings.NewReplacer("<!--", "", "<![CDATA[", "").Replace(text)
-		if !errors.Is(err, io.EOF) || strings.Contains(plain, "<!") || strings.Count(want, ":") != strings.Count(got, ":") {
+		if !errors.Is(err, io.EOF) || strings.Contains(plain, "<!") || leadingColon.MatchString(want) || strings.Count(want, ":") != strings.Count(got, ":") {
 			return
 		}
 		if diff := cmp.Diff(want, got); diff != "" || !errors.Is(gotErr, io.EOF) {
