@@ -186,3 +186,18 @@ func TestStoredKernelManifest(t *testing.T) {
 	equal(t, []float32{0.196521893, -0.82177645, 0.430712879, -0.95264703}, elements[float32](t, &c.Args[1])) // seeded by its position
 	equal(t, []int32{-29, -45, -43, 19, 45, 34, -43, 46}, elements[int32](t, &c.Args[2]))
 }
+
+func TestStoredRun(t *testing.T) {
+	r, err := report.Read(strings.NewReader(testenv.Sample(t, "stored/run-v1.json")), "run-v1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for i, k := range r.Kernels {
+		got = append(got, fmt.Sprint(k.Variant, " ", testenv.Describe(&k, metrics.LDS), " ", r.Timings[i].Variant, " ", r.Timings[i].OnCPU, " ", r.Tests[i].Tier))
+	}
+	equal(t, []string{
+		"transpose,tile=16 transpose_tiled cpu lds=1088 transpose,tile=16 true logic",
+		"transpose,tile=8 transpose_tiled cpu lds=288 transpose,tile=8 true logic",
+	}, got)
+}
