@@ -11,6 +11,7 @@ import (
 func PoCL(tb testing.TB) {
 	tb.Helper()
 	Library(tb, "libOpenCL.so.1", "ocl-icd-libopencl1", true)
+	Program(tb, "ld") // with which PoCL links each kernel
 	Installed(tb, "/etc/OpenCL/vendors/pocl.icd", "pocl-opencl-icd")
 }
 
