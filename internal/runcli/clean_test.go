@@ -66,6 +66,7 @@ type project struct {
 func newProject(t *testing.T) project {
 	t.Helper()
 	testenv.Program(t, "git")
+	testenv.Program(t, "setsid")
 	p := project{T: t, dir: t.TempDir()}
 	p.env = append(os.Environ(), "OUTSIDE="+p.dir, "HOME="+p.dir, "XDG_CACHE_HOME="+p.path("cache"), "TMPDIR="+p.path("tmp"), "SPILLRUN_SYSROOT="+p.path("machine"),
 		"GIT_AUTHOR_NAME=n", "GIT_AUTHOR_EMAIL=n@example.org", "GIT_COMMITTER_NAME=n", "GIT_COMMITTER_EMAIL=n@example.org")

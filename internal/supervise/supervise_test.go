@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/spillstat/spillstat/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -43,6 +45,7 @@ func TestExits(t *testing.T) {
 // wantAllGone starts stubborn, waits until it is ready, ends it, and reads to the end.
 func wantAllGone(t *testing.T, start func(stdout *os.File) (end func())) {
 	t.Helper()
+	testenv.Program(t, "setsid")
 	r, w, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
