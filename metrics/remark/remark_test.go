@@ -150,3 +150,10 @@ make[2]: Leaving directory '/build'
 		t.Errorf("(-plain +noisy):\n%s", diff)
 	}
 }
+
+func TestASmallLogHoldsNoSpareRoom(t *testing.T) {
+	log := Read(strings.NewReader(testenv.Sample(t, "metrics.log")), "log")
+	if n := len(log.Kernels); n != 6 || cap(log.Kernels) > 2*n {
+		t.Errorf("%d kernels in room for %d", n, cap(log.Kernels))
+	}
+}

@@ -46,9 +46,10 @@ func (s *kernelStore) at(i int) *metrics.Kernel {
 func (s *kernelStore) all() []metrics.Kernel {
 	all := s.foreseen
 	if s.pages != nil {
-		all = append(make([]metrics.Kernel, 0, len(all)+len(s.pages)*pageSize), all...)
+		// No spare room: the scan of a folder holds the results of thousands of logs.
+		all = append(make([]metrics.Kernel, 0, s.count), all...)
 		for _, page := range s.pages {
-			all = append(all, page[:]...)
+			all = append(all, page[:min(pageSize, s.count-len(all))]...)
 		}
 	}
 	return slices.DeleteFunc(all[:s.count], func(k metrics.Kernel) bool { return isDeviceFunction(&k) })
