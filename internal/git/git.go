@@ -61,6 +61,9 @@ const maxFileSize = 512 << 20
 // ErrTooLarge is the start of the error for a file that exists and is not read.
 var ErrTooLarge = errors.New("it is larger than the limit")
 
+// HowToFetch is the advice for a REF:PATH that is not found.
+const HowToFetch = "a CI checkout often lacks other branches; git fetch brings them"
+
 // File returns the content of a file at a commit. The path is from the
 // repository's root, or from r.Dir if it starts with "./".
 func (r Repo) File(ref, path string) ([]byte, error) { return r.fileUpTo(ref, path, maxFileSize) }

@@ -45,7 +45,7 @@ func fromGit(ref, file, name string) *report.Report {
 		return &report.Report{Gaps: []metrics.Gap{{Input: name, Cause: err.Error()}}}
 	} else if err != nil {
 		return &report.Report{Gaps: []metrics.Gap{{
-			Input: name, Cause: "neither a file nor in this repository: " + err.Error(), Cure: "a CI checkout often lacks other branches; git fetch brings them",
+			Input: name, Cause: "neither a file nor in this repository: " + err.Error(), Cure: git.HowToFetch,
 		}}}
 	}
 	return scan.Read(bytes.NewReader(data), name)

@@ -73,7 +73,7 @@ func (s Sources) Read(source string) (*ignorelist.List, error) {
 		if errors.Is(err, git.ErrTooLarge) {
 			return nil, fmt.Errorf("%s: %w", source, err)
 		} else if err != nil {
-			return nil, fmt.Errorf("%s: neither a file nor in this repository: %w", source, err)
+			return nil, fmt.Errorf("%s: neither a file nor in this repository: %w; %s", source, err, git.HowToFetch)
 		}
 		return s.parse(bytes.NewReader(data), source)
 	}
