@@ -31,6 +31,7 @@ func TestMistakesInLanes(t *testing.T) {
 		start + "setup = [\n'ok',\n{ name = 'x' },\n]": "s.toml:6: a step needs run",
 		start + "max = ['vgpr=1']":                     `are for kind = "spills"`,
 		start + "kind = 'spills'\nmin = ['waves=1']":   "s.toml:5: unknown metric",
+		start + "min_rows = 2":                         "did you mean min-rows",
 		start + "comand = 'x'":                         `s.toml:4: unknown key "comand"`,
 	} {
 		if _, err := lanesOf(text); err == nil || !strings.Contains(err.Error(), want) {

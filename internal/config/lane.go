@@ -43,15 +43,15 @@ type Lane struct {
 
 	Tier     junit.Tier        `toml:"tier"`
 	Floor    junit.Tier        `toml:"floor"`
-	MinRows  int               `toml:"min_rows"`
+	MinRows  int               `toml:"min-rows"`
 	Launches bool              `toml:"launches"`
 	Control  map[string]string `toml:"control"`
 
 	Report        string `toml:"report"`
-	FailureStatus []int  `toml:"failure_status"`
+	FailureStatus []int  `toml:"failure-status"`
 
 	Manifest    string   `toml:"manifest"`
-	CompileOnly bool     `toml:"compile_only"`
+	CompileOnly bool     `toml:"compile-only"`
 	Targets     []string `toml:"targets"`
 
 	Inputs     []string `toml:"inputs"`
@@ -59,7 +59,7 @@ type Lane struct {
 	Min        []string `toml:"min"`
 	Ignore     []string `toml:"ignore"`
 	Baseline   string   `toml:"baseline"`
-	MinKernels int      `toml:"min_kernels"`
+	MinKernels int      `toml:"min-kernels"`
 
 	Limit time.Duration `toml:"-"` // from Timeout
 	Rules []gate.Rule   `toml:"-"` // from Max and Min
@@ -170,10 +170,10 @@ func (l *Lane) firstMistake() (key, problem string) {
 		{l.Floor != "" && !l.Floor.Valid(), "floor", "floor must be one of " + fmt.Sprint(junit.Tiers())},
 		{l.Limit <= 0, "timeout", `timeout must be a duration such as "30m"`},
 		{!gpuIsBool && l.GPU != Optional, "gpu", `gpu must be true, false or "optional"`},
-		{l.MinRows < 1, "min_rows", "min_rows must be at least 1"},
+		{l.MinRows < 1, "min-rows", "min-rows must be at least 1"},
 		{l.Kind == Kernels && (l.Manifest == "" || l.Run != ""), "manifest", "a lane of kernels takes a manifest, and no run"},
-		{l.Kind != Kernels && (l.Manifest != "" || l.CompileOnly), "kind", `manifest and compile_only are for kind = "kernels"`},
-		{l.Kind != Spills && (l.Inputs != nil || l.Rules != nil || l.Ignore != nil || l.Baseline != "" || l.MinKernels != 0), "kind", `inputs, max, min, min_kernels, ignore and baseline are for kind = "spills"`},
+		{l.Kind != Kernels && (l.Manifest != "" || l.CompileOnly), "kind", `manifest and compile-only are for kind = "kernels"`},
+		{l.Kind != Spills && (l.Inputs != nil || l.Rules != nil || l.Ignore != nil || l.Baseline != "" || l.MinKernels != 0), "kind", `inputs, max, min, min-kernels, ignore and baseline are for kind = "spills"`},
 		{l.Kind != Kernels && l.Run == "" && l.Inputs == nil, "run", "the lane needs a command in run"},
 		{l.Floor != "" && !hasReport && l.Kind != Rows, "floor", `floor is for kind = "junit", "pytest" and "rows"; other lanes take tier`},
 		{l.Report != "" && !hasReport, "report", `report is for kind = "junit" and "pytest"`},

@@ -29,7 +29,7 @@ var inputs = map[string]string{
 	"lanes.toml":   "[[lane]]\nname = 'one'\nrun = 'true'\n",
 	"change.patch": "--- a/k.cl\n+++ b/k.cl\n@@ -1 +1 @@\n-kernel void k() {}\n+kernel void j() {}\n",
 	"k.cl":         "kernel void k() {}\n",
-	"kernels.toml": "[[case]]\nsource = 'k.cl'\nkernel = 'k'\nrequires = { memory_gib = 1e6 }\n", // skipped on any machine
+	"kernels.toml": "[[case]]\nsource = 'k.cl'\nkernel = 'k'\nrequires = { memory-gib = 1e6 }\n", // skipped on any machine
 }
 
 // A writer is a command that stores files.

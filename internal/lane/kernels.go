@@ -33,7 +33,7 @@ func (j *job) kernels(ctx context.Context, _ string) {
 		j.fault(NotSetUp, j.Name+"-manifest", junit.Harness, "%v", err)
 		return
 	case j.CompileOnly && len(j.targets()) == 0:
-		j.fault(NotSetUp, j.Name+"-targets", junit.Harness, "compile_only needs targets, or --target")
+		j.fault(NotSetUp, j.Name+"-targets", junit.Harness, "compile-only needs targets, or --target")
 		return
 	case j.CompileOnly:
 		o.CompileFor = j.targets()

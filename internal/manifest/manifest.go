@@ -49,8 +49,8 @@ type Launch struct {
 type Requires struct {
 	GPU        bool     `toml:"gpu"`
 	Targets    []string `toml:"targets"`
-	MemoryGiB  float64  `toml:"memory_gib"`
-	WaveSize   int      `toml:"wave_size"`
+	MemoryGiB  float64  `toml:"memory-gib"`
+	WaveSize   int      `toml:"wave-size"`
 	Extensions []string `toml:"extensions"`
 }
 
