@@ -32,7 +32,11 @@ func kernelTable(title, statusHeading string, rows []kernelRow, enums *demangle.
 	names := namesOf(rows, enums)
 	t.add(column{Key: "status", Role: asBadge, Heading: statusHeading}, func(i int) cell { return rows[i].status })
 	t.add(column{Key: "gate", Role: asBadge, Heading: "Gate"}, func(i int) cell { return rows[i].gate })
-	t.add(column{Key: "name", Role: asName, Heading: "Kernel"}, func(i int) cell { return names[rows[i].Name] })
+	t.add(column{Key: "name", Role: asName, Heading: "Kernel"}, func(i int) cell {
+		name := names[rows[i].Name]
+		name.Text = render.WithVariant(name.Text, rows[i].Variant)
+		return name
+	})
 	t.addText("target", asChoice, "Target", func(i int) string { return cmp.Or(rows[i].target, unknown) })
 	for _, m := range metrics.All() {
 		info := m.Info()

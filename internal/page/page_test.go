@@ -87,6 +87,15 @@ func TestUnknownSortsLast(t *testing.T) {
 	p.want(names, "gemm", "gemm", "axpy", "opaque")
 }
 
+func TestVariantsAreToldApart(t *testing.T) {
+	r := build(kernel("gemm", "gfx908", 256, 100), kernel("gemm", "gfx908", 32, 0))
+	r.Kernels[0].Variant, r.Kernels[1].Variant = "tile=32", "tile=8"
+	p := open(t, scanOf(r))
+	p.want(names, "gemm [tile=32]", "gemm [tile=8]")
+	p.search("tile=8")
+	p.want(spilled, "0")
+}
+
 func TestStepsOrWhyNot(t *testing.T) {
 	nvidia := metrics.Kernel{Name: "k", Target: "sm_90"}
 	nvidia.Set(metrics.VGPRCount, 40)

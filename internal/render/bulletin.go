@@ -39,9 +39,9 @@ type notice struct {
 	title string
 	text  string
 
-	symbol, target string // of a kernel
-	source         string // file:line
-	gone           bool   // the kernel is only in the base
+	symbol, variant, target string // of a kernel
+	source                  string // file:line
+	gone                    bool   // the kernel is only in the base
 }
 
 var ruleTexts = map[string]string{
@@ -64,7 +64,7 @@ func CheckBulletin(res *gate.Result) *Bulletin {
 		b.notices = append(b.notices, notice{
 			level: map[gate.Status]level{gate.Fail: levelError, gate.Unknown: levelUnknown, gate.Ignored: levelAccepted}[f.Status],
 			rule:  f.Rule.String(), title: res.Enums.Short(f.Kernel.Name), text: FindingStory(res, f),
-			symbol: f.Kernel.Name, target: f.Kernel.Target, source: f.Kernel.Source,
+			symbol: f.Kernel.Name, variant: f.Kernel.Variant, target: f.Kernel.Target, source: f.Kernel.Source,
 		})
 	}
 	for i := 0; i < len(res.Stale) && res.Kernels > 0; i++ {
@@ -78,7 +78,7 @@ func CheckBulletin(res *gate.Result) *Bulletin {
 	b.passed = func() (all []notice) {
 		for i, status := range res.Statuses {
 			if k := &res.Build.Kernels[i]; status == gate.Pass {
-				all = append(all, notice{title: res.Enums.Short(k.Name), symbol: k.Name, target: k.Target})
+				all = append(all, notice{title: res.Enums.Short(k.Name), symbol: k.Name, variant: k.Variant, target: k.Target})
 			}
 		}
 		return all
@@ -104,7 +104,7 @@ func DiffBulletin(d *gate.Diff) *Bulletin {
 		c := &d.Changes[i]
 		n := notice{
 			rule: "kernel", title: d.Enums.Short(c.Kernel().Name), text: kindLabel(d, c.Kind) + ": " + ChangeText(d, c),
-			symbol: c.Kernel().Name, target: c.Target(), source: sourceOf(c), gone: c.Head == nil,
+			symbol: c.Kernel().Name, variant: c.Kernel().Variant, target: c.Target(), source: sourceOf(c), gone: c.Head == nil,
 		}
 		if worse := slices.IndexFunc(c.Effects, func(e diff.Effect) bool { return e.Worse }); worse >= 0 {
 			n.rule = string(c.Effects[worse].Harm)
@@ -135,10 +135,11 @@ func (b *Bulletin) sorted() *Bulletin {
 
 // heading names the subject of a notice.
 func (n *notice) heading() string {
+	name := WithVariant(n.title, n.variant)
 	if n.target == "" {
-		return n.title
+		return name
 	}
-	return n.title + " on " + n.target
+	return name + " on " + n.target
 }
 
 // splitSource cuts "file:line". The line is 0 if there is none.

@@ -20,14 +20,14 @@ func CSV(w io.Writer, kernels []metrics.Kernel, enums *demangle.Enums) error {
 	for _, m := range metrics.All() {
 		record = append(record, m.String())
 	}
-	_ = out.Write(append(record, "ambiguous", "occupancy_estimated")) // Error reports every failure
+	_ = out.Write(append(record, "ambiguous", "occupancy_estimated", "variant")) // Error reports every failure
 	for i := range kernels {
 		k := &kernels[i]
 		record = append(record[:0], csvText(k.Name), csvText(enums.Full(k.Name)), csvText(k.Target), csvText(k.Source))
 		for _, m := range metrics.All() {
 			record = append(record, csvFigure(k, m))
 		}
-		_ = out.Write(append(record, strconv.FormatBool(k.Ambiguous()), strconv.FormatBool(k.OccupancyEstimated)))
+		_ = out.Write(append(record, strconv.FormatBool(k.Ambiguous()), strconv.FormatBool(k.OccupancyEstimated), csvText(k.Variant)))
 	}
 	out.Flush()
 	return out.Error()
@@ -56,7 +56,7 @@ func csvText(s string) string {
 // CheckCSV writes one record for each finding.
 func CheckCSV(w io.Writer, res *gate.Result) error {
 	out := csv.NewWriter(w)
-	_ = out.Write([]string{"status", "name", "demangled", "target", "source", "rule", "value", "limit", "count", "detail"}) // Error reports every failure
+	_ = out.Write([]string{"status", "name", "demangled", "target", "source", "rule", "value", "limit", "count", "detail", "variant"}) // Error reports every failure
 	for i := range res.Findings {
 		f, value := &res.Findings[i], ""
 		if least, most := f.Bounds(); least == most {
@@ -65,7 +65,7 @@ func CheckCSV(w io.Writer, res *gate.Result) error {
 		k := f.Kernel
 		_ = out.Write([]string{
 			f.Status.String(), csvText(k.Name), csvText(res.Enums.Full(k.Name)), csvText(k.Target), csvText(k.Source),
-			f.Rule.String(), value, strconv.Itoa(f.Rule.Limit), strconv.Itoa(f.Count), csvText(FindingStory(res, f)),
+			f.Rule.String(), value, strconv.Itoa(f.Rule.Limit), strconv.Itoa(f.Count), csvText(FindingStory(res, f)), csvText(k.Variant),
 		})
 	}
 	out.Flush()
@@ -75,7 +75,7 @@ func CheckCSV(w io.Writer, res *gate.Result) error {
 // DiffCSV writes one record for each change of a kernel, a test or a timing.
 func DiffCSV(w io.Writer, d *gate.Diff) error {
 	out := csv.NewWriter(w)
-	header := []string{"kind", "name", "base_name", "demangled", "target", "subject", "fails", "count", "detail"}
+	header := []string{"kind", "name", "base_name", "demangled", "target", "subject", "fails", "count", "detail", "variant"}
 	for _, m := range metrics.All() {
 		header = append(header, "base_"+m.String(), "head_"+m.String())
 	}
@@ -89,7 +89,7 @@ func DiffCSV(w io.Writer, d *gate.Diff) error {
 	for i := range d.Changes {
 		c, nothing := &d.Changes[i], &metrics.Kernel{}
 		base, head, name := cmp.Or(c.Base, nothing), cmp.Or(c.Head, nothing), c.Kernel().Name
-		record := []string{string(c.Kind), name, base.Name, d.Enums.Full(name), c.Target(), "kernel", strconv.FormatBool(d.Fails(c)), strconv.Itoa(c.Count), ChangeText(d, c)}
+		record := []string{string(c.Kind), name, base.Name, d.Enums.Full(name), c.Target(), "kernel", strconv.FormatBool(d.Fails(c)), strconv.Itoa(c.Count), ChangeText(d, c), c.Kernel().Variant}
 		for _, m := range metrics.All() {
 			record = append(record, csvFigure(base, m), csvFigure(head, m))
 		}
@@ -101,7 +101,7 @@ func DiffCSV(w io.Writer, d *gate.Diff) error {
 	}
 	for i := range d.Timings {
 		c := &d.Timings[i]
-		write(string(c.Kind), c.Head.Name, "", "", c.Head.Target, "timing", strconv.FormatBool(d.TimingFails(c)), "1", TimingText(c))
+		write(string(c.Kind), c.Head.Name, "", "", c.Head.Target, "timing", strconv.FormatBool(d.TimingFails(c)), "1", TimingText(c), c.Head.Variant)
 	}
 	out.Flush()
 	return out.Error()

@@ -159,6 +159,39 @@ func TestSARIFFingerprints(t *testing.T) {
 	}
 }
 
+func TestEveryFormatTellsVariantsApart(t *testing.T) {
+	build := func(spills int, variants ...string) *report.Report {
+		r := spilling(spills, slices.Repeat([]string{"k"}, len(variants))...)
+		for i, variant := range variants {
+			r.Kernels[i].Variant = variant
+		}
+		return r
+	}
+	head := build(300, "tile=8", "tile=16")
+	res, d := gate.Check(head, gate.Policy{}), gate.JudgeDiff(diff.Compare(build(0, "tile=8", "tile=16"), head), gate.Policy{}, nil)
+	writers := []func(io.Writer) error{
+		func(w io.Writer) error { return CSV(w, head.Kernels, nil) },
+		func(w io.Writer) error { return CheckCSV(w, res) },
+		func(w io.Writer) error { return DiffCSV(w, d) },
+	}
+	for _, b := range []*Bulletin{CheckBulletin(res), DiffBulletin(d)} {
+		writers = append(writers, b.JUnit,
+			func(w io.Writer) error { return b.GitHub(w, asGiven) },
+			func(w io.Writer) error { return b.SARIF(w, "1", "run.json", asGiven) })
+	}
+	for _, write := range writers {
+		if text := written(t, write); !strings.Contains(text, "tile=8") || !strings.Contains(text, "tile=16") {
+			t.Errorf("a variant is missing from\n%s", text)
+		}
+	}
+	fingerprint := func(variant string) string {
+		return readSARIF(t, CheckBulletin(gate.Check(build(300, variant), gate.Policy{}))).Results[0].PartialFingerprints["spillstat/v1"]
+	}
+	if fingerprint("tile=8") == fingerprint("tile=16") {
+		t.Error("two variants share a fingerprint")
+	}
+}
+
 func TestMissingEvidenceShowsInEveryBulletin(t *testing.T) {
 	b := CheckBulletin(gate.Check(&report.Report{Gaps: []metrics.Gap{{Input: "log", Cause: "cut"}}}, gate.Policy{}))
 	run := readSARIF(t, b)

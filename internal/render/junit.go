@@ -27,7 +27,8 @@ func (b *Bulletin) Tests() (tests []junit.Test) {
 	for _, n := range slices.Concat(b.notices, b.passed()) {
 		k, tier := key{n.rule, n.heading()}, junit.Unmeasured
 		if n.symbol != "" {
-			k, tier = key{strings.TrimSuffix("kernels."+n.target, "."), strings.TrimPrefix(demangle.Full(n.symbol), "void ")}, junit.Compiler
+			name := WithVariant(strings.TrimPrefix(demangle.Full(n.symbol), "void "), n.variant)
+			k, tier = key{strings.TrimSuffix("kernels."+n.target, "."), name}, junit.Compiler
 		}
 		if seen[k] {
 			continue

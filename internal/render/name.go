@@ -31,12 +31,17 @@ func displayNames(kernels []metrics.Kernel, enums *demangle.Enums) []string {
 		if overloaded[name] {
 			name = strings.TrimPrefix(enums.Full(kernels[i].Name), "void ")
 		}
-		if variant := kernels[i].Variant; variant != "" {
-			name += " [" + variant + "]"
-		}
-		names[i] = Text(name)
+		names[i] = Text(WithVariant(name, kernels[i].Variant))
 	}
 	return names
+}
+
+// WithVariant tells apart the builds of one kernel, as in "gemm [tile=8]".
+func WithVariant(name, variant string) string {
+	if variant == "" {
+		return name
+	}
+	return name + " [" + variant + "]"
 }
 
 // shorten fits names into width so that different ones stay different.

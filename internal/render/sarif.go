@@ -95,8 +95,8 @@ func location(n *notice, input string, locate func(string) string) object {
 }
 
 // fingerprints rest on the rule, the target and the kernel's name with its template
-// arguments. So one survives a change of figures, line or parameters. Notices that share
-// all three are numbered in the order of their symbols and files.
+// arguments and variant. So one survives a change of figures, line or parameters. Notices
+// that share all three are numbered in the order of their symbols and files.
 func fingerprints(notices []notice) []string {
 	order := make([]int, len(notices))
 	for i := range order {
@@ -108,7 +108,7 @@ func fingerprints(notices []notice) []string {
 	out, seen := make([]string, len(notices)), map[string]int{}
 	for _, i := range order {
 		n := &notices[i]
-		key := n.rule + "\x00" + n.target + "\x00" + cmp.Or(demangle.Short(n.symbol), n.title)
+		key := n.rule + "\x00" + n.target + "\x00" + WithVariant(cmp.Or(demangle.Short(n.symbol), n.title), n.variant)
 		seen[key]++
 		hash := sha256.Sum256([]byte(key))
 		out[i] = fmt.Sprintf("%x:%d", hash[:16], seen[key])
