@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -149,5 +150,17 @@ func TestReruns(t *testing.T) {
 			t.Errorf("%s: got %q, want %s, in:\n%s", name, got, test.want, out)
 		}
 		checkNothingLost(t, "<all>"+strings.Join(test.reports, "")+"</all>", out)
+	}
+}
+
+func TestDamagedNamesSuitANamespaceParser(t *testing.T) {
+	text := merged(t, new(Merge), `<testsuites xmlns:x="u"><testsuite name="s" x:a="1" y:b="2">
+		<testcase name="t" x:="3" é€="4"><a:b:failure/><z:note/><z:note xmlns:z="v"/><z:note/><A::/><x:1/></testcase></testsuite></testsuites>`)
+	python := exec.Command(testenv.Program(t, "python3"), "-c",
+		"import sys, xml.etree.ElementTree as E; print(*(e.tag for e in E.parse(sys.stdin.buffer).find('*/testcase')))")
+	python.Stdin = strings.NewReader(text)
+	want := "{urn:undeclared:a_b}failure {urn:undeclared:z}note {v}note {urn:undeclared:z}note A__ x_1\n"
+	if got, err := python.CombinedOutput(); err != nil || string(got) != want {
+		t.Errorf("%v: %s\nin %s", err, got, text)
 	}
 }

@@ -2,10 +2,8 @@ package junit
 
 import (
 	"bufio"
-	"encoding/xml"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spillstat/spillstat/internal/xmltok"
 )
@@ -80,27 +78,18 @@ func (e *element) property(name string) *element {
 type treeBuilder struct {
 	open  []*element // the first holds the roots
 	names map[string]string
+	scope prefixes
 }
 
 func newTreeBuilder() *treeBuilder {
-	return &treeBuilder{open: []*element{{}}, names: map[string]string{}}
+	return &treeBuilder{open: []*element{{}}, names: map[string]string{}, scope: prefixes{}}
 }
 
-// name shares the few names that a report has. One that is not plain ASCII may be
-// damaged, and must not make the output invalid. Parsers differ on which letters a name may
-// have, so it must suit a strict one.
+// name shares the few names that a report has.
 func (b *treeBuilder) name(raw []byte) string {
 	name, ok := b.names[string(raw)]
 	if !ok {
-		name = string(raw)
-		if _, err := xml.NewDecoder(strings.NewReader("<" + name + "/>")).RawToken(); err != nil {
-			name = strings.Map(func(r rune) rune {
-				if r >= utf8.RuneSelf {
-					return '_'
-				}
-				return r
-			}, name)
-		}
+		name = validName(string(raw))
 		b.names[string(raw)] = name
 	}
 	return name
@@ -114,6 +103,7 @@ func (b *treeBuilder) start(t *xmltok.Token) *element {
 			e.attrs, seen[name] = append(e.attrs, attr{name, a.String()}), true
 		}
 	}
+	b.scope.enter(e)
 	b.open[len(b.open)-1].add(e)
 	b.open = append(b.open, e)
 	return e
@@ -126,7 +116,10 @@ func (b *treeBuilder) text(t *xmltok.Token) {
 	}
 }
 
-func (b *treeBuilder) end() { b.open = b.open[:len(b.open)-1] }
+func (b *treeBuilder) end() {
+	b.scope.count(b.open[len(b.open)-1], -1)
+	b.open = b.open[:len(b.open)-1]
+}
 
 // isStructure reports whether white space inside e means nothing.
 func (e *element) isStructure() bool {
