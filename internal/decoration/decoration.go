@@ -17,7 +17,8 @@ const GitLabHeaderSize = len("2026-01-21T09:47:05.094270Z 01O+")
 // the last space. It continues the line before, as happens to very long ones.
 func IsContinuation(s []byte) bool {
 	const n = GitLabHeaderSize
-	return len(s) >= n && s[n-1] == '+' && (s[n-2] == 'O' || s[n-2] == 'E') && s[n-6] == 'Z' && s[10] == 'T'
+	return len(s) >= n && s[n-1] == '+' && (s[n-2] == 'O' || s[n-2] == 'E') && s[n-6] == 'Z' && s[10] == 'T' &&
+		bytes.IndexByte(s[:n], '\n') < 0
 }
 
 // HasEscapes reports whether s has any terminal escape sequence.
