@@ -76,7 +76,7 @@ func lastLineEnd(buf []byte) int {
 		if i < 0 {
 			break
 		}
-		if !decoration.IsContinuation(buf[i+1:]) {
+		if !mayContinue(buf[i+1:]) {
 			return i + 1
 		}
 		end = i
@@ -85,4 +85,19 @@ func lastLineEnd(buf []byte) int {
 		return 0
 	}
 	return bytes.LastIndexByte(seen, '\r') + 1 // a log whose lines end in CR alone
+}
+
+// mayContinue reports whether rest continues the line before it, or is too short to tell.
+// Like the tokenizer, it looks past NUL bytes.
+func mayContinue(rest []byte) bool {
+	header := make([]byte, 0, decoration.GitLabHeaderSize)
+	for _, c := range rest {
+		if c == 0 {
+			continue
+		}
+		if header = append(header, c); len(header) == decoration.GitLabHeaderSize {
+			return decoration.IsContinuation(header)
+		}
+	}
+	return true
 }
