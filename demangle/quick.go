@@ -1,6 +1,10 @@
 package demangle
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/ascii"
+)
 
 // Most kernels are a function in a few namespaces, whose template arguments are numbers and
 // plain types. For those, quickShort gives the library's short name at a fraction of its cost,
@@ -32,7 +36,7 @@ func quickShort(symbol string) (string, bool) {
 		if p.skip("L"); !p.identifier() {
 			return "", false
 		}
-		if more = nested && (p.sees("L") || p.rest != "" && isDigit(p.rest[0])); more {
+		if more = nested && (p.sees("L") || p.rest != "" && ascii.IsDigit(p.rest[0])); more {
 			p.write("::")
 		}
 	}
@@ -42,8 +46,6 @@ func quickShort(symbol string) (string, bool) {
 	}
 	return string(p.out), true
 }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func (p *quickParser) write(text string) { p.out = append(p.out, text...) }
 
@@ -56,7 +58,7 @@ func (p *quickParser) skip(prefix string) (found bool) {
 
 func (p *quickParser) digits() (digits string) {
 	n := 0
-	for n < len(p.rest) && isDigit(p.rest[n]) {
+	for n < len(p.rest) && ascii.IsDigit(p.rest[n]) {
 		n++
 	}
 	digits, p.rest = p.rest[:n], p.rest[n:]
@@ -72,7 +74,7 @@ func (p *quickParser) identifier() bool {
 		return false
 	}
 	for _, c := range []byte(p.rest[:size]) {
-		if letter := c | 0x20; c != '_' && !isDigit(c) && (letter < 'a' || letter > 'z') {
+		if c != '_' && !ascii.IsDigit(c) && !ascii.IsLetter(c) {
 			return false
 		}
 	}

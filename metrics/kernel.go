@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/spillstat/spillstat/internal/target"
 )
 
 const (
@@ -164,7 +166,7 @@ func (k *Kernel) MayHaveDynamicStack() bool {
 }
 
 // IsNVIDIA reports whether the kernel is known to target an NVIDIA GPU.
-func (k *Kernel) IsNVIDIA() bool { return strings.HasPrefix(k.Target, "sm_") }
+func (k *Kernel) IsNVIDIA() bool { return target.IsNVIDIA(k.Target) }
 
 // Compare orders kernels by name, target, variant, source and figures. It returns 0
 // only for kernels that are equal in every respect.

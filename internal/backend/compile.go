@@ -5,6 +5,7 @@ package backend
 import (
 	"bytes"
 	"cmp"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -25,15 +26,6 @@ func openRTC(name Name, libs Libraries) (*rtc, error) {
 		return openNVRTC(libs)
 	}
 	return nil, fmt.Errorf("only %s and %s compile without a device, not %s", HIP, CUDA, name)
-}
-
-// Targets returns what comgr or NVRTC can compile for, without features or suffixes.
-func Targets(name Name, libs Libraries) ([]string, error) {
-	c, err := openRTC(name, libs)
-	if err != nil {
-		return nil, err
-	}
-	return c.targets, nil
 }
 
 // Compile compiles HIP or CUDA source, and needs no device. Each of kernels is an
@@ -72,7 +64,7 @@ func (j job) build(expressions ...string) (*Code, map[string]string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if !bytes.HasPrefix(out.image, []byte(elfMagic)) {
+	if !bytes.HasPrefix(out.image, []byte(elf.ELFMAG)) {
 		return nil, nil, &CompileError{Log: "the options make the compiler stop before machine code"}
 	}
 	r := scan.Read(bytes.NewReader(out.image), j.src.Path)
@@ -166,5 +158,3 @@ func readable(kernels []metrics.Kernel) (names []string) {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
-
-const elfMagic = "\x7fELF"

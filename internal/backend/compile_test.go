@@ -120,3 +120,12 @@ func TestCompileErrors(t *testing.T) {
 		}
 	})
 }
+
+// Targets returns what comgr or NVRTC can compile for, without features or suffixes.
+func Targets(name Name, libs Libraries) ([]string, error) {
+	c, err := openRTC(name, libs)
+	if err != nil {
+		return nil, err
+	}
+	return c.targets, nil
+}

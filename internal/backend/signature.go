@@ -42,7 +42,7 @@ func section(data []byte) *io.SectionReader {
 func (s signatures) read(image []byte, depth int) error {
 	starts := func(magic string) bool { return bytes.HasPrefix(image, []byte(magic)) }
 	switch {
-	case starts(elfMagic):
+	case starts(elf.ELFMAG):
 		return s.readELF(image)
 	case starts(container.BundleMagic), starts(container.CompressedBundleMagic):
 		return s.readParts(container.Bundles, image, depth)

@@ -83,7 +83,7 @@ func (o *syncOptions) run(s command.Streams, args []string) (int, error) {
 	sources := upkeep.Sources{Path: path, Options: o.build.options()}
 	list, listErr := upkeep.Open(path, sources.Options)
 	upstream, upstreamErr := sources.Read(o.upstream)
-	if _, err := os.Stat(o.upstream); upstreamErr != nil && errors.Is(err, os.ErrNotExist) && !strings.Contains(o.upstream, ":") {
+	if errors.Is(upstreamErr, os.ErrNotExist) && !strings.Contains(o.upstream, ":") {
 		upstreamErr = fmt.Errorf("%w; a list in git is REF:PATH, such as upstream/main:spills.txt", upstreamErr)
 	}
 	base, baseErr := sources.Base(o.base, o.upstream)

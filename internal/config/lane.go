@@ -65,6 +65,9 @@ type Lane struct {
 	Rules []gate.Rule   `toml:"-"` // from Max and Min
 }
 
+// IsStatic reports whether a lane is there for its kernels' registers, and runs no test.
+func (l *Lane) IsStatic() bool { return l.Kind == Spills || l.CompileOnly }
+
 // A Step is a command that sets a lane up.
 type Step struct {
 	Name string     `toml:"name"`

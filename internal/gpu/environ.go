@@ -9,9 +9,11 @@ import (
 	"strings"
 )
 
-// What a job learns of its claim.
+// PCIVariable gives a job the address of the GPU that was locked for it.
+const PCIVariable = "SPILLRUN_GPU_PCI"
+
+// What else a job learns of its claim.
 const (
-	pciVariable      = "SPILLRUN_GPU_PCI"
 	lockVariable     = "SPILLRUN_GPU_LOCK"
 	basisVariable    = "SPILLRUN_GPU_BASIS"
 	activityVariable = "SPILLRUN_GPU_ACTIVITY"
@@ -21,7 +23,7 @@ const (
 func (c *Claim) Environ(base []string) []string {
 	d, host := &c.Device, c.machine.host
 	activity, _ := json.Marshal(c.Before)
-	env := append(unclaimed(base), pciVariable+"="+d.PCI, basisVariable+"="+string(c.Basis), activityVariable+"="+string(activity))
+	env := append(unclaimed(base), PCIVariable+"="+d.PCI, basisVariable+"="+string(c.Basis), activityVariable+"="+string(activity))
 	if c.Lock != nil {
 		env = append(env, lockVariable+"="+c.Lock.Name())
 	}
@@ -50,7 +52,7 @@ func HideAll(base []string) []string {
 
 // unclaimed returns a copy of env with no mask and no claim.
 func unclaimed(env []string) []string {
-	ours := []string{rocrMask, hipMask, cudaMask, openCLMask, pciVariable, lockVariable, basisVariable, activityVariable}
+	ours := []string{rocrMask, hipMask, cudaMask, openCLMask, PCIVariable, lockVariable, basisVariable, activityVariable}
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(ours, name)

@@ -91,12 +91,6 @@ func (r *Result) Counts() (rows, tests junit.Counts) {
 // IsOwn reports whether a row is the driver's, and no test's.
 func IsOwn(t *junit.Test) bool { return t.Class == SetupGroup || t.Class == EnvironmentGroup }
 
-// RowOf returns the row for a result.
-func RowOf(t *junit.Test) junit.Row {
-	status := map[junit.Outcome]junit.Status{junit.Passed: junit.Green, junit.Skipped: junit.Check}[t.Outcome]
-	return junit.Row{Group: t.Class, Subtest: t.Name, Status: cmp.Or(status, junit.Red), Message: t.Message, Tier: t.Tier}
-}
-
 // Own returns a red row of the driver's.
 func Own(suite, name, message string, tier junit.Tier) junit.Test {
 	return junit.Test{Suite: suite, Class: SetupGroup, Name: name, Outcome: junit.Errored, Message: message, Seconds: -1, Count: 1, Tier: tier}

@@ -73,7 +73,7 @@ func (j *job) runAndRead(ctx context.Context, item, evidence string) {
 			red, j.read[path] = j.convert(text, path, c, item) || red, after[path]
 		}
 	}
-	if !out.OK() && (!red || !slices.Contains(j.FailureStatus, out.Status)) {
+	if j.runnerFailed(out, red) {
 		j.fault(Broken, j.Name+"-runner", junit.Harness, "%s", out.explain("test runner"))
 	}
 }

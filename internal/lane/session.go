@@ -17,6 +17,7 @@ import (
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/probe"
 	"github.com/spillstat/spillstat/internal/provenance"
+	"github.com/spillstat/spillstat/internal/triage"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -132,10 +133,7 @@ func (s *Session) stop(name string, why error) {
 func (s *Session) WriteJUnit(w io.Writer) error { return junit.Write(w, s.Report.Tests) }
 
 // Counts counts the rows.
-func (s *Session) Counts() junit.Counts {
-	rows, _ := (&Result{Report: s.Report}).Counts()
-	return rows
-}
+func (s *Session) Counts() junit.Counts { return triage.Count(s.Report.Tests) }
 
 // Verdict fails a session with a red row, and passes one that measured something.
 func (s *Session) Verdict() gate.Status {

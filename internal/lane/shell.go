@@ -17,6 +17,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/launchlog"
 	"github.com/spillstat/spillstat/internal/supervise"
+	"github.com/spillstat/spillstat/internal/toolchain"
 )
 
 // setenv takes names and values in turn.
@@ -28,12 +29,10 @@ func (j *job) setenv(pairs ...string) {
 }
 
 func (j *job) getenv(name string) string {
-	for _, entry := range slices.Backward(j.env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
+	if name == "$" { // $$ is a dollar sign
+		return name
 	}
-	return map[string]string{"$": "$"}[name] // $$ is a dollar sign
+	return toolchain.Getenv(j.env, name)
 }
 
 func (j *job) expand(text string) string { return os.Expand(text, j.getenv) }

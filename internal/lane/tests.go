@@ -52,6 +52,11 @@ func (j *job) command(ctx context.Context, stdout io.Writer) (_ outcome, ended b
 	return out, !out.Stopped && out.Problem == ""
 }
 
+// runnerFailed reports whether a command ended badly for another reason than a red test.
+func (j *job) runnerFailed(out outcome, red bool) bool {
+	return !out.OK() && (!red || !slices.Contains(j.FailureStatus, out.Status))
+}
+
 func (j *job) exit(ctx context.Context, item string) {
 	out, ended := j.command(ctx, nil)
 	if !ended {
@@ -87,7 +92,7 @@ func (j *job) rows(ctx context.Context, item string) {
 	red := rows != nil && j.convert(rows, "its output", j.converter(), item)
 	switch {
 	case !ended:
-	case !out.OK() && (!red || !slices.Contains(j.FailureStatus, out.Status)):
+	case j.runnerFailed(out, red):
 		j.fault(Broken, "lane-"+j.Name, junit.Harness, "%s", out.explain("lane"))
 	case rows == nil:
 		j.fault(Broken, "lane-"+j.Name, junit.Harness, "lane produced no result rows")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/listing"
+	"github.com/spillstat/spillstat/internal/triage"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -23,7 +24,7 @@ func Scan(w io.Writer, l *listing.Listing) error {
 	if len(r.Kernels) > 0 || l.IsEmpty() {
 		counts = append(counts, words.Count(len(r.Kernels), "kernel"))
 	}
-	if tests := countTests(r.Tests); tests.Total() > 0 {
+	if tests := triage.Count(r.Tests); tests.Total() > 0 {
 		counts = append(counts, words.Count(tests.Total(), "test"))
 	}
 	if len(r.Timings) > 0 {
@@ -60,7 +61,7 @@ func spillStatus(k *metrics.Kernel) cell {
 
 // addBuild adds all of a report but its kernels.
 func (d *document) addBuild(r *report.Report) {
-	if tests := countTests(r.Tests); tests.Total() > 0 {
+	if tests := triage.Count(r.Tests); tests.Total() > 0 {
 		d.addTile(tests.Red(), "of "+words.Count(tests.Total(), "test")+" failed or errored", bad)
 	}
 	d.Tables = append(d.Tables, testTable(r.Tests), timingTable(r.Timings))

@@ -22,13 +22,6 @@ var (
 	}
 )
 
-func countTests(tests []junit.Test) (counts junit.Counts) {
-	for i := range tests {
-		counts.Add(&tests[i])
-	}
-	return counts
-}
-
 func testTable(all []junit.Test) *table {
 	tests := (&report.Report{Tests: all}).Sorted().Tests
 	slices.SortStableFunc(tests, func(a, b junit.Test) int { return cmp.Compare(b.Outcome, a.Outcome) })

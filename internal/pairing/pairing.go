@@ -105,7 +105,7 @@ func byTarget(all kernels) (runs []kernels) {
 // mayBeOneTarget is for kernels whose targets are not spelled alike.
 func mayBeOneTarget(a, b *metrics.Kernel) bool {
 	if a.Target != "" && b.Target != "" {
-		return target.Covers(a.Target, b.Target) || target.Covers(b.Target, a.Target)
+		return target.Fits(a.Target, b.Target)
 	}
 	if a.Target != "" {
 		a, b = b, a

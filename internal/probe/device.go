@@ -14,6 +14,7 @@ import (
 	"github.com/spillstat/spillstat/internal/gpu"
 	"github.com/spillstat/spillstat/internal/manifest"
 	"github.com/spillstat/spillstat/internal/runner"
+	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/junit"
 )
 
@@ -52,11 +53,11 @@ func (s *smoke) targets() []string {
 
 // claim takes an idle GPU of the target. Without one, it returns the step's result: a query that
 // fails is red, and a GPU that is absent or busy is a skip.
-func (s *smoke) claim(ctx context.Context, target string) (*gpu.Claim, junit.Outcome, string) {
+func (s *smoke) claim(ctx context.Context, arch string) (*gpu.Claim, junit.Outcome, string) {
 	o, present, doubts := s.GPU, false, slices.Clone(s.machine.Gaps)
 	o.Exclude = slices.Clone(o.Exclude)
 	for _, d := range s.machine.Devices {
-		if fits(target, d.Target) {
+		if target.Fits(arch, d.Target) {
 			present = present || isOurs(d)
 		} else if d.PCI != "" {
 			o.Exclude = append(o.Exclude, d.PCI)
@@ -68,7 +69,7 @@ func (s *smoke) claim(ctx context.Context, target string) (*gpu.Claim, junit.Out
 	if !present && len(doubts) > 0 {
 		return nil, junit.Errored, "could not query the GPUs: " + strings.Join(doubts, "; ")
 	} else if !present {
-		return nil, junit.Skipped, "no " + target + " is present or visible"
+		return nil, junit.Skipped, "no " + arch + " is present or visible"
 	}
 	claim, err := gpu.Acquire(ctx, o)
 	if refusal, ok := errors.AsType[*gpu.Error](err); ok && refusal.Kind != gpu.CannotQuery {
@@ -76,19 +77,19 @@ func (s *smoke) claim(ctx context.Context, target string) (*gpu.Claim, junit.Out
 	} else if err != nil {
 		return nil, junit.Errored, err.Error()
 	}
-	if !fits(target, claim.Device.Target) { // it is inherited
+	if !target.Fits(arch, claim.Device.Target) { // it is inherited
 		_ = claim.Close() // nothing was written
-		return nil, junit.Skipped, fmt.Sprintf("this job's GPU is %s, which is no %s", &claim.Device, target)
+		return nil, junit.Skipped, fmt.Sprintf("this job's GPU is %s, which is no %s", &claim.Device, arch)
 	}
 	return claim, junit.Passed, ""
 }
 
 // launch loads, runs and checks each build on a GPU of the target.
-func (s *smoke) launch(ctx context.Context, target string, builds []build) (junit.Outcome, string) {
+func (s *smoke) launch(ctx context.Context, arch string, builds []build) (junit.Outcome, string) {
 	if len(builds) == 0 {
 		return junit.Skipped, "there is no code to run"
 	}
-	claim, outcome, why := s.claim(ctx, target)
+	claim, outcome, why := s.claim(ctx, arch)
 	if claim == nil {
 		return outcome, why
 	}
@@ -99,7 +100,7 @@ func (s *smoke) launch(ctx context.Context, target string, builds []build) (juni
 		}
 	}
 	runtime := backend.HIP
-	if isNVIDIA(target) {
+	if target.IsNVIDIA(arch) {
 		runtime = backend.CUDA
 	}
 	if s.tool(string(runtime)).Tag == Missing {

@@ -19,11 +19,11 @@ func judge(kernels []metrics.Kernel, name, wanted string) (junit.Outcome, string
 		return junit.Failed, "the code object has no kernel " + name
 	}
 	k := &kernels[i]
-	if !fits(wanted, k.Target) {
+	if !target.Fits(wanted, k.Target) {
 		return junit.Failed, fmt.Sprintf("the code object is for %q", k.Target)
 	}
 	registers, spills := []metrics.Metric{metrics.VGPRCount, metrics.SGPR}, []metrics.Metric{metrics.VGPRSpill, metrics.SGPRSpill}
-	if isNVIDIA(wanted) {
+	if target.IsNVIDIA(wanted) {
 		registers, spills = registers[:1], []metrics.Metric{metrics.SpillBytes}
 	}
 	var figures []string
@@ -45,6 +45,3 @@ func judge(kernels []metrics.Kernel, name, wanted string) (junit.Outcome, string
 	}
 	return junit.Passed, strings.Join(figures, " ")
 }
-
-// fits reports whether two targets differ only in features that one of them leaves out.
-func fits(a, b string) bool { return target.Covers(a, b) || target.Covers(b, a) }

@@ -13,6 +13,7 @@ import (
 	"github.com/spillstat/spillstat/internal/jsondoc"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/toolchain"
+	"github.com/spillstat/spillstat/internal/triage"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -47,12 +48,7 @@ func Run(ctx context.Context, tools []Tool, o SmokeOptions) (*Result, error) {
 }
 
 // Counts counts the outcomes.
-func (r *Result) Counts() (counts junit.Counts) {
-	for i := range r.Tests {
-		counts.Add(&r.Tests[i])
-	}
-	return counts
-}
+func (r *Result) Counts() junit.Counts { return triage.Count(r.Tests) }
 
 // Verdict fails a probe with a red test, and passes one with no gap.
 func (r *Result) Verdict() gate.Status {
@@ -89,13 +85,7 @@ func (r *Result) WriteJUnit(w io.Writer) error { return junit.Write(w, r.testsAn
 func (r *Result) WriteRows(w io.Writer) error {
 	var text strings.Builder
 	for _, t := range r.testsAndGaps() {
-		row := junit.Row{Group: t.Class, Subtest: t.Name, Status: junit.Green, Message: t.Message, Tier: t.Tier}
-		if t.Outcome.IsRed() {
-			row.Status = junit.Red
-		} else if t.Outcome == junit.Skipped {
-			row.Status = junit.Check
-		}
-		text.WriteString(row.Line(junit.DefaultRowPrefix))
+		text.WriteString(render.RowOf(&t).Line(junit.DefaultRowPrefix))
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

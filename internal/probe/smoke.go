@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spillstat/spillstat/internal/backend"
@@ -17,6 +16,7 @@ import (
 	"github.com/spillstat/spillstat/internal/manifest"
 	"github.com/spillstat/spillstat/internal/runner"
 	"github.com/spillstat/spillstat/internal/supervise"
+	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
@@ -56,8 +56,6 @@ type build struct {
 	manifest.Case
 }
 
-func isNVIDIA(target string) bool { return strings.HasPrefix(target, "sm_") }
-
 func (s *smoke) record(t junit.Test) {
 	t.Suite, t.Seconds, t.Count = "spillrun", -1, 1
 	if t.Outcome == junit.Skipped {
@@ -95,27 +93,27 @@ func (s *smoke) sweep(ctx context.Context) error {
 	s.source.Timeout, s.source.Backends = s.Timeout, []backend.Name{backend.HIP, backend.CUDA}
 	s.survey(ctx)
 
-	for i, target := range s.targets() {
+	for i, arch := range s.targets() {
 		before := len(s.Tests)
 		var builds []build
-		if !isNVIDIA(target) {
+		if !target.IsNVIDIA(arch) {
 			c := s.source
 			c.Source, c.Code = "", filepath.Join(dir, fmt.Sprint("smoke-", i, ".hsaco"))
-			if outcome, message := s.drive(ctx, target, c.Code); s.conclude(ctx, driverStep, target, outcome, message) {
+			if outcome, message := s.drive(ctx, arch, c.Code); s.conclude(ctx, driverStep, arch, outcome, message) {
 				builds = append(builds, build{"the compiler", c})
 			}
 		}
 		step, library := comgrStep, "hiprtc"
-		if isNVIDIA(target) {
+		if target.IsNVIDIA(arch) {
 			step, library = nvrtcStep, "nvrtc"
 		}
-		if outcome, message := s.compileAtRunTime(ctx, target, library); s.conclude(ctx, step, target, outcome, message) {
+		if outcome, message := s.compileAtRunTime(ctx, arch, library); s.conclude(ctx, step, arch, outcome, message) {
 			builds = append(builds, build{library, s.source})
 		}
-		outcome, message := s.launch(ctx, target, builds)
-		s.conclude(ctx, runStep, target, outcome, message)
+		outcome, message := s.launch(ctx, arch, builds)
+		s.conclude(ctx, runStep, arch, outcome, message)
 		if ctx.Err() == nil && !slices.ContainsFunc(s.Tests[before:], func(t junit.Test) bool { return t.Outcome != junit.Skipped }) {
-			s.Gaps = append(s.Gaps, metrics.Gap{Cause: "nothing was tested for " + target, Cure: "name a compiler with --toolchain, or a library with --lib"})
+			s.Gaps = append(s.Gaps, metrics.Gap{Cause: "nothing was tested for " + arch, Cure: "name a compiler with --toolchain, or a library with --lib"})
 		}
 	}
 	return nil

@@ -26,14 +26,14 @@ const (
 
 // A Tool is a program or library that would be used. A string that is not known is empty.
 type Tool struct {
-	Name      string `json:"name"`
-	Path      string `json:"path"` // with links resolved
-	Version   string `json:"version"`
-	SHA256    string `json:"sha256"`
-	Tag       Tag    `json:"tag"`
-	Required  bool   `json:"required"`
-	IsRuntime bool   `json:"is_runtime"` // it launches kernels
-	Reason    string `json:"reason"`     // why it is missing
+	Name      string
+	Path      string // with links resolved
+	Version   string
+	SHA256    string
+	Tag       Tag
+	Required  bool
+	IsRuntime bool   // it launches kernels
+	Reason    string // why it is missing
 
 	command string // starts a program under the name that it was found by
 }

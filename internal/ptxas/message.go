@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -42,7 +43,7 @@ func parse(text string) (m message, ok bool) {
 	switch name, isProperties := strings.CutPrefix(text, "Function properties for "); {
 	case strings.HasPrefix(text, "Compiling entry"):
 		quoted := strings.Split(text, "'")
-		if sound = len(quoted) == 5 && quoted[1] != "" && strings.HasPrefix(quoted[3], "sm_"); sound {
+		if sound = len(quoted) == 5 && quoted[1] != "" && target.IsNVIDIA(quoted[3]); sound {
 			m.kind, m.name, m.target = kindEntry, quoted[1], strings.TrimSuffix(quoted[3], "f") // a cubin for sm_100f says sm_100
 		}
 	case strings.HasPrefix(text, "Stack size for entry function '"):

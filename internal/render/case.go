@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -42,4 +43,10 @@ func Verdict(w io.Writer, verdict gate.Status, rest string, style Style) error {
 	word, colour := statusWord(verdict)
 	_, err := fmt.Fprintln(w, style.paint(colour, word+":"), Text(rest))
 	return err
+}
+
+// RowOf returns the row for a result.
+func RowOf(t *junit.Test) junit.Row {
+	status := map[junit.Outcome]junit.Status{junit.Passed: junit.Green, junit.Skipped: junit.Check}[t.Outcome]
+	return junit.Row{Group: t.Class, Subtest: t.Name, Status: cmp.Or(status, junit.Red), Message: t.Message, Tier: t.Tier}
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/mattn/go-runewidth"
 	"github.com/spillstat/spillstat/internal/listing"
+	"github.com/spillstat/spillstat/internal/triage"
 	"github.com/spillstat/spillstat/internal/words"
-	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -45,10 +45,7 @@ func Table(w io.Writer, l *listing.Listing, style Style) error {
 	if len(l.Tests) == 0 {
 		return nil
 	}
-	var counts junit.Counts
-	for i := range l.Tests {
-		counts.Add(&l.Tests[i])
-	}
+	counts := triage.Count(l.Tests)
 	_, err := fmt.Fprintln(w, TestCounts(counts))
 	return err
 }

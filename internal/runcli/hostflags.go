@@ -22,12 +22,7 @@ type hostFlags struct {
 
 func (f *hostFlags) declare(flags *pflag.FlagSet) {
 	h := &f.host
-	flags.Func("toolchain", "build with the toolchain in `DIR`, and refuse a compiler or runtime from elsewhere", func(dir string) error {
-		if h.Toolchain = dir; dir == "" { // as from a variable that is not set
-			return errors.New("must be a folder")
-		}
-		return nil
-	})
+	declareToolchain(flags, &h.Toolchain, "build with the toolchain in `DIR`, and refuse a compiler or runtime from elsewhere")
 	declareTargets(flags, &h.Targets, "give lanes `TARGET`, such as gfx90a,gfx942")
 	flags.StringVar(&f.rules, "rules", "", "score skips by `FILE`; spillstat junit rules prints the default")
 	flags.StringVar(&h.Converter.Flavor, "toolchain-flavor", "", "take datalayout drift under another IR `FLAVOR` for no verdict")
@@ -55,4 +50,13 @@ func (f *hostFlags) resolve(stderr io.Writer) (_ lane.Host, echo io.Writer) {
 		echo = stderr
 	}
 	return f.host, echo
+}
+
+func declareToolchain(flags *pflag.FlagSet, dir *string, usage string) {
+	flags.Func("toolchain", usage, func(text string) error {
+		if *dir = text; text == "" { // an unset variable must not turn the check off
+			return errors.New("must be a folder")
+		}
+		return nil
+	})
 }

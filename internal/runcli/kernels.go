@@ -143,13 +143,9 @@ func (o *kernelsOptions) run(s command.Streams, args []string) (int, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
-	aside := o.output.Aside(s)
-	var table strings.Builder
+	table := liveTable{w: o.output.Aside(s), stop: stop}
 	o.Progress = func(t *junit.Test, timing *report.Timing) {
-		_ = render.Case(&table, t, timing, render.Style{}) // to memory
-		if err := render.Case(aside, t, timing, command.StyleOf(aside)); err != nil {
-			stop(command.StdoutError(err))
-		}
+		table.show(func(w io.Writer, style render.Style) error { return render.Case(w, t, timing, style) })
 	}
 	res := runner.Run(ctx, cases, o.Options)
 
@@ -161,7 +157,7 @@ func (o *kernelsOptions) run(s command.Streams, args []string) (int, error) {
 			return junit.Write(w, append(res.Tests, render.GapTests("spillrun", res.Gaps)...))
 		case command.Table:
 			if w != s.Out {
-				fmt.Fprint(w, table.String())
+				fmt.Fprint(w, table.kept.String())
 			}
 		}
 		return o.summarize(w, res, style)

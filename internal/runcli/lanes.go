@@ -103,7 +103,7 @@ func (o *lanesOptions) run(s command.Streams, names []string) (int, error) {
 	defer stop(nil)
 
 	session, rows := &o.session, o.output.Aside(s)
-	line := func(t *junit.Test) string { return lane.RowOf(t).Line(o.host.Converter.RowPrefix) }
+	line := func(t *junit.Test) string { return render.RowOf(t).Line(o.host.Converter.RowPrefix) }
 	session.Host, session.Echo = o.resolve(s.Err)
 	session.Say = func(news string) { fmt.Fprintln(s.Err, render.Text(news)) }
 	session.Probed = func(tools []probe.Tool) { _ = probe.WriteTable(s.Err, tools) }

@@ -5,11 +5,9 @@ package runcli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -34,12 +32,7 @@ if a smoke test is red; 2 if nothing could be tested for a target; otherwise 0.`
 	Setup: func(flags *pflag.FlagSet) command.Runner {
 		f := &probeFlags{}
 		f.Timeout = 5 * time.Minute
-		flags.Func("toolchain", "test the toolchain in `DIR`: its root, or its compiler's folder", func(dir string) error {
-			if f.dir = dir; dir == "" { // an unset variable must not turn the check off
-				return errors.New("must be a folder")
-			}
-			return nil
-		})
+		declareToolchain(flags, &f.dir, "test the toolchain in `DIR`: its root, or its compiler's folder")
 		declareTargets(flags, &f.Targets, "compile for `TARGET`, such as gfx942,sm_90 (default: those of the GPUs)")
 		command.ListFunc(flags, "need", "also require the program or library `NAME`; may repeat", func(name string) error {
 			f.Need = append(f.Need, name)
@@ -95,19 +88,11 @@ func (f *probeFlags) run(s command.Streams, args []string) (status int, err erro
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
-	// The table grows as results come, and is kept for -o.
-	var table strings.Builder
-	show := func(write func(io.Writer, render.Style) error) {
-		_ = write(&table, render.Style{}) // to memory
-		aside := f.output.Aside(s)
-		if err := write(aside, command.StyleOf(aside)); err != nil {
-			stop(command.StdoutError(err))
-		}
-	}
+	table := liveTable{w: f.output.Aside(s), stop: stop}
 	tools := probe.Tools(ctx, f.Options)
-	show(func(w io.Writer, _ render.Style) error { return f.banner(w, tools) })
+	table.show(func(w io.Writer, _ render.Style) error { return f.banner(w, tools) })
 	f.Report = func(t *junit.Test) {
-		show(func(w io.Writer, style render.Style) error { return render.Case(w, t, nil, style) })
+		table.show(func(w io.Writer, style render.Style) error { return render.Case(w, t, nil, style) })
 	}
 	res, err := probe.Run(ctx, tools, f.SmokeOptions)
 	if err != nil {
@@ -118,7 +103,7 @@ func (f *probeFlags) run(s command.Streams, args []string) (status int, err erro
 		if write := map[string]func(io.Writer) error{command.JSON: res.WriteJSON, command.JUnit: res.WriteJUnit, probeRows: res.WriteRows}[format]; write != nil {
 			return write(w)
 		} else if w != s.Out {
-			fmt.Fprint(w, table.String())
+			fmt.Fprint(w, table.kept.String())
 		}
 		fmt.Fprintln(w)
 		return render.Verdict(w, res.Verdict(), res.Summary(), style)

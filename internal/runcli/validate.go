@@ -189,7 +189,7 @@ func (o *validateOptions) configure(ctx context.Context) (err error) {
 		}
 		r.Lanes = append(r.Lanes, l)
 	}
-	if r.NoTest == "" && !slices.ContainsFunc(r.Lanes, func(l config.Lane) bool { return l.Kind != config.Spills && !l.CompileOnly }) {
+	if r.NoTest == "" && !slices.ContainsFunc(r.Lanes, func(l config.Lane) bool { return !l.IsStatic() }) {
 		return command.Usagef("no lane in the base's %s runs a test; give --test COMMAND, --config FILE or --no-test REASON", config.FileName)
 	}
 	return nil

@@ -27,7 +27,7 @@ func readBuilt(path string) []metrics.Kernel {
 // those for a family that it may be of.
 func runnable(built []metrics.Kernel, device string) []metrics.Kernel {
 	for _, fits := range []func(code string) bool{
-		func(code string) bool { return target.Covers(code, device) || target.Covers(device, code) },
+		func(code string) bool { return target.Fits(code, device) },
 		func(code string) bool {
 			family, isGeneric := strings.CutSuffix(strings.Split(code, ":")[0], "-generic")
 			return isGeneric && strings.HasPrefix(device, strings.ReplaceAll(family, "-", "")) || isEarlierMinor(code, device)

@@ -11,8 +11,10 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/backend"
+	"github.com/spillstat/spillstat/internal/gpu"
 	"github.com/spillstat/spillstat/internal/manifest"
 	"github.com/spillstat/spillstat/internal/target"
+	"github.com/spillstat/spillstat/internal/telemetry"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -131,16 +133,10 @@ func unfitTarget(c *manifest.Case, built []metrics.Kernel, name string) string {
 	return ""
 }
 
-// claimVariable is set by spillrun exec to the PCI address of the GPU that it locked.
-const claimVariable = "SPILLRUN_GPU_PCI"
-
-// slot leaves out of a PCI address the function number, in which partitions differ between tools.
-func slot(address string) string { return strings.Split(address, ".")[0] }
-
 // checkClaim refuses a GPU other than the claimed one, which another job may hold.
 func checkClaim(d backend.DeviceInfo) error {
-	claimed := os.Getenv(claimVariable)
-	if claimed != "" && d.PCI != "" && slot(claimed) != slot(d.PCI) {
+	claimed := os.Getenv(gpu.PCIVariable)
+	if claimed != "" && d.PCI != "" && telemetry.Slot(claimed) != telemetry.Slot(d.PCI) {
 		return fmt.Errorf("the GPU at %s was claimed, and this is the one at %s", claimed, d.PCI)
 	}
 	return nil

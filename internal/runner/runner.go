@@ -18,6 +18,7 @@ import (
 	"github.com/spillstat/spillstat/internal/gpu"
 	"github.com/spillstat/spillstat/internal/manifest"
 	"github.com/spillstat/spillstat/internal/target"
+	"github.com/spillstat/spillstat/internal/triage"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -48,12 +49,7 @@ type Result struct {
 }
 
 // Counts counts the outcomes.
-func (r *Result) Counts() (counts junit.Counts) {
-	for i := range r.Tests {
-		counts.Add(&r.Tests[i])
-	}
-	return counts
-}
+func (r *Result) Counts() junit.Counts { return triage.Count(r.Tests) }
 
 // GPUKernels returns the kernels that were compiled for a GPU.
 func (r *Result) GPUKernels() []metrics.Kernel {
@@ -170,15 +166,15 @@ func (r *run) execute(ctx context.Context, c *manifest.Case) {
 
 func (r *run) compile(ctx context.Context, c *manifest.Case) {
 	built := readBuilt(c.Code)
-	for _, target := range r.CompileFor {
-		d := backend.DeviceInfo{Backend: backend.HIP, Target: target}
-		if strings.HasPrefix(target, "sm_") {
+	for _, arch := range r.CompileFor {
+		d := backend.DeviceInfo{Backend: backend.HIP, Target: arch}
+		if target.IsNVIDIA(arch) {
 			d.Backend = backend.CUDA
 		}
-		t := newTest("compile", c, target)
+		t := newTest("compile", c, arch)
 		if !slices.Contains(c.Backends, d.Backend) {
-			r.skip(t, fmt.Sprintf("%s needs the back end %s, and the case is for %s", target, d.Backend, c.Backends[0]))
-		} else if why := unfitTarget(c, built, target); why != "" {
+			r.skip(t, fmt.Sprintf("%s needs the back end %s, and the case is for %s", arch, d.Backend, c.Backends[0]))
+		} else if why := unfitTarget(c, built, arch); why != "" {
 			r.skip(t, why)
 		} else {
 			r.start(ctx, r.host, t, request{Case: c, Device: d, CompileOnly: true})

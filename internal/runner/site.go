@@ -13,6 +13,7 @@ import (
 	"github.com/spillstat/spillstat/internal/backend"
 	"github.com/spillstat/spillstat/internal/gpu"
 	"github.com/spillstat/spillstat/internal/manifest"
+	"github.com/spillstat/spillstat/internal/telemetry"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -115,6 +116,6 @@ func isAmong(d *gpu.Device, gpus []backend.DeviceInfo) bool {
 		if g.PCI == "" {
 			return d.Target != "" && d.Target == strings.Split(g.Target, ":")[0]
 		}
-		return slot(g.PCI) == slot(d.PCI)
+		return telemetry.Slot(g.PCI) == telemetry.Slot(d.PCI)
 	})
 }

@@ -24,9 +24,15 @@ func CheckName(name string) error {
 // leaves out features: gfx90a covers gfx90a:xnack-, and sm_90 covers sm_90a. Code for
 // sm_100f is marked only sm_100.
 func Covers(wanted, target string) bool {
-	if wanted == target || strings.HasPrefix(wanted, "sm_") && (wanted+"a" == target || wanted == target+"f") {
+	if wanted == target || IsNVIDIA(wanted) && (wanted+"a" == target || wanted == target+"f") {
 		return true
 	}
 	wants, has := strings.Split(wanted, ":"), strings.Split(target, ":")
 	return wants[0] == has[0] && !slices.ContainsFunc(wants, func(feature string) bool { return !slices.Contains(has, feature) })
 }
+
+// Fits reports whether two targets differ only in features that one of them leaves out.
+func Fits(a, b string) bool { return Covers(a, b) || Covers(b, a) }
+
+// IsNVIDIA reports whether name is one of NVIDIA's targets.
+func IsNVIDIA(name string) bool { return strings.HasPrefix(name, "sm_") }

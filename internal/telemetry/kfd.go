@@ -46,9 +46,8 @@ func (h *Host) listKFD() (devices []Device, ok bool) {
 		devices = append(devices, d)
 	}
 	// Partitions differ at most in the function digit of their address.
-	slot := func(d Device) string { before, _, _ := strings.Cut(d.PCI, "."); return before }
 	for i, d := range devices {
-		devices[i].partitioned = slices.ContainsFunc(devices, func(other Device) bool { return other.node != d.node && slot(other) == slot(d) })
+		devices[i].partitioned = slices.ContainsFunc(devices, func(other Device) bool { return other.node != d.node && Slot(other.PCI) == Slot(d.PCI) })
 	}
 	return devices, err == nil && len(entries) > 0
 }
@@ -88,8 +87,7 @@ func parseNode(text string) (d Device, isGPU bool) {
 
 // amdKey rests on the render node, because partitions can share an address and a UUID.
 func amdKey(pci, render string) string {
-	slot, _, _ := strings.Cut(pci, ".")
-	return "amd-" + strings.ReplaceAll(slot, ":", "-") + "-" + render
+	return "amd-" + strings.ReplaceAll(Slot(pci), ":", "-") + "-" + render
 }
 
 // denied names the first of the device files that this process cannot use.

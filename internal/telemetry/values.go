@@ -76,3 +76,9 @@ func readText(path string) string {
 	}
 	return strings.TrimSpace(string(data))
 }
+
+// Slot leaves out of a PCI address the function number, in which partitions differ.
+func Slot(address string) string {
+	slot, _, _ := strings.Cut(address, ".")
+	return slot
+}

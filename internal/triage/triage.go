@@ -94,3 +94,11 @@ func (s *Summary) Verdict() gate.Status {
 func (s *Summary) HasTiers() bool {
 	return len(s.ByTier) > 1 || len(s.ByTier) == 1 && s.ByTier[junit.Unmeasured] == nil
 }
+
+// Count counts the outcomes of tests that are all in memory.
+func Count(tests []junit.Test) (counts junit.Counts) {
+	for i := range tests {
+		counts.Add(&tests[i])
+	}
+	return counts
+}

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/atomicfile"
-	"github.com/spillstat/spillstat/internal/config"
 	"github.com/spillstat/spillstat/internal/lane"
 	"github.com/spillstat/spillstat/internal/validation"
 	"github.com/spillstat/spillstat/report"
@@ -135,9 +134,6 @@ func (v *run) forget(context.Context) (err error) {
 	}
 	return err
 }
-
-// isStatic reports whether a lane is there for its kernels' registers, and runs no test.
-func isStatic(l *config.Lane) bool { return l.Kind == config.Spills || l.CompileOnly }
 
 // matchesAny takes * in a pattern for any text.
 func matchesAny(patterns []string, text string) bool {

@@ -21,13 +21,13 @@ func (v *run) spills() {
 	const stage = validation.Spills
 	var notes []string
 	doubt := ""
-	for _, t := range v.trials(func(l *config.Lane) bool { return isStatic(l) || l.Kind == config.Kernels }) {
+	for _, t := range v.trials(func(l *config.Lane) bool { return l.IsStatic() || l.Kind == config.Kernels }) {
 		l := t.head.Lane
 		if l.CompileOnly { // a case that no longer compiles is only a row
 			doubt = cmp.Or(doubt, v.attribute(stage, t, map[string]int{}))
 		}
 		switch {
-		case !isStatic(l) && len(t.head.Kernels) == 0:
+		case !l.IsStatic() && len(t.head.Kernels) == 0:
 			continue
 		case !t.sound():
 			doubt = cmp.Or(doubt, "the base is no control in "+trouble(t.base))

@@ -39,8 +39,8 @@ func (v *run) trials(keep func(*config.Lane) bool) (all []trial) {
 }
 
 func anyLane(*config.Lane) bool    { return true }
-func isTest(l *config.Lane) bool   { return !isStatic(l) && l.Control == nil }
-func isGrid(l *config.Lane) bool   { return !isStatic(l) && l.Control != nil }
+func isTest(l *config.Lane) bool   { return !l.IsStatic() && l.Control == nil }
+func isGrid(l *config.Lane) bool   { return !l.IsStatic() && l.Control != nil }
 func firstLine(text string) string { return strings.Split(text, "\n")[0] }
 
 // trouble returns what the driver said of a lane.

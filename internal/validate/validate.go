@@ -97,7 +97,7 @@ func (v *run) describe() {
 	for i := range v.Lanes {
 		l := &v.Lanes[i]
 		r.Selection.Lanes = append(r.Selection.Lanes, validation.Lane{Name: l.Name, Command: l.Run + l.Manifest, Provenance: "unknown"})
-		r.Stages[validation.Spills].Required = r.Stages[validation.Spills].Required || isStatic(l)
+		r.Stages[validation.Spills].Required = r.Stages[validation.Spills].Required || l.IsStatic()
 	}
 	for _, target := range v.wantedTargets() {
 		r.Coverage[target], r.CoverageBasis[target] = validation.NotCovered, "nothing was compiled for it or run on it"
