@@ -12,20 +12,20 @@ import (
 )
 
 func TestThePageNamesEveryPackage(t *testing.T) {
-	page := testenv.ReadFile(t, "../../docs/architecture.md")
+	page := testenv.ReadFile(t, "../../docs/develop/architecture.md")
 	for path, p := range list(t, "./...") {
 		name, isInternal := strings.CutPrefix(path, "internal/")
 		if isInternal && p.own && !strings.Contains(page, "`"+name+"`") || p.isPublic() && !strings.Contains(page, "**"+name+"**") {
-			t.Errorf("docs/architecture.md lacks %s", path)
+			t.Errorf("docs/develop/architecture.md lacks %s", path)
 		}
 	}
 }
 
 func TestTheManualsProgramRuns(t *testing.T) {
-	page := strings.ReplaceAll(testenv.ReadFile(t, "../../docs/go.md"), "\r", "")
+	page := strings.ReplaceAll(testenv.ReadFile(t, "../../docs/develop/go.md"), "\r", "")
 	shown := regexp.MustCompile("(?s)```go\n(.*?)```\\s+For `(.*?)`.*?```text\n(.*?)```").FindStringSubmatch(page)
 	if shown == nil {
-		t.Fatal("docs/go.md shows no program with its input and output")
+		t.Fatal("docs/develop/go.md shows no program with its input and output")
 	}
 	program := filepath.Join(t.TempDir(), "main.go")
 	if err := os.WriteFile(program, []byte(shown[1]), 0o600); err != nil {

@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-// The groups of docs/architecture.md.
+// The groups of docs/develop/architecture.md.
 var (
 	model     = strings.Fields("metrics demangle internal/target")
 	documents = strings.Fields("report junit") // a model, and its format too

@@ -57,7 +57,7 @@ func FuzzRead(f *testing.F) {
 }
 
 func TestTheManualsLanesAreValid(t *testing.T) {
-	pages, _ := filepath.Glob(filepath.Join(testenv.Root(t), "docs/*.md"))
+	pages, _ := filepath.Glob(filepath.Join(testenv.Root(t), "docs/*/*.md"))
 	found := 0
 	for _, page := range pages {
 		for _, block := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(testenv.ReadFile(t, page), -1) {

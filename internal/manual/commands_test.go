@@ -5,6 +5,7 @@ package manual
 import (
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -73,17 +74,27 @@ sbatch() {
 }
 `
 
+// pages returns the README and every page under docs.
 func pages(t *testing.T) []string {
 	t.Helper()
-	all, _ := filepath.Glob(filepath.Join(testenv.Root(t), "docs/*.md"))
-	return append(all, filepath.Join(testenv.Root(t), "README.md"))
+	all := []string{filepath.Join(testenv.Root(t), "README.md")}
+	err := filepath.WalkDir(filepath.Join(testenv.Root(t), "docs"), func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".md" {
+			all = append(all, path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
 }
 
 // needs skips a page that runs a program which is absent.
 func needs(t *testing.T, page, script string) {
 	t.Helper()
 	programs := regexp.MustCompile(`\b(git|cmake|pytest|tar|clang(\+\+)?-22)\b`).FindAllString(script, -1)
-	if page == "tutorial-patch.md" {
+	if page == "judge-a-patch.md" {
 		programs = append(programs, "cmake", "pytest")
 	}
 	for _, program := range programs {
@@ -127,9 +138,6 @@ func TestCommandsOfTheManual(t *testing.T) {
 				}
 			}
 			needs(t, page, script)
-			if page == "sync.md" {
-				script = "git init -q\n" + script
-			}
 			newDesk(t, map[string][]string{"gpus.md": {"amd*2"}}[page]...).run(t, script)
 
 			i := -1
@@ -176,7 +184,8 @@ func TestLinksLeadSomewhere(t *testing.T) {
 	link, heading, punctuation := regexp.MustCompile(`\]\(([^):]+)\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
 	readme := testenv.Sample(t, "../README.md")
 	for _, path := range pages(t) {
-		if name := filepath.Base(path); name != "README.md" && !strings.Contains(readme, "(docs/"+name+")") {
+		name := strings.TrimPrefix(path, testenv.Root(t)+"/")
+		if name != "README.md" && !strings.Contains(readme, "("+name+")") {
 			t.Errorf("the README does not list %s", name)
 		}
 		for _, m := range link.FindAllStringSubmatch(testenv.ReadFile(t, path), -1) {
