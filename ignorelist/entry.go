@@ -8,7 +8,7 @@ import (
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/mangled"
-	"github.com/spillstat/spillstat/internal/sum"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -43,9 +43,9 @@ func (c Ceiling) String() string { return fmt.Sprint(c.subject(), c.Limit) }
 
 func (c Ceiling) subject() string {
 	if c.Floor {
-		return sum.Sum(c.Metrics).String() + ">="
+		return rule.Sum(c.Metrics).String() + ">="
 	}
-	return sum.Sum(c.Metrics).String() + "<="
+	return rule.Sum(c.Metrics).String() + "<="
 }
 
 // Expired reports whether the entry's last day, in UTC, is over at the given time.

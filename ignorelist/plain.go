@@ -10,8 +10,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/suggest"
-	"github.com/spillstat/spillstat/internal/sum"
 	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -129,7 +129,7 @@ func (c *cursor) condition(e *Entry, p *place) error {
 	case key == "target" || key == "expires":
 		return fmt.Errorf("%s= is given twice", key)
 	default:
-		if _, err := sum.Parse(key); err == nil {
+		if _, err := rule.ParseSum(key); err == nil {
 			return fmt.Errorf("a ceiling is written %s<=%.40s", key, value)
 		}
 		return fmt.Errorf("unknown condition %.40s=%s", key, suggest.Hint(key[:min(len(key), 40)], []string{"target", "expires"}))
@@ -138,7 +138,7 @@ func (c *cursor) condition(e *Entry, p *place) error {
 }
 
 func (e *Entry) addCeiling(key, operator, value string) error {
-	terms, err := sum.Parse(key)
+	terms, err := rule.ParseSum(key)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/input"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/textenc"
 	"github.com/spillstat/spillstat/internal/words"
@@ -75,7 +76,7 @@ func readPlainReport(path string) (*report.Report, error) {
 }
 
 // store writes the tightened baseline, if that was asked for.
-func (f *baselineFlags) store(s command.Streams, res *gate.Result, rules []gate.Rule) error {
+func (f *baselineFlags) store(s command.Streams, res *gate.Result, rules []rule.Rule) error {
 	if !f.update {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/command"
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/provenance"
 	"github.com/spillstat/spillstat/internal/render"
 )
@@ -47,7 +47,7 @@ func (o *containsOptions) run(s command.Streams, args []string) (int, error) {
 	}
 	// A gap may be a job whose report is lost, and whose source was another.
 	build := input.load(s, args[:1])
-	result := &provenance.Result{Verdict: gate.Unknown, Gaps: build.Gaps}
+	result := &provenance.Result{Verdict: rule.Unknown, Gaps: build.Gaps}
 	if len(build.Gaps) == 0 {
 		result = provenance.Contains(build.Provenance, args[1], o.repo)
 	}

@@ -13,9 +13,9 @@ import (
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/page"
 	"github.com/spillstat/spillstat/internal/render"
-	"github.com/spillstat/spillstat/internal/sum"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -91,7 +91,7 @@ func (o *diffOptions) addThreshold(text string) (err error) {
 	} else if name == "time" || amount == "" {
 		return errors.New("a threshold is METRIC=NUMBER, METRIC=PERCENT% or time=PERCENT%")
 	}
-	terms, err := sum.Parse(name)
+	terms, err := rule.ParseSum(name)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/command"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -19,9 +20,9 @@ func declareRules(flags *pflag.FlagSet, p *gate.Policy) {
 	p.Now = time.Now()
 	add := func(isMin bool) func(string) error {
 		return func(text string) error {
-			rule, err := gate.ParseRule(text, isMin)
-			if !slices.ContainsFunc(p.Rules, func(r gate.Rule) bool { return r.String() == rule.String() }) {
-				p.Rules = append(p.Rules, rule)
+			parsed, err := rule.Parse(text, isMin)
+			if !slices.ContainsFunc(p.Rules, func(r rule.Rule) bool { return r.String() == parsed.String() }) {
+				p.Rules = append(p.Rules, parsed)
 			}
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/suggest"
 	"github.com/spillstat/spillstat/metrics"
@@ -25,8 +25,8 @@ const (
 )
 
 // StatusOf returns the exit status for a verdict.
-func StatusOf(verdict gate.Status) int {
-	return map[gate.Status]int{gate.Pass: Fine, gate.Fail: Findings, gate.Unknown: CannotTell}[verdict]
+func StatusOf(verdict rule.Status) int {
+	return map[rule.Status]int{rule.Pass: Fine, rule.Fail: Findings, rule.Unknown: CannotTell}[verdict]
 }
 
 // Streams are a process's standard streams.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/suggest"
 	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/junit"
@@ -62,7 +62,7 @@ type Lane struct {
 	MinKernels int      `toml:"min-kernels"`
 
 	Limit time.Duration `toml:"-"` // from Timeout
-	Rules []gate.Rule   `toml:"-"` // from Max and Min
+	Rules []rule.Rule   `toml:"-"` // from Max and Min
 }
 
 // IsStatic reports whether a lane is there for its kernels' registers, and runs no test.
@@ -143,7 +143,7 @@ func (l *Lane) Complete() (key, problem string) {
 	}
 	for i, texts := range [][]string{l.Max, l.Min} {
 		for text := range strings.FieldsFuncSeq(strings.Join(texts, ","), func(r rune) bool { return r == ',' }) {
-			rule, err := gate.ParseRule(text, i == 1)
+			rule, err := rule.Parse(text, i == 1)
 			if l.Rules = append(l.Rules, rule); err != nil {
 				return []string{"max", "min"}[i], err.Error()
 			}

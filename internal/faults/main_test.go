@@ -18,9 +18,7 @@ import (
 	"time"
 	"unsafe"
 
-	_ "github.com/spillstat/spillstat/internal/cli" // so that a change to a program voids a cached result
-	_ "github.com/spillstat/spillstat/internal/runcli"
-	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/internal/testenv" // so that a change to a program voids a cached result
 	"golang.org/x/sys/unix"
 )
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/pairing"
 	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/internal/words"
@@ -115,32 +116,7 @@ func (a *ancestry) excuse(f *Finding) {
 		return
 	}
 	f.Before = a.before[f.Kernel]
-	if f.Status == Fail && f.Rule.judge(f.Before) == Fail && !f.Rule.mayBeWorse(f.Before, f.Kernel) {
-		f.Status, f.InBaseline = Ignored, true
+	if f.Status == rule.Fail && f.Rule.Judge(f.Before) == rule.Fail && !f.Rule.MayBeWorse(f.Before, f.Kernel) {
+		f.Status, f.InBaseline = rule.Ignored, true
 	}
-}
-
-// mayBeWorse reports whether the rule's sum can be worse in head than base allowed.
-func (r Rule) mayBeWorse(base, head *metrics.Kernel) bool {
-	baseLeast, baseMost := r.Sum.Bounds(base)
-	headLeast, headMost := r.Sum.Bounds(head)
-	switch {
-	case r.Min:
-		return headLeast < baseLeast
-	case baseMost == metrics.Unbounded:
-		return headLeast > baseLeast
-	case r.usesUpperBound(head) && !r.usesUpperBound(base) && headMost != metrics.Unbounded:
-		return headLeast > baseMost // a binary gives the VGPRs of a log only to within their granule
-	}
-	return headMost > baseMost
-}
-
-// isBetter reports whether the rule's sum is certainly better in head.
-func (r Rule) isBetter(base, head *metrics.Kernel) bool {
-	baseLeast, baseMost := r.Sum.Bounds(base)
-	headLeast, headMost := r.Sum.Bounds(head)
-	if r.Min {
-		return headLeast > baseMost
-	}
-	return headMost < baseLeast || headMost == metrics.Unbounded && baseMost == headMost && !head.Ambiguous() && headLeast < baseLeast && r.judge(head) == Fail
 }

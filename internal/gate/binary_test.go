@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/spillstat/spillstat/internal/sum"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/testenv"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
@@ -22,9 +22,9 @@ func checkPair(t *testing.T, logPath, binaryPath string) {
 	for i := range log.Kernels {
 		fromLog[log.Kernels[i].Name] = &log.Kernels[i]
 	}
-	sums := []sum.Sum{amdRules[0].Sum}
+	sums := []rule.Sum{amdRules[0].Sum}
 	for _, m := range metrics.All() {
-		sums = append(sums, sum.Sum{m})
+		sums = append(sums, rule.Sum{m})
 	}
 	for i := range binary.Kernels {
 		b := &binary.Kernels[i]
@@ -38,19 +38,19 @@ func checkPair(t *testing.T, logPath, binaryPath string) {
 	}
 }
 
-func checkSum(t *testing.T, s sum.Sum, l, b *metrics.Kernel, mayExceed bool) {
+func checkSum(t *testing.T, s rule.Sum, l, b *metrics.Kernel, mayExceed bool) {
 	t.Helper()
 	value, _ := s.Bounds(l)
 	least, most := s.Bounds(b)
 	for _, limit := range []int{0, max(value-1, 0), value, value + 1, 256} {
 		for _, isMin := range []bool{false, true} {
-			rule := Rule{s, limit, isMin}
-			byLog, byBinary := rule.judge(l), rule.judge(b)
-			if mayExceed && (isMin || byLog == Pass) {
+			r := rule.Rule{Sum: s, Limit: limit, Min: isMin}
+			byLog, byBinary := r.Judge(l), r.Judge(b)
+			if mayExceed && (isMin || byLog == rule.Pass) {
 				continue
 			}
-			if byLog == Fail && byBinary == Pass || least == most && byLog != Unknown && byLog != byBinary {
-				t.Errorf("%s: the log says %s and the binary %s\n%s\n%s", rule, byLog, byBinary, testenv.Describe(l), testenv.Describe(b))
+			if byLog == rule.Fail && byBinary == rule.Pass || least == most && byLog != rule.Unknown && byLog != byBinary {
+				t.Errorf("%s: the log says %s and the binary %s\n%s\n%s", r, byLog, byBinary, testenv.Describe(l), testenv.Describe(b))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/suggest"
 	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics"
@@ -59,7 +60,7 @@ type Diff struct {
 	BaseName, HeadName string
 	Enums              *demangle.Enums
 
-	Verdict Status
+	Verdict rule.Status
 	// Broken holds a finding for each kernel of the head that breaks a rule, or may, and
 	// that is new or met the rule in the base.
 	Broken map[*metrics.Kernel]*Finding
@@ -71,17 +72,17 @@ type Diff struct {
 func JudgeDiff(res *diff.Result, p Policy, triggers Triggers) *Diff {
 	d := &Diff{Result: res, Broken: map[*metrics.Kernel]*Finding{}, triggers: triggers}
 	if res.Disjoint {
-		d.Verdict = Unknown
+		d.Verdict = rule.Unknown
 		return d
 	}
 	d.applyRules(p)
 	if len(d.Gaps) > 0 {
-		d.Verdict = Unknown
+		d.Verdict = rule.Unknown
 	}
 	if slices.ContainsFunc(d.Changes, func(c diff.Change) bool { return d.Fails(&c) }) ||
 		slices.ContainsFunc(d.Tests, func(c diff.TestChange) bool { return d.TestFails(&c) }) ||
 		slices.ContainsFunc(d.Timings, func(c diff.TimingChange) bool { return d.TimingFails(&c) }) {
-		d.Verdict = Fail
+		d.Verdict = rule.Fail
 	}
 	return d
 }
@@ -91,7 +92,7 @@ func (d *Diff) applyRules(p Policy) {
 	var changes []*diff.Change
 	for i := range d.Changes {
 		c := &d.Changes[i]
-		if c.Head != nil && slices.ContainsFunc(RulesFor(c.Head, p.Rules), func(r Rule) bool { return newlyBreaks(c, &r, r.judge(c.Head)) }) {
+		if c.Head != nil && slices.ContainsFunc(RulesFor(c.Head, p.Rules), func(r rule.Rule) bool { return newlyBreaks(c, &r, r.Judge(c.Head)) }) {
 			suspects.Kernels, changes = append(suspects.Kernels, *c.Head), append(changes, c)
 		}
 	}
@@ -118,14 +119,14 @@ func (d *Diff) applyRules(p Policy) {
 
 // newlyBreaks takes a kernel that both sides have only if the rule's own figures moved:
 // a log and a binary of one compile can fall on either side of a limit.
-func newlyBreaks(c *diff.Change, r *Rule, status Status) bool {
+func newlyBreaks(c *diff.Change, r *rule.Rule, status rule.Status) bool {
 	if c.Base == nil {
-		return status >= Unknown && c.Head.Target != target.CPU
+		return status >= rule.Unknown && c.Head.Target != target.CPU
 	}
 	moved := func(m metrics.Metric) bool {
 		return slices.Contains(c.Moved, m) || m == metrics.VGPR && slices.Contains(c.Moved, metrics.VGPRCount)
 	}
-	return status == Fail && r.judge(c.Base) == Pass && slices.ContainsFunc(r.Sum, moved)
+	return status == rule.Fail && r.Judge(c.Base) == rule.Pass && slices.ContainsFunc(r.Sum, moved)
 }
 
 // Fails reports whether a kernel's change fails the diff. A harm that is named as a
@@ -134,7 +135,7 @@ func (d *Diff) Fails(c *diff.Change) bool {
 	if d.Disjoint {
 		return false
 	}
-	if f := d.Broken[c.Head]; f != nil && f.Status == Fail && d.triggers.has(onRule) {
+	if f := d.Broken[c.Head]; f != nil && f.Status == rule.Fail && d.triggers.has(onRule) {
 		return true
 	}
 	return c.Kind == diff.Regressed && d.triggers.has(onRegression) || d.triggers.has(string(c.Kind)) ||
@@ -147,7 +148,7 @@ func (d *Diff) Fails(c *diff.Change) bool {
 // be decided for it.
 func (d *Diff) Doubts(c *diff.Change) bool {
 	f := d.Broken[c.Head]
-	return f != nil && f.Status == Unknown && d.triggers.has(onRule)
+	return f != nil && f.Status == rule.Unknown && d.triggers.has(onRule)
 }
 
 // TestFails reports whether a test's change fails the diff.

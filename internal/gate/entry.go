@@ -6,6 +6,7 @@ import (
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -63,7 +64,7 @@ func (u *Use) SawAllTargets() bool {
 type Obstacle struct {
 	Use     *Use
 	Kind    ObstacleKind
-	Ceiling Rule // for OverCeiling and CeilingUnknown
+	Ceiling rule.Rule // for OverCeiling and CeilingUnknown
 }
 
 // An ObstacleKind is one such reason, as JSON spells it.
@@ -82,7 +83,9 @@ const (
 func (o *Obstacle) inDoubt() bool { return o.Kind == CeilingUnknown || o.Kind == TargetUnknown }
 
 // RuleOf returns a ceiling as a rule.
-func RuleOf(c ignorelist.Ceiling) Rule { return Rule{Sum: c.Metrics, Limit: c.Limit, Min: c.Floor} }
+func RuleOf(c ignorelist.Ceiling) rule.Rule {
+	return rule.Rule{Sum: c.Metrics, Limit: c.Limit, Min: c.Floor}
+}
 
 // obstacle returns nil if the entry excuses k, which is not of another target.
 func (u *Use) obstacle(k *metrics.Kernel) *Obstacle {
@@ -91,11 +94,11 @@ func (u *Use) obstacle(k *metrics.Kernel) *Obstacle {
 	}
 	var doubt *Obstacle
 	for _, c := range u.Ceilings {
-		switch rule := RuleOf(c); rule.judge(k) {
-		case Fail:
-			return &Obstacle{u, OverCeiling, rule}
-		case Unknown:
-			doubt = &Obstacle{u, CeilingUnknown, rule}
+		switch ceiling := RuleOf(c); ceiling.Judge(k) {
+		case rule.Fail:
+			return &Obstacle{u, OverCeiling, ceiling}
+		case rule.Unknown:
+			doubt = &Obstacle{u, CeilingUnknown, ceiling}
 		}
 	}
 	if doubt == nil && len(u.Targets) > 0 && k.Target == "" {

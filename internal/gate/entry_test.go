@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -18,13 +19,13 @@ func TestEntryHoldsThroughItsLastDay(t *testing.T) {
 	k := metrics.Kernel{Name: "k"}
 	k.Set(metrics.VGPRSpill, 300)
 	for now, want := range map[string]struct {
-		verdict  Status
+		verdict  rule.Status
 		warnings int
 	}{
-		"2027-02-01T00:00:00Z":      {Pass, 0},
-		"2027-02-20T00:00:00Z":      {Pass, 1},
-		"2027-03-01T23:59:59Z":      {Pass, 1},
-		"2027-03-01T23:00:00-02:00": {Fail, 0},
+		"2027-02-01T00:00:00Z":      {rule.Pass, 0},
+		"2027-02-20T00:00:00Z":      {rule.Pass, 1},
+		"2027-03-01T23:59:59Z":      {rule.Pass, 1},
+		"2027-03-01T23:00:00-02:00": {rule.Fail, 0},
 	} {
 		at, _ := time.Parse(time.RFC3339, now)
 		res := Check(&report.Report{Kernels: []metrics.Kernel{k}}, Policy{Lists: []*ignorelist.List{list}, Now: at})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -13,8 +14,8 @@ import (
 // A Finding is a rule that a kernel breaks, or is not known to meet.
 type Finding struct {
 	Kernel *metrics.Kernel
-	Rule   *Rule
-	Status Status
+	Rule   *rule.Rule
+	Status rule.Status
 	Count  int // of equal kernels: one in a header recurs in every unit
 
 	ExcusedBy *Use      // if Ignored by a list
@@ -28,10 +29,10 @@ type Finding struct {
 func (f *Finding) Bounds() (least, most int) { return f.Rule.Bounds(f.Kernel) }
 
 // UpperBound reports whether the rule took the most that the VGPRs can be.
-func (f *Finding) UpperBound() bool { return f.Rule.usesUpperBound(f.Kernel) }
+func (f *Finding) UpperBound() bool { return f.Rule.UsesUpperBound(f.Kernel) }
 
 // Estimated reports whether the rule took an estimate of occupancy.
-func (f *Finding) Estimated() bool { return f.Rule.usesEstimate(f.Kernel) }
+func (f *Finding) Estimated() bool { return f.Rule.UsesEstimate(f.Kernel) }
 
 // Ambiguous reports whether a figure that the rule uses has several candidates.
 func (f *Finding) Ambiguous() bool {
@@ -76,7 +77,7 @@ func fold(findings []Finding) []Finding {
 
 // A doubt is why a rule cannot be decided.
 type doubt struct {
-	rule        *Rule
+	rule        *rule.Rule
 	cause, cure string
 }
 
@@ -110,7 +111,7 @@ func explain(findings []Finding) []metrics.Gap {
 	var doubts []doubt
 	kernels := map[doubt]int{}
 	for i := range findings {
-		if f := &findings[i]; f.Status == Unknown {
+		if f := &findings[i]; f.Status == rule.Unknown {
 			d := doubtOf(f)
 			if kernels[d] == 0 {
 				doubts = append(doubts, d)

@@ -12,30 +12,21 @@ import (
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
-// A Status is the outcome of a rule, a kernel or a whole check. Later ones
-// outweigh earlier ones.
-type Status uint8
-
-// The statuses. A check as a whole is never Ignored.
-const (
-	Pass Status = iota
-	Ignored
-	Unknown
-	Fail
-
-	numStatuses
+// The rules for a check that is given none.
+var (
+	amdRules    = []rule.Rule{{Sum: rule.Sum{metrics.VGPR, metrics.VGPRSpill}, Limit: 256}}
+	nvidiaRules = []rule.Rule{{Sum: rule.Sum{metrics.SpillBytes}, Limit: 0}}
 )
-
-func (s Status) String() string { return [...]string{"pass", "ignored", "unknown", "fail"}[s] }
 
 // A Policy says what a build must meet.
 type Policy struct {
-	Rules       []Rule // if empty, each kernel gets its vendor's default
+	Rules       []rule.Rule // if empty, each kernel gets its vendor's default
 	Lists       []*ignorelist.List
 	Baseline    *Baseline // or nil
 	MinKernels  int
@@ -45,10 +36,10 @@ type Policy struct {
 
 // A Result is the outcome of a check.
 type Result struct {
-	Verdict       Status
-	Rules         []Rule    // those that were applied
-	Findings      []Finding // failures first, and the worst of them first
-	Uses          [][]Use   // by list and entry
+	Verdict       rule.Status
+	Rules         []rule.Rule // those that were applied
+	Findings      []Finding   // failures first, and the worst of them first
+	Uses          [][]Use     // by list and entry
 	Stale         []*Use
 	FailedOnStale bool
 	Gaps          []metrics.Gap
@@ -56,13 +47,13 @@ type Result struct {
 	Lists         []*ignorelist.List
 	Enums         *demangle.Enums // the report's, for names
 	Build         *report.Report  // what was judged
-	Statuses      []Status        // of each of its kernels
+	Statuses      []rule.Status   // of each of its kernels
 	BaselineName  string          // empty if there is none
 
 	Kernels    int
-	ByStatus   [numStatuses]int // kernels, each under its weightiest status
-	InBaseline int              // of the ignored kernels, those that the baseline excuses
-	Spilling   int              // kernels that spill VGPRs and pass the default rule
+	ByStatus   [rule.Fail + 1]int // kernels, each under its weightiest status
+	InBaseline int                // of the ignored kernels, those that the baseline excuses
+	Spilling   int                // kernels that spill VGPRs and pass the default rule
 
 	bounded, estimated int // kernels judged by an upper bound, and by an estimate
 	ancestry           *ancestry
@@ -87,7 +78,7 @@ func Check(r *report.Report, p Policy) *Result {
 	res.Findings, res.Uses = fold(res.Findings), lists.uses
 	meant := lists.findRenames(r.Kernels)
 	for i := range res.Findings {
-		if f := &res.Findings[i]; f.Status != Ignored && f.Obstacle == nil && meant[f.Kernel.Name] != nil {
+		if f := &res.Findings[i]; f.Status != rule.Ignored && f.Obstacle == nil && meant[f.Kernel.Name] != nil {
 			f.Obstacle = &Obstacle{Use: meant[f.Kernel.Name], Kind: Renamed}
 		}
 	}
@@ -101,10 +92,10 @@ func Check(r *report.Report, p Policy) *Result {
 	res.warn(res.Spilling, "{kernel spills yet passes|kernels spill yet pass} the default rule; --max vgpr_spill=0 fails every spill")
 
 	switch {
-	case res.ByStatus[Fail] > 0 || res.FailedOnStale:
-		res.Verdict = Fail
-	case res.ByStatus[Unknown] > 0 || len(res.Gaps) > 0:
-		res.Verdict = Unknown
+	case res.ByStatus[rule.Fail] > 0 || res.FailedOnStale:
+		res.Verdict = rule.Fail
+	case res.ByStatus[rule.Unknown] > 0 || len(res.Gaps) > 0:
+		res.Verdict = rule.Unknown
 	}
 	return res
 }
@@ -152,22 +143,22 @@ func (res *Result) warn(kernels int, phrase string) {
 	}
 }
 
-func (res *Result) judge(index int, k *metrics.Kernel, given []Rule, lists *ledger) {
-	first, outcome := len(res.Findings), Pass
+func (res *Result) judge(index int, k *metrics.Kernel, given []rule.Rule, lists *ledger) {
+	first, outcome := len(res.Findings), rule.Pass
 	rules := RulesFor(k, given)
 	for i := range rules {
-		if status := rules[i].judge(k); status != Pass {
+		if status := rules[i].Judge(k); status != rule.Pass {
 			res.Findings = append(res.Findings, Finding{Kernel: k, Rule: &rules[i], Status: status, Count: 1})
 			outcome = max(outcome, status)
 		}
 	}
-	by, obstacle := lists.record(index, k, outcome != Pass)
+	by, obstacle := lists.record(index, k, outcome != rule.Pass)
 	if by != nil {
-		outcome, obstacle = Ignored, nil
+		outcome, obstacle = rule.Ignored, nil
 	} else if obstacle != nil && obstacle.inDoubt() {
-		outcome = Unknown
+		outcome = rule.Unknown
 	}
-	worst := Pass
+	worst := rule.Pass
 	for i := first; i < len(res.Findings); i++ {
 		f := &res.Findings[i]
 		if by == nil {
@@ -176,24 +167,24 @@ func (res *Result) judge(index int, k *metrics.Kernel, given []Rule, lists *ledg
 		f.Status, f.ExcusedBy, f.Obstacle = min(f.Status, outcome), by, obstacle
 		worst = max(worst, f.Status)
 	}
-	if outcome = worst; outcome == Ignored && by == nil {
+	if outcome = worst; outcome == rule.Ignored && by == nil {
 		res.InBaseline++
 	}
 	res.ByStatus[outcome]++
 	res.Statuses = append(res.Statuses, outcome)
-	if k.HasRange(metrics.VGPR) && slices.ContainsFunc(rules, func(r Rule) bool { return r.usesUpperBound(k) }) {
+	if k.HasRange(metrics.VGPR) && slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.UsesUpperBound(k) }) {
 		res.bounded++
 	}
-	if k.OccupancyEstimated && slices.ContainsFunc(rules, func(r Rule) bool { return r.usesEstimate(k) }) {
+	if k.OccupancyEstimated && slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.UsesEstimate(k) }) {
 		res.estimated++
 	}
-	if spilled, _ := k.Bounds(metrics.VGPRSpill); spilled > 0 && outcome == Pass && len(given) == 0 {
+	if spilled, _ := k.Bounds(metrics.VGPRSpill); spilled > 0 && outcome == rule.Pass && len(given) == 0 {
 		res.Spilling++
 	}
 }
 
 // RulesFor returns the rules that apply to k.
-func RulesFor(k *metrics.Kernel, given []Rule) []Rule {
+func RulesFor(k *metrics.Kernel, given []rule.Rule) []rule.Rule {
 	switch {
 	case len(given) > 0:
 		return given
@@ -203,7 +194,7 @@ func RulesFor(k *metrics.Kernel, given []Rule) []Rule {
 	return amdRules
 }
 
-func appliedRules(kernels []metrics.Kernel, given []Rule) []Rule {
+func appliedRules(kernels []metrics.Kernel, given []rule.Rule) []rule.Rule {
 	if len(given) > 0 {
 		return given
 	}
@@ -212,7 +203,7 @@ func appliedRules(kernels []metrics.Kernel, given []Rule) []Rule {
 		nvidia := kernels[i].IsNVIDIA()
 		hasAMD, hasNVIDIA = hasAMD || !nvidia, hasNVIDIA || nvidia
 	}
-	var rules []Rule
+	var rules []rule.Rule
 	if hasAMD {
 		rules = append(rules, amdRules...)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/spillstat/spillstat/internal/logsim"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
@@ -17,32 +18,32 @@ func TestDefaultRule(t *testing.T) {
 	const unknown = metrics.Unknown
 	for _, test := range []struct {
 		vgpr, spill []int
-		want        Status
+		want        rule.Status
 	}{
-		{[]int{256}, []int{0}, Pass},
-		{[]int{64}, []int{192}, Pass},
-		{[]int{64}, []int{193}, Fail},
-		{[]int{unknown}, []int{0}, Unknown},
-		{[]int{3}, []int{unknown}, Unknown},
-		{[]int{unknown}, []int{257}, Fail},
-		{[]int{32, 64}, []int{0, 192}, Pass},
-		{[]int{32, 64}, []int{0, 193}, Unknown},
-		{[]int{32, 64}, []int{225, 300}, Fail},
-		{[]int{unknown, 64}, []int{0}, Unknown},
-		{[]int{metrics.Unbounded - 1}, []int{metrics.Unbounded - 1}, Fail},
+		{[]int{256}, []int{0}, rule.Pass},
+		{[]int{64}, []int{192}, rule.Pass},
+		{[]int{64}, []int{193}, rule.Fail},
+		{[]int{unknown}, []int{0}, rule.Unknown},
+		{[]int{3}, []int{unknown}, rule.Unknown},
+		{[]int{unknown}, []int{257}, rule.Fail},
+		{[]int{32, 64}, []int{0, 192}, rule.Pass},
+		{[]int{32, 64}, []int{0, 193}, rule.Unknown},
+		{[]int{32, 64}, []int{225, 300}, rule.Fail},
+		{[]int{unknown, 64}, []int{0}, rule.Unknown},
+		{[]int{metrics.Unbounded - 1}, []int{metrics.Unbounded - 1}, rule.Fail},
 	} {
 		k := metrics.Kernel{Name: "k"}
 		k.SetCandidates(metrics.VGPR, test.vgpr)
 		k.SetCandidates(metrics.VGPRSpill, test.spill)
 		res := Check(&report.Report{Kernels: []metrics.Kernel{k}}, Policy{})
-		if res.Verdict != test.want || (res.Verdict == Unknown) != (len(res.Gaps) > 0) {
+		if res.Verdict != test.want || (res.Verdict == rule.Unknown) != (len(res.Gaps) > 0) {
 			t.Errorf("%v + %v: got %s with gaps %v, want %s", test.vgpr, test.spill, res.Verdict, res.Gaps, test.want)
 		}
 	}
 }
 
 func TestNoKernelsIsNoPass(t *testing.T) {
-	if res := Check(&report.Report{}, Policy{}); res.Verdict != Unknown {
+	if res := Check(&report.Report{}, Policy{}); res.Verdict != rule.Unknown {
 		t.Errorf("got %s", res.Verdict)
 	}
 }
@@ -50,7 +51,7 @@ func TestNoKernelsIsNoPass(t *testing.T) {
 // Several compilers print at once, mostly at shared locations, and their lines
 // tear at every write. Some logs are cut off as well.
 func TestSpillingKernelNeverPassesInATornLog(t *testing.T) {
-	verdicts := map[Status]int{}
+	verdicts := map[rule.Status]int{}
 	for seed := range uint64(3000) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		spills := map[string]bool{}
@@ -71,36 +72,21 @@ func TestSpillingKernelNeverPassesInATornLog(t *testing.T) {
 		build := scan.Read(strings.NewReader(log), "log")
 		res := Check(build, Policy{})
 		verdicts[res.Verdict]++
-		found := map[string]Status{}
+		found := map[string]rule.Status{}
 		for _, f := range res.Findings {
 			found[f.Kernel.Name] = f.Status
 		}
 		for name, spills := range spills {
 			named := strings.Contains(log, name)
 			read := slices.ContainsFunc(build.Kernels, func(k metrics.Kernel) bool { return k.Name == name })
-			if spills && (read && found[name] == Pass || named && res.Verdict == Pass) {
+			if spills && (read && found[name] == rule.Pass || named && res.Verdict == rule.Pass) {
 				t.Fatalf("seed %d: %s spills and passes in:\n%s", seed, name, log)
-			} else if !spills && found[name] == Fail {
+			} else if !spills && found[name] == rule.Fail {
 				t.Fatalf("seed %d: %s is clean and fails in:\n%s", seed, name, log)
 			}
 		}
 	}
-	if verdicts[Pass] < 100 || verdicts[Fail] < 100 || verdicts[Unknown] < 100 {
+	if verdicts[rule.Pass] < 100 || verdicts[rule.Fail] < 100 || verdicts[rule.Unknown] < 100 {
 		t.Errorf("the logs do not exercise every verdict: %v", verdicts)
 	}
-}
-
-func FuzzParseRule(f *testing.F) {
-	f.Add("vgpr + vgpr_spill = 256")
-	f.Add("dynamic_stack=false")
-	f.Fuzz(func(t *testing.T, text string) {
-		rule, err := ParseRule(text, false)
-		if err != nil {
-			return
-		}
-		again, err := ParseRule(strings.Replace(rule.String(), "<=", "=", 1), false)
-		if err != nil || again.String() != rule.String() {
-			t.Errorf("%q is %s, which reads back as %s, %v", text, rule, again, err)
-		}
-	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -20,7 +21,7 @@ func (r *Ratchet) Changed() bool { return r.Tightened+r.Renamed+r.Dropped > 0 }
 // Ratchet returns the baseline of the check with the figures of each kernel that got
 // better under a rule and worse under none. It follows renames, drops kernels that are
 // gone, and adds none. A build with a gap changes nothing.
-func (res *Result) Ratchet(given []Rule) *Ratchet {
+func (res *Result) Ratchet(given []rule.Rule) *Ratchet {
 	a, out := res.ancestry, &Ratchet{}
 	if res.partial {
 		return out
@@ -40,8 +41,8 @@ func (res *Result) Ratchet(given []Rule) *Ratchet {
 		case head == nil:
 			out.Dropped++
 			continue
-		case slices.ContainsFunc(rules, func(r Rule) bool { return r.isBetter(base, head) }) &&
-			!slices.ContainsFunc(rules, func(r Rule) bool { return r.mayBeWorse(base, head) }):
+		case slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.IsBetter(base, head) }) &&
+			!slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.MayBeWorse(base, head) }):
 			out.Tightened++
 			if k = *head; k.Target == "" {
 				k.Target = base.Target
@@ -60,11 +61,11 @@ func (res *Result) Ratchet(given []Rule) *Ratchet {
 
 // keepTighter undoes in k each harm that no rule looked at. Another step may hold the
 // same baseline to other rules.
-func keepTighter(k, base *metrics.Kernel, rules []Rule) {
+func keepTighter(k, base *metrics.Kernel, rules []rule.Rule) {
 	for _, m := range metrics.All() {
 		before, known := base.Get(m)
 		after, stillKnown := k.Get(m)
-		if !known || !stillKnown || !diff.CanHarm(m) || slices.ContainsFunc(rules, func(r Rule) bool { return slices.Contains(r.Sum, m) }) {
+		if !known || !stillKnown || !diff.CanHarm(m) || slices.ContainsFunc(rules, func(r rule.Rule) bool { return slices.Contains(r.Sum, m) }) {
 			continue
 		}
 		if after != before && after > before != m.Info().LowerIsWorse {

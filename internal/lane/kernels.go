@@ -13,6 +13,7 @@ import (
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/input"
 	"github.com/spillstat/spillstat/internal/manifest"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/runner"
 	"github.com/spillstat/spillstat/internal/target"
@@ -85,7 +86,7 @@ func (j *job) spills(ctx context.Context, _ string) {
 	j.res.Kernels, j.res.Provenance, j.res.Warnings = build.Kernels, build.Provenance, append(j.res.Warnings, res.Warnings...)
 	_ = render.Check(j.logWriter(), res, render.Style{}) // the rows say the same
 
-	if res.ByStatus[gate.Pass]+res.ByStatus[gate.Ignored] > 0 {
+	if res.ByStatus[rule.Pass]+res.ByStatus[rule.Ignored] > 0 {
 		j.add(junit.Test{Class: j.Name, Name: "kernels", Seconds: -1, Tier: j.Tier, Message: render.Passing(res)})
 	}
 	for _, t := range render.CheckBulletin(res).Tests() {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/atomicfile"
 	"github.com/spillstat/spillstat/internal/config"
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/probe"
 	"github.com/spillstat/spillstat/internal/provenance"
 	"github.com/spillstat/spillstat/internal/triage"
@@ -136,12 +136,12 @@ func (s *Session) WriteJUnit(w io.Writer) error { return junit.Write(w, s.Report
 func (s *Session) Counts() junit.Counts { return triage.Count(s.Report.Tests) }
 
 // Verdict fails a session with a red row, and passes one that measured something.
-func (s *Session) Verdict() gate.Status {
+func (s *Session) Verdict() rule.Status {
 	switch counts := s.Counts(); {
 	case counts.Red() > 0:
-		return gate.Fail
+		return rule.Fail
 	case counts[junit.Passed] == 0:
-		return gate.Unknown
+		return rule.Unknown
 	}
-	return gate.Pass
+	return rule.Pass
 }

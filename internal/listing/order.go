@@ -7,18 +7,18 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
-	"github.com/spillstat/spillstat/internal/sum"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 // An Order sorts kernels. The zero value puts the worst first.
 type Order struct {
 	ByName bool
-	Sum    sum.Sum // goes before the usual measures of harm
+	Sum    rule.Sum // goes before the usual measures of harm
 }
 
 // harm lists what makes a kernel worse, the gravest first.
-var harm = []sum.Sum{
+var harm = []rule.Sum{
 	{metrics.VGPRSpill}, {metrics.SpillBytes}, {metrics.SGPRSpill}, {metrics.Scratch},
 	{metrics.VGPR}, {metrics.VGPRCount}, {metrics.Occupancy},
 }
@@ -28,7 +28,7 @@ func ParseOrder(text string) (Order, error) {
 	if text == "worst" || text == "name" {
 		return Order{ByName: text == "name"}, nil
 	}
-	terms, err := sum.Parse(text)
+	terms, err := rule.ParseSum(text)
 	return Order{Sum: terms}, err
 }
 
@@ -42,7 +42,7 @@ func (o Order) sort(kernels []metrics.Kernel, top int, enums *demangle.Enums) []
 	}
 	sums := harm
 	if o.Sum != nil {
-		sums = append([]sum.Sum{o.Sum}, harm...)
+		sums = append([]rule.Sum{o.Sum}, harm...)
 	}
 	rows := make([]row, len(kernels))
 	keys := make([]int, 0, len(kernels)*len(sums))
@@ -75,7 +75,7 @@ func (o Order) sort(kernels []metrics.Kernel, top int, enums *demangle.Enums) []
 
 // badness is the worst that s can be for k, or what is known of it if there is
 // no worst. A kernel of which nothing is known comes after all others.
-func badness(s sum.Sum, k *metrics.Kernel) int {
+func badness(s rule.Sum, k *metrics.Kernel) int {
 	least, most := s.Bounds(k)
 	switch {
 	case most == metrics.Unbounded && least == 0:

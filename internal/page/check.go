@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 var (
-	statuses    = []gate.Status{gate.Fail, gate.Unknown, gate.Ignored, gate.Pass}
-	statusTones = map[gate.Status]tone{gate.Fail: bad, gate.Unknown: doubt, gate.Ignored: notable, gate.Pass: good}
+	statuses    = []rule.Status{rule.Fail, rule.Unknown, rule.Ignored, rule.Pass}
+	statusTones = map[rule.Status]tone{rule.Fail: bad, rule.Unknown: doubt, rule.Ignored: notable, rule.Pass: good}
 )
 
 // Check writes the verdict of a check, and every kernel with its status.

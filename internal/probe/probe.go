@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/toolchain"
 	"github.com/spillstat/spillstat/internal/triage"
@@ -51,13 +51,13 @@ func Run(ctx context.Context, tools []Tool, o SmokeOptions) (*Result, error) {
 func (r *Result) Counts() junit.Counts { return triage.Count(r.Tests) }
 
 // Verdict fails a probe with a red test, and passes one with no gap.
-func (r *Result) Verdict() gate.Status {
+func (r *Result) Verdict() rule.Status {
 	if r.Counts().Red() > 0 {
-		return gate.Fail
+		return rule.Fail
 	} else if len(r.Gaps) > 0 {
-		return gate.Unknown
+		return rule.Unknown
 	}
-	return gate.Pass
+	return rule.Pass
 }
 
 // Summary counts the tests, and says on which targets the kernel ran.

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
 // A Result says whether a build has a fix.
 type Result struct {
-	Verdict         gate.Status // Pass if it has, Fail if not
+	Verdict         rule.Status // Pass if it has, Fail if not
 	Commit, Subject string      // of the fix, if the clone has it
 	Findings        []Finding   // one for each source of the build, and each copy of the fix's repository in it
 	Redundant       []Redundant
@@ -43,20 +43,20 @@ const (
 	Unknown      How = "unknown"
 )
 
-func (h How) verdict() gate.Status {
+func (h How) verdict() rule.Status {
 	switch h {
 	case Unknown:
-		return gate.Unknown
+		return rule.Unknown
 	case Absent, Reverted:
-		return gate.Fail
+		return rule.Fail
 	}
-	return gate.Pass
+	return rule.Pass
 }
 
 // Contains says whether the build that p describes has the commit that name stands
 // for in the repository at dir, or else in one of its submodules.
 func Contains(p report.Provenance, name, dir string) *Result {
-	r := &Result{Verdict: gate.Unknown}
+	r := &Result{Verdict: rule.Unknown}
 	if gap := r.answer(p, name, dir); gap.Cause != "" {
 		r.Gaps = append(r.Gaps, gap)
 	}

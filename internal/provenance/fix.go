@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/patch"
 	"github.com/spillstat/spillstat/report"
 )
@@ -161,7 +161,7 @@ func (f *fix) traceTo(tip string, moved map[string]string) (t trace, cut bool, e
 func (f *fix) afterPatches(found Finding, patches []report.Patch) Finding {
 	undo := f.diff.UndoEdits()
 	for _, p := range patches {
-		switch has := found.How.verdict() == gate.Pass; {
+		switch has := found.How.verdict() == rule.Pass; {
 		case f.cut:
 			if has {
 				found = unknown(deepen, "%s is shallow, so the commit cannot be compared with the carried patches", f.clone.Dir)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -62,7 +63,7 @@ func CheckBulletin(res *gate.Result) *Bulletin {
 	for i := range res.Findings {
 		f := &res.Findings[i]
 		b.notices = append(b.notices, notice{
-			level: map[gate.Status]level{gate.Fail: levelError, gate.Unknown: levelUnknown, gate.Ignored: levelAccepted}[f.Status],
+			level: map[rule.Status]level{rule.Fail: levelError, rule.Unknown: levelUnknown, rule.Ignored: levelAccepted}[f.Status],
 			rule:  f.Rule.String(), title: res.Enums.Short(f.Kernel.Name), text: FindingStory(res, f),
 			symbol: f.Kernel.Name, variant: f.Kernel.Variant, target: f.Kernel.Target, source: f.Kernel.Source,
 		})
@@ -77,7 +78,7 @@ func CheckBulletin(res *gate.Result) *Bulletin {
 	}
 	b.passed = func() (all []notice) {
 		for i, status := range res.Statuses {
-			if k := &res.Build.Kernels[i]; status == gate.Pass {
+			if k := &res.Build.Kernels[i]; status == rule.Pass {
 				all = append(all, notice{title: res.Enums.Short(k.Name), symbol: k.Name, variant: k.Variant, target: k.Target})
 			}
 		}

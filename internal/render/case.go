@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/report"
 )
@@ -39,7 +39,7 @@ func Case(w io.Writer, t *junit.Test, timing *report.Timing, style Style) error 
 }
 
 // Verdict writes a line such as "PASS: rest".
-func Verdict(w io.Writer, verdict gate.Status, rest string, style Style) error {
+func Verdict(w io.Writer, verdict rule.Status, rest string, style Style) error {
 	word, colour := statusWord(verdict)
 	_, err := fmt.Fprintln(w, style.paint(colour, word+":"), Text(rest))
 	return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -48,7 +49,7 @@ func changeParts(d *gate.Diff, c *diff.Change) (headline string, rest []string) 
 	}
 	headline = strings.Join(main, ", ")
 	if f := d.Broken[c.Head]; f != nil {
-		headline += map[gate.Status]string{gate.Fail: "; breaks ", gate.Unknown: "; may break ", gate.Ignored: "; is excused from "}[f.Status] + f.Rule.String()
+		headline += map[rule.Status]string{rule.Fail: "; breaks ", rule.Unknown: "; may break ", rule.Ignored: "; is excused from "}[f.Status] + f.Rule.String()
 	}
 	return headline, rest
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -38,11 +39,11 @@ func writeFindings(w io.Writer, res *gate.Result, style Style) (wrote bool) {
 	for i := range res.Findings {
 		f := &res.Findings[i]
 		label := style.paint(red, "FAIL")
-		if f.Status == gate.Unknown {
+		if f.Status == rule.Unknown {
 			label = style.paint(yellow, "UNKNOWN")
 			unknown++
 		}
-		if f.Status == gate.Ignored || unknown > mostListed {
+		if f.Status == rule.Ignored || unknown > mostListed {
 			continue
 		}
 		wrote = true
@@ -83,7 +84,7 @@ func amount(f *gate.Finding) string {
 	return fmt.Sprintf("%s %s (%s%s)", figure(f.Bounds()), unit, strings.Join(parts, " + "), note)
 }
 
-func limit(r *gate.Rule) string {
+func limit(r *rule.Rule) string {
 	if r.Min {
 		return fmt.Sprint("minimum ", r.Limit)
 	}
@@ -148,7 +149,7 @@ func CheckVerdict(res *gate.Result) (word, rest string) {
 		rules = append(rules, r.String())
 	}
 	rules = slices.Compact(rules)
-	of := func(status gate.Status, verb, conjunction string) string {
+	of := func(status rule.Status, verb, conjunction string) string {
 		n := res.ByStatus[status]
 		if n == 1 {
 			verb += "s"
@@ -156,16 +157,16 @@ func CheckVerdict(res *gate.Result) (word, rest string) {
 		return fmt.Sprintf("%d of %s %s %s", n, words.Count(res.Kernels, "kernel"), verb, strings.Join(rules, conjunction))
 	}
 	switch {
-	case res.FailedOnStale && res.ByStatus[gate.Fail] == 0:
+	case res.FailedOnStale && res.ByStatus[rule.Fail] == 0:
 		return word, words.Count(len(res.Stale), "{entry is|entries are} stale") + "; spillstat ignore prune removes what is not needed"
-	case res.Verdict == gate.Fail:
-		return word, of(gate.Fail, "break", " or ")
-	case res.Verdict == gate.Pass:
-		return word, of(gate.Pass, "meet", " and ")
+	case res.Verdict == rule.Fail:
+		return word, of(rule.Fail, "break", " or ")
+	case res.Verdict == rule.Pass:
+		return word, of(rule.Pass, "meet", " and ")
 	case res.Kernels == 0:
 		return word, "no kernels were read"
 	}
-	return word, "evidence is missing; " + of(gate.Pass, "meet", " and ")
+	return word, "evidence is missing; " + of(rule.Pass, "meet", " and ")
 }
 
 func otherCounts(res *gate.Result) []string {
@@ -180,9 +181,9 @@ func otherCounts(res *gate.Result) []string {
 			counts = append(counts, words.Count(n, phrase))
 		}
 	}
-	add(res.ByStatus[gate.Unknown] > 0, res.ByStatus[gate.Unknown], "{kernel|kernels} unknown")
+	add(res.ByStatus[rule.Unknown] > 0, res.ByStatus[rule.Unknown], "{kernel|kernels} unknown")
 	add(res.BaselineName != "" && res.Kernels > 0, res.InBaseline, "{kernel|kernels} excused by the baseline")
-	add(listed, res.ByStatus[gate.Ignored]-res.InBaseline, "{kernel|kernels} ignored")
+	add(listed, res.ByStatus[rule.Ignored]-res.InBaseline, "{kernel|kernels} ignored")
 	add(listed, stale[gate.Absent], "{entry matches|entries match} nothing")
 	add(stale[gate.WithinLimit] > 0, stale[gate.WithinLimit], "{entry is|entries are} no longer needed")
 	add(stale[gate.Expired] > 0, stale[gate.Expired], "{entry has|entries have} expired")
@@ -191,5 +192,5 @@ func otherCounts(res *gate.Result) []string {
 
 // Passing counts the kernels that fail nothing.
 func Passing(res *gate.Result) string {
-	return fmt.Sprintf("%s within the rules, %d excused", words.Count(res.ByStatus[gate.Pass], "kernel"), res.ByStatus[gate.Ignored])
+	return fmt.Sprintf("%s within the rules, %d excused", words.Count(res.ByStatus[rule.Pass], "kernel"), res.ByStatus[rule.Ignored])
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -66,7 +67,7 @@ func CheckJSON(w io.Writer, res *gate.Result) error {
 	doc := jsondoc.New(w)
 	doc.Field("verdict", res.Verdict.String())
 	by := res.ByStatus
-	doc.Field("summary", summaryJSON{res.Kernels, by[gate.Pass], by[gate.Fail], by[gate.Ignored], by[gate.Unknown], res.Spilling})
+	doc.Field("summary", summaryJSON{res.Kernels, by[rule.Pass], by[rule.Fail], by[rule.Ignored], by[rule.Unknown], res.Spilling})
 	doc.Array("findings", len(res.Findings), func(i int) any { return newFindingJSON(&res.Findings[i], res.Enums) })
 	doc.Array("stale", len(res.Stale), func(i int) any {
 		u := res.Stale[i]

@@ -8,12 +8,13 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/words"
 )
 
 // CheckMarkdown writes a check as a comment for a pull request.
 func CheckMarkdown(w io.Writer, res *gate.Result) error {
-	byStatus := map[gate.Status][]*gate.Finding{}
+	byStatus := map[rule.Status][]*gate.Finding{}
 	for i := range res.Findings {
 		f := &res.Findings[i]
 		byStatus[f.Status] = append(byStatus[f.Status], f)
@@ -21,21 +22,21 @@ func CheckMarkdown(w io.Writer, res *gate.Result) error {
 	return writeComment(w, func(c *comment) {
 		word, rest := CheckVerdict(res)
 		c.opening(word, strings.Join(append([]string{rest}, otherCounts(res)...), "; "), res.Gaps, res.Warnings)
-		findings := func(heading string, status gate.Status, minor bool) {
+		findings := func(heading string, status rule.Status, minor bool) {
 			all := byStatus[status]
 			c.section(fmt.Sprintf("%s (%d)", heading, len(all)), len(all), minor, func(i int) {
 				c.item(res.Enums.Short(all[i].Kernel.Name), strings.Join(append([]string{FindingStory(res, all[i])}, details(all[i])...), ", "))
 			})
 		}
-		findings("Failures", gate.Fail, false)
-		findings("Unknown", gate.Unknown, res.Verdict == gate.Fail)
+		findings("Failures", rule.Fail, false)
+		findings("Unknown", rule.Unknown, res.Verdict == rule.Fail)
 		if res.Kernels > 0 {
 			c.section(fmt.Sprintf("Stale entries (%d)", len(res.Stale)), len(res.Stale), !res.FailedOnStale, func(i int) {
 				u := res.Stale[i]
 				c.item(u.Readable(res.Enums), u.WhyStale(res.Enums)+", at "+u.Where())
 			})
 		}
-		findings("Ignored", gate.Ignored, true)
+		findings("Ignored", rule.Ignored, true)
 	})
 }
 

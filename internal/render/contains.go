@@ -6,16 +6,16 @@ import (
 	"io"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/provenance"
 )
 
 // Contains writes whether a build has a fix. The gaps say why that is unknown.
 func Contains(w io.Writer, r *provenance.Result, style Style) error {
 	var out strings.Builder
-	out.WriteString(map[gate.Status]string{
-		gate.Pass: style.paint(green, "YES"), gate.Fail: style.paint(red, "NO"), gate.Unknown: style.paint(yellow, "CANNOT TELL"),
+	out.WriteString(map[rule.Status]string{
+		rule.Pass: style.paint(green, "YES"), rule.Fail: style.paint(red, "NO"), rule.Unknown: style.paint(yellow, "CANNOT TELL"),
 	}[r.Verdict])
 	if r.Commit != "" {
 		fmt.Fprintf(&out, "  %.12s  %s", r.Commit, Text(r.Subject))
@@ -52,7 +52,7 @@ func ContainsJSON(w io.Writer, r *provenance.Result) error {
 		Commit    string  `json:"commit"`
 	}
 	doc := jsondoc.New(w)
-	doc.Field("verdict", map[gate.Status]string{gate.Pass: "yes", gate.Fail: "no", gate.Unknown: "unknown"}[r.Verdict])
+	doc.Field("verdict", map[rule.Status]string{rule.Pass: "yes", rule.Fail: "no", rule.Unknown: "unknown"}[r.Verdict])
 	doc.Field("commit", jsondoc.OrNull(r.Commit))
 	doc.Field("subject", jsondoc.OrNull(r.Subject))
 	doc.Array("findings", len(r.Findings), func(i int) any {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -69,7 +70,7 @@ func kindLabel(d *gate.Diff, kind diff.Kind) string {
 
 func brokenKernels(d *gate.Diff) (n int) {
 	for i := range d.Changes {
-		if f := d.Broken[d.Changes[i].Head]; f != nil && f.Status == gate.Fail {
+		if f := d.Broken[d.Changes[i].Head]; f != nil && f.Status == rule.Fail {
 			n += d.Changes[i].Count
 		}
 	}

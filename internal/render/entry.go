@@ -8,6 +8,7 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -40,7 +41,7 @@ func writeLinesToAdd(w io.Writer, res *gate.Result, _ Style) bool {
 	}
 	seen := map[string]bool{}
 	for _, f := range res.Findings {
-		if f.Status != gate.Fail || f.Obstacle != nil && f.Obstacle.Kind != gate.Renamed || seen[f.Kernel.Name] {
+		if f.Status != rule.Fail || f.Obstacle != nil && f.Obstacle.Kind != gate.Renamed || seen[f.Kernel.Name] {
 			continue
 		}
 		if len(seen) == 0 {

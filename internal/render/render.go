@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 )
 
 // A Style says what a destination can show. The zero value suits a file.
@@ -23,11 +23,11 @@ const (
 	faint  = "2"
 )
 
-func statusWord(verdict gate.Status) (word, colour string) {
+func statusWord(verdict rule.Status) (word, colour string) {
 	switch verdict {
-	case gate.Fail:
+	case rule.Fail:
 		return "FAIL", red
-	case gate.Pass:
+	case rule.Pass:
 		return "PASS", green
 	}
 	return "CANNOT TELL", yellow

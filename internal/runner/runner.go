@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/spillstat/spillstat/internal/backend"
-	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/gpu"
 	"github.com/spillstat/spillstat/internal/manifest"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/target"
 	"github.com/spillstat/spillstat/internal/triage"
 	"github.com/spillstat/spillstat/junit"
@@ -57,14 +57,14 @@ func (r *Result) GPUKernels() []metrics.Kernel {
 }
 
 // Verdict fails a run with a red case, and passes one with no gap.
-func (r *Result) Verdict() gate.Status {
+func (r *Result) Verdict() rule.Status {
 	switch {
 	case r.Counts().Red() > 0:
-		return gate.Fail
+		return rule.Fail
 	case len(r.Gaps) > 0:
-		return gate.Unknown
+		return rule.Unknown
 	}
-	return gate.Pass
+	return rule.Pass
 }
 
 // Shard returns every nth case from the ith, which counts from 1.

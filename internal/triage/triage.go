@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -80,14 +80,14 @@ func (s *Summary) Finish(runnerStatus int) {
 }
 
 // Verdict is a failure if any test is red, and unknown if results may be missing.
-func (s *Summary) Verdict() gate.Status {
+func (s *Summary) Verdict() rule.Status {
 	switch {
 	case s.Counts.Red() > 0:
-		return gate.Fail
+		return rule.Fail
 	case len(s.Gaps) > 0:
-		return gate.Unknown
+		return rule.Unknown
 	}
-	return gate.Pass
+	return rule.Pass
 }
 
 // HasTiers reports whether anything is known of any test's relevance.

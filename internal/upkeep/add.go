@@ -10,7 +10,7 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/gate"
 	"github.com/spillstat/spillstat/internal/listing"
-	"github.com/spillstat/spillstat/internal/sum"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -28,13 +28,13 @@ type Addition struct {
 // outgrown or outlived an entry of its own gets that entry renewed.
 func (o *Outcome) Add(e *Evidence, a Addition) error {
 	res := e.check(o.After)
-	kernels := kernelsWith(res, gate.Fail)
+	kernels := kernelsWith(res, rule.Fail)
 	if len(a.Filters) > 0 {
 		if kernels = listing.Filter(slices.Clone(e.Report.Kernels), a.Filters, o.Enums); len(kernels) == 0 {
 			return errors.New("no kernel matches --filter " + strings.Join(a.Filters, " --filter "))
 		}
-	} else if n := res.ByStatus[gate.Unknown]; n > 0 && a.Unknown {
-		kernels = append(kernels, kernelsWith(res, gate.Unknown)...)
+	} else if n := res.ByStatus[rule.Unknown]; n > 0 && a.Unknown {
+		kernels = append(kernels, kernelsWith(res, rule.Unknown)...)
 		o.Warnings = append(o.Warnings, words.Count(n, "{kernel is|kernels are} accepted that this input cannot judge; spillstat check --config none says what would"))
 	} else if n > 0 {
 		o.Warnings = append(o.Warnings, words.Count(n, "{kernel|kernels} could not be judged; name those to accept with --filter"))
@@ -111,18 +111,18 @@ func placer(entries []ignorelist.Entry) func(name string) int {
 
 // ceilingsFor returns a ceiling on each metric of the rules and of the earlier entry,
 // if there is one, that lets all the kernels through.
-func ceilingsFor(kernels []*metrics.Kernel, earlier *gate.Use, rules []gate.Rule) (ceilings []ignorelist.Ceiling) {
+func ceilingsFor(kernels []*metrics.Kernel, earlier *gate.Use, rules []rule.Rule) (ceilings []ignorelist.Ceiling) {
 	var wanted []ignorelist.Ceiling
 	if earlier != nil {
 		wanted, kernels = slices.Clone(earlier.Ceilings), slices.Concat(kernels, earlier.Needing)
 	}
 	for _, k := range kernels {
-		for _, rule := range gate.RulesFor(k, rules) {
-			for _, m := range rule.Sum {
+		for _, r := range gate.RulesFor(k, rules) {
+			for _, m := range r.Sum {
 				if _, known := k.Get(m); m == metrics.SpillBytes && !known {
 					m = metrics.Scratch // where a cubin's spills go
 				}
-				wanted = append(wanted, ignorelist.Ceiling{Metrics: sum.Sum{m}, Floor: rule.Min})
+				wanted = append(wanted, ignorelist.Ceiling{Metrics: rule.Sum{m}, Floor: r.Min})
 			}
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 )
 
 // Start makes a build pass, by adding to the list every kernel that does not. It returns the
@@ -18,7 +18,7 @@ func (o *Outcome) Start(e *Evidence, a Addition, listPath string, enums []string
 	if err := o.Add(e, a); err != nil {
 		return nil, err
 	}
-	if res := e.check(o.After); res.Verdict != gate.Pass {
+	if res := e.check(o.After); res.Verdict != rule.Pass {
 		return nil, errors.New("no list makes this build pass; spillstat check says why")
 	}
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/report"
 )
@@ -49,7 +50,7 @@ func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 	if s.Evidence != nil && len(synced.Removed) > 0 {
 		// Ask the old list about the kernels that the new one leaves exposed.
 		exposed := *s.Evidence
-		exposed.Report = &report.Report{Kernels: kernelsWith(s.Evidence.check(synced.List), gate.Fail, gate.Unknown)}
+		exposed.Report = &report.Report{Kernels: kernelsWith(s.Evidence.check(synced.List), rule.Fail, rule.Unknown)}
 		uses := exposed.check(fork).Uses[0]
 		merge.Keep = func(i int) bool {
 			keep := len(uses[i].Needing) > 0 && !uses[i].Expired
@@ -111,7 +112,7 @@ func (o *Outcome) noteSynced(s *ignorelist.Synced, needed map[string]bool) {
 func (o *Outcome) noteFailing(res *gate.Result) {
 	seen := map[string]bool{}
 	for _, f := range res.Findings {
-		if f.Status != gate.Fail || seen[f.Kernel.Name] {
+		if f.Status != rule.Fail || seen[f.Kernel.Name] {
 			continue
 		}
 		seen[f.Kernel.Name] = true
@@ -125,7 +126,7 @@ func (o *Outcome) noteFailing(res *gate.Result) {
 		}
 		o.note(Failing, ignorelist.Entry{Name: f.Kernel.Name}, why)
 	}
-	if n := res.ByStatus[gate.Unknown]; n > 0 {
+	if n := res.ByStatus[rule.Unknown]; n > 0 {
 		o.Warnings = append(o.Warnings, words.Count(n, "{kernel|kernels} could not be judged; spillstat check says why"))
 	}
 }

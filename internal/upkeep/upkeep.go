@@ -8,6 +8,7 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -25,7 +26,7 @@ func (e *Evidence) check(list *ignorelist.List) *gate.Result {
 }
 
 // kernelsWith returns the kernels that have a finding of one of the statuses.
-func kernelsWith(res *gate.Result, statuses ...gate.Status) []metrics.Kernel {
+func kernelsWith(res *gate.Result, statuses ...rule.Status) []metrics.Kernel {
 	var kernels []metrics.Kernel
 	seen := map[*metrics.Kernel]bool{}
 	for _, f := range res.Findings {

@@ -1,4 +1,6 @@
-package gate
+// Package rule holds the limits that a build must meet: sums of metrics such as
+// vgpr+vgpr_spill, the rules on them, and the status that a rule gives a kernel.
+package rule
 
 import (
 	"fmt"
@@ -6,31 +8,24 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/sum"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 // A Rule limits a sum of metrics. The limit itself passes.
 type Rule struct {
-	Sum   sum.Sum
+	Sum   Sum
 	Limit int
 	Min   bool // the limit is the least allowed, not the most
 }
 
-// The rules for a check that is given none.
-var (
-	amdRules    = []Rule{{Sum: sum.Sum{metrics.VGPR, metrics.VGPRSpill}, Limit: 256}}
-	nvidiaRules = []Rule{{Sum: sum.Sum{metrics.SpillBytes}, Limit: 0}}
-)
-
-// ParseRule reads the value of --max, or of --min: "SUM=N".
-func ParseRule(text string, isMin bool) (Rule, error) {
+// Parse reads the value of --max, or of --min: "SUM=N".
+func Parse(text string, isMin bool) (Rule, error) {
 	left, right, ok := strings.Cut(text, "=")
 	left = strings.TrimSuffix(left, map[bool]string{false: "<", true: ">"}[isMin]) // as a rule is printed
 	if !ok || strings.ContainsAny(left, "<>") {
 		return Rule{}, fmt.Errorf("a rule is METRIC=NUMBER, such as vgpr_spill=0, not %q", text)
 	}
-	terms, err := sum.Parse(left)
+	terms, err := ParseSum(left)
 	if err != nil {
 		return Rule{}, err
 	}
@@ -53,10 +48,10 @@ func (r Rule) String() string {
 	return fmt.Sprintf("%s<=%d", r.Sum, r.Limit)
 }
 
-// usesUpperBound reports whether the rule takes the most that k's VGPRs can be
+// UsesUpperBound reports whether the rule takes the most that k's VGPRs can be
 // for their number. A binary that only bounds them allocates that many. A minimum
 // never does so, since it would pass what the true number fails.
-func (r Rule) usesUpperBound(k *metrics.Kernel) bool {
+func (r Rule) UsesUpperBound(k *metrics.Kernel) bool {
 	if !k.HasRange(metrics.VGPR) || r.Min || !slices.Contains(r.Sum, metrics.VGPR) {
 		return false
 	}
@@ -64,22 +59,23 @@ func (r Rule) usesUpperBound(k *metrics.Kernel) bool {
 	return most != metrics.Unbounded
 }
 
-func (r Rule) usesEstimate(k *metrics.Kernel) bool {
+// UsesEstimate reports whether the rule rests on an occupancy that was estimated for k.
+func (r Rule) UsesEstimate(k *metrics.Kernel) bool {
 	return k.OccupancyEstimated && slices.Contains(r.Sum, metrics.Occupancy)
 }
 
 // Bounds returns the least and the most that the rule takes its sum to be.
 func (r Rule) Bounds(k *metrics.Kernel) (least, most int) {
 	least, most = r.Sum.Bounds(k)
-	if r.usesUpperBound(k) {
+	if r.UsesUpperBound(k) {
 		low, high := k.Bounds(metrics.VGPR)
 		least += min(high-low, metrics.Unbounded-least)
 	}
 	return least, most
 }
 
-// judge decides only if every value within the bounds gives the same answer.
-func (r Rule) judge(k *metrics.Kernel) Status {
+// Judge decides only if every value within the bounds gives the same answer.
+func (r Rule) Judge(k *metrics.Kernel) Status {
 	least, most := r.Bounds(k)
 	fails, passes := least > r.Limit, most <= r.Limit
 	if r.Min {

@@ -1,6 +1,4 @@
-// Package sum parses and evaluates sums of metrics, such as vgpr+vgpr_spill,
-// which is what rules limit and listings sort by.
-package sum
+package rule
 
 import (
 	"fmt"
@@ -14,8 +12,8 @@ import (
 // A Sum is one or more distinct metrics.
 type Sum []metrics.Metric
 
-// Parse reads metric names joined by "+".
-func Parse(text string) (Sum, error) {
+// ParseSum reads metric names joined by "+".
+func ParseSum(text string) (Sum, error) {
 	var s Sum
 	for name := range strings.SplitSeq(text, "+") {
 		name = strings.TrimSpace(name)

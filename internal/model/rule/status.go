@@ -1,0 +1,15 @@
+package rule
+
+// A Status is the outcome of a rule, a kernel or a whole check. Later ones
+// outweigh earlier ones.
+type Status uint8
+
+// The statuses. A check as a whole is never Ignored.
+const (
+	Pass Status = iota
+	Ignored
+	Unknown
+	Fail
+)
+
+func (s Status) String() string { return [...]string{"pass", "ignored", "unknown", "fail"}[s] }
