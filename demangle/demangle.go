@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 
 	itanium "github.com/ianlancetaylor/demangle"
-	"github.com/spillstat/spillstat/internal/mangled"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 )
 
 // Back-references let a short symbol expand exponentially, so both the symbol
@@ -52,18 +52,18 @@ func (c *cache) get(symbol string, options ...itanium.Option) string {
 	return pair[1]
 }
 
-func readable(symbol string, options ...itanium.Option) (name string) {
-	if len(symbol) > maxSymbolSize || !strings.HasPrefix(mangled.Trim(symbol), "_Z") {
-		return symbol
+func readable(mangled string, options ...itanium.Option) (name string) {
+	if len(mangled) > maxSymbolSize || !strings.HasPrefix(symbol.Trim(mangled), "_Z") {
+		return mangled
 	}
 	defer func() {
 		if recover() != nil {
-			name = symbol
+			name = mangled
 		}
 	}()
-	name, err := itanium.ToString(mangled.Trim(symbol), append(options, itanium.NoRust, itanium.MaxLength(maxNameLog2))...)
+	name, err := itanium.ToString(symbol.Trim(mangled), append(options, itanium.NoRust, itanium.MaxLength(maxNameLog2))...)
 	if err != nil || name == "" {
-		return symbol
+		return mangled
 	}
 	return name
 }

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
 const maxHeaderSize = 16 << 20

@@ -3,7 +3,7 @@ package demangle
 import (
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/ascii"
+	"github.com/spillstat/spillstat/internal/base/logline"
 )
 
 // Most kernels are a function in a few namespaces, whose template arguments are numbers and
@@ -36,7 +36,7 @@ func quickShort(symbol string) (string, bool) {
 		if p.skip("L"); !p.identifier() {
 			return "", false
 		}
-		if more = nested && (p.sees("L") || p.rest != "" && ascii.IsDigit(p.rest[0])); more {
+		if more = nested && (p.sees("L") || p.rest != "" && logline.IsDigit(p.rest[0])); more {
 			p.write("::")
 		}
 	}
@@ -58,7 +58,7 @@ func (p *quickParser) skip(prefix string) (found bool) {
 
 func (p *quickParser) digits() (digits string) {
 	n := 0
-	for n < len(p.rest) && ascii.IsDigit(p.rest[n]) {
+	for n < len(p.rest) && logline.IsDigit(p.rest[n]) {
 		n++
 	}
 	digits, p.rest = p.rest[:n], p.rest[n:]
@@ -74,7 +74,7 @@ func (p *quickParser) identifier() bool {
 		return false
 	}
 	for _, c := range []byte(p.rest[:size]) {
-		if c != '_' && !ascii.IsDigit(c) && !ascii.IsLetter(c) {
+		if c != '_' && !logline.IsDigit(c) && !logline.IsLetter(c) {
 			return false
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	itanium "github.com/ianlancetaylor/demangle"
-	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
 )
 
 const usualSymbol = "_ZL14attention_tileILi64ELin2EL11tensor_type8ELb0EfLm4E6__halfEvPKcS2_"

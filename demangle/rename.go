@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/mangled"
-	"github.com/spillstat/spillstat/internal/parallel"
+	"github.com/spillstat/spillstat/internal/base/parallel"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 )
 
 // Renames pairs symbols that vanished with the new ones that probably replace
@@ -23,13 +23,13 @@ func Renames(before, after []string) map[string]string {
 	renames := map[string]string{}
 
 	for _, key := range []func(*identity) string{
-		func(id *identity) string { return mangled.Trim(id.symbol) },
+		func(id *identity) string { return symbol.Trim(id.symbol) },
 		func(id *identity) string { return id.key },
 	} {
 		olds := groupBy(old, key, nil)
 		for k, to := range groupBy(fresh, key, olds) {
 			from := olds[k]
-			if sameSignature := mangled.Trim(from[0].symbol) == k; sameSignature || len(from) == 1 && len(to) == 1 {
+			if sameSignature := symbol.Trim(from[0].symbol) == k; sameSignature || len(from) == 1 && len(to) == 1 {
 				for i := range min(len(from), len(to)) {
 					renames[from[i].symbol] = to[i].symbol
 				}
@@ -75,16 +75,16 @@ func identities(symbols, others []string, candidates []*identity) []*identity {
 		skip[symbol] = true
 	}
 	for _, id := range candidates {
-		leads[mangled.Lead(id.symbol)] = true
+		leads[symbol.Lead(id.symbol)] = true
 	}
-	symbols = slices.DeleteFunc(slices.Clone(symbols), func(symbol string) bool {
-		lead := mangled.Lead(symbol)
-		return skip[symbol] || candidates != nil && lead != "" && !leads[lead] && !leads[""]
+	symbols = slices.DeleteFunc(slices.Clone(symbols), func(mangled string) bool {
+		lead := symbol.Lead(mangled)
+		return skip[mangled] || candidates != nil && lead != "" && !leads[lead] && !leads[""]
 	})
 	slices.Sort(symbols)
 	symbols = slices.Compact(symbols)
 	return parallel.Map(len(symbols), func(i int) *identity {
-		function, arguments := mangled.Split(Short(mangled.Trim(symbols[i])))
+		function, arguments := symbol.Split(Short(symbol.Trim(symbols[i])))
 		return &identity{symbol: symbols[i], key: strings.Join(slices.Insert(arguments, 0, function), "\x00")}
 	})
 }

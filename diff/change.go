@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/spillstat/spillstat/internal/pairing"
+	"github.com/spillstat/spillstat/internal/judge/pairing"
 	"github.com/spillstat/spillstat/metrics"
 )
 

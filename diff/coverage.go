@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/pairing"
-	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/pairing"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -61,11 +61,11 @@ func (c *comparison) wholeness(o overlap, what, why, cure string) {
 	case o.common == 0 && o.removed > 0 && c.Missing < 1 || o.partial:
 		c.Partial = true
 		c.Gaps = append(c.Gaps, metrics.Gap{
-			Cause: fmt.Sprintf("the head is partial: it lacks %d of the base's %s%s", o.removed, words.Count(before, what), why), Cure: cure,
+			Cause: fmt.Sprintf("the head is partial: it lacks %d of the base's %s%s", o.removed, phrase.Count(before, what), why), Cure: cure,
 		})
 	case pairing.IsPartial(o.added-o.removed, after, cmp.Or(c.Missing, Defaults().Missing)):
-		c.Warnings = append(c.Warnings, fmt.Sprintf("the base lacks %d of the head's %s, which are not compared", o.added, words.Count(after, what)))
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the base lacks %d of the head's %s, which are not compared", o.added, phrase.Count(after, what)))
 	case pairing.IsPartial(o.removed, before, c.Missing) && o.added > 0:
-		c.Warnings = append(c.Warnings, fmt.Sprintf("the head lacks %d of the base's %s and has %d new, which are not compared", o.removed, words.Count(before, what), o.added))
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the head lacks %d of the base's %s and has %d new, which are not compared", o.removed, phrase.Count(before, what), o.added))
 	}
 }

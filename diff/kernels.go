@@ -3,8 +3,8 @@ package diff
 import (
 	"fmt"
 
-	"github.com/spillstat/spillstat/internal/pairing"
-	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/pairing"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -87,16 +87,16 @@ func (c *comparison) noteDoubts(matched *pairing.Result, tallies []tally) {
 		}
 		if t.inDoubt > 0 && CanHarm(t.Metric) {
 			c.Gaps = append(c.Gaps, metrics.Gap{
-				Cause: fmt.Sprintf("cannot tell whether %s moved in %s: several compilers printed at once", t.Metric, words.Count(t.inDoubt, "kernel")),
+				Cause: fmt.Sprintf("cannot tell whether %s moved in %s: several compilers printed at once", t.Metric, phrase.Count(t.inDoubt, "kernel")),
 				Cure:  "compare the binaries, or build with make -O, Ninja or one job",
 			})
 		}
 		if t.oneSided > 0 && CanHarm(t.Metric) && t.Metric != metrics.DynamicStack {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%s is not compared in %s, where only one side gives it exactly", t.Metric, words.Count(t.oneSided, "kernel")))
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s is not compared in %s, where only one side gives it exactly", t.Metric, phrase.Count(t.oneSided, "kernel")))
 		}
 	}
 	if matched.Unlike > 0 {
-		c.Warnings = append(c.Warnings, words.Count(matched.Unlike, "{kernel has|kernels have} AGPRs on one side only, so the targets probably differ"))
+		c.Warnings = append(c.Warnings, phrase.Count(matched.Unlike, "{kernel has|kernels have} AGPRs on one side only, so the targets probably differ"))
 	}
 	c.Gaps = append(c.Gaps, matched.Gaps("")...)
 }

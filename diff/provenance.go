@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/compiler"
+	"github.com/spillstat/spillstat/internal/model/compiler"
 	"github.com/spillstat/spillstat/report"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -78,7 +78,7 @@ func (c *comparison) timings(baseTimings, headTimings []report.Timing) (o overla
 		)
 	})
 	if unmeasured > 0 {
-		c.Warnings = append(c.Warnings, words.Count(unmeasured, "{timing is|timings are} not compared: the noise was not measured, or only one side flushed the cache"))
+		c.Warnings = append(c.Warnings, phrase.Count(unmeasured, "{timing is|timings are} not compared: the noise was not measured, or only one side flushed the cache"))
 	}
 	// A case that fails has no time, and is reported already.
 	failing := map[string]bool{}

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/spillstat/spillstat/demangle"
-	"github.com/spillstat/spillstat/internal/mangled"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -111,11 +111,11 @@ func oneLine(s string) string {
 // EntryFor returns the entry that names a kernel in this list: its symbol. Where
 // the compiler has put a hash of path and options in that, a plain list gets the
 // signature instead, which lasts.
-func (l *List) EntryFor(symbol string) Entry {
-	if full := demangle.Full(symbol); !l.IsScript() && mangled.Trim(symbol) != symbol && full != symbol && !strings.Contains(full, `"`) {
+func (l *List) EntryFor(mangled string) Entry {
+	if full := demangle.Full(mangled); !l.IsScript() && symbol.Trim(mangled) != mangled && full != mangled && !strings.Contains(full, `"`) {
 		return Entry{Name: strings.ReplaceAll(strings.TrimPrefix(full, "void "), "*", `\*`), Quoted: true}
 	}
-	return Entry{Name: symbol}
+	return Entry{Name: mangled}
 }
 
 // LineFor returns the entry for a kernel as a line of this list, without indentation.

@@ -22,7 +22,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
-	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
 const maxSize = 64 << 20

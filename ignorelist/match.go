@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
-	"github.com/spillstat/spillstat/internal/mangled"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 )
 
 // wildcard is what * becomes in a compiled pattern. No name holds it.
@@ -47,9 +47,9 @@ func (m *matcher) trieFor(pattern string) *node {
 // Match returns the indexes in [List.Entries] of the entries whose name fits the
 // symbol, in order. It leaves their conditions to the caller. It is safe for
 // concurrent use.
-func (l *List) Match(symbol string) []int {
-	matches := slices.Clone(l.bySymbol[symbol])
-	lead := mangled.Lead(symbol)
+func (l *List) Match(mangled string) []int {
+	matches := slices.Clone(l.bySymbol[mangled])
+	lead := symbol.Lead(mangled)
 	for _, t := range [...]struct {
 		root            *node
 		plain, readable func(string) string
@@ -57,9 +57,9 @@ func (l *List) Match(symbol string) []int {
 		if t.root.isEmpty() || len(t.root.walk(lead)) == 0 { // most symbols need no demangling
 			continue
 		}
-		matches = slices.Concat(matches, t.root.match(mangled.Bare(t.plain(symbol))))
+		matches = slices.Concat(matches, t.root.match(symbol.Bare(t.plain(mangled))))
 		if l.options.Enums != nil {
-			matches = append(matches, t.root.match(mangled.Bare(t.readable(symbol)))...)
+			matches = append(matches, t.root.match(symbol.Bare(t.readable(mangled)))...)
 		}
 		slices.Sort(matches)
 		matches = slices.Compact(matches)

@@ -10,9 +10,9 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/suggest"
-	"github.com/spillstat/spillstat/internal/target"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -132,7 +132,7 @@ func (c *cursor) condition(e *Entry, p *place) error {
 		if _, err := rule.ParseSum(key); err == nil {
 			return fmt.Errorf("a ceiling is written %s<=%.40s", key, value)
 		}
-		return fmt.Errorf("unknown condition %.40s=%s", key, suggest.Hint(key[:min(len(key), 40)], []string{"target", "expires"}))
+		return fmt.Errorf("unknown condition %.40s=%s", key, phrase.Hint(key[:min(len(key), 40)], []string{"target", "expires"}))
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"regexp"
 
-	"github.com/spillstat/spillstat/internal/xmltok"
+	"github.com/spillstat/spillstat/internal/base/xmltok"
 )
 
 var documentStart = regexp.MustCompile(`\A<(?:\?xml\s|(?:[\w.-]+:)?test(?:suites?|case)[\s/>])`)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/launchlog"
-	"github.com/spillstat/spillstat/internal/xmltok"
+	"github.com/spillstat/spillstat/internal/base/xmltok"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 )
 
 // facts are what the properties and output of a case or a suite say.
@@ -62,13 +62,13 @@ func (f *facts) output(t *xmltok.Token) {
 	if bytes.Contains(t.Data, []byte("output was removed since it exceeds")) {
 		f.evidence = union(f.evidence, []string{OutputCut})
 	}
-	if !bytes.Contains(t.Data, []byte(launchlog.Marker)) {
+	if !bytes.Contains(t.Data, []byte(symbol.LaunchMarker)) {
 		return
 	}
 	seen := map[string]bool{}
 	var names []string
 	for line := range strings.Lines(t.Text()) {
-		if name := launchlog.Kernel(line); !seen[name] {
+		if name := symbol.Launched(line); !seen[name] {
 			seen[name], names = true, append(names, name)
 		}
 	}
@@ -78,7 +78,7 @@ func (f *facts) output(t *xmltok.Token) {
 func (f *facts) launched(names []string) {
 	var kernels []string
 	for _, name := range names {
-		if name = launchlog.Clean(name); name != "" {
+		if name = symbol.CleanLaunched(name); name != "" {
 			kernels = append(kernels, name)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
 )
 
 type testJSON struct {

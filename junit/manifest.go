@@ -10,7 +10,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
 //go:embed plugin/spillstat_relevance.py

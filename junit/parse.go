@@ -3,7 +3,7 @@ package junit
 import (
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/xmltok"
+	"github.com/spillstat/spillstat/internal/base/xmltok"
 )
 
 // A role is what an open element means to the parser.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
-	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
 )
 
 // runPytest runs the project in testdata/project.txtar, and returns the tier and

@@ -10,7 +10,7 @@ import (
 	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
 )
 
 func readAll(text string) (tests []Test, counts Counts, notes Notes) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/spillstat/spillstat/internal/decoration"
-	"github.com/spillstat/spillstat/internal/xmltok"
+	"github.com/spillstat/spillstat/internal/base/logline"
+	"github.com/spillstat/spillstat/internal/base/xmltok"
 )
 
 // A Status is the verdict of a result row.
@@ -67,9 +67,9 @@ func parseRow(line, marker string) Row {
 // undecorated removes what a CI system or a terminal put around a row. Prefixes are
 // sought only before the marker, since a message can hold a time of day.
 func undecorated(line, marker string) string {
-	plain := decoration.StripEscapes([]byte(line))
+	plain := logline.StripEscapes([]byte(line))
 	at := max(bytes.Index(plain, []byte(marker)), 0)
-	return strings.TrimSpace(string(decoration.TrimPrefixes(plain[:at])) + string(plain[at:]))
+	return strings.TrimSpace(string(logline.TrimPrefixes(plain[:at])) + string(plain[at:]))
 }
 
 // scoredType is the type of a failure or skip that was a row.

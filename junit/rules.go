@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/jsondoc"
-	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/internal/base/textenc"
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
 )
 
 //go:embed rules.json

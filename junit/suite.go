@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/xmltok"
+	"github.com/spillstat/spillstat/internal/base/xmltok"
 )
 
 // A suite is a testsuite or testsuites element.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/xmltok"
+	"github.com/spillstat/spillstat/internal/base/xmltok"
 )
 
 // An element is a node of a document that is held whole. With no name it is text.

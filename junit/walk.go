@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/textenc"
-	"github.com/spillstat/spillstat/internal/xmltok"
+	"github.com/spillstat/spillstat/internal/base/textenc"
+	"github.com/spillstat/spillstat/internal/base/xmltok"
 	"github.com/spillstat/spillstat/metrics"
 	"golang.org/x/text/encoding/htmlindex"
 )

@@ -1,6 +1,8 @@
 package metrics
 
-import "github.com/spillstat/spillstat/internal/target"
+import (
+	"github.com/spillstat/spillstat/internal/model/target"
+)
 
 // Derive fills in what follows from an AMD kernel's target and its other figures:
 // vgpr_count from vgpr, vgpr or its range from vgpr_count, and an estimate of

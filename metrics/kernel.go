@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/target"
+	"github.com/spillstat/spillstat/internal/model/target"
 )
 
 const (

@@ -3,7 +3,7 @@ package metrics
 import (
 	"sort"
 
-	"github.com/spillstat/spillstat/internal/target"
+	"github.com/spillstat/spillstat/internal/model/target"
 )
 
 // Occupancy is the least of three limits, from vector registers, scalar

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/spillstat/spillstat/internal/target"
+	"github.com/spillstat/spillstat/internal/model/target"
 )
 
 func derived(target string, launch Launch, figures map[Metric]int) *Kernel {

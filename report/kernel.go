@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/spillstat/spillstat/demangle"
-	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/metrics"
 )
 

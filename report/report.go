@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/demangle"
-	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )

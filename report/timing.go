@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
 )
 
 // A Timing is how long one case took on one device. Name and Device identify it.

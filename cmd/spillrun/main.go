@@ -10,10 +10,10 @@ package main
 import (
 	"os"
 
-	"github.com/spillstat/spillstat/internal/command"
-	"github.com/spillstat/spillstat/internal/runcli"
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/cli/spillrun"
 )
 
 func main() {
-	os.Exit(runcli.Main(os.Args[1:], command.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+	os.Exit(spillrun.Main(os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }

@@ -22,11 +22,11 @@ import (
 	"os"
 
 	"github.com/spillstat/spillstat/internal/cli"
-	"github.com/spillstat/spillstat/internal/command"
+	"github.com/spillstat/spillstat/internal/cli/spillstat"
 )
 
 func main() {
 	delayFirstCollection()
-	command.OutliveReader()
-	os.Exit(cli.Program.Main(os.Args[1:], command.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+	cli.OutliveReader()
+	os.Exit(spillstat.Program.Main(os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }

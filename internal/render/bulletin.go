@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/diff"
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/diff"
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -71,7 +71,7 @@ func effectText(c *diff.Change, e diff.Effect) string {
 	case !e.Worse:
 		return "no longer spills (was " + FigureOf(c.Base, e.Metric) + ")"
 	case e.Metric == metrics.VGPRSpill && spilled > 0:
-		return words.Count(spilled, "new spill")
+		return phrase.Count(spilled, "new spill")
 	}
 	return "newly spills: " + FigureOf(c.Head, e.Metric) + " " + e.Metric.Info().Unit
 }

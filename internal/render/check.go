@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -154,11 +154,11 @@ func CheckVerdict(res *gate.Result) (word, rest string) {
 		if n == 1 {
 			verb += "s"
 		}
-		return fmt.Sprintf("%d of %s %s %s", n, words.Count(res.Kernels, "kernel"), verb, strings.Join(rules, conjunction))
+		return fmt.Sprintf("%d of %s %s %s", n, phrase.Count(res.Kernels, "kernel"), verb, strings.Join(rules, conjunction))
 	}
 	switch {
 	case res.FailedOnStale && res.ByStatus[rule.Fail] == 0:
-		return word, words.Count(len(res.Stale), "{entry is|entries are} stale") + "; spillstat ignore prune removes what is not needed"
+		return word, phrase.Count(len(res.Stale), "{entry is|entries are} stale") + "; spillstat ignore prune removes what is not needed"
 	case res.Verdict == rule.Fail:
 		return word, of(rule.Fail, "break", " or ")
 	case res.Verdict == rule.Pass:
@@ -176,9 +176,9 @@ func otherCounts(res *gate.Result) []string {
 	}
 	listed := len(res.Lists) > 0 && res.Kernels > 0
 	var counts []string
-	add := func(shown bool, n int, phrase string) {
+	add := func(shown bool, n int, wording string) {
 		if shown {
-			counts = append(counts, words.Count(n, phrase))
+			counts = append(counts, phrase.Count(n, wording))
 		}
 	}
 	add(res.ByStatus[rule.Unknown] > 0, res.ByStatus[rule.Unknown], "{kernel|kernels} unknown")
@@ -192,5 +192,5 @@ func otherCounts(res *gate.Result) []string {
 
 // Passing counts the kernels that fail nothing.
 func Passing(res *gate.Result) string {
-	return fmt.Sprintf("%s within the rules, %d excused", words.Count(res.ByStatus[rule.Pass], "kernel"), res.ByStatus[rule.Ignored])
+	return fmt.Sprintf("%s within the rules, %d excused", phrase.Count(res.ByStatus[rule.Pass], "kernel"), res.ByStatus[rule.Ignored])
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/diff"
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/words"
 )
 
 // CheckMarkdown writes a check as a comment for a pull request.
@@ -81,7 +81,7 @@ func (c *comment) kernels(d *gate.Diff, kind diff.Kind, all []*family, grave boo
 	one := func(change *diff.Change) {
 		c.item(d.Enums.Short(change.Kernel().Name), strings.Join(append([]string{ChangeText(d, change)}, place(change)...), ", "))
 	}
-	c.section(words.Count(kernels, "kernel")+" "+kindLabel(d, kind), len(all), !grave, func(i int) {
+	c.section(phrase.Count(kernels, "kernel")+" "+kindLabel(d, kind), len(all), !grave, func(i int) {
 		f := all[i]
 		if len(f.changes) == 1 {
 			one(f.changes[0])
@@ -97,7 +97,7 @@ func (c *comment) tests(d *gate.Diff, all []diff.TestChange, grave bool) {
 	if len(all) == 0 || (all[0].Kind == diff.TestFailing || d.TestFails(&all[0])) != grave {
 		return
 	}
-	c.section(words.Count(len(all), "test")+" "+testLabel(all[0].Kind), len(all), !grave, func(i int) {
+	c.section(phrase.Count(len(all), "test")+" "+testLabel(all[0].Kind), len(all), !grave, func(i int) {
 		c.item(title(all[i].Test()), fmt.Sprintf("%s (%s)", TestChangeText(&all[i]), all[i].Tier()))
 	})
 }

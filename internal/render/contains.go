@@ -6,9 +6,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/provenance"
+	"github.com/spillstat/spillstat/internal/repo/provenance"
 )
 
 // Contains writes whether a build has a fix. The gaps say why that is unknown.

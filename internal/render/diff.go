@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/diff"
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 )
 
 // A diffText writes a diff for a terminal.

@@ -7,8 +7,8 @@ import (
 	"io"
 
 	"github.com/spillstat/spillstat/diff"
-	"github.com/spillstat/spillstat/internal/gate"
-	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"

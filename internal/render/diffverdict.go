@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/diff"
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/words"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -31,7 +31,7 @@ func DiffVerdict(d *gate.Diff) (word, rest string) {
 		var phrases []string
 		for i, n := range counts {
 			if n > 0 && phrases == nil {
-				phrases = append(phrases, words.Count(n, noun)+" "+labels[i])
+				phrases = append(phrases, phrase.Count(n, noun)+" "+labels[i])
 			} else if n > 0 {
 				phrases = append(phrases, fmt.Sprint(n, " ", labels[i]))
 			}
@@ -48,7 +48,7 @@ func DiffVerdict(d *gate.Diff) (word, rest string) {
 	}
 	list("kernel", append(labels, "unchanged"), append(counts, d.Unchanged))
 	if broken := brokenKernels(d); broken > 0 {
-		parts = append(parts, words.Count(broken, "{kernel newly breaks|kernels newly break} a rule"))
+		parts = append(parts, phrase.Count(broken, "{kernel newly breaks|kernels newly break} a rule"))
 	}
 	labels, counts = nil, nil
 	for _, kind := range diff.TestKinds() {

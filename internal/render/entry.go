@@ -7,7 +7,7 @@ import (
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/ignorelist"
-	"github.com/spillstat/spillstat/internal/gate"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )

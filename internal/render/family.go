@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/diff"
-	"github.com/spillstat/spillstat/internal/gate"
-	"github.com/spillstat/spillstat/internal/mangled"
-	"github.com/spillstat/spillstat/internal/parallel"
+	"github.com/spillstat/spillstat/internal/base/parallel"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 )
 
 // A family is changes of one kind to the instances of one template, the worst first.
@@ -33,7 +33,7 @@ func families(d *gate.Diff, expand bool) map[diff.Kind][]*family {
 		}
 	}
 	functions := parallel.Map(len(symbols), func(i int) string {
-		function, arguments := mangled.Split(d.Enums.Short(symbols[i]))
+		function, arguments := symbol.Split(d.Enums.Short(symbols[i]))
 		if arguments != nil {
 			function += "<" + ellipsis + ">"
 		}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/spillstat/spillstat/diff"
-	"github.com/spillstat/spillstat/internal/gate"
-	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -66,7 +66,7 @@ func writeComment(w io.Writer, fill func(*comment)) error {
 	for most := 1024; most == 1024 || c.Len() > commentSize && most > 0; most = most * 3 / 4 {
 		c = comment{most: most}
 		if fill(&c); c.cut > 0 {
-			fmt.Fprintf(&c, "\n_Cut to fit a comment: %s. The JSON and HTML outputs have everything._\n", words.Count(c.cut, "line"))
+			fmt.Fprintf(&c, "\n_Cut to fit a comment: %s. The JSON and HTML outputs have everything._\n", phrase.Count(c.cut, "line"))
 		}
 	}
 	_, err := io.WriteString(w, c.String())

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -39,11 +39,11 @@ func occupancyHint(k *metrics.Kernel) string {
 	}
 	var needs []string
 	for _, l := range limiters {
-		phrase := map[string]string{"vgpr_count": "vector register", "sgpr": "scalar register", "lds": "{byte|bytes} of LDS"}[l.By]
+		wording := map[string]string{"vgpr_count": "vector register", "sgpr": "scalar register", "lds": "{byte|bytes} of LDS"}[l.By]
 		switch {
 		case l.Cut > 0:
-			needs = append(needs, "cut "+words.Count(l.Cut, phrase))
-		case phrase != "":
+			needs = append(needs, "cut "+phrase.Count(l.Cut, wording))
+		case wording != "":
 			needs = append(needs, "use less LDS")
 		case k.Launch.MaxWorkgroup == 0:
 			needs = append(needs, "use less LDS or another workgroup size")

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
-	"github.com/spillstat/spillstat/internal/jsondoc"
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
 )
 
 // mostResults is how many results of one run GitHub accepts.

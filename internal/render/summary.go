@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/triage"
-	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/testsummary"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -19,7 +19,7 @@ const mostRed = 100
 // TestCounts returns a phrase such as "9 tests: 3 passed, 3 failed, 1 errored, 2 skipped".
 func TestCounts(c junit.Counts) string {
 	return fmt.Sprintf("%s: %d passed, %d failed, %d errored, %d skipped",
-		words.Count(c.Total(), "test"), c[junit.Passed], c[junit.Failed], c[junit.Errored], c[junit.Skipped])
+		phrase.Count(c.Total(), "test"), c[junit.Passed], c[junit.Failed], c[junit.Errored], c[junit.Skipped])
 }
 
 func title(t *junit.Test) string {
@@ -60,7 +60,7 @@ func spillText(k *metrics.Kernel) string {
 type launch struct{ name, spills string }
 
 // launches lists those of a test, the spilling ones first.
-func launches(t *junit.Test, join *triage.KernelJoin) (list []launch, more int) {
+func launches(t *junit.Test, join *testsummary.KernelJoin) (list []launch, more int) {
 	if join == nil {
 		return nil, 0
 	}
@@ -69,7 +69,7 @@ func launches(t *junit.Test, join *triage.KernelJoin) (list []launch, more int) 
 		switch kernels := join.ByLaunch[name]; {
 		case len(kernels) == 0:
 			clean = append(clean, launch{join.Enums.Short(name), "not in the build"})
-		case triage.Spills(kernels[0]):
+		case testsummary.Spills(kernels[0]):
 			list = append(list, launch{join.Enums.Short(kernels[0].Name), spillText(kernels[0])})
 		default:
 			clean = append(clean, launch{join.Enums.Short(kernels[0].Name), spillText(kernels[0])})
@@ -79,7 +79,7 @@ func launches(t *junit.Test, join *triage.KernelJoin) (list []launch, more int) 
 	return list[:min(len(list), mostListed)], max(len(list)-mostListed, 0)
 }
 
-func eachTier(s *triage.Summary, row func(tier junit.Tier, c junit.Counts)) {
+func eachTier(s *testsummary.Summary, row func(tier junit.Tier, c junit.Counts)) {
 	for _, tier := range junit.Tiers() {
 		if c := s.ByTier[tier]; c != nil {
 			row(tier, *c)
@@ -94,7 +94,7 @@ func andMore(w io.Writer, format string, more int) {
 }
 
 // Summary writes test results for a terminal, the verdict last.
-func Summary(w io.Writer, s *triage.Summary, style Style) error {
+func Summary(w io.Writer, s *testsummary.Summary, style Style) error {
 	out := bufio.NewWriter(w)
 	for _, t := range s.Red[:min(len(s.Red), mostRed)] {
 		line := style.paint(red, strings.ToUpper(t.Outcome.String())) + "  " + Text(title(&t))

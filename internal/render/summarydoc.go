@@ -8,14 +8,14 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/spillstat/spillstat/internal/jsondoc"
-	"github.com/spillstat/spillstat/internal/triage"
+	"github.com/spillstat/spillstat/internal/judge/testsummary"
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 // SummaryMarkdown writes test results for a pull request or a step summary.
-func SummaryMarkdown(w io.Writer, s *triage.Summary) error {
+func SummaryMarkdown(w io.Writer, s *testsummary.Summary) error {
 	out := bufio.NewWriter(w)
 	word, _ := statusWord(s.Verdict())
 	fmt.Fprintf(out, "### %s: %s\n", word, TestCounts(s.Counts))
@@ -88,7 +88,7 @@ type launchJSON struct {
 }
 
 // SummaryJSON writes the counts and every test. s.All must be set.
-func SummaryJSON(w io.Writer, s *triage.Summary) error {
+func SummaryJSON(w io.Writer, s *testsummary.Summary) error {
 	doc := jsondoc.New(w)
 	doc.Field("verdict", s.Verdict().String())
 	for _, outcome := range []junit.Outcome{junit.Passed, junit.Failed, junit.Errored, junit.Skipped} {

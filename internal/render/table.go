@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/mattn/go-runewidth"
-	"github.com/spillstat/spillstat/internal/listing"
-	"github.com/spillstat/spillstat/internal/triage"
-	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/listing"
+	"github.com/spillstat/spillstat/internal/judge/testsummary"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -45,7 +45,7 @@ func Table(w io.Writer, l *listing.Listing, style Style) error {
 	if len(l.Tests) == 0 {
 		return nil
 	}
-	counts := triage.Count(l.Tests)
+	counts := testsummary.Count(l.Tests)
 	_, err := fmt.Fprintln(w, TestCounts(counts))
 	return err
 }
@@ -83,7 +83,7 @@ func kernelTable(w io.Writer, l *listing.Listing, style Style) error {
 	if len(l.Shown) < l.Total {
 		fmt.Fprintf(out, "%d of ", len(l.Shown))
 	}
-	fmt.Fprintln(out, words.Count(l.Total, "kernel"))
+	fmt.Fprintln(out, phrase.Count(l.Total, "kernel"))
 	if slices.ContainsFunc(l.Shown, func(k metrics.Kernel) bool { return k.OccupancyEstimated }) && !slices.Contains(hidden, heading(metrics.Occupancy)) {
 		fmt.Fprintln(out, "~ marks an estimate")
 	}

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/compiler"
+	"github.com/spillstat/spillstat/internal/model/compiler"
 	"github.com/spillstat/spillstat/metrics"
 )
 

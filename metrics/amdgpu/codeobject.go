@@ -20,8 +20,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/spillstat/spillstat/internal/binfile"
-	"github.com/spillstat/spillstat/internal/target"
+	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
 

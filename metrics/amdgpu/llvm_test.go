@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spillstat/spillstat/internal/target"
-	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/remark"
 )

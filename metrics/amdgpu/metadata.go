@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/compiler"
+	"github.com/spillstat/spillstat/internal/model/compiler"
 	"github.com/spillstat/spillstat/metrics"
 )
 

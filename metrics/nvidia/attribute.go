@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/spillstat/spillstat/internal/binfile"
+	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/metrics"
 )
 

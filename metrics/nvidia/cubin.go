@@ -16,8 +16,8 @@ import (
 	"io"
 	"math"
 
-	"github.com/spillstat/spillstat/internal/binfile"
-	"github.com/spillstat/spillstat/internal/compiler"
+	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/model/compiler"
 	"github.com/spillstat/spillstat/metrics"
 )
 

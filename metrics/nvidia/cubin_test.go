@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/metrics"
 )
 

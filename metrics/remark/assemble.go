@@ -7,10 +7,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/spillstat/spillstat/internal/ascii"
-	"github.com/spillstat/spillstat/internal/compiler"
-	"github.com/spillstat/spillstat/internal/decoration"
-	"github.com/spillstat/spillstat/internal/ptxas"
+	"github.com/spillstat/spillstat/internal/base/logline"
+	"github.com/spillstat/spillstat/internal/model/compiler"
+	"github.com/spillstat/spillstat/internal/read/buildlog/ptxas"
 )
 
 // An assembler turns the messages of a log, in order, into kernels.
@@ -109,9 +108,9 @@ func (a *assembler) checkTail(b *batch) []message {
 // follows one at the given location.
 func startsRemark(s []byte, location string) bool {
 	const word = "remark:"
-	s = decoration.TrimPrefixes(s)
+	s = logline.TrimPrefixes(s)
 	return len(s) > 0 && (bytes.Contains(s, []byte(word)) || strings.HasPrefix(word, string(s)) ||
-		location != "" && (strings.HasPrefix(location, string(s)) || ascii.HasPrefix(s, location)))
+		location != "" && (strings.HasPrefix(location, string(s)) || logline.HasPrefix(s, location)))
 }
 
 func (a *assembler) addName(m *message, name string) bool {

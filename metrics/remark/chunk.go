@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/spillstat/spillstat/internal/decoration"
+	"github.com/spillstat/spillstat/internal/base/logline"
 )
 
 var errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", maxLineSize>>20)
@@ -36,7 +36,7 @@ func (c *chunker) next(buf []byte) (chunk []byte, more bool) {
 			c.carry = append(c.carry, buf[end:]...)
 			return buf[:end], true
 		}
-		if len(buf) > maxLineSize+decoration.GitLabHeaderSize+1 {
+		if len(buf) > maxLineSize+logline.GitLabHeaderSize+1 {
 			c.err = errLongLine
 			return buf[:0], false
 		}
@@ -70,7 +70,7 @@ func (c *chunker) stop() {
 // lastLineEnd returns the offset past the last line of buf that is known not to
 // be continued, or 0 if there is none.
 func lastLineEnd(buf []byte) int {
-	seen := buf[:max(len(buf)-decoration.GitLabHeaderSize, 0)]
+	seen := buf[:max(len(buf)-logline.GitLabHeaderSize, 0)]
 	for end := len(seen); ; {
 		i := bytes.LastIndexByte(seen[:end], '\n')
 		if i < 0 {
@@ -90,13 +90,13 @@ func lastLineEnd(buf []byte) int {
 // mayContinue reports whether rest continues the line before it, or is too short to tell.
 // Like the tokenizer, it looks past NUL bytes.
 func mayContinue(rest []byte) bool {
-	header := make([]byte, 0, decoration.GitLabHeaderSize)
+	header := make([]byte, 0, logline.GitLabHeaderSize)
 	for _, c := range rest {
 		if c == 0 {
 			continue
 		}
-		if header = append(header, c); len(header) == decoration.GitLabHeaderSize {
-			return decoration.IsContinuation(header)
+		if header = append(header, c); len(header) == logline.GitLabHeaderSize {
+			return logline.IsContinuation(header)
 		}
 	}
 	return true

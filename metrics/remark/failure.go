@@ -3,8 +3,7 @@ package remark
 import (
 	"bytes"
 
-	"github.com/spillstat/spillstat/internal/ascii"
-	"github.com/spillstat/spillstat/internal/decoration"
+	"github.com/spillstat/spillstat/internal/base/logline"
 )
 
 // This file recognises the lines by which a log admits that it is incomplete.
@@ -13,36 +12,36 @@ import (
 // isFailure about.
 func mayBeFailure(s []byte, colon int) bool {
 	before, after := s[:colon], s[colon+1:]
-	return ascii.HasSuffix(before, "error") || isNVIDIAError(before) || ascii.HasSuffix(before, "FAILED") || ascii.HasSuffix(before, "LLVM ERROR") ||
-		ascii.HasPrefix(after, " *** ") || ascii.HasPrefix(after, " build stopped") ||
-		ascii.HasPrefix(after, " error ") || ascii.HasPrefix(after, " fatal error ")
+	return logline.HasSuffix(before, "error") || isNVIDIAError(before) || logline.HasSuffix(before, "FAILED") || logline.HasSuffix(before, "LLVM ERROR") ||
+		logline.HasPrefix(after, " *** ") || logline.HasPrefix(after, " build stopped") ||
+		logline.HasPrefix(after, " error ") || logline.HasPrefix(after, " fatal error ")
 }
 
 // isFailure reports whether the ": " at s[colon] belongs to an error of a
 // compiler, linker or build tool, and not to text that a warning quotes.
 func isFailure(s []byte, colon int) bool {
-	before, after := decoration.TrimPrefixes(s[:colon]), s[colon+1:]
+	before, after := logline.TrimPrefixes(s[:colon]), s[colon+1:]
 	if isSourceText(before) || quotedByDiagnostic(before) {
 		return false
 	}
 	switch {
-	case ascii.HasPrefix(after, " *** "): // make[2]: *** [k.o] Error 1
-		return bytes.Contains(before, []byte("make")) || ascii.HasSuffix(before, "scons")
-	case ascii.HasPrefix(after, " build stopped"):
-		return ascii.HasSuffix(before, "ninja")
+	case logline.HasPrefix(after, " *** "): // make[2]: *** [k.o] Error 1
+		return bytes.Contains(before, []byte("make")) || logline.HasSuffix(before, "scons")
+	case logline.HasPrefix(after, " build stopped"):
+		return logline.HasSuffix(before, "ninja")
 	case hasErrorCode(after): // k.cpp(3): error C2065: ...
 		return true
-	case isNVIDIAError(before) || string(before) == "FAILED" || ascii.HasSuffix(before, "LLVM ERROR"):
+	case isNVIDIAError(before) || string(before) == "FAILED" || logline.HasSuffix(before, "LLVM ERROR"):
 		return true
 	}
-	before, ok := ascii.CutSuffix(before, "error")
-	before, _ = ascii.CutSuffix(before, "fatal ")
-	return ok && (len(before) == 0 || ascii.HasSuffix(before, ": ") || ascii.HasSuffix(before, "]"))
+	before, ok := logline.CutSuffix(before, "error")
+	before, _ = logline.CutSuffix(before, "fatal ")
+	return ok && (len(before) == 0 || logline.HasSuffix(before, ": ") || logline.HasSuffix(before, "]"))
 }
 
 // isNVIDIAError recognises the padded words of "ptxas error   : " and "nvcc fatal   : ".
 func isNVIDIAError(before []byte) bool {
-	return ascii.HasSuffix(before, " error   ") || ascii.HasSuffix(before, " fatal   ")
+	return logline.HasSuffix(before, " error   ") || logline.HasSuffix(before, " fatal   ")
 }
 
 // hasErrorCode reports whether s starts like " error LNK2019:".
@@ -50,14 +49,14 @@ func hasErrorCode(s []byte) bool {
 	s = bytes.TrimPrefix(s, []byte(" fatal"))
 	s, ok := bytes.CutPrefix(s, []byte(" error "))
 	code := bytes.TrimLeft(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	n := ascii.DigitsSize(code)
-	return ok && len(code) < len(s) && n > 0 && ascii.HasPrefix(code[n:], ":")
+	n := logline.DigitsSize(code)
+	return ok && len(code) < len(s) && n > 0 && logline.HasPrefix(code[n:], ":")
 }
 
 // isSourceText reports whether s starts a line of code that clang quotes, or a
 // status line of CMake.
 func isSourceText(s []byte) bool {
-	return ascii.HasPrefix(s, "|") || ascii.HasPrefix(s, "// ") || ascii.HasPrefix(s, "/*") || ascii.HasPrefix(s, "* ") || ascii.HasPrefix(s, "-- ") ||
+	return logline.HasPrefix(s, "|") || logline.HasPrefix(s, "// ") || logline.HasPrefix(s, "/*") || logline.HasPrefix(s, "* ") || logline.HasPrefix(s, "-- ") ||
 		bytes.IndexByte(s, '"') >= 0
 }
 
@@ -73,7 +72,7 @@ func gapAtLineEnd(s []byte) (gapKind, bool) {
 		return 0, false
 	}
 	has := func(text string) bool {
-		return bytes.Contains(s, []byte(text)) && !isSourceText(decoration.TrimPrefixes(s))
+		return bytes.Contains(s, []byte(text)) && !isSourceText(logline.TrimPrefixes(s))
 	}
 	switch s[len(s)-1] {
 	case '.':
@@ -81,16 +80,16 @@ func gapAtLineEnd(s []byte) (gapKind, bool) {
 			return gapClipped, true
 		}
 		if bytes.Contains(s, []byte(" detected in the compilation of \"")) { // nvcc
-			return gapFailed, !ascii.HasPrefix(decoration.TrimPrefixes(s), "|")
+			return gapFailed, !logline.HasPrefix(logline.TrimPrefixes(s), "|")
 		}
-		return gapFailed, has(" error generated") || has(" errors generated") && !has(" 0 errors") && !ascii.HasPrefix(s, "0 ")
+		return gapFailed, has(" error generated") || has(" errors generated") && !has(" 0 errors") && !logline.HasPrefix(s, "0 ")
 	case ']':
-		if ascii.HasSuffix(s, " reached]") { // Docker
+		if logline.HasSuffix(s, " reached]") { // Docker
 			return gapClipped, has("[output clipped, log limit")
 		}
 		// The end of a remark whose start is elsewhere. With a ": " it may be a
 		// whole one, with a label that a later clang added.
-		return gapDamaged, ascii.HasSuffix(s, wholeMarker[1:]) && !bytes.Contains(s, []byte(": "))
+		return gapDamaged, logline.HasSuffix(s, wholeMarker[1:]) && !bytes.Contains(s, []byte(": "))
 	}
 	return 0, false
 }

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/spillstat/spillstat/internal/ascii"
-	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/internal/base/logline"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -67,7 +67,7 @@ func TestEveryTruncationIsSafe(t *testing.T) {
 		text := testenv.Sample(t, sample)
 		whole := describeAll(readString(text), false)
 		for size := range min(len(text), 5000) {
-			if sample == "logs/link.log" && ascii.IsDigit(text[size]) {
+			if sample == "logs/link.log" && logline.IsDigit(text[size]) {
 				continue // with no marker, this looks like a file saved without its last line end
 			}
 			log := readString(text[:size])

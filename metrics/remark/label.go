@@ -1,7 +1,7 @@
 package remark
 
 import (
-	"github.com/spillstat/spillstat/internal/ascii"
+	"github.com/spillstat/spillstat/internal/base/logline"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -66,15 +66,15 @@ func cutLabel(s []byte) (head []byte, l label, ok bool) {
 	default:
 		return nil, 0, false
 	}
-	if head, ok = ascii.CutSuffix(s, labels[l].text); !ok {
+	if head, ok = logline.CutSuffix(s, labels[l].text); !ok {
 		return nil, 0, false
 	}
 	if l == labelSGPR {
-		head, _ = ascii.CutSuffix(head, "Total") // clang 20 and later
+		head, _ = logline.CutSuffix(head, "Total") // clang 20 and later
 	}
 	// Figures are indented, so a letter makes it another word, such as NumVGPRs.
 	// A name is not, and can directly follow another compiler's output.
-	return head, l, l == labelName || len(head) == 0 || !ascii.IsLetter(head[len(head)-1])
+	return head, l, l == labelName || len(head) == 0 || !logline.IsLetter(head[len(head)-1])
 }
 
 func byRegisterKind(initial byte, scalar, vector, other label) label {

@@ -4,8 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/ascii"
-	"github.com/spillstat/spillstat/internal/decoration"
+	"github.com/spillstat/spillstat/internal/base/logline"
 )
 
 // unknownLocation is where the linker places every remark.
@@ -41,26 +40,26 @@ func (l *locator) locate(head []byte) (location string, offset int) {
 // splitLocation understands "f:1:2:", "f:1:", "f(1,2):" and "f +1:2:", each
 // perhaps followed by "remark:". It drops the column, which depends on flags.
 func splitLocation(head []byte) (file, line []byte) {
-	s, _ := ascii.CutSuffix(head, " remark:")
-	s, ok := ascii.CutSuffix(s, ":")
+	s, _ := logline.CutSuffix(head, " remark:")
+	s, ok := logline.CutSuffix(s, ":")
 	if !ok {
 		return nil, nil
 	}
 	beforeLine, beforeColumn := ":", ":"
-	if s, ok = ascii.CutSuffix(s, ")"); ok {
+	if s, ok = logline.CutSuffix(s, ")"); ok {
 		beforeLine, beforeColumn = "(", ","
 	}
-	if s, line = ascii.CutDigits(s); len(line) == 0 {
+	if s, line = logline.CutDigits(s); len(line) == 0 {
 		return nil, nil
 	}
-	if rest, ok := ascii.CutSuffix(s, beforeColumn); ok {
-		rest, digits := ascii.CutDigits(rest)
-		if len(digits) > 0 && (ascii.HasSuffix(rest, beforeLine) || ascii.HasSuffix(rest, " +")) {
+	if rest, ok := logline.CutSuffix(s, beforeColumn); ok {
+		rest, digits := logline.CutDigits(rest)
+		if len(digits) > 0 && (logline.HasSuffix(rest, beforeLine) || logline.HasSuffix(rest, " +")) {
 			s, line = rest, digits
 		}
 	}
-	if s, ok = ascii.CutSuffix(s, beforeLine); !ok {
-		if s, ok = ascii.CutSuffix(s, " +"); !ok {
+	if s, ok = logline.CutSuffix(s, beforeLine); !ok {
+		if s, ok = logline.CutSuffix(s, " +"); !ok {
 			return nil, nil
 		}
 	}
@@ -70,13 +69,13 @@ func splitLocation(head []byte) (file, line []byte) {
 // trimToFile removes what precedes the file name that s ends with. The name
 // itself may hold spaces and a drive letter.
 func trimToFile(s []byte) []byte {
-	if i := ascii.LastIndex(s, ": ", 0); i >= 0 { // "remark: ", "ld.lld: "
+	if i := logline.LastIndex(s, ": ", 0); i >= 0 { // "remark: ", "ld.lld: "
 		s = s[i+2:]
 	}
-	if i := ascii.LastIndex(s, " [-", 1); i >= 0 { // another compiler's "... [-Wflag]"
+	if i := logline.LastIndex(s, " [-", 1); i >= 0 { // another compiler's "... [-Wflag]"
 		s = s[i+1:]
 	}
-	return decoration.TrimPrefixes(s)
+	return logline.TrimPrefixes(s)
 }
 
 // sameLocation reports whether two locations are equal but for text in front of

@@ -3,9 +3,8 @@ package remark
 import (
 	"fmt"
 
-	"github.com/spillstat/spillstat/internal/ascii"
-	"github.com/spillstat/spillstat/internal/decoration"
-	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/internal/base/logline"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 )
 
 // This file passes the lines of ptxas and nvlink to their own parser. One build
@@ -19,16 +18,16 @@ type nvidiaLine struct {
 // isNVIDIAInfo reports whether s is what precedes the colon in "ptxas info    : " or
 // "nvlink warning : ".
 func isNVIDIAInfo(s []byte) bool {
-	if !ascii.HasSuffix(s, " ") {
+	if !logline.HasSuffix(s, " ") {
 		return false
 	}
-	s = ascii.TrimEnd(s)
-	return ascii.HasSuffix(s, "ptxas info") || ascii.HasSuffix(s, "nvlink info") || ascii.HasSuffix(s, "ptxas warning") || ascii.HasSuffix(s, "nvlink warning")
+	s = logline.TrimEnd(s)
+	return logline.HasSuffix(s, "ptxas info") || logline.HasSuffix(s, "nvlink info") || logline.HasSuffix(s, "ptxas warning") || logline.HasSuffix(s, "nvlink warning")
 }
 
 // addNVIDIA keeps the line s from the given offset, unless it is quoted code.
 func (t *tokenizer) addNVIDIA(s []byte, from int) {
-	if !isSourceText(decoration.TrimPrefixes(s)) {
+	if !isSourceText(logline.TrimPrefixes(s)) {
 		t.nvidia = append(t.nvidia, nvidiaLine{t.line, string(s[from:])})
 	}
 }
@@ -42,6 +41,6 @@ func (a *assembler) finishNVIDIA(log *Log) {
 	}
 	if n := nvidia.SpillingFunctions; n > 0 {
 		log.Warnings = append(log.Warnings, fmt.Sprintf("%s: %s, and no kernel's spill_bytes includes that",
-			a.gaps.input, words.Count(n, "device {function spills|functions spill}")))
+			a.gaps.input, phrase.Count(n, "device {function spills|functions spill}")))
 	}
 }

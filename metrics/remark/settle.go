@@ -3,7 +3,7 @@ package remark
 import (
 	"fmt"
 
-	"github.com/spillstat/spillstat/internal/candidate"
+	"github.com/spillstat/spillstat/internal/read/buildlog"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -92,7 +92,7 @@ func source(lines []message) string {
 // and not rebuilt. That keeps a group of any size linear.
 type candidateSet struct {
 	span    span
-	figures candidate.Set // ascending
+	figures buildlog.Candidates // ascending
 }
 
 func (c *candidateSet) of(s span, at []int, group []message) []int {

@@ -3,7 +3,7 @@ package remark
 import (
 	"bytes"
 
-	"github.com/spillstat/spillstat/internal/ascii"
+	"github.com/spillstat/spillstat/internal/base/logline"
 )
 
 // This file is the fast path. Most lines start as the one before did, but for
@@ -27,7 +27,7 @@ func (h *recentHead) cutFrom(line []byte) (rest []byte, ok bool) {
 		return nil, false
 	}
 	for i, c := range h.text[:h.fileAt] {
-		if d := line[i]; c != d && (!ascii.IsDigit(c) || !ascii.IsDigit(d)) {
+		if d := line[i]; c != d && (!logline.IsDigit(c) || !logline.IsDigit(d)) {
 			return nil, false
 		}
 	}
@@ -49,11 +49,11 @@ func (t *tokenizer) scanRepeat(line []byte) bool {
 	if !ok {
 		return false
 	}
-	text, marked := ascii.CutSuffix(text, wholeMarker)
+	text, marked := logline.CutSuffix(text, wholeMarker)
 	l, value, ok := t.nextFigure(text)
 	if !ok {
 		const lead = " Function Name: "
-		if !ascii.HasPrefix(text, lead) || !isPlainName(text[len(lead):]) {
+		if !logline.HasPrefix(text, lead) || !isPlainName(text[len(lead):]) {
 			return false
 		}
 		l, value = labelName, t.addName(text[len(lead):])
@@ -65,7 +65,7 @@ func (t *tokenizer) scanRepeat(line []byte) bool {
 // nextFigure parses text if it gives one of the figures that follow the last.
 func (t *tokenizer) nextFigure(text []byte) (l label, figure int32, ok bool) {
 	for l = t.messages[len(t.messages)-1].label + 1; l < numLabels; l++ {
-		if !ascii.HasPrefix(text, indented[l]) {
+		if !logline.HasPrefix(text, indented[l]) {
 			continue
 		}
 		value := text[len(indented[l]):]
@@ -79,8 +79,8 @@ func (t *tokenizer) nextFigure(text []byte) (l label, figure int32, ok bool) {
 }
 
 func isPlainName(s []byte) bool {
-	return ascii.HasPrefix(s, "_Z") && isWordByte(s[len(s)-1]) &&
+	return logline.HasPrefix(s, "_Z") && isWordByte(s[len(s)-1]) &&
 		bytes.IndexByte(s, ' ') < 0 && bytes.IndexByte(s, '\r') < 0
 }
 
-func isWordByte(c byte) bool { return ascii.IsLetter(c) || ascii.IsDigit(c) || c == '_' }
+func isWordByte(c byte) bool { return logline.IsLetter(c) || logline.IsDigit(c) || c == '_' }

@@ -3,9 +3,8 @@ package remark
 import (
 	"bytes"
 
-	"github.com/spillstat/spillstat/internal/ascii"
-	"github.com/spillstat/spillstat/internal/compiler"
-	"github.com/spillstat/spillstat/internal/decoration"
+	"github.com/spillstat/spillstat/internal/base/logline"
+	"github.com/spillstat/spillstat/internal/model/compiler"
 )
 
 // The marker follows every message, unless the linker printed it or flags turned
@@ -58,23 +57,23 @@ type tokenizer struct {
 func (t *tokenizer) tokenize(chunk []byte) *batch {
 	t.batch = batch{messages: t.messages[:0], names: t.names[:0], notes: t.notes[:0], nvidia: t.nvidia[:0], banners: t.banners[:0]}
 	t.recent.text = nil
-	chunk = decoration.StripNULs(chunk)
-	coloured := decoration.HasEscapes(chunk)
+	chunk = logline.StripNULs(chunk)
+	coloured := logline.HasEscapes(chunk)
 	for len(chunk) > 0 {
 		t.line = t.lines + 1
 		line, rest, ended := t.cutLine(chunk)
-		for ended && decoration.IsContinuation(rest) {
+		for ended && logline.IsContinuation(rest) {
 			var more []byte
-			more, rest, ended = t.cutLine(rest[decoration.GitLabHeaderSize:])
+			more, rest, ended = t.cutLine(rest[logline.GitLabHeaderSize:])
 			line = append(line, more...) // moves it down within chunk
 		}
 		if coloured {
-			line = decoration.StripEscapes(line)
+			line = logline.StripEscapes(line)
 		}
-		if !ended && !ascii.HasSuffix(line, "\r") {
+		if !ended && !logline.HasSuffix(line, "\r") {
 			t.tail = line
 		}
-		if line = ascii.TrimEnd(line); !t.scanRepeat(line) {
+		if line = logline.TrimEnd(line); !t.scanRepeat(line) {
 			t.scanLine(line)
 		}
 		chunk = rest
@@ -97,7 +96,7 @@ func (t *tokenizer) scanLine(line []byte) {
 	for len(line) > 0 {
 		var part []byte
 		part, line, _ = bytes.Cut(line, []byte("\r"))
-		t.scanPart(ascii.TrimEnd(part))
+		t.scanPart(logline.TrimEnd(part))
 	}
 }
 
@@ -129,10 +128,10 @@ func (t *tokenizer) scanPart(s []byte) {
 	}
 	if kind, ok := gapAtLineEnd(s[start:]); ok && mayFail {
 		t.addNote(kind, s)
-	} else if ascii.HasSuffix(s, " bytes spill loads") && bytes.Contains(s, []byte(" bytes stack frame, ")) {
+	} else if logline.HasSuffix(s, " bytes spill loads") && bytes.Contains(s, []byte(" bytes stack frame, ")) {
 		t.addNVIDIA(s, 0)
 	} else if start == 0 && compiler.MayBeNamedBy(s) {
-		t.banners = append(t.banners, string(decoration.TrimPrefixes(s)))
+		t.banners = append(t.banners, string(logline.TrimPrefixes(s)))
 	}
 }
 
@@ -155,14 +154,14 @@ func nextColon(s []byte, from int) int {
 // rest belongs to it. atEnd says that the line ends with rest, and atStart that
 // nothing of note precedes lead.
 func (t *tokenizer) scanMessage(lead []byte, l label, rest []byte, atEnd, atStart bool) int {
-	head := ascii.TrimEnd(lead)
+	head := logline.TrimEnd(lead)
 	value, size, marked := cutMarker(rest)
 	location, fileAt := t.locate(head)
 	figure, sound := parseValue(l, value)
 	sound = sound && (marked || atEnd)
 
-	quoted := isSourceText(decoration.TrimPrefixes(head))
-	fromClang := marked || (location != "" || ascii.HasSuffix(head, "remark:")) && !quoted
+	quoted := isSourceText(logline.TrimPrefixes(head))
+	fromClang := marked || (location != "" || logline.HasSuffix(head, "remark:")) && !quoted
 	switch {
 	case fromClang && !sound:
 		t.addNote(gapDamaged, []byte(labels[l].text+":"), rest)

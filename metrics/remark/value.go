@@ -3,8 +3,7 @@ package remark
 import (
 	"bytes"
 
-	"github.com/spillstat/spillstat/internal/ascii"
-	"github.com/spillstat/spillstat/internal/decoration"
+	"github.com/spillstat/spillstat/internal/base/logline"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -24,7 +23,7 @@ func cutMarker(rest []byte) (value []byte, size int, marked bool) {
 // Anything but a number is an assembler expression, and so unknown.
 func parseValue(l label, value []byte) (figure int32, sound bool) {
 	switch {
-	case len(value) == 0 || bytes.Contains(value, []byte(" [-")) || ascii.HasSuffix(value, " ["):
+	case len(value) == 0 || bytes.Contains(value, []byte(" [-")) || logline.HasSuffix(value, " ["):
 		return 0, false // the line was wrapped or clipped
 	case l == labelName:
 		return 0, true
@@ -32,7 +31,7 @@ func parseValue(l label, value []byte) (figure int32, sound bool) {
 		return 0, true
 	case l == labelDynamicStack && string(value) == "True":
 		return 1, true
-	case l != labelDynamicStack && ascii.DigitsSize(value) == len(value):
+	case l != labelDynamicStack && logline.DigitsSize(value) == len(value):
 		return parseNumber(value)
 	}
 	return metrics.Unknown, true
@@ -44,7 +43,7 @@ func parseNumber(digits []byte) (int32, bool) {
 	}
 	var n int64
 	for _, c := range digits {
-		if !ascii.IsDigit(c) {
+		if !logline.IsDigit(c) {
 			return 0, false
 		}
 		n = n*10 + int64(c-'0')
@@ -58,14 +57,14 @@ func parseNumber(digits []byte) (int32, bool) {
 // looksPasted decides whether a label with no marker, location or "remark:" is
 // part of a block, or some other program's words.
 func looksPasted(lead []byte, l label, value []byte, figure int32) bool {
-	head := decoration.TrimPrefixes(lead)
+	head := logline.TrimPrefixes(lead)
 	switch {
 	case isSourceText(head):
 		return false
 	case l == labelName:
-		return len(head) == 0 || ascii.HasPrefix(value, "_Z")
+		return len(head) == 0 || logline.HasPrefix(value, "_Z")
 	case figure == metrics.Unknown && !bytes.ContainsAny(value, ".("):
 		return false
 	}
-	return len(head) == 0 || ascii.HasSuffix(lead, "    ")
+	return len(head) == 0 || logline.HasSuffix(lead, "    ")
 }

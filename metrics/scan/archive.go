@@ -10,10 +10,10 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/flate"
-	"github.com/spillstat/spillstat/internal/atomicfile"
-	"github.com/spillstat/spillstat/internal/container"
-	"github.com/spillstat/spillstat/internal/filekind"
-	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/internal/base/files"
+	"github.com/spillstat/spillstat/internal/base/textenc"
+	"github.com/spillstat/spillstat/internal/read/container"
+	"github.com/spillstat/spillstat/internal/read/filekind"
 )
 
 // Zip and tar archives are read as folders are. Nothing is written to disk, so
@@ -38,7 +38,7 @@ func (p place) zip(data *io.SectionReader) result {
 
 	ps := parts{cores: p.cores}
 	for _, file := range archive.File {
-		if !file.Mode().IsRegular() || atomicfile.IsTemp(file.Name) {
+		if !file.Mode().IsRegular() || files.IsTemp(file.Name) {
 			continue
 		}
 		ps.start(func() result {
@@ -78,7 +78,7 @@ func (p place) tar(r io.Reader) result {
 			ps.add(p.failed(fmt.Errorf("the tar archive is damaged or cut short: %w", err)))
 			break
 		}
-		if header.Typeflag != tar.TypeLink && header.FileInfo().Mode().IsRegular() && !atomicfile.IsTemp(header.Name) {
+		if header.Typeflag != tar.TypeLink && header.FileInfo().Mode().IsRegular() && !files.IsTemp(header.Name) {
 			ps.add(p.inside(header.Name).member(archive, uint64(header.Size)))
 		}
 		if _, err := io.Copy(io.Discard, archive); err == nil {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spillstat/spillstat/internal/container"
-	"github.com/spillstat/spillstat/internal/filekind"
+	"github.com/spillstat/spillstat/internal/read/container"
+	"github.com/spillstat/spillstat/internal/read/filekind"
 	"github.com/spillstat/spillstat/metrics/amdgpu"
 	"github.com/spillstat/spillstat/metrics/nvidia"
 )

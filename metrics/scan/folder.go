@@ -5,7 +5,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/spillstat/spillstat/internal/folder"
+	"github.com/spillstat/spillstat/internal/base/files"
 )
 
 // path reads the file, folder, pipe or device that p names.
@@ -30,7 +30,7 @@ func (s *Scanner) path(p place) result {
 
 // folder reads every regular file under a folder.
 func (s *Scanner) folder(p place) result {
-	files, warnings := folder.Files(p.name)
+	files, warnings := files.Under(p.name)
 	for _, file := range files {
 		s.total.Add(file.Size)
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spillstat/spillstat/internal/testenv"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
 )
 
 // These claim sizes that they do not have, so a refusal shows that it came first.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spillstat/spillstat/internal/target"
-	"github.com/spillstat/spillstat/internal/words"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -24,7 +24,7 @@ func (p place) collection(ps *parts, what string) result {
 	// Beside machine code, bitcode and PTX are most likely what it was made from.
 	if n := len(r.unfinished); n > 0 && len(r.groups) > 0 {
 		r.warnings = append(r.warnings, fmt.Sprintf("%s only bitcode or PTX, checked only if what is linked from it is here too; the first is %s",
-			words.Count(n, "{part holds|parts hold}"), r.unfinished[0].Input))
+			phrase.Count(n, "{part holds|parts hold}"), r.unfinished[0].Input))
 		r.unfinished = nil
 	}
 	r.empty = p.nothing("no file in the "+what+" holds any", giveAnInput).empty

@@ -7,10 +7,10 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/gzip"
-	"github.com/spillstat/spillstat/internal/container"
-	"github.com/spillstat/spillstat/internal/filekind"
-	"github.com/spillstat/spillstat/internal/spool"
-	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/base/textenc"
+	"github.com/spillstat/spillstat/internal/read/container"
+	"github.com/spillstat/spillstat/internal/read/filekind"
 )
 
 // stream reads whatever r holds.
@@ -73,7 +73,7 @@ func (p place) decompressed(plain io.ReadCloser, err error) result {
 
 // hold keeps a binary that comes as a stream in memory.
 func (p place) hold(r io.Reader) (*io.SectionReader, error) {
-	data, err := spool.Read(io.LimitReader(r, maxHeldSize+1))
+	data, err := binfile.Spool(io.LimitReader(r, maxHeldSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("cannot unpack: %w", err)
 	}

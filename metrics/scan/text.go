@@ -6,8 +6,8 @@ import (
 	"errors"
 	"io"
 
-	"github.com/spillstat/spillstat/internal/filekind"
-	"github.com/spillstat/spillstat/internal/textenc"
+	"github.com/spillstat/spillstat/internal/base/textenc"
+	"github.com/spillstat/spillstat/internal/read/filekind"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/amdgpu"

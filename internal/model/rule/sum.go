@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/suggest"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -37,7 +37,7 @@ func unknownMetric(name string) error {
 			names = append(names, alias)
 		}
 	}
-	hint := suggest.Hint(name, names)
+	hint := phrase.Hint(name, names)
 	if hint == "" {
 		hint = "; the metrics are " + strings.Join(names, ", ")
 	}

@@ -1,0 +1,68 @@
+// Package files lists the files under a folder, and replaces a file in one step, so that a
+// failed or killed write leaves the old content.
+package files
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the file at path with what fill writes. It keeps the file's
+// permissions, follows symbolic links and refuses a read-only file. Devices and
+// pipes cannot be replaced, and are written directly.
+func Write(path string, fill func(io.Writer) error) error {
+	err := write(path, fill)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err // it may name the temporary file
+	}
+	if err != nil {
+		return fmt.Errorf("%s: cannot write: %w", path, err)
+	}
+	return nil
+}
+
+func write(path string, fill func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	exists := err == nil
+	switch {
+	case exists && !old.Mode().IsRegular():
+		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(buffered(f, fill), f.Close())
+	case exists && old.Mode().Perm()&0o222 == 0:
+		return errors.New("the file is read-only")
+	case exists:
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+
+	sweep(filepath.Dir(path))
+	temp := tempName(filepath.Dir(path))
+	defer os.Remove(temp)
+	err = stage(temp, func(f *os.File) (err error) {
+		if exists {
+			err = f.Chmod(old.Mode().Perm())
+		}
+		return errors.Join(err, buffered(f, fill), f.Sync())
+	})
+	if err != nil {
+		return err
+	}
+	return os.Rename(temp, path)
+}
+
+func buffered(w io.Writer, fill func(io.Writer) error) error {
+	b := bufio.NewWriterSize(w, 64<<10)
+	if err := fill(b); err != nil {
+		return err
+	}
+	return b.Flush()
+}

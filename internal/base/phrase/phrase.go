@@ -1,0 +1,23 @@
+// Package phrase words the parts of messages: counts, choices, and what a mistyped word was
+// meant to be.
+package phrase
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Count returns "1 kernel spills" or "2 kernels spill" for the phrase
+// "{kernel spills|kernels spill}". A phrase without braces gains an s.
+func Count(n int, phrase string) string {
+	before, rest, found := strings.Cut(phrase, "{")
+	one, many, after := "", "s", ""
+	if found {
+		one, rest, _ = strings.Cut(rest, "|")
+		many, after, _ = strings.Cut(rest, "}")
+	}
+	if n == 1 {
+		many = one
+	}
+	return strconv.Itoa(n) + " " + before + many + after
+}

@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/base/files"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/render"
+	"golang.org/x/term"
+)
+
+// The formats.
+const (
+	Table    = "table"
+	JSON     = "json"
+	CSV      = "csv"
+	Markdown = "markdown"
+	GitHub   = "github"
+	SARIF    = "sarif"
+	JUnit    = "junit"
+	HTML     = "html"
+)
+
+// extensions lacks GitHub's workflow commands, which work only on standard output.
+var extensions = map[string]string{
+	Table: ".txt", JSON: ".json", CSV: ".csv", Markdown: ".md", SARIF: ".sarif", JUnit: ".xml", HTML: ".html",
+}
+
+// Output is --format, for standard output, and -o, for files.
+type Output struct {
+	Format string
+	files  []outputFile
+}
+
+type outputFile struct{ path, format string }
+
+// Declare offers the given formats. The first is the default.
+func (f *Output) Declare(flags *pflag.FlagSet, formats ...string) {
+	f.Format = formats[0]
+	flags.Func("format", "print as `FORMAT`: "+OneOf(formats), func(name string) error {
+		if f.Format = name; !slices.Contains(formats, name) {
+			return errors.New("must be " + OneOf(formats) + phrase.Hint(name, formats))
+		}
+		return nil
+	})
+
+	Choices(flags, "format", formats...)
+
+	var endings []string
+	stored := slices.DeleteFunc(slices.Clone(formats), func(format string) bool { return extensions[format] == "" })
+	for _, format := range stored {
+		endings = append(endings, extensions[format])
+	}
+	flags.FuncP("output", "o", "also write `FILE`, in the format of its extension: "+OneOf(endings)+"; may repeat", func(path string) error {
+		i := slices.Index(endings, strings.ToLower(filepath.Ext(path)))
+		if i < 0 {
+			return errors.New("the extension sets the format, and must be " + OneOf(endings))
+		}
+		f.files = append(f.files, outputFile{path, stored[i]})
+		return nil
+	})
+}
+
+// OneOf returns "a, b or c".
+func OneOf(choices []string) string {
+	last := len(choices) - 1
+	return strings.Join(choices[:last], ", ") + " or " + choices[last]
+}
+
+// Validate refuses an output that is one of the inputs.
+func (f *Output) Validate(inputs []string) error {
+	for _, file := range f.files {
+		if err := RefuseOverwrite(file.path, inputs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// RefuseOverwrite refuses to write over a file that the command reads.
+func RefuseOverwrite(output string, inputs []string) error {
+	if existing, err := os.Stat(output); err == nil {
+		for _, path := range inputs {
+			if info, err := os.Stat(path); err == nil && os.SameFile(existing, info) {
+				return Usagef("-o %s would replace an input", output)
+			}
+		}
+	}
+	return nil
+}
+
+// Aside returns the stream for text that goes beside the result. In any format but
+// these two, standard output must stay one document.
+func (f *Output) Aside(s Streams) io.Writer {
+	if f.Format == Table || f.Format == GitHub {
+		return s.Out
+	}
+	return s.Err
+}
+
+// WriteFiles replaces each file of -o. A file that fails does not stop the rest.
+func (f *Output) WriteFiles(write func(w io.Writer, format string) error) error {
+	var first error
+	for _, file := range f.files {
+		err := files.Write(file.path, func(w io.Writer) error { return write(w, file.format) })
+		if _, statErr := os.Stat(filepath.Dir(file.path)); err != nil && errors.Is(statErr, os.ErrNotExist) {
+			err = fmt.Errorf("%w; make the folder %s first", err, filepath.Dir(file.path))
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	return first
+}
+
+// RemoveFiles deletes the files of -o, so that a run that dies leaves no earlier result. It
+// empties one behind a link, and leaves a read-only one for the write to refuse.
+func (f *Output) RemoveFiles() (err error) {
+	for _, file := range f.files {
+		info, statErr := os.Stat(file.path)
+		if statErr != nil || !info.Mode().IsRegular() || info.Mode().Perm()&0o222 == 0 {
+			continue
+		}
+		if _, notLink := os.Readlink(file.path); notLink == nil {
+			err = errors.Join(err, os.Truncate(file.path, 0))
+		} else {
+			err = errors.Join(err, os.Remove(file.path))
+		}
+	}
+	return err
+}
+
+// WriteAll writes the files, and then standard output.
+func (f *Output) WriteAll(s Streams, write func(w io.Writer, format string, style render.Style) error) error {
+	fileErr := f.WriteFiles(func(w io.Writer, format string) error { return write(w, format, render.Style{}) })
+	return cmp.Or(fileErr, StdoutError(write(s.Out, f.Format, StyleOf(s.Out))))
+}
+
+// Wants reports whether any output has the format.
+func (f *Output) Wants(format string) bool {
+	return f.Format == format || slices.ContainsFunc(f.files, func(file outputFile) bool { return file.format == format })
+}
+
+// StdoutError words a failure to write to standard output.
+func StdoutError(err error) error {
+	if err != nil {
+		return fmt.Errorf("%w: %w", errPrinting, err)
+	}
+	return nil
+}
+
+// Terminal returns the descriptor of a stream that is a terminal.
+func Terminal(stream any) (fd int, ok bool) {
+	f, ok := stream.(*os.File)
+	if !ok {
+		return 0, false
+	}
+	return int(f.Fd()), term.IsTerminal(int(f.Fd()))
+}
+
+// StyleOf returns what w can show. COLUMNS overrides its width.
+func StyleOf(w io.Writer) render.Style {
+	var style render.Style
+	if fd, ok := Terminal(w); ok {
+		style.Width, _, _ = term.GetSize(fd)
+		style.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	}
+	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
+		style.Width = columns
+	}
+	return style
+}

@@ -1,0 +1,124 @@
+//go:build linux
+
+package spillrun
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/run/gpu"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+const unknown = "n/a"
+
+// writeGPUs writes one row for each device, and then the reasons.
+func writeGPUs(w io.Writer, m *gpu.Machine) error {
+	if len(m.Devices) == 0 {
+		return nil
+	}
+	var text, reasons strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "GPU\tPCI\tTARGET\tBUSY\tVRAM-GIB\tSTATE\tMODEL")
+	for _, d := range m.Devices {
+		index, busy, vram := "-", unknown, unknown
+		if d.Index != nil {
+			index = fmt.Sprint(*d.Index)
+		}
+		if d.Activity != nil {
+			busy = fmt.Sprintf("%g%%", d.Activity.Peak)
+		}
+		if d.Used != nil {
+			vram = fmt.Sprintf("%.1f/%.1f", gpu.GiB(*d.Used), gpu.GiB(*d.Total))
+		}
+		fmt.Fprintf(table, "%s %s\t%s\t%s\t%s\t%s\t%s\t%s\n", d.Vendor, index, cell(d.PCI), cell(d.Target), busy, vram, d.Verdict(), cell(d.Model))
+		if d.Reason != "" {
+			fmt.Fprintf(&reasons, "%s is %s: %s\n", cmp.Or(d.PCI, "a GPU"), d.State, render.Text(d.Reason))
+		}
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "%s\n%sread from %s\n", &text, &reasons, render.Text(strings.Join(m.Sources, ", ")))
+	return err
+}
+
+func cell(text string) string {
+	return cmp.Or(render.Text(strings.Join(strings.Fields(text), " ")), unknown)
+}
+
+// writePick writes the runtime index of the best device, or of all, one a line.
+func writePick(w io.Writer, ranking []*gpu.Claim, all bool) error {
+	for _, c := range ranking {
+		if _, err := fmt.Fprintln(w, *c.Device.Index); err != nil || !all {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeGPUsJSON is like [List], for programs.
+func writeGPUsJSON(w io.Writer, m *gpu.Machine) error {
+	doc := jsondoc.New(w)
+	doc.Array("sources", len(m.Sources), func(i int) any { return m.Sources[i] })
+	doc.Array("gpus", len(m.Devices), func(i int) any { return deviceOf(m.Devices[i]) })
+	var gaps []metrics.Gap
+	for _, cause := range m.Gaps {
+		gaps = append(gaps, metrics.Gap{Cause: cause})
+	}
+	return doc.Close(gaps, m.Warnings)
+}
+
+// writePickJSON writes a ranking, or the reason that there is none.
+func writePickJSON(w io.Writer, ranking []*gpu.Claim, refusal *gpu.Error) error {
+	var (
+		outcome, reason = "picked", ""
+		best            gpu.Claim
+		gaps            []metrics.Gap
+	)
+	if refusal == nil {
+		best = *ranking[0]
+	} else if outcome, reason = string(refusal.Kind), refusal.Error(); refusal.Kind == gpu.CannotQuery {
+		gaps = []metrics.Gap{{Cause: reason}}
+	}
+	doc := jsondoc.New(w)
+	doc.Field("outcome", outcome)
+	doc.Field("reason", jsondoc.OrNull(reason))
+	doc.Field("index", best.Device.Index)
+	doc.Field("idleness_basis", jsondoc.OrNull(best.Basis))
+	doc.Field("activity", best.Before)
+	doc.Array("ranking", len(ranking), func(i int) any { return deviceOf(&ranking[i].Device) })
+	return doc.Close(gaps, best.Warnings)
+}
+
+type device struct {
+	Vendor   gpu.Vendor    `json:"vendor"`
+	Index    *int          `json:"index"`
+	SMIIndex *int          `json:"smi_index"`
+	Model    *string       `json:"model"`
+	Target   *string       `json:"target"`
+	PCI      *string       `json:"pci"`
+	UUID     *string       `json:"uuid"`
+	Display  bool          `json:"display"`
+	Activity *gpu.Activity `json:"activity"`
+	Used     *uint64       `json:"vram_used_bytes"`
+	Total    *uint64       `json:"vram_total_bytes"`
+	State    gpu.State     `json:"state"`
+	Reason   *string       `json:"reason"`
+	Locked   *bool         `json:"locked"`
+}
+
+func deviceOf(d *gpu.Device) device {
+	text := jsondoc.OrNull[string]
+	out := device{d.Vendor, d.Index, d.SMIIndex, text(d.Model), text(d.Target), text(d.PCI), text(d.UUID), d.Display, d.Activity, d.Used, d.Total, d.State, text(d.Reason), nil}
+	if slices.Contains([]gpu.State{gpu.Idle, gpu.Busy, gpu.Held, gpu.Full}, d.State) {
+		out.Locked = &d.Locked
+	}
+	return out
+}

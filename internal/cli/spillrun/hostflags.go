@@ -1,0 +1,62 @@
+//go:build linux
+
+package spillrun
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/run/lane"
+	"github.com/spillstat/spillstat/junit"
+)
+
+// hostFlags are those of the commands that run lanes.
+type hostFlags struct {
+	gpuFlags
+	host    lane.Host
+	rules   string
+	verbose bool
+}
+
+func (f *hostFlags) declare(flags *pflag.FlagSet) {
+	h := &f.host
+	declareToolchain(flags, &h.Toolchain, "build with the toolchain in `DIR`, and refuse a compiler or runtime from elsewhere")
+	declareTargets(flags, &h.Targets, "give lanes `TARGET`, such as gfx90a,gfx942")
+	flags.StringVar(&f.rules, "rules", "", "score skips by `FILE`; spillstat junit rules prints the default")
+	flags.StringVar(&h.Converter.Flavor, "toolchain-flavor", "", "take datalayout drift under another IR `FLAVOR` for no verdict")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "copy the lanes' logs to standard error")
+	declareLibraries(flags, &h.Libraries)
+	f.gpuFlags.declare(flags)
+}
+
+// readRules reads the file of --rules, if there is one, with read.
+func (f *hostFlags) readRules(read func(path string) ([]byte, error)) error {
+	if f.rules == "" {
+		return nil
+	}
+	text, err := read(f.rules)
+	if err == nil {
+		f.host.Converter.Rules, err = junit.ReadRules(bytes.NewReader(text), f.rules)
+	}
+	return err
+}
+
+// resolve returns the host, and where to echo logs.
+func (f *hostFlags) resolve(stderr io.Writer) (_ lane.Host, echo io.Writer) {
+	f.host.GPU, f.host.Libraries.ROCm = f.announced(stderr), f.options.ROCm
+	if f.verbose {
+		echo = stderr
+	}
+	return f.host, echo
+}
+
+func declareToolchain(flags *pflag.FlagSet, dir *string, usage string) {
+	flags.Func("toolchain", usage, func(text string) error {
+		if *dir = text; text == "" { // an unset variable must not turn the check off
+			return errors.New("must be a folder")
+		}
+		return nil
+	})
+}

@@ -1,0 +1,28 @@
+//go:build linux
+
+package spillrun
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/spillstat/spillstat/internal/cli/spillstat"
+	"github.com/spillstat/spillstat/internal/dev/gpusim"
+	"github.com/spillstat/spillstat/internal/dev/scripttest"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in scripts")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"spillrun":  scripttest.Program(Main),
+		"spillstat": scripttest.Program(spillstat.Program.Main),
+	})
+}
+
+func TestScripts(t *testing.T) {
+	params := scripttest.Params(t, *update)
+	params.Cmds["gpusim"] = gpusim.Command
+	testscript.Run(t, params)
+}

@@ -1,0 +1,63 @@
+//go:build linux
+
+// Package spillrun is the spillrun command: one file for each command's flags and help.
+package spillrun
+
+import (
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/run/kernel"
+	"github.com/spillstat/spillstat/internal/run/probe"
+	"github.com/spillstat/spillstat/internal/run/process"
+)
+
+var program = cli.Program{
+	Name: "spillrun", Overview: overview,
+	Shared: []cli.Shared{
+		{Table: "lanes", Keys: []string{"toolchain", "target", "rules"}, Commands: []string{"probe", "validate"}},
+		{Table: "lanes", Keys: []string{"lib", "rocm", "lock-dir"}, Commands: []string{"probe", "validate", "gpus", "pick", "exec", "kernels"}},
+	},
+}
+
+// Some commands refer to the program, so its table cannot be part of its initializer.
+func init() { program.Commands = commands }
+
+var commands = []*cli.Command{
+	&gpusCommand,
+	&pickCommand,
+	&execCommand,
+	&kernelsCommand,
+	&probeCommand,
+	&lanesCommand,
+	&validateCommand,
+	cli.Completion("spillrun"),
+}
+
+const overview = `spillrun picks an idle GPU, executes kernels, and writes spillstat's reports.
+
+Usage:
+  spillrun COMMAND [flags]
+  spillrun COMMAND --help
+  spillrun --version
+
+Commands:
+%s
+Examples:
+  spillrun kernels kernels.toml -o run.json -o run.xml
+  spillrun exec --wait 10m -- pytest tests/gpu
+
+Exit status: 0 fine, 1 findings, 2 cannot tell.
+`
+
+// Main runs spillrun with args, which exclude the program's name, and returns its exit
+// status.
+func Main(args []string, s cli.Streams) int {
+	switch {
+	case len(args) > 0 && args[0] == process.Word:
+		return process.Main(args[1:])
+	case len(args) > 0 && args[0] == kernel.ChildWord:
+		return kernel.Child(s.In)
+	case len(args) > 0 && args[0] == probe.ChildWord:
+		return probe.Child(s.In, s.Out)
+	}
+	return program.Main(args, s)
+}

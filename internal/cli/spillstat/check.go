@@ -1,0 +1,90 @@
+package spillstat
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/read/input"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/render/html"
+)
+
+var checkCommand = cli.Command{
+	Name: "check", Arguments: "INPUT...", Summary: "fail if a kernel breaks a limit",
+	About: `Check every kernel of a build against limits.
+
+` + aboutInputs + `
+
+With no rule, AMD kernels get --max vgpr+vgpr_spill=256 and NVIDIA kernels
+--max spill_bytes=0. Any rule replaces both. The exit status is 0 for a pass, 1
+if a kernel fails, and 2 if evidence is missing.
+
+` + aboutMetrics(),
+	Examples: `  make 2>&1 | spillstat check - --tee
+  spillstat check dist/kernels.whl --ignore ci/spills.txt --min-kernels 600
+  spillstat check metrics.log --ignore scripts/hip/gcn-cdna-vgpr-check.py
+  spillstat check build/ --baseline ci/kernels.json --format github -o s.sarif
+  spillstat check metrics.log --max vgpr_spill=0 --min occupancy=2`,
+	Setup: func(flags *pflag.FlagSet) cli.Runner {
+		o := &checkOptions{}
+		declareRules(flags, &o.policy)
+		o.declareLists(flags)
+		flags.BoolVar(&o.policy.FailOnStale, "fail-on-stale", false, "fail if an entry of a list is of no use")
+		o.baseline.declare(flags)
+		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
+		o.input.declare(flags)
+		o.output.Declare(flags, verdictFormats...)
+		return o.run
+	},
+}
+
+type checkOptions struct {
+	gateFlags
+	baseline baselineFlags
+	tee      bool
+}
+
+func (o *checkOptions) validate(paths []string) error {
+	if o.tee && !slices.Contains(paths, input.Stdin) {
+		return cli.Usagef("--tee passes standard input through, so one input must be -")
+	}
+	return cmp.Or(o.input.validate(paths), o.baseline.validate(paths), o.output.Validate(slices.Concat(paths, o.lists, []string{o.baseline.Name})))
+}
+
+func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
+	if err := o.validate(paths); err != nil {
+		return 0, err
+	}
+	err := o.openLists()
+	if err == nil {
+		o.policy.Baseline, err = o.baseline.load(s)
+	}
+	if err != nil {
+		return 0, err
+	}
+
+	finish := func() error { return nil }
+	if o.tee {
+		tee := input.NewTee(s.In, o.output.Aside(s))
+		s.In, finish = tee, tee.Finish
+	}
+	build := o.input.load(s, paths)
+	teeErr := cli.StdoutError(finish())
+	res := gate.Check(build, o.policy)
+
+	err = o.writeVerdict(s, verdictWriters{
+		table:    func(w io.Writer, style render.Style) error { return render.Check(w, res, style) },
+		json:     func(w io.Writer) error { return render.CheckJSON(w, res) },
+		csv:      func(w io.Writer) error { return render.CheckCSV(w, res) },
+		markdown: func(w io.Writer) error { return render.CheckMarkdown(w, res) },
+		html:     func(w io.Writer) error { return html.Check(w, res) },
+		bulletin: func() *render.Bulletin { return render.CheckBulletin(res) },
+		input:    paths[0],
+	})
+	render.Problems(s.Err, res.Warnings, res.Gaps, cli.StyleOf(s.Err))
+	return cli.StatusOf(res.Verdict), cmp.Or(o.baseline.store(s, res, o.policy.Rules), err, teeErr)
+}

@@ -1,0 +1,53 @@
+package spillstat
+
+import (
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/read/input"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/metrics/scan"
+	"github.com/spillstat/spillstat/report"
+)
+
+// inputFlags are the flags of every command that reads kernels.
+type inputFlags struct {
+	targets []string
+	enums   *demangle.Enums
+	headers []string // that the enums are from
+}
+
+func (f *inputFlags) declare(flags *pflag.FlagSet) {
+	cli.ListFunc(flags, "target", "keep only `TARGET`, such as gfx90a,gfx942; one alone also labels a clang log, which names none",
+		func(name string) error {
+			f.targets = append(f.targets, name)
+			return target.CheckName(name)
+		})
+	declareEnums(flags, &f.enums, &f.headers)
+}
+
+func (f *inputFlags) validate(paths []string) error {
+	if len(paths) == 0 {
+		return cli.Usagef("no input: name a file, or - for standard input")
+	}
+	if i := slices.Index(paths, input.Stdin); i >= 0 && slices.Contains(paths[i+1:], input.Stdin) {
+		return cli.Usagef("standard input can be read only once")
+	}
+	return nil
+}
+
+func (f *inputFlags) load(s cli.Streams, paths []string) *report.Report {
+	var scanner scan.Scanner
+	// Standard input has no size, and its build may be writing to this terminal.
+	if _, ok := cli.Terminal(s.Err); ok && os.Getenv("TERM") != "dumb" && !slices.Contains(paths, input.Stdin) {
+		defer render.Progress(s.Err, 500*time.Millisecond, scanner.Progress)()
+	}
+	build := input.Load(&scanner, paths, s.In, f.targets)
+	build.Enums = f.enums
+	return build
+}

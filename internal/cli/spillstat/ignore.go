@@ -1,0 +1,155 @@
+package spillstat
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/base/files"
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/listedit"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// This file holds what the ignore commands share.
+
+const aboutLists = `A LIST is a text file with one entry a line, or a Python script with a set of
+mangled names. Give the same --max, --min, --target and --enums as to check.`
+
+// evidenceFlags are the flags of a command that judges a list by a build.
+type evidenceFlags struct {
+	input  inputFlags
+	policy gate.Policy
+	list   ignorelist.Options
+}
+
+func (f *evidenceFlags) declare(flags *pflag.FlagSet) {
+	declareRules(flags, &f.policy)
+	f.input.declare(flags)
+	declareSet(flags, &f.list)
+}
+
+func (f *evidenceFlags) options() ignorelist.Options {
+	f.list.Enums = f.input.enums
+	return f.list
+}
+
+// load reads a build. With any gap, nothing can be concluded from it.
+func (f *evidenceFlags) load(s cli.Streams, paths []string) (*listedit.Evidence, []metrics.Gap) {
+	build := f.input.load(s, paths)
+	return &listedit.Evidence{Report: build, Policy: f.policy}, gate.InputGaps(build, f.policy)
+}
+
+var errIncomplete = errors.New("the list is left as it is, because kernels may be missing from the input")
+
+// loadWhole is like load, for a command that edits.
+func (f *evidenceFlags) loadWhole(s cli.Streams, paths []string) (*listedit.Evidence, error) {
+	if err := f.input.validate(paths); err != nil {
+		return nil, err
+	}
+	evidence, gaps := f.load(s, paths)
+	if render.Problems(s.Err, evidence.Report.Warnings, gaps, cli.StyleOf(s.Err)); len(gaps) > 0 {
+		return nil, errIncomplete
+	}
+	return evidence, nil
+}
+
+// editFlags are the flags of a command that changes a list.
+type editFlags struct {
+	dryRun bool
+	output cli.Output
+}
+
+func (f *editFlags) declare(flags *pflag.FlagSet) {
+	declareDryRun(flags, &f.dryRun)
+	f.output.Declare(flags, cli.Table, cli.Markdown, cli.JSON)
+}
+
+func declareDryRun(flags *pflag.FlagSet, p *bool) {
+	flags.BoolVarP(p, "dry-run", "n", false, "show the change as a diff, and leave the list as it is")
+}
+
+// apply reads the whole build, lets change edit the list by it, and finishes.
+func (f *editFlags) apply(s cli.Streams, list *ignorelist.List, build *evidenceFlags, inputs []string, change func(*listedit.Outcome, *listedit.Evidence) error) error {
+	evidence, err := build.loadWhole(s, inputs)
+	if err != nil {
+		return err
+	}
+	outcome := listedit.Begin(list, build.input.enums)
+	if err := change(outcome, evidence); err != nil {
+		return err
+	}
+	return f.finish(s, outcome)
+}
+
+// finish saves the list, or shows its diff, and prints the summary.
+func (f *editFlags) finish(s cli.Streams, o *listedit.Outcome) error {
+	if err := f.save(o); err != nil {
+		return err
+	}
+	return f.report(s, o)
+}
+
+func (f *editFlags) save(o *listedit.Outcome) error {
+	if _, err := os.Stat(o.After.Name()); f.dryRun || !o.Changed() && err == nil {
+		return nil
+	}
+	return writeFile(o.After.Name(), o.After.Bytes())
+}
+
+func (f *editFlags) report(s cli.Streams, o *listedit.Outcome) error {
+	o.Warnings = append(o.Warnings, gate.ListWarnings(o.After)...)
+	var diffErr error
+	if f.dryRun {
+		w := f.output.Aside(s)
+		diffErr = render.Patch(w, o.Before.Name(), o.Before.String(), o.After.String(), cli.StyleOf(w))
+	}
+
+	write := func(w io.Writer, format string, _ render.Style) error {
+		switch format {
+		case cli.JSON:
+			return render.ChangesJSON(w, o)
+		case cli.Markdown:
+			return render.ChangesMarkdown(w, o)
+		}
+		return render.Changes(w, o)
+	}
+	err := cmp.Or(f.output.WriteAll(s, write), cli.StdoutError(diffErr))
+	render.Problems(s.Err, o.Warnings, nil, cli.StyleOf(s.Err))
+	return err
+}
+
+func writeFile(path string, data []byte) error {
+	return files.Write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+func declareAddition(flags *pflag.FlagSet, a *listedit.Addition) {
+	flags.StringVar(&a.Reason, "reason", "", "say in `TEXT` why the added kernels are accepted")
+	flags.Func("expires", "let added entries hold until `DATE`, such as 2027-03-01", func(text string) error {
+		a.Expires = text
+		if _, err := time.Parse(time.DateOnly, text); err != nil {
+			return errors.New("must be a date such as 2027-03-01")
+		}
+		if (&ignorelist.Entry{Expires: text}).Expired(time.Now()) {
+			return errors.New("that day is over")
+		}
+		return nil
+	})
+}
+
+// splitList takes the LIST off a command's arguments.
+func splitList(args []string) (list string, rest []string, err error) {
+	if len(args) == 0 {
+		return "", nil, cli.Usagef("no list: name its file")
+	}
+	return args[0], args[1:], nil
+}

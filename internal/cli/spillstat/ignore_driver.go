@@ -1,0 +1,56 @@
+package spillstat
+
+import (
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/listedit"
+	"github.com/spillstat/spillstat/internal/render"
+)
+
+var driverCommand = cli.Command{
+	Name: "ignore merge-driver", Arguments: "BASE OURS THEIRS [NAME]", Summary: "merge lists for git",
+	About: `Merge three versions of a list into OURS, as a git merge driver. Entries merge as
+in ignore sync, and a script's code by line. A conflict is left between markers,
+with exit status 1. NAME is the file's name in messages.`,
+	Examples: `  git config merge.spillstat.driver 'spillstat ignore merge-driver %O %A %B %P'
+  echo 'spills.txt merge=spillstat' >> .gitattributes`,
+	Setup: func(flags *pflag.FlagSet) cli.Runner {
+		var (
+			options ignorelist.Options
+			dryRun  bool
+		)
+		declareSet(flags, &options)
+		declareDryRun(flags, &dryRun)
+
+		return func(s cli.Streams, args []string) (int, error) {
+			if len(args) != 3 && len(args) != 4 {
+				return 0, cli.Usagef("name the base, our and their file: %%O %%A %%B")
+			}
+			var versions [3][]byte
+			for i := range versions {
+				var err error
+				if versions[i], err = listedit.ReadFile(args[i]); err != nil {
+					return 0, err
+				}
+			}
+			name := args[1]
+			if len(args) == 4 {
+				name = args[3]
+			}
+			merged, conflicts, err := listedit.MergeFiles(versions[0], versions[1], versions[2], name, options)
+			switch {
+			case err != nil:
+				return 0, err
+			case dryRun:
+				err = cli.StdoutError(render.Patch(s.Out, name, string(versions[1]), string(merged), cli.StyleOf(s.Out)))
+			default:
+				err = writeFile(args[1], merged)
+			}
+			if render.Problems(s.Err, conflicts, nil, cli.StyleOf(s.Err)); len(conflicts) > 0 {
+				return cli.Findings, err
+			}
+			return cli.Fine, err
+		}
+	},
+}

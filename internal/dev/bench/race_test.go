@@ -1,0 +1,91 @@
+//go:build linux
+
+package bench
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spillstat/spillstat/internal/dev/testenv"
+)
+
+// buildSpillstat builds the binary as a release is built.
+func buildSpillstat(b *testing.B) string {
+	b.Helper()
+	path := filepath.Join(b.TempDir(), "spillstat")
+	cmd := exec.CommandContext(b.Context(), "go", "build", "-o", path, "./cmd/spillstat")
+	cmd.Dir, cmd.Env = testenv.Root(b), append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return path
+}
+
+// An entrant is a command, with a part of what it must print.
+type entrant struct {
+	name string
+	args []string
+	want string
+}
+
+// run returns the wall time. Output goes to a pipe: grep stops at its first
+// match if it writes to /dev/null.
+func (e entrant) run(b *testing.B, wrapper ...string) time.Duration {
+	b.Helper()
+	args := slices.Concat(wrapper, e.args)
+	var out bytes.Buffer
+	cmd := exec.CommandContext(b.Context(), args[0], args[1:]...)
+	cmd.Stdout, cmd.Stderr = &out, &out
+	start := time.Now()
+	err := cmd.Run()
+	elapsed := time.Since(start)
+	if !strings.Contains(out.String(), e.want) {
+		b.Fatalf("%s did not print %q (%v):\n%.2000s", e.name, e.want, err, out.String())
+	}
+	return elapsed
+}
+
+// peakMemory returns the largest resident size in MB. It asks GNU time, because
+// the figure that Go gets for a child includes the size of its parent.
+func (e entrant) peakMemory(b *testing.B) float64 {
+	b.Helper()
+	path := filepath.Join(b.TempDir(), "rss")
+	e.run(b, testenv.Program(b, "time"), "--quiet", "--format=%M", "--output="+path)
+	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(testenv.ReadFile(b, path)), 64)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return kibibytes * 1024 / 1e6
+}
+
+// race runs ours and its peers in turns, and reports the median time of each,
+// ours as a multiple of each peer's, and our peak memory.
+func race(b *testing.B, ours entrant, peers ...entrant) {
+	b.Helper()
+	memory := ours.peakMemory(b) // and warms the page cache
+	entrants := append([]entrant{ours}, peers...)
+	times := make([][]time.Duration, len(entrants))
+	for b.Loop() {
+		for i, e := range entrants {
+			times[i] = append(times[i], e.run(b))
+		}
+	}
+	medians := make([]float64, len(entrants))
+	for i, e := range entrants {
+		slices.Sort(times[i])
+		medians[i] = times[i][len(times[i])/2].Seconds()
+		b.ReportMetric(medians[i]*1000, e.name+"-ms")
+		if i > 0 {
+			b.ReportMetric(medians[0]/medians[i], "x-"+e.name)
+		}
+	}
+	b.ReportMetric(memory, "peak-MB")
+	b.ReportMetric(0, "ns/op")
+}

@@ -1,0 +1,171 @@
+//go:build linux
+
+package manual
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"go.yaml.in/yaml/v3"
+)
+
+func readYAML(t *testing.T, name string, into any) {
+	t.Helper()
+	if err := yaml.Unmarshal([]byte(testenv.Sample(t, "../"+name)), into); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// pullRequest leaves a shallow clone of a branch that spills, and has made its own baseline say so.
+const pullRequest = `
+git init -q -b main origin
+cd origin
+mkdir ci src 'my build'
+touch src/change.hip
+spillstat scan ../testdata/diff/base.log -o ci/kernels.json
+git add .; git commit -qm base
+git checkout -qb topic
+spillstat scan ../testdata/diff/head.log -o ci/kernels.json -o ci/new.json
+git add .; git commit -qm head
+cd ..
+git clone -q --depth=1 --branch=topic "file://$PWD/origin" checkout
+cd checkout
+mkdir 'my build'
+cp ../testdata/diff/head.log 'my build/1.log'
+`
+
+func TestTheGitHubAction(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "git")
+	var action struct {
+		Runs struct {
+			Steps []struct {
+				ID, Run string
+				Env     map[string]string
+			}
+		}
+	}
+	readYAML(t, "action.yml", &action)
+	step := action.Runs.Steps[2]
+	script := "step() (\n"
+	for name, value := range step.Env { // inputs.paths comes from $paths
+		script += "export " + name + "=$" + strings.TrimSuffix(strings.TrimPrefix(value, "${{ inputs."), " }}") + "\n"
+	}
+	newDesk(t).run(t, pullRequest+script+": >../output; : >../summary\n"+step.Run+" >../log 2>&1\n)"+`
+export GITHUB_ACTION_PATH=`+quote(testenv.Root(t))+` GITHUB_OUTPUT=$PWD/../output GITHUB_STEP_SUMMARY=$PWD/../summary GITHUB_WORKSPACE=$PWD
+paths=$'my build/*.log\n' baseline=ci/kernels.json sarif=out.sarif
+
+# The baseline is the base branch's.
+export GITHUB_BASE_REF=main
+exits 1 step
+grep '^::error file=src/change.hip,line=13,title=attention::' ../log
+grep '^### FAIL: 1 of 10 kernels' ../summary
+grep -x verdict=fail ../output
+grep -x "sarif=$PWD/out.sarif" ../output
+grep attention out.sarif
+args='--max vgpr_spill=700' exits 0 step
+
+# Unless that has none, or this is no pull request.
+baseline=ci/new.json exits 0 step
+grep '^::warning.*the base branch has no baseline' ../log
+GITHUB_BASE_REF= exits 0 step
+grep -x verdict=pass ../output
+
+# Missing evidence is no pass, and an input is never run.
+GITHUB_BASE_REF=gone exits 2 step
+grep -x verdict=unknown ../output
+paths='nothing*' exits 2 step
+paths='$(touch ran)' args='$(touch ran)' exits 2 step
+test ! -e ran
+`)
+}
+
+func TestTheGitLabJob(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "git")
+	var jobs map[string]struct{ Script []string }
+	readYAML(t, "integrations/gitlab/spillstat.yml", &jobs)
+	newDesk(t).run(t, pullRequest+`
+job() { sh -ec `+quote(strings.Join(jobs[".spillstat"].Script, "\n"))+`; }
+export SPILLSTAT_PATHS=../testdata/diff/head.log SPILLSTAT_BASELINE=ci/kernels.json
+exits 0 job
+CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main exits 1 job
+grep 'failures="1"' spillstat.xml
+test -s spillstat.html
+SPILLSTAT_BASELINE= exits 1 job
+grep 'failures="2"' spillstat.xml
+SPILLSTAT_BASELINE=ci/new.json CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main job 2>log
+grep 'the target branch has no baseline' log
+
+# With none of its own, the job leaves the configuration's baseline alone.
+printf '[check]\nbaseline = "ci/kernels.json"\n' >spillstat.toml
+SPILLSTAT_BASELINE= exits 0 job
+`)
+}
+
+func TestTheSlurmMergeMissesNoShard(t *testing.T) {
+	t.Parallel()
+	testenv.PoCL(t)
+	newDesk(t).run(t, `
+SLURM_ARRAY_TASK_ID=0 SLURM_ARRAY_TASK_MIN=0 SLURM_ARRAY_TASK_COUNT=4 bash integrations/slurm/shard.sbatch examples/kernels/kernels.toml results
+exits 0 'bash integrations/slurm/merge.sbatch results 1'
+exits 2 'bash integrations/slurm/merge.sbatch results 4'
+`)
+}
+
+func TestTheCMakeModule(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "cmake")
+	d := newDesk(t)
+	const lists = `cmake_minimum_required(VERSION 3.17)
+project(p CXX)
+add_library(objects OBJECT testdata/src/model.hip examples/cmake/filters.hip)
+set_source_files_properties(testdata/src/model.hip examples/cmake/filters.hip PROPERTIES LANGUAGE CXX)
+target_compile_options(objects PRIVATE -xhip -nogpulib -nogpuinc -O3 --offload-arch=gfx908 -DTAPS=4)
+add_library(archive STATIC $<TARGET_OBJECTS:objects>)
+include(integrations/cmake/Spillstat.cmake)
+enable_testing()
+spillstat_check(objects MAX vgpr_spill=0 scratch=200 IGNORE "my list.txt" OPTIONS --min-kernels 8)
+spillstat_check(TARGET archive TEST MIN occupancy=10)
+`
+	if err := os.WriteFile(filepath.Join(d.dir, "CMakeLists.txt"), []byte(lists), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	d.run(t, `
+printf '%s\n' long_filter '"recurrence<*>"' >'my list.txt'
+cmake -B build -DCMAKE_CXX_COMPILER=`+testenv.Program(t, "clang++-22")+`
+cmake --build build | grep '^PASS: 5 of 8 kernels'
+exits 8 'ctest --test-dir build --output-on-failure >log'
+grep 'occupancy>=10' log
+echo long_filter >'my list.txt'
+exits 2 'cmake --build build >log'
+grep '^FAIL  recurrence<128>' log
+`)
+}
+
+// What init writes for a whole build holds for its libraries together, and for neither alone.
+func TestTheCMakeModuleAfterInit(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "cmake")
+	newDesk(t).run(t, `
+cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.17)
+project(p CXX)
+add_compile_options(-xhip -nogpulib -nogpuinc -O3 --offload-arch=gfx908 -DTAPS=4)
+set_source_files_properties(testdata/src/model.hip examples/cmake/filters.hip PROPERTIES LANGUAGE CXX)
+add_library(model STATIC testdata/src/model.hip)
+add_library(filters STATIC examples/cmake/filters.hip)
+include(integrations/cmake/Spillstat.cmake)
+spillstat_check(TARGET model filters)
+END
+cmake -B build -DCMAKE_CXX_COMPILER=`+testenv.Program(t, "clang++-22")+`
+cmake --build build --target model filters
+spillstat init build
+cmake --build build >log
+grep '^PASS: 6 of 8 kernels' log
+grep '0 entries match nothing' log
+`)
+}

@@ -1,0 +1,122 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/pairing"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// A Baseline is an earlier build. It excuses a kernel for a rule that it broke there,
+// unless it has got worse.
+type Baseline struct {
+	*report.Report
+	Name    string
+	Missing float64 // the share of its kernels that a whole build may lack
+}
+
+// An ancestry is a baseline matched to a build.
+type ancestry struct {
+	*Baseline
+	pairs   []pairing.Pair // without the kernels of targets that were not built
+	before  map[*metrics.Kernel]*metrics.Kernel
+	lacking int // kernels
+	gaps    []metrics.Gap
+}
+
+func (b *Baseline) match(r *report.Report) *ancestry {
+	matched, built := pairing.Match(b.Kernels, r.Kernels), r.Targets()
+	a := &ancestry{Baseline: b, before: map[*metrics.Kernel]*metrics.Kernel{}}
+	builtUnder, twins := targetsBuilt(matched.Pairs)
+	var added []pairing.Pair
+	total := 0
+	for _, p := range matched.Pairs {
+		if p.Base == nil {
+			added = append(added, p)
+			continue
+		} else if p.Head != nil {
+			a.before[p.Head] = p.Base
+		}
+		if p.Head == nil && !builtUnder[p.Base.Target] && !slices.ContainsFunc(built, func(t string) bool { return target.Covers(t, p.Base.Target) }) {
+			continue
+		}
+		if p.Head = cmp.Or(p.Head, twins[p.Base]); p.Head == nil {
+			a.lacking++
+		}
+		if a.pairs = append(a.pairs, p); !p.Repeat {
+			total++
+		}
+	}
+	switch {
+	case len(r.Kernels) == 0:
+	case len(matched.Undecided) > 0:
+		a.gaps = matched.Gaps(b.Name)
+	case len(a.before) == 0:
+		a.gaps = append(a.gaps, metrics.Gap{Input: b.Name, Cause: "the baseline has no kernel in common with the build", Cure: "store one for this project and target with spillstat scan INPUT -o FILE.json"})
+	case 2*matched.Unlike > total-a.lacking: // a few can be kernels whose registers a log leaves symbolic
+		a.gaps = append(a.gaps, metrics.Gap{
+			Input: b.Name, Cause: "the baseline is for another target: only one of it and the build has AGPRs",
+			Cure: "store one for this target with spillstat scan INPUT --target TARGET -o FILE.json",
+		})
+	case pairing.HeadIsPartial(append(added, a.pairs...), b.Missing):
+		a.gaps = append(a.gaps, metrics.Gap{
+			Input: b.Name, Cause: fmt.Sprintf("the build is partial: it lacks %d of the baseline's %s", a.lacking, phrase.Count(total, "kernel")),
+			Cure: "cached or up-to-date files print nothing, so rebuild from clean; if they are gone on purpose, raise --max-missing",
+		})
+	}
+	return a
+}
+
+// targetsBuilt returns the baseline's names for the targets of a build. A log's kernel can
+// have the same figures on several, and then its pair says nothing about which was built:
+// twins gives that kernel for each of the baseline's that it fits as well.
+func targetsBuilt(pairs []pairing.Pair) (built map[string]bool, twins map[*metrics.Kernel]*metrics.Kernel) {
+	built, twins = map[string]bool{}, map[*metrics.Kernel]*metrics.Kernel{}
+	unpaired := map[string][]*metrics.Kernel{}
+	for _, p := range pairs {
+		if p.Head == nil && p.Base.Target != "" {
+			unpaired[p.Base.Name] = append(unpaired[p.Base.Name], p.Base)
+		}
+	}
+	var ties [][]string
+	for _, p := range pairs {
+		if p.Base == nil || p.Head == nil {
+			continue
+		}
+		targets := []string{p.Base.Target}
+		for _, k := range unpaired[p.Base.Name] {
+			if p.Head.Target == "" && k.Target != p.Base.Target && pairing.Fits(p.Head, k) {
+				targets, twins[k] = append(targets, k.Target), p.Head
+			}
+		}
+		if len(targets) == 1 {
+			built[targets[0]] = true
+		} else {
+			ties = append(ties, targets)
+		}
+	}
+	for _, targets := range ties {
+		if !slices.ContainsFunc(targets, func(t string) bool { return built[t] }) {
+			built[targets[0]] = true
+		}
+	}
+	return built, twins
+}
+
+// excuse marks a finding that the baseline covers. What was unknown
+// there excuses nothing, and what is unknown here is not known to be no worse.
+func (a *ancestry) excuse(f *Finding) {
+	if a == nil || a.before[f.Kernel] == nil {
+		return
+	}
+	f.Before = a.before[f.Kernel]
+	if f.Status == rule.Fail && f.Rule.Judge(f.Before) == rule.Fail && !f.Rule.MayBeWorse(f.Before, f.Kernel) {
+		f.Status, f.InBaseline = rule.Ignored, true
+	}
+}

@@ -1,0 +1,170 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// The triggers that are not a harm or a kind of package diff.
+const (
+	onRegression = "regression"
+	onRule       = "rule"
+	onTests      = "tests"
+	onTiming     = "timing"
+	onAny        = "any"
+	onNone       = "none"
+)
+
+// TriggerNames lists what a diff can fail on.
+var TriggerNames = []string{
+	onRegression, string(diff.NewSpill), string(diff.LostOccupancy), string(diff.MoreSpills), string(diff.MoreScratch), onTests, onTiming,
+	onRule, string(diff.Added), string(diff.Removed), string(diff.Changed),
+	string(diff.TestSkipped), string(diff.TestUnmeasured), string(diff.TestVanished), onAny, onNone,
+}
+
+// Triggers say what fails a diff. With none given, that is a regression or a broken rule.
+type Triggers []string
+
+// Add takes in one of [TriggerNames].
+func (t *Triggers) Add(name string) error {
+	if name == string(diff.Regressed) { // as the output spells it
+		name = onRegression
+	}
+	if !slices.Contains(TriggerNames, name) {
+		return fmt.Errorf("unknown trigger %q%s", name, cmp.Or(phrase.Hint(name, TriggerNames), "; the triggers are "+strings.Join(TriggerNames, ", ")))
+	}
+	*t = append(*t, name)
+	return nil
+}
+
+func (t Triggers) has(names ...string) bool {
+	if len(t) == 0 {
+		t = Triggers{onRegression, onRule}
+	}
+	return slices.Contains(t, onAny) || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(t, name) })
+}
+
+// A Diff is a comparison with its verdict.
+type Diff struct {
+	*diff.Result
+	BaseName, HeadName string
+	Enums              *demangle.Enums
+
+	Verdict rule.Status
+	// Broken holds a finding for each kernel of the head that breaks a rule, or may, and
+	// that is new or met the rule in the base.
+	Broken map[*metrics.Kernel]*Finding
+
+	triggers Triggers
+}
+
+// JudgeDiff decides whether a comparison fails.
+func JudgeDiff(res *diff.Result, p Policy, triggers Triggers) *Diff {
+	d := &Diff{Result: res, Broken: map[*metrics.Kernel]*Finding{}, triggers: triggers}
+	if res.Disjoint {
+		d.Verdict = rule.Unknown
+		return d
+	}
+	d.applyRules(p)
+	if len(d.Gaps) > 0 {
+		d.Verdict = rule.Unknown
+	}
+	if slices.ContainsFunc(d.Changes, func(c diff.Change) bool { return d.Fails(&c) }) ||
+		slices.ContainsFunc(d.Tests, func(c diff.TestChange) bool { return d.TestFails(&c) }) ||
+		slices.ContainsFunc(d.Timings, func(c diff.TimingChange) bool { return d.TimingFails(&c) }) {
+		d.Verdict = rule.Fail
+	}
+	return d
+}
+
+func (d *Diff) applyRules(p Policy) {
+	var suspects report.Report
+	var changes []*diff.Change
+	for i := range d.Changes {
+		c := &d.Changes[i]
+		if c.Head != nil && slices.ContainsFunc(RulesFor(c.Head, p.Rules), func(r rule.Rule) bool { return newlyBreaks(c, &r, r.Judge(c.Head)) }) {
+			suspects.Kernels, changes = append(suspects.Kernels, *c.Head), append(changes, c)
+		}
+	}
+	byCopy := map[*metrics.Kernel]*diff.Change{}
+	for i, c := range changes {
+		byCopy[&suspects.Kernels[i]] = c
+	}
+	var res Result
+	lists := newLedger(p.Lists, suspects.Kernels, p.Now)
+	for i := range suspects.Kernels {
+		res.judge(i, &suspects.Kernels[i], p.Rules, lists)
+	}
+	findings := slices.DeleteFunc(res.Findings, func(f Finding) bool { return !newlyBreaks(byCopy[f.Kernel], f.Rule, f.Status) })
+	for i := range findings {
+		f := &findings[i]
+		if head := byCopy[f.Kernel].Head; d.Broken[head] == nil || d.Broken[head].Status < f.Status {
+			d.Broken[head] = f
+		}
+	}
+	if d.triggers.has(onRule) {
+		d.Gaps = append(d.Gaps, explain(findings)...)
+	}
+}
+
+// newlyBreaks takes a kernel that both sides have only if the rule's own figures moved:
+// a log and a binary of one compile can fall on either side of a limit.
+func newlyBreaks(c *diff.Change, r *rule.Rule, status rule.Status) bool {
+	if c.Base == nil {
+		return status >= rule.Unknown && c.Head.Target != target.CPU
+	}
+	moved := func(m metrics.Metric) bool {
+		return slices.Contains(c.Moved, m) || m == metrics.VGPR && slices.Contains(c.Moved, metrics.VGPRCount)
+	}
+	return status == rule.Fail && r.Judge(c.Base) == rule.Pass && slices.ContainsFunc(r.Sum, moved)
+}
+
+// Fails reports whether a kernel's change fails the diff. A harm that is named as a
+// trigger counts even where a graver gain makes the kernel improved.
+func (d *Diff) Fails(c *diff.Change) bool {
+	if d.Disjoint {
+		return false
+	}
+	if f := d.Broken[c.Head]; f != nil && f.Status == rule.Fail && d.triggers.has(onRule) {
+		return true
+	}
+	return c.Kind == diff.Regressed && d.triggers.has(onRegression) || d.triggers.has(string(c.Kind)) ||
+		slices.ContainsFunc(c.Effects, func(e diff.Effect) bool {
+			return e.Worse && (d.triggers.has(string(e.Harm)) || e.Harm == diff.NewSpill && d.triggers.has(string(diff.MoreSpills)))
+		})
+}
+
+// Doubts reports whether a new kernel keeps the diff from passing, because a rule cannot
+// be decided for it.
+func (d *Diff) Doubts(c *diff.Change) bool {
+	f := d.Broken[c.Head]
+	return f != nil && f.Status == rule.Unknown && d.triggers.has(onRule)
+}
+
+// TestFails reports whether a test's change fails the diff.
+func (d *Diff) TestFails(c *diff.TestChange) bool {
+	switch {
+	case d.Disjoint:
+		return false
+	case c.Kind == diff.TestFailing:
+		return d.triggers.has(onRegression, onTests)
+	case c.Kind == diff.TestAdded: // the trigger of that name is for kernels
+		return d.triggers.has()
+	}
+	return d.triggers.has(string(c.Kind))
+}
+
+// TimingFails reports whether a timing's change fails the diff.
+func (d *Diff) TimingFails(c *diff.TimingChange) bool {
+	return c.Kind == diff.Regressed && d.triggers.has(onRegression, onTiming) || d.triggers.has()
+}

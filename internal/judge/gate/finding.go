@@ -1,0 +1,128 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// A Finding is a rule that a kernel breaks, or is not known to meet.
+type Finding struct {
+	Kernel *metrics.Kernel
+	Rule   *rule.Rule
+	Status rule.Status
+	Count  int // of equal kernels: one in a header recurs in every unit
+
+	ExcusedBy *Use      // if Ignored by a list
+	Obstacle  *Obstacle // otherwise, if an entry comes close
+
+	Before     *metrics.Kernel // the kernel in the baseline, if it is there and no list excuses it
+	InBaseline bool            // Ignored, because it was as bad there
+}
+
+// Bounds returns the least and the most that the rule took its sum to be.
+func (f *Finding) Bounds() (least, most int) { return f.Rule.Bounds(f.Kernel) }
+
+// UpperBound reports whether the rule took the most that the VGPRs can be.
+func (f *Finding) UpperBound() bool { return f.Rule.UsesUpperBound(f.Kernel) }
+
+// Estimated reports whether the rule took an estimate of occupancy.
+func (f *Finding) Estimated() bool { return f.Rule.UsesEstimate(f.Kernel) }
+
+// Ambiguous reports whether a figure that the rule uses has several candidates.
+func (f *Finding) Ambiguous() bool {
+	return slices.ContainsFunc(f.Rule.Sum, func(m metrics.Metric) bool { return f.Kernel.Candidates(m) != nil })
+}
+
+// excess returns by how much the kernel certainly misses the limit.
+func (f *Finding) excess() int {
+	least, most := f.Bounds()
+	if f.Rule.Min {
+		return f.Rule.Limit - most
+	}
+	return least - f.Rule.Limit
+}
+
+// fold sorts findings in an order that does not depend on the input's, and joins
+// equal ones.
+func fold(findings []Finding) []Finding {
+	order := func(a, b Finding) int {
+		if c := cmp.Compare(b.Status, a.Status); c != 0 {
+			return c
+		}
+		if a.Rule != b.Rule {
+			return strings.Compare(a.Rule.String(), b.Rule.String())
+		}
+		if c := cmp.Compare(b.excess(), a.excess()); c != 0 {
+			return c
+		}
+		return metrics.Compare(a.Kernel, b.Kernel)
+	}
+	slices.SortFunc(findings, order)
+	folded := findings[:0]
+	for _, f := range findings {
+		if last := len(folded) - 1; last >= 0 && order(folded[last], f) == 0 {
+			folded[last].Count++
+		} else {
+			folded = append(folded, f)
+		}
+	}
+	return folded
+}
+
+// A doubt is why a rule cannot be decided.
+type doubt struct {
+	rule        *rule.Rule
+	cause, cure string
+}
+
+// CleanLogCure says how to get a log in which no kernel is ambiguous.
+const CleanLogCure = "keep each compiler's output together: build with make -O, Ninja or one job, and link with -flto-partitions=1"
+
+func doubtOf(f *Finding) doubt {
+	if o := f.Obstacle; o != nil && o.Kind == TargetUnknown {
+		return doubt{f.Rule, "an entry holds for one target only, and the log names none", "give the log's target with --target"}
+	} else if o != nil && o.Kind == CeilingUnknown {
+		return doubt{f.Rule, fmt.Sprintf("the input cannot decide the ceiling %s at %s", o.Ceiling, o.Use.Where()), "give an input with that figure, or change the ceiling"}
+	}
+	if m, lacks := f.Rule.Sum.Lacking(f.Kernel); lacks {
+		return doubt{f.Rule, "the input gives no " + m.String(), m.String() + " is in " + m.Info().HeldBy}
+	}
+	if f.Ambiguous() {
+		return doubt{f.Rule, "the figures are ambiguous, because several compilers printed at once", CleanLogCure}
+	}
+	if i := slices.IndexFunc(f.Rule.Sum, f.Kernel.HasRange); i >= 0 {
+		m := f.Rule.Sum[i]
+		return doubt{f.Rule, "a binary only bounds " + m.String(), "give the build's log, which has the exact figure"}
+	}
+	return doubt{
+		f.Rule, "with a dynamic stack, scratch is only a lower bound",
+		"remove recursion and indirect calls, or add the kernel to an ignore list",
+	}
+}
+
+// explain returns one gap for each reason that findings are unknown.
+func explain(findings []Finding) []metrics.Gap {
+	var doubts []doubt
+	kernels := map[doubt]int{}
+	for i := range findings {
+		if f := &findings[i]; f.Status == rule.Unknown {
+			d := doubtOf(f)
+			if kernels[d] == 0 {
+				doubts = append(doubts, d)
+			}
+			kernels[d] += f.Count
+		}
+	}
+	var gaps []metrics.Gap
+	for _, d := range doubts {
+		cause := fmt.Sprintf("cannot tell whether %s %s: %s", phrase.Count(kernels[d], "{kernel meets|kernels meet}"), d.rule, d.cause)
+		gaps = append(gaps, metrics.Gap{Cause: cause, Cure: d.cure})
+	}
+	return gaps
+}

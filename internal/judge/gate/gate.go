@@ -1,0 +1,214 @@
+// Package gate judges a report's kernels by rules and ignore lists.
+//
+// It knows no file format and prints nothing. Its one principle is that a pass
+// needs evidence: a figure that is unknown, or a gap in the report, makes the
+// verdict unknown.
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// The rules for a check that is given none.
+var (
+	amdRules    = []rule.Rule{{Sum: rule.Sum{metrics.VGPR, metrics.VGPRSpill}, Limit: 256}}
+	nvidiaRules = []rule.Rule{{Sum: rule.Sum{metrics.SpillBytes}, Limit: 0}}
+)
+
+// A Policy says what a build must meet.
+type Policy struct {
+	Rules       []rule.Rule // if empty, each kernel gets its vendor's default
+	Lists       []*ignorelist.List
+	Baseline    *Baseline // or nil
+	MinKernels  int
+	FailOnStale bool
+	Now         time.Time // for entries that expire
+}
+
+// A Result is the outcome of a check.
+type Result struct {
+	Verdict       rule.Status
+	Rules         []rule.Rule // those that were applied
+	Findings      []Finding   // failures first, and the worst of them first
+	Uses          [][]Use     // by list and entry
+	Stale         []*Use
+	FailedOnStale bool
+	Gaps          []metrics.Gap
+	Warnings      []string
+	Lists         []*ignorelist.List
+	Enums         *demangle.Enums // the report's, for names
+	Build         *report.Report  // what was judged
+	Statuses      []rule.Status   // of each of its kernels
+	BaselineName  string          // empty if there is none
+
+	Kernels    int
+	ByStatus   [rule.Fail + 1]int // kernels, each under its weightiest status
+	InBaseline int                // of the ignored kernels, those that the baseline excuses
+	Spilling   int                // kernels that spill VGPRs and pass the default rule
+
+	bounded, estimated int // kernels judged by an upper bound, and by an estimate
+	ancestry           *ancestry
+	partial            bool // kernels may be missing
+}
+
+// Check judges r. The findings point into r.Kernels.
+func Check(r *report.Report, p Policy) *Result {
+	res := &Result{
+		Kernels: len(r.Kernels), Lists: p.Lists, Enums: r.Enums,
+		Gaps: InputGaps(r, p), Warnings: slices.Clone(r.Warnings), Build: r,
+	}
+	if p.Baseline != nil {
+		res.ancestry, res.BaselineName = p.Baseline.match(r), p.Baseline.Name
+		res.Gaps = append(res.Gaps, res.ancestry.gaps...)
+	}
+	res.partial = len(res.Gaps) > 0
+	lists := newLedger(p.Lists, r.Kernels, p.Now)
+	for i := range r.Kernels {
+		res.judge(i, &r.Kernels[i], p.Rules, lists)
+	}
+	res.Findings, res.Uses = fold(res.Findings), lists.uses
+	meant := lists.findRenames(r.Kernels)
+	for i := range res.Findings {
+		if f := &res.Findings[i]; f.Status != rule.Ignored && f.Obstacle == nil && meant[f.Kernel.Name] != nil {
+			f.Obstacle = &Obstacle{Use: meant[f.Kernel.Name], Kind: Renamed}
+		}
+	}
+	res.Rules = appliedRules(r.Kernels, p.Rules)
+
+	res.reviewLists(p.Now)
+	res.FailedOnStale = p.FailOnStale && len(res.Stale) > 0 && !res.partial // a partial build proves no entry stale
+	res.Gaps = append(res.Gaps, explain(res.Findings)...)
+	res.warn(res.bounded, "{kernel has|kernels have} no exact vgpr in the binary, so rules used its upper bound, which is what the hardware allocates")
+	res.warn(res.estimated, "{kernel was|kernels were} judged by an estimate of occupancy; the compiler's log or assembly has the real figure")
+	res.warn(res.Spilling, "{kernel spills yet passes|kernels spill yet pass} the default rule; --max vgpr_spill=0 fails every spill")
+
+	switch {
+	case res.ByStatus[rule.Fail] > 0 || res.FailedOnStale:
+		res.Verdict = rule.Fail
+	case res.ByStatus[rule.Unknown] > 0 || len(res.Gaps) > 0:
+		res.Verdict = rule.Unknown
+	}
+	return res
+}
+
+// InputGaps returns the signs that kernels are missing from r.
+func InputGaps(r *report.Report, p Policy) []metrics.Gap {
+	gaps := slices.Clone(r.Gaps)
+	if n := len(r.Kernels); n < p.MinKernels {
+		gaps = append(gaps, metrics.Gap{
+			Cause: fmt.Sprintf("found %s, and --min-kernels asks for %d", phrase.Count(n, "kernel"), p.MinKernels),
+			Cure:  "give the whole build; cached or up-to-date files print nothing in a log, so rebuild from clean without a compiler cache",
+		})
+	} else if n == 0 && len(gaps) == 0 {
+		gaps = append(gaps, metrics.Gap{Cause: "no kernels found", Cure: "give a build log or a binary; test results are for spillstat junit summary"})
+	}
+	return gaps
+}
+
+// ListWarnings returns a list's own warnings, each with its place.
+func ListWarnings(list *ignorelist.List) (warnings []string) {
+	for _, w := range list.Warnings() {
+		warnings = append(warnings, fmt.Sprintf("%s:%d: %s", list.Name(), w.Line, w.Message))
+	}
+	return warnings
+}
+
+// reviewLists collects the stale entries, and warns before one expires.
+func (res *Result) reviewLists(now time.Time) {
+	const notice = 14 * 24 * time.Hour
+	for i, list := range res.Lists {
+		res.Warnings = append(res.Warnings, ListWarnings(list)...)
+		for j := range res.Uses[i] {
+			if u := &res.Uses[i][j]; u.Staleness() != InUse {
+				res.Stale = append(res.Stale, u)
+			} else if len(u.Excused) > 0 && u.Entry.Expired(now.Add(notice)) {
+				res.Warnings = append(res.Warnings, fmt.Sprintf("%s: the entry expires after %s, and is still needed", u.Where(), u.Expires))
+			}
+		}
+	}
+}
+
+func (res *Result) warn(kernels int, wording string) {
+	if kernels > 0 {
+		res.Warnings = append(res.Warnings, phrase.Count(kernels, wording))
+	}
+}
+
+func (res *Result) judge(index int, k *metrics.Kernel, given []rule.Rule, lists *ledger) {
+	first, outcome := len(res.Findings), rule.Pass
+	rules := RulesFor(k, given)
+	for i := range rules {
+		if status := rules[i].Judge(k); status != rule.Pass {
+			res.Findings = append(res.Findings, Finding{Kernel: k, Rule: &rules[i], Status: status, Count: 1})
+			outcome = max(outcome, status)
+		}
+	}
+	by, obstacle := lists.record(index, k, outcome != rule.Pass)
+	if by != nil {
+		outcome, obstacle = rule.Ignored, nil
+	} else if obstacle != nil && obstacle.inDoubt() {
+		outcome = rule.Unknown
+	}
+	worst := rule.Pass
+	for i := first; i < len(res.Findings); i++ {
+		f := &res.Findings[i]
+		if by == nil {
+			res.ancestry.excuse(f)
+		}
+		f.Status, f.ExcusedBy, f.Obstacle = min(f.Status, outcome), by, obstacle
+		worst = max(worst, f.Status)
+	}
+	if outcome = worst; outcome == rule.Ignored && by == nil {
+		res.InBaseline++
+	}
+	res.ByStatus[outcome]++
+	res.Statuses = append(res.Statuses, outcome)
+	if k.HasRange(metrics.VGPR) && slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.UsesUpperBound(k) }) {
+		res.bounded++
+	}
+	if k.OccupancyEstimated && slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.UsesEstimate(k) }) {
+		res.estimated++
+	}
+	if spilled, _ := k.Bounds(metrics.VGPRSpill); spilled > 0 && outcome == rule.Pass && len(given) == 0 {
+		res.Spilling++
+	}
+}
+
+// RulesFor returns the rules that apply to k.
+func RulesFor(k *metrics.Kernel, given []rule.Rule) []rule.Rule {
+	switch {
+	case len(given) > 0:
+		return given
+	case k.IsNVIDIA():
+		return nvidiaRules
+	}
+	return amdRules
+}
+
+func appliedRules(kernels []metrics.Kernel, given []rule.Rule) []rule.Rule {
+	if len(given) > 0 {
+		return given
+	}
+	var hasAMD, hasNVIDIA bool
+	for i := range kernels {
+		nvidia := kernels[i].IsNVIDIA()
+		hasAMD, hasNVIDIA = hasAMD || !nvidia, hasNVIDIA || nvidia
+	}
+	var rules []rule.Rule
+	if hasAMD {
+		rules = append(rules, amdRules...)
+	}
+	if hasNVIDIA {
+		rules = append(rules, nvidiaRules...)
+	}
+	return rules
+}

@@ -1,0 +1,102 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/base/parallel"
+	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// A ledger applies ignore lists to the kernels of a build.
+type ledger struct {
+	uses    [][]Use   // by list and entry
+	matches [][][]int // by list and kernel
+}
+
+func newLedger(lists []*ignorelist.List, kernels []metrics.Kernel, now time.Time) *ledger {
+	l, built := &ledger{}, map[string]bool{}
+	for i := 0; len(lists) > 0 && i < len(kernels); i++ {
+		built[kernels[i].Target] = true
+	}
+	notBuilt := func(wanted string) bool {
+		for name := range built {
+			if name == "" || target.Covers(wanted, name) {
+				return false
+			}
+		}
+		return true
+	}
+	for _, list := range lists {
+		entries := list.Entries()
+		uses := make([]Use, len(entries))
+		for i := range entries {
+			uses[i] = Use{Entry: &entries[i], List: list, Index: i, Expired: entries[i].Expired(now), notBuilt: slices.ContainsFunc(entries[i].Targets, notBuilt)}
+		}
+		l.uses = append(l.uses, uses)
+		l.matches = append(l.matches, parallel.Map(len(kernels), func(i int) []int { return list.Match(kernels[i].Name) }))
+	}
+	return l
+}
+
+// record notes the kernel with the given index. If it needs an excuse, record
+// returns an entry that gives one, or else the most hopeful obstacle, if any.
+func (l *ledger) record(index int, k *metrics.Kernel, needsExcuse bool) (by *Use, obstacle *Obstacle) {
+	for list, uses := range l.uses {
+		for _, i := range l.matches[list][index] {
+			u := &uses[i]
+			if k.Target != "" && len(u.Targets) > 0 && !slices.ContainsFunc(u.Targets, func(t string) bool { return target.Covers(t, k.Target) }) {
+				if needsExcuse && obstacle == nil {
+					obstacle = &Obstacle{Use: u, Kind: OtherTarget}
+				}
+				continue
+			}
+			u.Matched = append(u.Matched, k)
+			if !needsExcuse {
+				continue
+			}
+			u.Needing = append(u.Needing, k)
+			if o := u.obstacle(k); o == nil {
+				u.Excused, by = append(u.Excused, k), cmp.Or(by, u)
+			} else if obstacle == nil || obstacle.Kind == OtherTarget || o.inDoubt() {
+				obstacle = o
+			}
+		}
+	}
+	return by, obstacle
+}
+
+// findRenames pairs each list's symbols that no kernel has with the kernels that it
+// does not name. It returns an entry for each such kernel.
+func (l *ledger) findRenames(kernels []metrics.Kernel) map[string]*Use {
+	meant := map[string]*Use{}
+	for list, uses := range l.uses {
+		var vanished, unlisted []string
+		for i := range uses {
+			if u := &uses[i]; u.hasVanished() {
+				vanished = append(vanished, u.Name)
+			}
+		}
+		if vanished == nil {
+			continue
+		}
+		for i := range kernels {
+			// A kernel that an unquoted entry in use names is nobody's new name.
+			if name := kernels[i].Name; !slices.ContainsFunc(l.matches[list][i], func(e int) bool { return !uses[e].Quoted && len(uses[e].Matched) > 0 }) {
+				unlisted = append(unlisted, name)
+			}
+		}
+		renames := demangle.Renames(vanished, unlisted)
+		for i := range uses {
+			if u := &uses[i]; u.hasVanished() && renames[u.Name] != "" {
+				u.RenamedTo = renames[u.Name]
+				meant[u.RenamedTo] = u
+			}
+		}
+	}
+	return meant
+}

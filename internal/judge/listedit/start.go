@@ -1,0 +1,58 @@
+package listedit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/spillstat/spillstat/internal/model/rule"
+)
+
+// Start makes a build pass, by adding to the list every kernel that does not. It returns the
+// table [check] of a configuration that keeps it so.
+func (o *Outcome) Start(e *Evidence, a Addition, listPath string, enums []string) (table []byte, _ error) {
+	a.Unknown = true
+	if err := o.Add(e, a); err != nil {
+		return nil, err
+	}
+	if res := e.check(o.After); res.Verdict != rule.Pass {
+		return nil, errors.New("no list makes this build pass; spillstat check says why")
+	}
+
+	var text bytes.Buffer
+	key := func(name string, value any, comment string) {
+		line, _ := toml.Marshal(map[string]any{name: value}) // strings and numbers cannot fail
+		fmt.Fprintf(&text, "%s%s", comment, line)
+	}
+	text.WriteString("[check]\n")
+	for _, name := range []string{"max", "min"} {
+		var rules []string
+		for _, r := range e.Policy.Rules {
+			if r.Min == (name == "min") {
+				rules = append(rules, fmt.Sprint(r.Sum, "=", r.Limit))
+			}
+		}
+		if rules != nil {
+			key(name, rules, "")
+		}
+	}
+	if e.Policy.Rules == nil {
+		text.WriteString("# The default rule lets small spills pass. To fail each on AMD:\n# max = ['vgpr_spill=0']\n")
+	}
+	key("ignore", strings.ReplaceAll(listPath, `\`, "/"), "")
+	if a.Targets != nil {
+		key("target", slices.Compact(a.Targets), "")
+	}
+	if enums != nil {
+		key("enums", enums, "")
+	}
+	least := e.Policy.MinKernels
+	if least == 0 {
+		least = max(1, len(e.Report.Kernels)*9/10)
+	}
+	key("min-kernels", least, fmt.Sprintf("# A whole build had %d. Far fewer mean a cached or partial one, which must not pass.\n", len(e.Report.Kernels)))
+	return text.Bytes(), nil
+}

@@ -1,0 +1,107 @@
+package pairing
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// Direction returns 1 if m is certainly higher in head than in base, -1 if it is
+// certainly lower, and otherwise 0. sure is false if it may have moved all the same.
+func Direction(base, head *metrics.Kernel, m metrics.Metric) (sign int, sure bool) {
+	b, baseKnown := base.Get(m)
+	h, headKnown := head.Get(m)
+	switch {
+	case baseKnown && headKnown && b == h:
+		return 0, true
+	case baseKnown && headKnown:
+		if m == metrics.Occupancy && base.OccupancyEstimated != head.OccupancyEstimated && !estimateHolds(base, head) {
+			return 0, false
+		}
+		if m == metrics.LDS && (onlyReserves(base, head) || onlyReserves(head, base)) {
+			return 0, true
+		}
+		return cmp.Compare(h, b), true
+	case lacks(base, m) || lacks(head, m):
+		return 0, false
+	}
+	baseLeast, baseMost := base.Bounds(m)
+	headLeast, headMost := head.Bounds(m)
+	switch {
+	case baseMost < headLeast:
+		return 1, true
+	case headMost < baseLeast:
+		return -1, true
+	}
+	return 0, baseLeast == headMost && headLeast == baseMost
+}
+
+func lacks(k *metrics.Kernel, m metrics.Metric) bool {
+	_, known := k.Get(m)
+	return !known && k.Candidates(m) == nil && !k.HasRange(m)
+}
+
+// estimateHolds is for a printed occupancy and an estimated one. They compare only if
+// estimating gives the printed one too.
+func estimateHolds(printed, estimated *metrics.Kernel) bool {
+	if printed.OccupancyEstimated {
+		printed, estimated = estimated, printed
+	}
+	k := *printed
+	if k.Target = estimated.Target; k.Launch.MaxWorkgroup == 0 {
+		k.Launch = estimated.Launch
+	}
+	k.Set(metrics.Occupancy, metrics.Unknown)
+	k.Derive()
+	got, _ := k.Get(metrics.Occupancy)
+	want, _ := printed.Get(metrics.Occupancy)
+	return got == want
+}
+
+// onlyReserves reports whether a cubin's shared memory is that of a ptxas log, with
+// the KiB that the driver reserves from sm_90. Only a log has exact spills.
+func onlyReserves(cubin, log *metrics.Kernel) bool {
+	inCubin, _ := cubin.Get(metrics.LDS)
+	inLog, _ := log.Get(metrics.LDS)
+	_, cubinIsLog := cubin.Get(metrics.SpillBytes)
+	_, logIsLog := log.Get(metrics.SpillBytes)
+	return cubin.IsNVIDIA() && !cubinIsLog && logIsLog && inCubin-inLog == target.ReservedSharedMemory
+}
+
+// sortOrder puts first the metrics that both logs and binaries give exactly.
+var sortOrder = []metrics.Metric{
+	metrics.VGPRSpill, metrics.Scratch, metrics.SGPRSpill, metrics.VGPR, metrics.VGPRCount, metrics.AGPR,
+	metrics.SGPR, metrics.LDS, metrics.SpillBytes, metrics.Occupancy, metrics.DynamicStack,
+}
+
+func differ(a, b *metrics.Kernel) bool {
+	return slices.ContainsFunc(sortOrder, func(m metrics.Metric) bool {
+		sign, _ := Direction(a, b, m)
+		return sign != 0
+	})
+}
+
+func compareFigures(a, b *metrics.Kernel) int {
+	for _, m := range sortOrder {
+		aLeast, aMost := a.Bounds(m)
+		bLeast, bMost := b.Bounds(m)
+		if c := cmp.Or(cmp.Compare(aLeast, bLeast), cmp.Compare(aMost, bMost)); c != 0 {
+			return c
+		}
+	}
+	return 0
+}
+
+// distance sums the relative differences of the metrics that moved.
+func distance(a, b *metrics.Kernel) (sum float64) {
+	for _, m := range sortOrder {
+		if sign, _ := Direction(a, b, m); sign != 0 {
+			x, _ := a.Bounds(m)
+			y, _ := b.Bounds(m)
+			sum += float64(max(x, y)-min(x, y)) / float64(max(x, y, 1))
+		}
+	}
+	return sum
+}

@@ -1,0 +1,67 @@
+// Package container takes apart the binary files that hold GPU code: host files,
+// static libraries, offload bundles and fatbins.
+//
+// Each function lists the parts of one format, reading only headers and checking
+// every offset. None looks inside a part; package scan does, by its content.
+package container
+
+import (
+	"encoding/binary"
+	"io"
+
+	"github.com/spillstat/spillstat/internal/base/binfile"
+)
+
+var le = binary.LittleEndian
+
+// A Kind says what a part must be.
+type Kind uint8
+
+// The kinds of part.
+const (
+	Member     Kind = iota // any file
+	Device                 // GPU code, or a container of it
+	Unit                   // a translation unit, whose parts are forms of the same kernels
+	Unfinished             // code that has no figures yet; Label says what it is
+)
+
+// A Part is one thing inside a container.
+type Part struct {
+	Label string // names it in messages
+	Kind  Kind
+	Data  *io.SectionReader // as stored
+	List  Lister            // of a Unit's parts, once it is unpacked
+
+	// If Unpack is not nil, Data is compressed, and Size bytes long unpacked.
+	Unpack func() (io.ReadCloser, error)
+	Size   uint64
+}
+
+// A Lister calls visit for each part of r in turn, until either has an error.
+type Lister func(r *io.SectionReader, visit func(Part) error) error
+
+// eachAfterPadding calls next at each place of r where something starts after zero
+// bytes. next returns that thing's size. The linker joins the sections of all
+// objects that way, at alignments that vary.
+func eachAfterPadding(r *io.SectionReader, next func(rest *io.SectionReader, offset uint64) (size uint64, err error)) error {
+	var buf []byte
+	for offset, end := uint64(0), uint64(r.Size()); offset < end; {
+		var err error
+		if buf, err = binfile.Read(buf, r, offset, min(end-offset, 4096), "padding"); err != nil {
+			return err
+		}
+		zeros := 0
+		for zeros < len(buf) && buf[zeros] == 0 {
+			zeros++
+		}
+		if offset += uint64(zeros); zeros == len(buf) {
+			continue
+		}
+		size, err := next(io.NewSectionReader(r, int64(offset), int64(end-offset)), offset)
+		if err != nil {
+			return err
+		}
+		offset += size
+	}
+	return nil
+}

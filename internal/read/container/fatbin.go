@@ -1,0 +1,113 @@
+package container
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/pierrec/lz4/v4"
+	"github.com/spillstat/spillstat/internal/base/binfile"
+)
+
+// FatbinMagic starts an NVIDIA fatbin.
+const FatbinMagic = "\x50\xed\x55\xba"
+
+// Fatbins lists a run of fatbins, one for each translation unit.
+func Fatbins(r *io.SectionReader, visit func(Part) error) error {
+	const leastHeaderSize = 16
+	return eachAfterPadding(r, func(rest *io.SectionReader, offset uint64) (uint64, error) {
+		label := fmt.Sprintf("fatbin at offset %d", offset)
+		header, err := binfile.Read(nil, rest, 0, leastHeaderSize, "the "+label)
+		if err != nil {
+			return 0, err
+		}
+		start, size := uint64(le.Uint16(header[6:])), le.Uint64(header[8:])
+		if string(header[:4]) != FatbinMagic || start < leastHeaderSize {
+			return 0, fmt.Errorf("the header of the %s is damaged", label)
+		}
+		entries, err := binfile.Slice(rest, start, size, "the "+label)
+		if err != nil {
+			return 0, err
+		}
+		return start + size, visit(Part{Label: label, Kind: Unit, Data: entries, List: fatbinEntries})
+	})
+}
+
+const (
+	entryPTX, entryCubin, entryLTO = 1, 2, 8
+	flagLZ4, flagZstd              = 0x2000, 0x8000
+)
+
+func fatbinEntries(r *io.SectionReader, visit func(Part) error) error {
+	const leastHeaderSize = 64
+	for offset := uint64(0); offset < uint64(r.Size()); {
+		header, err := binfile.Read(nil, r, offset, leastHeaderSize, "the header of an entry")
+		if err != nil {
+			return err
+		}
+		start, size := uint64(le.Uint32(header[4:])), le.Uint64(header[8:])
+		if start < leastHeaderSize {
+			return errors.New("the header of an entry is damaged")
+		}
+		part := Part{Label: fmt.Sprint("sm_", le.Uint32(header[28:])), Kind: Device}
+		if part.Data, err = binfile.Slice(r, offset+start, size, "the entry for "+part.Label); err != nil {
+			return err
+		}
+		switch kind := le.Uint16(header); kind {
+		case entryCubin:
+			err = unpackCubin(&part, header)
+		case entryPTX:
+			part.Kind, part.Label = Unfinished, "PTX"
+		case entryLTO:
+			part.Kind, part.Label = Unfinished, "LTO-IR"
+		default:
+			part.Kind, part.Label = Unfinished, fmt.Sprint("code of kind ", kind)
+		}
+		if err == nil {
+			err = visit(part)
+		}
+		if err != nil {
+			return err
+		}
+		offset += start + size
+	}
+	return nil
+}
+
+// unpackCubin sets up the decompression that an entry's header asks for.
+func unpackCubin(part *Part, header []byte) error {
+	flags := le.Uint64(header[40:])
+	if flags&(flagLZ4|flagZstd) == 0 {
+		return nil
+	}
+	size := le.Uint64(header[56:])
+	data, err := binfile.Slice(part.Data, 0, uint64(le.Uint32(header[16:])), "the compressed data for "+part.Label) // without its padding
+	part.Data, part.Size = data, size
+	part.Unpack = func() (io.ReadCloser, error) {
+		if flags&flagZstd != 0 {
+			return OpenZstd(data)
+		}
+		return openLZ4Block(data, size)
+	}
+	return err
+}
+
+// maxLZ4Size is low because a block, unlike a stream, is unpacked all at once.
+const maxLZ4Size = 1 << 30
+
+func openLZ4Block(data *io.SectionReader, size uint64) (io.ReadCloser, error) {
+	const bestRatio = 255
+	if size > maxLZ4Size {
+		return nil, fmt.Errorf("the LZ4 block is larger than the limit of %d GiB", maxLZ4Size>>30)
+	} else if size > bestRatio*uint64(data.Size()) {
+		return nil, errors.New("its size is not the one in the header")
+	}
+	packed, err := binfile.Read(nil, data, 0, uint64(data.Size()), "the LZ4 block")
+	if err != nil {
+		return nil, err
+	}
+	plain := make([]byte, size)
+	n, err := lz4.UncompressBlock(packed, plain)
+	return io.NopCloser(bytes.NewReader(plain[:max(n, 0)])), err
+}

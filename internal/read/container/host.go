@@ -1,0 +1,91 @@
+package container
+
+import (
+	"debug/elf"
+	"debug/pe"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/base/binfile"
+)
+
+type section struct {
+	name         string
+	offset, size uint64
+}
+
+// ErrNoSections is the error for a host file that cannot say where its GPU code is.
+var ErrNoSections = errors.New("the ELF file has no table of sections, so any GPU code in it cannot be found")
+
+// ELF lists the sections with GPU code of an object, library or executable.
+func ELF(r *io.SectionReader, visit func(Part) error) error {
+	f, err := binfile.ELF(r)
+	if err != nil {
+		return err
+	}
+	if len(f.Sections) == 0 && f.Type != elf.ET_CORE {
+		return ErrNoSections
+	}
+	var sections []section
+	for _, s := range f.Sections {
+		if s.Type != elf.SHT_NOBITS { // as all are in a file of debug information
+			sections = append(sections, section{s.Name, s.Offset, s.FileSize})
+		}
+	}
+	return deviceSections(r, sections, f.Type != elf.ET_REL, visit)
+}
+
+// PE is like ELF for Windows: an EXE, a DLL or a COFF object.
+func PE(r *io.SectionReader, visit func(Part) error) error {
+	if header, err := binfile.Read(nil, r, 0, bigHeaderSize, "the header"); err == nil && IsBigCOFF(header) {
+		return bigCOFF(r, header, visit)
+	}
+	f, err := binfile.Guard("the PE or COFF file", func() (*pe.File, error) { return pe.NewFile(r) })
+	if err != nil {
+		return err
+	}
+	linked := f.OptionalHeader != nil
+	var sections []section
+	for _, s := range f.Sections {
+		size := s.Size
+		if linked { // the stored size is rounded up, and the rest need not be zero
+			size = min(size, s.VirtualSize)
+		}
+		if s.Offset != 0 {
+			sections = append(sections, section{s.Name, uint64(s.Offset), uint64(size)})
+		}
+	}
+	return deviceSections(r, sections, linked, visit)
+}
+
+// is allows for a Windows image, which keeps only 8 bytes of a name.
+func (s section) is(name string) bool { return s.name == name || s.name == name[:8] }
+
+func deviceSections(r *io.SectionReader, sections []section, linked bool, visit func(Part) error) error {
+	// After a device link, the relocatable code is an earlier form of the same kernels.
+	deviceLinked := linked && slices.ContainsFunc(sections, func(s section) bool { return s.is(".nv_fatbin") })
+	var total uint64
+	for _, s := range sections {
+		id, inBundle := strings.CutPrefix(s.name, BundleMagic)
+		wanted := s.is(".hip_fatbin") || s.is(".nv_fatbin") || s.is("__nv_relfatbin") && !deviceLinked ||
+			s.is(".llvm.offloading") || inBundle && !strings.HasPrefix(id, "host-")
+		if !wanted || s.size == 0 {
+			continue
+		}
+		label := fmt.Sprintf("%.80s", s.name)
+		data, err := binfile.Slice(r, s.offset, s.size, "section "+label)
+		if err != nil {
+			return err
+		}
+		if total += s.size; total > uint64(r.Size()) {
+			return errors.New("the file is damaged: its sections overlap")
+		}
+		if err := visit(Part{Label: label, Kind: Device, Data: data}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+// Package input joins the inputs of a command into one report.
+package input
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/spillstat/spillstat/internal/repo/git"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/metrics/scan"
+	"github.com/spillstat/spillstat/report"
+)
+
+// Stdin is the argument that stands for standard input.
+const Stdin = "-"
+
+const stdinName = "standard input"
+
+// Load reads each of paths, which may be a REF:PATH in git, keeping the kernels of the given targets if there
+// are any. An input that cannot be read is a gap, and the others still count.
+func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []string) *report.Report {
+	all := &report.Report{}
+	selection := newSelection(targets)
+	for _, path := range paths {
+		var r *report.Report
+		if path == Stdin {
+			path = stdinName
+			r = scan.Read(stdin, path)
+		} else if ref, file, ok := git.InGit(path); ok {
+			r = fromGit(ref, file, path)
+		} else {
+			r = scanner.File(path)
+		}
+		selection.apply(r, path)
+		all.Add(r)
+	}
+	all.Gaps = append(all.Gaps, selection.absent()...)
+	return all
+}
+
+func fromGit(ref, file, name string) *report.Report {
+	data, err := git.Repo{Dir: "."}.File(ref, file)
+	if errors.Is(err, git.ErrTooLarge) {
+		return &report.Report{Gaps: []metrics.Gap{{Input: name, Cause: err.Error()}}}
+	} else if err != nil {
+		return &report.Report{Gaps: []metrics.Gap{{
+			Input: name, Cause: "neither a file nor in this repository: " + err.Error(), Cure: git.HowToFetch,
+		}}}
+	}
+	return scan.Read(bytes.NewReader(data), name)
+}

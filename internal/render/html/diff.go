@@ -1,0 +1,104 @@
+package html
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/render"
+)
+
+var kindTones = map[diff.Kind]tone{diff.Regressed: bad, diff.Added: notable, diff.Improved: good, diff.Changed: plain, diff.Removed: plain}
+
+// Diff writes the verdict of a diff, its totals, and what changed.
+func Diff(w io.Writer, d *gate.Diff) error {
+	doc := &document{Command: "diff", Tone: statusTones[d.Verdict], Gaps: d.Gaps, Warnings: d.Warnings}
+	doc.Word, doc.Rest = render.DiffVerdict(d)
+	if d.BaseName != "" || d.HeadName != "" {
+		doc.Subject = d.BaseName + " → " + d.HeadName
+	}
+	if len(d.Changes)+d.Unchanged > 0 {
+		for _, kind := range diff.Kinds() {
+			if kind == diff.Removed && d.Partial {
+				doc.addTile(d.Count(kind), "missing", doubt)
+			} else {
+				doc.addTile(d.Count(kind), string(kind), kindTones[kind])
+			}
+		}
+		doc.addTile(d.Unchanged, "unchanged", plain)
+	}
+	if d.TestsUnchanged > 0 {
+		doc.addTile(d.TestsUnchanged, "tests unchanged", plain)
+	}
+	if d.TimingsUnchanged > 0 {
+		doc.addTile(d.TimingsUnchanged, "timings within noise", plain)
+	}
+	moves := panel{Title: "Built from", Headings: []string{"What moved", "Base", "Head"}}
+	for _, m := range d.Moves {
+		moves.add(m.What, cmp.Or(m.Base, "none"), cmp.Or(m.Head, "none"))
+	}
+	doc.Panels = []panel{totals(d.Totals), moves}
+
+	kernels := kernelTable("Changed kernels", "Change", diffRows(d), d.Enums)
+	kernels.OnlyChanges = true
+	doc.Tables = []*table{kernels, testChangeTable(d), timingChangeTable(d)}
+	return doc.write(w)
+}
+
+// diffRows keeps the order of the changes, but puts those that fail first.
+func diffRows(d *gate.Diff) []kernelRow {
+	var failing, others []kernelRow
+	for i := range d.Changes {
+		c := &d.Changes[i]
+		row := kernelRow{
+			Kernel: c.Kernel(), gone: c.Head == nil, target: c.Target(), count: c.Count,
+			status: badge(string(c.Kind), c.Kind, diff.Kinds(), kindTones), gate: gateCell(d.Fails(c)), note: render.ChangeText(d, c),
+		}
+		if c.Head != nil {
+			row.before = c.Base
+		}
+		if d.Fails(c) {
+			failing = append(failing, row)
+		} else {
+			others = append(others, row)
+		}
+	}
+	return slices.Concat(failing, others)
+}
+
+func gateCell(fails bool) cell {
+	if fails {
+		return cell{Text: "fails", Tone: bad, Value: known(0)}
+	}
+	return cell{}
+}
+
+func totals(all []diff.Total) panel {
+	p := panel{Title: "Totals over the kernels on both sides", Headings: []string{"Metric", "Before", "After", "Change", "Helped", "Hurt"}, Numeric: true}
+	for _, t := range all {
+		if t.Before == 0 && t.After == 0 {
+			continue
+		}
+		count := func(n int, colour tone) cell {
+			if n == 0 {
+				colour = plain
+			}
+			return cell{Text: strconv.Itoa(n), Tone: colour}
+		}
+		change := cell{Text: strconv.FormatInt(t.After-t.Before, 10), Tone: plain}
+		if t.After > t.Before {
+			change.Text = "+" + change.Text
+		}
+		if t.After != t.Before {
+			change.Tone = moveTone(t.Metric, t.After > t.Before)
+		}
+		p.Rows = append(p.Rows, []cell{
+			{Text: t.Metric.String()}, {Text: strconv.FormatInt(t.Before, 10)}, {Text: strconv.FormatInt(t.After, 10)},
+			change, count(t.Helped, good), count(t.Hurt, bad),
+		})
+	}
+	return p
+}

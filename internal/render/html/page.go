@@ -1,0 +1,126 @@
+// Package html writes a listing, a check or a diff as one HTML file that works offline.
+//
+// The verdict, gaps, totals and provenance are plain HTML. The tables are data, from
+// which the scripts in assets draw rows and plots. Every word about a kernel is
+// chosen here or in package render; the scripts only filter, sort and draw.
+package html
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// A tone is the colour of a word or a figure, and a class in the style sheet.
+type tone string
+
+const (
+	bad     tone = "bad"
+	good    tone = "good"
+	doubt   tone = "doubt"
+	notable tone = "notable"
+	plain   tone = "plain"
+)
+
+// A document is what a page shows, from the top.
+type document struct {
+	Command, Subject string
+	Word, Rest       string // the verdict
+	Tone             tone
+
+	Gaps     []metrics.Gap
+	Warnings []string
+	Tiles    []tile
+	Panels   []panel
+	Tables   []*table
+}
+
+// A tile is one large count.
+type tile struct {
+	Count int
+	Label string
+	Tone  tone
+}
+
+// A panel is a small table that is not searched or sorted.
+type panel struct {
+	Title    string
+	Headings []string
+	Rows     [][]cell // the first cell heads its row
+	Numeric  bool
+}
+
+func (d *document) addTile(count int, label string, t tone) {
+	if count == 0 {
+		t = plain
+	}
+	d.Tiles = append(d.Tiles, tile{count, label, t})
+}
+
+func (p *panel) add(texts ...string) {
+	row := make([]cell, len(texts))
+	for i, text := range texts {
+		row[i].Text = text
+	}
+	p.Rows = append(p.Rows, row)
+}
+
+//go:embed assets
+var assets embed.FS
+
+// source joins assets. A browser turns CRLF into LF before it checks a hash, and a
+// checkout may have CRLF.
+func source(names ...string) string {
+	var all strings.Builder
+	for _, name := range names {
+		text, err := assets.ReadFile("assets/" + name)
+		if err != nil {
+			panic(err)
+		}
+		all.Write(text)
+	}
+	return strings.ReplaceAll(all.String(), "\r\n", "\n")
+}
+
+var layout = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("page").Funcs(template.FuncMap{"text": render.Text}).Parse(source("page.html")))
+})
+
+// policy lets the page run its own script and style, and load nothing.
+func policy(style, script string) string {
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	return fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+		hash(style), hash(script))
+}
+
+func (d *document) write(w io.Writer) error {
+	d.Panels = slices.DeleteFunc(d.Panels, func(p panel) bool { return p.Rows == nil })
+	d.Tables = slices.DeleteFunc(d.Tables, func(t *table) bool { return t.Rows == 0 })
+	data, err := json.Marshal(d.Tables) // it escapes <, so no text can end the element
+	if err != nil {
+		return err
+	}
+	style, script := source("page.css"), source("dom.js", "rows.js", "chart.js", "plots.js", "grid.js", "section.js")
+	out := bufio.NewWriter(w)
+	err = layout().Execute(out, map[string]any{
+		"Page": d, "Policy": policy(style, script), "Style": template.CSS(style), "Script": template.JS(script), "Data": template.JS(data),
+	})
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}

@@ -1,0 +1,145 @@
+//go:build linux
+
+package validate
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/model/config"
+	"github.com/spillstat/spillstat/internal/run/process"
+)
+
+// A Repo is a work tree of git. The user's is only ever read.
+type Repo struct {
+	Root   string
+	Prefix string // the working folder, from Root
+
+	scratch *scratch // if the tree is in one
+}
+
+// git runs with no hook and no optional write. In a scratch tree it has an identity too.
+func (r *Repo) git(ctx context.Context, stdin []byte, args ...string) (string, error) {
+	var stdout bytes.Buffer
+	var stderr process.Tail
+	cmd := process.Cmd{
+		Args: append([]string{"git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+			"-c", "core.quotePath=false", "-c", "commit.gpgSign=false", "-c", "rerere.enabled=false"}, args...),
+		Dir: r.Root, Stdin: bytes.NewReader(stdin), Stdout: &stdout, Stderr: &stderr,
+	}
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "GIT_") && !strings.HasPrefix(entry, "GIT_CONFIG_") && !strings.HasPrefix(entry, "GIT_EXEC_PATH=")
+	}), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1")
+	if r.scratch != nil {
+		cmd.Locks = []*os.File{r.scratch.lock}
+		cmd.Env = append(cmd.Env, "GIT_AUTHOR_NAME=spillrun", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=spillrun", "GIT_COMMITTER_EMAIL=")
+	}
+	exit := process.Run(ctx, cmd)
+	if !exit.OK() {
+		return stdout.String(), fmt.Errorf("git %s: %s", args[0], strings.ReplaceAll(cmp.Or(stderr.String(), exit.String()), "\n", "; "))
+	}
+	return stdout.String(), nil
+}
+
+func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
+	out, err := r.git(ctx, nil, args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// Open returns the repository around the working folder.
+func Open(ctx context.Context) (*Repo, error) {
+	out, err := new(Repo).line(ctx, "rev-parse", "--show-toplevel", "--show-prefix")
+	root, prefix, _ := strings.Cut(out, "\n")
+	return &Repo{Root: root, Prefix: path.Clean(prefix)}, err
+}
+
+// Resolve returns the id of a commit.
+func (r *Repo) Resolve(ctx context.Context, name string) (string, error) {
+	id, err := r.line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	if err != nil {
+		return "", cmp.Or(context.Cause(ctx), fmt.Errorf("this clone has no commit %s; a CI checkout often lacks other branches, and git fetch brings them", name))
+	}
+	return id, nil
+}
+
+// Config returns the configuration that a commit has in the working folder or above it, and
+// that folder from the root. It is nil if there is none.
+func (r *Repo) Config(ctx context.Context, commit string) (_ *config.File, dir string, _ error) {
+	for dir = r.Prefix; ; dir = path.Dir(dir) {
+		name := path.Join(dir, config.FileName)
+		if text, err := r.git(ctx, nil, "cat-file", "blob", commit+":"+name); err == nil {
+			f, err := config.Read(strings.NewReader(text), commit[:12]+":"+name, filepath.Join(r.Root, dir))
+			return f, dir, err
+		}
+		if dir == "." {
+			return nil, "", context.Cause(ctx)
+		}
+	}
+}
+
+// ReadAt returns a file as a commit has it. One outside the repository is read as it is.
+func (r *Repo) ReadAt(ctx context.Context, commit, file string) ([]byte, error) {
+	inside, err := filepath.Rel(r.Root, file)
+	if err != nil || !filepath.IsLocal(inside) {
+		return os.ReadFile(file)
+	}
+	text, err := r.git(ctx, nil, "cat-file", "blob", commit+":"+inside)
+	return []byte(text), err
+}
+
+// checkWhole fails if a scratch tree lacks a file: git checks out what it can, and exits 0.
+func (r *Repo) checkWhole(ctx context.Context) error {
+	missing, err := r.line(ctx, "ls-files", "--deleted")
+	if err == nil && missing != "" {
+		err = fmt.Errorf("this clone lacks the content of %s; clone without --filter", firstLine(missing))
+	}
+	return err
+}
+
+// checkOut makes a work tree of a commit in the scratch folder. Unlike one from git worktree, it
+// has a repository of its own, which borrows the user's objects. So it leaves no entry in theirs,
+// and what a test does to its refs, stash or settings stays in it.
+func (r *Repo) checkOut(ctx context.Context, s *scratch, name, commit string) (*Repo, error) {
+	out, err := r.line(ctx, "rev-parse", "--show-object-format", "--git-common-dir")
+	format, common, _ := strings.Cut(out, "\n")
+	if !filepath.IsAbs(common) {
+		common = filepath.Join(r.Root, common)
+	}
+	tags, tagsErr := r.git(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags") // for git describe
+	shallow, shallowErr := os.ReadFile(filepath.Join(common, "shallow"))
+	if errors.Is(shallowErr, fs.ErrNotExist) {
+		shallowErr = nil
+	}
+	tree := &Repo{Root: s.path(name), scratch: s}
+	if err := cmp.Or(err, tagsErr, shallowErr, os.Mkdir(tree.Root, 0o777)); err != nil {
+		return nil, err
+	}
+	if _, err := tree.git(ctx, nil, "init", "--quiet", "--template=", "--object-format="+format); err != nil {
+		return nil, err
+	}
+	for file, content := range map[string]string{"objects/info/alternates": filepath.Join(common, "objects") + "\n", "packed-refs": tags, "shallow": string(shallow)} {
+		if content != "" {
+			err = errors.Join(err, os.WriteFile(filepath.Join(tree.Root, ".git", file), []byte(content), 0o666))
+		}
+	}
+	// A submodule's address may be relative to the origin.
+	origin, _ := r.line(ctx, "config", "--get", "remote.origin.url")
+	for _, args := range [][]string{{"config", "remote.origin.url", cmp.Or(origin, r.Root)}, {"checkout", "--quiet", "--detach", commit}} {
+		if err == nil {
+			_, err = tree.git(ctx, nil, args...)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return tree, tree.checkWhole(ctx)
+}
