@@ -1,4 +1,4 @@
-// Package cli runs a program from a table of commands. It gives spillstat and spillrun
+// Package cli runs a program from a table of commands, on cobra. It gives spillstat and spillrun
 // the same routing, help, errors, outputs and exit statuses.
 package cli
 
@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
-	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
@@ -37,8 +34,9 @@ type Streams struct {
 
 // A Program is a binary.
 type Program struct {
-	Name     string
-	Overview string // its help, with %s for the list of commands
+	Name            string
+	About, Examples string
+	// Commands holds each group, such as "ignore", before the commands in it.
 	Commands []*Command
 	// QuietPipe drops the message for a reader that left early, as head does.
 	QuietPipe bool
@@ -61,7 +59,7 @@ type Command struct {
 	ReadsConfig bool
 	// NoConfig says that the command takes nothing from spillstat.toml, and so has no --config.
 	NoConfig bool
-	// Setup declares the flags, and returns what runs once they are parsed.
+	// Setup declares the flags, and returns what runs once they are parsed. A group has none.
 	Setup func(*pflag.FlagSet) Runner
 }
 
@@ -69,124 +67,28 @@ type Command struct {
 type Runner func(s Streams, args []string) (status int, err error)
 
 // A usageError is a mistake on the command line.
-type usageError struct {
-	error
-	command string // whose help to point to
-}
+type usageError struct{ error }
 
 // Usagef returns an error that points to the command's help.
-func Usagef(format string, args ...any) error { return usageError{error: fmt.Errorf(format, args...)} }
+func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // Main runs the program with args, which exclude the program's name, and returns
 // its exit status.
 func (p *Program) Main(args []string, s Streams) int {
-	status, err := p.route(args, s)
+	call := invocation{program: p, args: args, streams: s}
+	command, err := call.execute()
 	if err == nil {
-		return status
+		return call.status
 	}
 	if p.QuietPipe && readerLeft(err) {
 		return CannotTell
 	}
 	gap := metrics.Gap{Cause: err.Error()}
-	if usage, ok := errors.AsType[usageError](err); ok {
-		gap.Cure = "see " + strings.TrimSpace(p.Name+" "+usage.command) + " --help"
+	if _, ok := errors.AsType[usageError](err); ok {
+		gap.Cure = "see " + command.CommandPath() + " --help"
 	}
 	render.Problems(s.Err, nil, []metrics.Gap{gap}, StyleOf(s.Err))
 	return CannotTell
-}
-
-func (p *Program) route(args []string, s Streams) (int, error) {
-	if len(args) > 0 && (args[0] == "--version" || args[0] == "version") {
-		_, err := fmt.Fprintln(s.Out, p.Name, Version())
-		return Fine, err
-	}
-	if len(args) > 0 && args[0] == completeWord {
-		p.complete(s.Out, args[1:])
-		return Fine, nil
-	}
-	if len(args) > 0 && args[0] == "help" {
-		args = append(slices.Clone(args[1:]), "--help")
-	}
-	return p.routeWithin("", args, s)
-}
-
-// routeWithin picks among the commands whose names start with group, such as "ignore ".
-func (p *Program) routeWithin(group string, args []string, s Streams) (int, error) {
-	if len(args) == 0 {
-		return CannotTell, p.writeOverview(s.Err, group)
-	}
-	word, args := args[0], args[1:]
-	if word == "--help" || word == "-h" {
-		return Fine, p.writeOverview(s.Out, group)
-	}
-	var words []string
-	for _, c := range p.Commands {
-		rest, inGroup := strings.CutPrefix(c.Name, group)
-		switch next, _, nested := strings.Cut(rest, " "); {
-		case inGroup && next == word && nested:
-			return p.routeWithin(group+word+" ", args, s)
-		case inGroup && next == word:
-			return p.run(c, args, s)
-		case inGroup:
-			words = append(words, next)
-		}
-	}
-	hint := phrase.Hint(word, append(words, "help", "version"))
-	if i := slices.IndexFunc(p.Commands, func(c *Command) bool { return strings.HasSuffix(" "+c.Name, " "+word) }); i >= 0 {
-		hint = "; did you mean " + p.Name + " " + p.Commands[i].Name + "?" // of another group
-	}
-	err := fmt.Errorf("unknown command %q%s", group+word, hint)
-	if strings.HasPrefix(word, "-") {
-		err = fmt.Errorf("a command must come before %s%s", word, phrase.Hint(word, []string{"--help", "--version"}))
-	}
-	return 0, usageError{err, group}
-}
-
-func (c *Command) flags() (*pflag.FlagSet, Runner) {
-	flags := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
-	flags.SortFlags = false
-	flags.SetOutput(io.Discard)
-	run := c.Setup(flags)
-	if !c.NoConfig {
-		flags.String(configFlag, "", "take flags from `FILE`, not the nearest spillstat.toml; or none")
-	}
-	flags.BoolP("help", "h", false, "show this help")
-	return flags, run
-}
-
-func (p *Program) run(c *Command, args []string, s Streams) (status int, err error) {
-	flags, run := c.flags()
-	switch err = flags.Parse(args); {
-	case err != nil:
-		err = flagError(err, flags)
-	case flags.Changed("help"):
-		err = p.writeHelp(s.Out, c, flags)
-	default:
-		if err = p.configure(c, flags); err == nil {
-			status, err = run(s, flags.Args())
-		}
-	}
-	if usage, ok := errors.AsType[usageError](err); ok {
-		usage.command = c.Name
-		err = usage
-	}
-	return status, err
-}
-
-func flagError(err error, flags *pflag.FlagSet) error {
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		var names []string
-		flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-		typed := "--" + unknown.GetSpecifiedName()
-		if letters := unknown.GetSpecifiedShortnames(); letters != "" {
-			typed = "-" + letters
-		}
-		return Usagef("unknown flag %s%s", typed, phrase.Hint(typed, names))
-	}
-	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return Usagef("--%s %s: %w", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())
-	}
-	return Usagef("%w", err)
 }
 
 // version is set by the linker in a release's archives.

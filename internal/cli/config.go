@@ -67,10 +67,12 @@ func (p *Program) Configure(flags *pflag.FlagSet, f *config.File) error {
 	}
 	for _, shared := range p.Shared {
 		for _, key := range shared.Keys {
-			if flag := flags.Lookup(key); flag != nil && f.Table(own)[key] == nil && slices.Contains(shared.Commands, flags.Name()) {
-				if err := apply(flag, f, shared.Table); err != nil {
-					return err
-				}
+			flag := flags.Lookup(key)
+			if flag == nil || f.Table(own)[key] != nil || !slices.Contains(shared.Commands, flags.Name()) {
+				continue
+			}
+			if err := apply(flag, f, shared.Table); err != nil {
+				return err
 			}
 		}
 	}

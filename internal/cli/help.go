@@ -1,48 +1,45 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
 const helpWidth = 80
 
-// writeOverview lists the commands whose names start with group.
-func (p *Program) writeOverview(w io.Writer, group string) error {
-	var list, examples strings.Builder
-	for _, c := range p.Commands {
-		if strings.HasPrefix(c.Name, group) {
-			fmt.Fprintf(&list, "  %-20s %s\n", c.Name, c.Summary)
-			first, _, _ := strings.Cut(c.Examples, "\n")
-			fmt.Fprintln(&examples, first)
-		}
+// describe returns cobra's command for a row of the table, with the texts of its help.
+func describe(c *Command) *cobra.Command {
+	use := c.Name[strings.LastIndex(c.Name, " ")+1:]
+	if strings.Contains(c.Arguments, "[--] COMMAND") { // the flags after COMMAND are its own
+		use += " [flags]"
 	}
-	text := fmt.Sprintf(p.Overview, list.String())
-	if group != "" {
-		text = fmt.Sprintf("Usage: %s %sCOMMAND [flags]\n\nCommands:\n%s\nExamples:\n%s", p.Name, group, &list, &examples)
+	return &cobra.Command{
+		Use: strings.TrimSpace(use + " " + c.Arguments), Short: c.Summary, Long: c.About, Example: c.Examples,
+		Args: cobra.ArbitraryArgs,
 	}
-	_, err := io.WriteString(w, text)
-	return err
 }
 
-func (p *Program) writeHelp(w io.Writer, c *Command, flags *pflag.FlagSet) error {
-	// Wrapped, a switch is shown without the [=true|false] that nobody needs to type.
-	flags.VisitAll(func(f *pflag.Flag) {
-		if f.Value.Type() == "bool" {
+func declareHelp(flags *pflag.FlagSet) { flags.BoolP("help", "h", false, "show this help") }
+
+// writeHelp prints cobra's help, fitted to the width. The command cannot run afterwards.
+func writeHelp(w io.Writer, cmd *cobra.Command) error {
+	if cmd.HasSubCommands() {
+		cmd.RunE = nil // a group gets no line of usage without a command
+	}
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if f.Value.Type() == "bool" { // wrapped, it is shown without the [=true|false] that nobody needs to type
 			f.Value = struct{ pflag.Value }{f.Value}
 		}
 	})
-	usages := flags.FlagUsagesWrapped(helpWidth)
-	usage := strings.TrimSpace(c.Name+" "+c.Arguments) + " [flags]"
-	if strings.Contains(c.Arguments, "COMMAND") { // what follows that is its own
-		usage = c.Name + " [flags] " + c.Arguments
-	}
-	_, err := fmt.Fprintf(w, "Usage: %s %s\n\n%s\n\nFlags:\n%s\nExamples:\n%s\n",
-		p.Name, usage, reflow(c.About), usages, c.Examples)
+	flags := cmd.LocalFlags()
+	usage := strings.Replace(cmd.UsageString(), flags.FlagUsages(), flags.FlagUsagesWrapped(helpWidth), 1)
+	_, err := fmt.Fprintf(w, "%s\n\n%s", reflow(cmp.Or(cmd.Long, cmd.CommandPath()+": "+cmd.Short)), usage)
 	return err
 }
 

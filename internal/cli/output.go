@@ -47,7 +47,8 @@ type outputFile struct{ path, format string }
 func (f *Output) Declare(flags *pflag.FlagSet, formats ...string) {
 	f.Format = formats[0]
 	flags.Func("format", "print as `FORMAT`: "+OneOf(formats), func(name string) error {
-		if f.Format = name; !slices.Contains(formats, name) {
+		f.Format = name
+		if !slices.Contains(formats, name) {
 			return errors.New("must be " + OneOf(formats) + phrase.Hint(name, formats))
 		}
 		return nil

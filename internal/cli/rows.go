@@ -15,7 +15,8 @@ var rowPrefix = regexp.MustCompile(`^[\w.-]+$`)
 func DeclarePrefix(flags *pflag.FlagSet, prefix *string) {
 	*prefix = junit.DefaultRowPrefix
 	flags.Func("prefix", "result rows start with `WORD`, not "+junit.DefaultRowPrefix, func(word string) error {
-		if *prefix = word; !rowPrefix.MatchString(word) {
+		*prefix = word
+		if !rowPrefix.MatchString(word) {
 			return errors.New("must be letters, digits, _, . and -")
 		}
 		return nil

@@ -11,7 +11,7 @@ import (
 )
 
 var program = cli.Program{
-	Name: "spillrun", Overview: overview,
+	Name: "spillrun", About: about, Examples: examples,
 	Shared: []cli.Shared{
 		{Table: "lanes", Keys: []string{"toolchain", "target", "rules"}, Commands: []string{"probe", "validate"}},
 		{Table: "lanes", Keys: []string{"lib", "rocm", "lock-dir"}, Commands: []string{"probe", "validate", "gpus", "pick", "exec", "kernels"}},
@@ -29,24 +29,14 @@ var commands = []*cli.Command{
 	&probeCommand,
 	&lanesCommand,
 	&validateCommand,
-	cli.Completion("spillrun"),
 }
 
-const overview = `spillrun picks an idle GPU, executes kernels, and writes spillstat's reports.
+const about = `spillrun picks an idle GPU, executes kernels, and writes spillstat's reports.
 
-Usage:
-  spillrun COMMAND [flags]
-  spillrun COMMAND --help
-  spillrun --version
+Exit status: 0 fine, 1 findings, 2 cannot tell.`
 
-Commands:
-%s
-Examples:
-  spillrun kernels kernels.toml -o run.json -o run.xml
-  spillrun exec --wait 10m -- pytest tests/gpu
-
-Exit status: 0 fine, 1 findings, 2 cannot tell.
-`
+const examples = `  spillrun kernels kernels.toml -o run.json -o run.xml
+  spillrun exec --wait 10m -- pytest tests/gpu`
 
 // Main runs spillrun with args, which exclude the program's name, and returns its exit
 // status.

@@ -10,7 +10,7 @@ import (
 
 // Program is spillstat.
 var Program = cli.Program{
-	Name: "spillstat", Overview: overview, Commands: commands, QuietPipe: true,
+	Name: "spillstat", About: about, Examples: examples, Commands: commands, QuietPipe: true,
 	Shared: []cli.Shared{{
 		Table: "check", Keys: []string{"max", "min", "min-kernels", "ignore", "set", "target", "enums"},
 		Commands: []string{"diff", "ignore add", "ignore prune", "ignore lint", "ignore sync"},
@@ -19,37 +19,29 @@ var Program = cli.Program{
 
 var commands = []*cli.Command{
 	&initCommand, &checkCommand, &scanCommand, &diffCommand, &containsCommand,
+	{Name: "ignore", Summary: "keep the lists of accepted kernels: add, prune, lint, sync"},
 	&addCommand, &pruneCommand, &lintCommand, &importCommand, &syncCommand, &driverCommand,
+	{Name: "junit", Summary: "sum up, merge and convert test reports"},
 	&summaryCommand, &mergeCommand, &rowsCommand, &pluginCommand, &rulesCommand,
-	cli.Completion("spillstat"),
 }
 
-const overview = `spillstat finds GPU kernels that spill registers.
+const about = `spillstat finds GPU kernels that spill registers.
 
-Usage:
-  spillstat COMMAND [flags]
-  spillstat COMMAND --help
-  spillstat --version
+Exit status: 0 fine, 1 findings, 2 cannot tell.`
 
-Commands:
-%s
-Examples:
-  # Compile with -Rpass-analysis=kernel-resource-usage, then:
+const examples = `  # Compile with -Rpass-analysis=kernel-resource-usage, then:
   make 2>&1 | spillstat check - --tee
   # Or read what was built, with no flag:
-  spillstat scan build/libkernels.so --top 20
-
-Exit status: 0 fine, 1 findings, 2 cannot tell.
-`
+  spillstat scan build/libkernels.so --top 20`
 
 const aboutInputs = `An INPUT is a build log (clang -Rpass-analysis=kernel-resource-usage, ptxas -v),
 an AMD or NVIDIA binary, a build folder, a wheel, zip or tar archive, a stored
 report, or - for standard input. It may be compressed with gzip or zstd.`
 
 func aboutMetrics() string {
-	about := "Metrics:"
+	text := "Metrics:"
 	for _, m := range metrics.All() {
-		about += fmt.Sprintf("\n  %-14s %s", m, m.Info().Meaning)
+		text += fmt.Sprintf("\n  %-14s %s", m, m.Info().Meaning)
 	}
-	return about
+	return text
 }
