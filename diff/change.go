@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/judge/pairing"
+	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -54,19 +55,18 @@ func (c *Change) Renamed() bool { return c.Base != nil && c.Head != nil && c.Bas
 
 // harmful lists the metrics that can do harm, gravest first. A spill that starts or
 // stops goes before them all.
-var harmful = []Effect{
-	{Harm: LostOccupancy, Metric: metrics.Occupancy},
-	{Harm: MoreSpills, Metric: metrics.VGPRSpill},
-	{Harm: MoreSpills, Metric: metrics.SpillBytes},
-	{Harm: MoreSpills, Metric: metrics.SGPRSpill},
-	{Harm: MoreScratch, Metric: metrics.DynamicStack},
-	{Harm: MoreScratch, Metric: metrics.Scratch},
-}
+var harmful = func() (all []Effect) {
+	for _, m := range metrics.All() {
+		if CanHarm(m) {
+			all = append(all, Effect{Harm: Harm(trait.Of(m).Harm), Metric: m})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Effect) int { return trait.Of(b.Metric).Gravity - trait.Of(a.Metric).Gravity })
+	return all
+}()
 
 // CanHarm reports whether a move of m can make a kernel [Regressed].
-func CanHarm(m metrics.Metric) bool {
-	return slices.ContainsFunc(harmful, func(e Effect) bool { return e.Metric == m })
-}
+func CanHarm(m metrics.Metric) bool { return trait.Of(m).Harm != "" }
 
 // classify sets the effects and the kind of a change with both sides.
 func (o *Options) classify(c *Change) {
@@ -78,7 +78,7 @@ func (o *Options) classify(c *Change) {
 		e.Worse = sign > 0 != e.Metric.Info().LowerIsWorse
 		_, before := c.Base.Bounds(e.Metric)
 		_, after := c.Head.Bounds(e.Metric)
-		if isVectorSpill := e.Metric == metrics.VGPRSpill || e.Metric == metrics.SpillBytes; isVectorSpill && min(before, after) == 0 {
+		if trait.Of(e.Metric).SpillOf != "" && min(before, after) == 0 {
 			e.Harm = NewSpill
 			c.Effects = slices.Insert(c.Effects, 0, e)
 		} else {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -16,7 +17,7 @@ func (c *Change) rank() (keys [5]int) {
 	}
 	k := c.Kernel()
 	keys[0] = slices.Index(Kinds(), c.Kind)
-	keys[4] = -least(k, metrics.VGPRSpill) - least(k, metrics.SpillBytes)
+	keys[4] = -least(k, rule.SpillMetric(k))
 	if c.Effects != nil {
 		e := c.Effects[0]
 		before, after := least(c.Base, e.Metric), least(c.Head, e.Metric)

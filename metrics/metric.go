@@ -1,9 +1,14 @@
 package metrics
 
+import (
+	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/model/trait"
+)
+
 // A Metric is one kind of figure about a kernel.
 type Metric uint8
 
-// The metrics, in the order in which reports list them.
+// The metrics, in the order in which reports list them. A new one goes last.
 const (
 	VGPR Metric = iota
 	AGPR
@@ -38,62 +43,73 @@ const (
 	allInputs               = "binaries, and the logs of clang and ptxas"
 )
 
-var table = [numMetrics]Info{
-	VGPR: {
+// table has all that is particular to a metric, but for its reader. Rules, pairing, diffs,
+// every output and the stored report follow from its row.
+var table = [numMetrics]struct {
+	Info
+	trait.Traits
+}{
+	VGPR: {Info{
 		Name: "vgpr", Heading: "VGPR", Unit: "VGPRs",
 		Meaning: "vector registers, without AGPRs",
 		HeldBy:  amdInputsUnlessSymbolic,
-	},
-	AGPR: {
+	}, trait.Traits{}},
+	AGPR: {Info{
 		Name: "agpr", Heading: "AGPR", Unit: "AGPRs",
 		Meaning: "matrix accumulator registers",
 		HeldBy:  amdInputs + " for targets that have AGPRs (gfx908, gfx90a, gfx942, gfx950)",
-	},
-	VGPRCount: {
+	}, trait.Traits{}},
+	VGPRCount: {Info{
 		Name: "vgpr_count", Alias: "registers", Heading: "REGS", Unit: "registers",
 		Meaning: "vector registers with AGPRs; on NVIDIA, registers per thread",
 		HeldBy:  "binaries and ptxas logs, and in clang's logs once --target names the target",
-	},
-	SGPR: {
+	}, trait.Traits{}},
+	SGPR: {Info{
 		Name: "sgpr", Heading: "SGPR", Unit: "SGPRs",
 		Meaning: "scalar registers",
 		HeldBy:  amdInputsUnlessSymbolic,
-	},
-	VGPRSpill: {
+	}, trait.Traits{}},
+	VGPRSpill: {Info{
 		Name: "vgpr_spill", Heading: "V-SPILL", Unit: "spilled VGPRs",
 		Meaning: "vector registers spilled by the kernel, not by its callees",
 		HeldBy:  amdInputs,
-	},
-	SGPRSpill: {
+	}, trait.Traits{Harm: trait.Spills, Gravity: 50, SpillOf: target.AMD}},
+	SGPRSpill: {Info{
 		Name: "sgpr_spill", Heading: "S-SPILL", Unit: "spilled SGPRs",
 		Meaning: "scalar registers spilled",
 		HeldBy:  amdInputs,
-	},
-	SpillBytes: {
+	}, trait.Traits{Harm: trait.Spills, Gravity: 30}},
+	SpillBytes: {Info{
 		Name: "spill_bytes", Heading: "SPILL-B", Unit: "bytes spilled",
 		Meaning: "bytes of spill stores on NVIDIA",
 		HeldBy:  "NVIDIA's ptxas -v logs (nvcc -Xptxas -v); for a cubin use --max scratch=BYTES, and for AMD vgpr_spill",
-	},
-	Scratch: {
+	}, trait.Traits{Harm: trait.Spills, Gravity: 40, SpillOf: target.NVIDIA}},
+	Scratch: {Info{
 		Name: "scratch", Heading: "SCRATCH", Unit: "bytes of scratch",
 		Meaning: "bytes per lane for spills, private arrays and callees",
 		HeldBy:  allInputs,
-	},
-	LDS: {
+	}, trait.Traits{Harm: trait.Scratch, Gravity: 10}},
+	LDS: {Info{
 		Name: "lds", Heading: "LDS", Unit: "bytes of LDS",
 		Meaning: "bytes of static shared memory per block",
 		HeldBy:  allInputs,
-	},
-	Occupancy: {
+	}, trait.Traits{}},
+	Occupancy: {Info{
 		Name: "occupancy", Heading: "OCC", Unit: "waves per SIMD", LowerIsWorse: true,
 		Meaning: "waves that can be resident on one SIMD",
 		HeldBy:  "clang's logs and assembly, and is estimated for the binaries of known AMD targets",
-	},
-	DynamicStack: {
+	}, trait.Traits{Harm: trait.Occupancy, Gravity: 60}},
+	DynamicStack: {Info{
 		Name: "dynamic_stack", Heading: "DYN", Unit: "for dynamic stack", Boolean: true,
 		Meaning: "1 if the stack size is not known until run time",
 		HeldBy:  "AMD binaries, and the logs of clang 18 and later",
-	},
+	}, trait.Traits{Harm: trait.Scratch, Gravity: 20}},
+}
+
+func init() {
+	for _, row := range table {
+		trait.Declare(row.Traits)
+	}
 }
 
 // All returns every metric, in the order in which reports list them.
@@ -116,7 +132,7 @@ func Lookup(name string) (Metric, bool) {
 }
 
 // Info returns the description of m.
-func (m Metric) Info() Info { return table[m] }
+func (m Metric) Info() Info { return table[m].Info }
 
 // String returns the name of m.
 func (m Metric) String() string { return table[m].Name }

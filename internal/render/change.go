@@ -86,7 +86,7 @@ func usage(k *metrics.Kernel) (figures []string) {
 	if _, known := k.Get(registers); !known {
 		registers = metrics.VGPRCount
 	}
-	for _, m := range []metrics.Metric{registers, metrics.VGPRSpill, metrics.SpillBytes, metrics.Scratch} {
+	for _, m := range []metrics.Metric{registers, rule.SpillMetric(k), metrics.Scratch} {
 		if least, _ := k.Bounds(m); least > 0 || m == registers {
 			figures = append(figures, FigureOf(k, m)+" "+m.Info().Unit)
 		}

@@ -12,22 +12,30 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
+// The first release had the metrics up to dynamic_stack. The columns of later ones go after
+// all others, so that a program that reads CSV by position keeps working.
+var firstMetrics, laterMetrics = metrics.All()[:metrics.DynamicStack+1], metrics.All()[metrics.DynamicStack+1:]
+
 // CSV writes one record for each kernel, with the fields of its JSON form. An
 // unknown or ambiguous figure is empty.
 func CSV(w io.Writer, kernels []metrics.Kernel, enums *demangle.Enums) error {
 	out := csv.NewWriter(w)
-	record := []string{"name", "demangled", "target", "source"}
-	for _, m := range metrics.All() {
-		record = append(record, m.String())
+	write := func(record []string, cell func(metrics.Metric) string, middle ...string) {
+		for _, m := range firstMetrics {
+			record = append(record, cell(m))
+		}
+		record = append(record, middle...)
+		for _, m := range laterMetrics {
+			record = append(record, cell(m))
+		}
+		_ = out.Write(record) // Error reports every failure
 	}
-	_ = out.Write(append(record, "ambiguous", "occupancy_estimated", "variant")) // Error reports every failure
+	write([]string{"name", "demangled", "target", "source"}, metrics.Metric.String, "ambiguous", "occupancy_estimated", "variant")
 	for i := range kernels {
 		k := &kernels[i]
-		record = append(record[:0], csvText(k.Name), csvText(enums.Full(k.Name)), csvText(k.Target), csvText(k.Source))
-		for _, m := range metrics.All() {
-			record = append(record, csvFigure(k, m))
-		}
-		_ = out.Write(append(record, strconv.FormatBool(k.Ambiguous()), strconv.FormatBool(k.OccupancyEstimated), csvText(k.Variant)))
+		names := []string{csvText(k.Name), csvText(enums.Full(k.Name)), csvText(k.Target), csvText(k.Source)}
+		cell := func(m metrics.Metric) string { return csvFigure(k, m) }
+		write(names, cell, strconv.FormatBool(k.Ambiguous()), strconv.FormatBool(k.OccupancyEstimated), csvText(k.Variant))
 	}
 	out.Flush()
 	return out.Error()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/testsummary"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -45,10 +46,7 @@ func firstLines(message string) (lines []string) {
 }
 
 func spillText(k *metrics.Kernel) string {
-	m := metrics.VGPRSpill
-	if k.IsNVIDIA() {
-		m = metrics.SpillBytes
-	}
+	m := rule.SpillMetric(k)
 	text := FigureOf(k, m) + " " + m.Info().Unit
 	if k.Target != "" {
 		text += " on " + k.Target
@@ -69,7 +67,7 @@ func launches(t *junit.Test, join *testsummary.KernelJoin) (list []launch, more 
 		switch kernels := join.ByLaunch[name]; {
 		case len(kernels) == 0:
 			clean = append(clean, launch{join.Enums.Short(name), "not in the build"})
-		case testsummary.Spills(kernels[0]):
+		case rule.Spills(kernels[0]):
 			list = append(list, launch{join.Enums.Short(kernels[0].Name), spillText(kernels[0])})
 		default:
 			clean = append(clean, launch{join.Enums.Short(kernels[0].Name), spillText(kernels[0])})

@@ -25,10 +25,13 @@ type column struct {
 const nameRoom, leastNameRoom = 30, 12
 
 // dispensable lists the columns that a narrow terminal loses, in that order.
-var dispensable = []string{
-	heading(metrics.SGPR), heading(metrics.LDS), heading(metrics.AGPR), heading(metrics.SGPRSpill),
-	nextWaveHeading, heading(metrics.Occupancy), heading(metrics.Scratch),
-}
+var dispensable = func() (headings []string) {
+	for _, m := range laterMetrics {
+		headings = append(headings, heading(m))
+	}
+	return append(headings, heading(metrics.SGPR), heading(metrics.LDS), heading(metrics.AGPR), heading(metrics.SGPRSpill),
+		nextWaveHeading, heading(metrics.Occupancy), heading(metrics.Scratch))
+}()
 
 const nextWaveHeading = "NEXT-WAVE"
 

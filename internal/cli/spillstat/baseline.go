@@ -6,59 +6,47 @@ import (
 	"os"
 
 	"github.com/spf13/pflag"
-	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
-	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
-// baselineFlags are those of check for an earlier build.
-type baselineFlags struct {
-	gate.Baseline
-	update bool
+// This file holds what check does with an earlier build.
+
+func (o *checkOptions) declareBaseline(flags *pflag.FlagSet) {
+	flags.StringVar(&o.settings.BaselinePath, "baseline", "", "excuse what broke a rule in `REPORT`, unless it got worse; may be REF:PATH")
+	flags.BoolVar(&o.updateBaseline, "update-baseline", false, "tighten the baseline to what got better; never loosen it")
+	declareMissing(flags, &o.settings.Missing)
 }
 
-func (f *baselineFlags) declare(flags *pflag.FlagSet) {
-	f.Missing = diff.Defaults().Missing
-	flags.StringVar(&f.Name, "baseline", "", "excuse what broke a rule in `REPORT`, unless it got worse; may be REF:PATH")
-	flags.BoolVar(&f.update, "update-baseline", false, "tighten the baseline to what got better; never loosen it")
-	declareMissing(flags, &f.Missing)
-}
-
-func (f *baselineFlags) validate(paths []string) error {
-	switch {
-	case f.update && f.Name == "":
+func (o *checkOptions) validateBaseline(inputs []string) error {
+	switch path := o.settings.BaselinePath; {
+	case o.updateBaseline && path == "":
 		return cli.Usagef("--update-baseline needs --baseline REPORT")
-	case f.Name == input.Stdin:
+	case path == input.Stdin:
 		return cli.Usagef("the baseline must be a file or REF:PATH")
-	case f.update && cli.RefuseOverwrite(f.Name, paths) != nil:
-		return cli.Usagef("the baseline %s is also an input", f.Name)
+	case o.updateBaseline && cli.RefuseOverwrite(path, inputs) != nil:
+		return cli.Usagef("the baseline %s is also an input", path)
 	}
 	return nil
 }
 
-// load returns nil if there is no baseline. It keeps every target, so that an update does.
-func (f *baselineFlags) load(s cli.Streams) (_ *gate.Baseline, err error) {
-	switch {
-	case f.Name == "":
-		return nil, nil
-	case f.update:
-		f.Report, err = readPlainReport(f.Name)
-	default:
-		if f.Report = new(inputFlags).load(s, []string{f.Name}); len(f.Kernels) == 0 && len(f.Gaps) > 0 {
-			err = f.Gaps[0]
-		}
+// readBaseline keeps every target, so that an update does.
+func (o *checkOptions) readBaseline(s cli.Streams, path string) *report.Report {
+	if !o.updateBaseline {
+		return new(inputFlags).load(s, []string{path})
 	}
+	stored, err := readPlainReport(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the baseline: %w; spillstat scan INPUT -o FILE.json stores one", err)
+		return &report.Report{Gaps: []metrics.Gap{{Cause: err.Error()}}}
 	}
-	return &f.Baseline, nil
+	return stored
 }
 
 // readPlainReport refuses anything that writing a report would destroy.
@@ -75,21 +63,21 @@ func readPlainReport(path string) (*report.Report, error) {
 	return stored, nil
 }
 
-// store writes the tightened baseline, if that was asked for.
-func (f *baselineFlags) store(s cli.Streams, res *gate.Result, rules []rule.Rule) error {
-	if !f.update {
+// storeBaseline writes the tightened baseline, if that was asked for.
+func (o *checkOptions) storeBaseline(s cli.Streams, res *gate.Result) error {
+	if !o.updateBaseline {
 		return nil
 	}
-	r, news := res.Ratchet(rules), "unchanged"
+	r, news := res.Ratchet(o.settings.Rules), "unchanged"
 	if r.Changed() {
 		r.Report.Enums = res.Enums
-		if err := files.Write(f.Name, r.Report.Write); err != nil {
+		if err := files.Write(res.BaselineName, r.Report.Write); err != nil {
 			return err
 		}
 		news = fmt.Sprintf("%s tightened, %d renamed, %d dropped", phrase.Count(r.Tightened, "kernel"), r.Renamed, r.Dropped)
 	} else if r.Report == nil {
 		news += ", because evidence is missing"
 	}
-	fmt.Fprintf(s.Err, "%s: %s\n", render.Text(f.Name), news)
+	fmt.Fprintf(s.Err, "%s: %s\n", render.Text(res.BaselineName), news)
 	return nil
 }

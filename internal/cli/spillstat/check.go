@@ -8,9 +8,11 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/render/html"
+	"github.com/spillstat/spillstat/report"
 )
 
 var checkCommand = cli.Command{
@@ -30,11 +32,11 @@ if a kernel fails, and 2 if evidence is missing.
   spillstat check build/ --baseline ci/kernels.json --format github -o s.sarif
   spillstat check metrics.log --max vgpr_spill=0 --min occupancy=2`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
-		o := &checkOptions{}
-		declareRules(flags, &o.policy)
+		o := &checkOptions{gateFlags: gateFlags{settings: policy.Defaults()}}
+		declareRules(flags, &o.settings.Policy)
 		o.declareLists(flags)
-		flags.BoolVar(&o.policy.FailOnStale, "fail-on-stale", false, "fail if an entry of a list is of no use")
-		o.baseline.declare(flags)
+		flags.BoolVar(&o.settings.FailOnStale, "fail-on-stale", false, "fail if an entry of a list is of no use")
+		o.declareBaseline(flags)
 		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
 		o.input.declare(flags)
 		o.output.Declare(flags, verdictFormats...)
@@ -44,25 +46,22 @@ if a kernel fails, and 2 if evidence is missing.
 
 type checkOptions struct {
 	gateFlags
-	baseline baselineFlags
-	tee      bool
+	updateBaseline bool
+	tee            bool
 }
 
 func (o *checkOptions) validate(paths []string) error {
 	if o.tee && !slices.Contains(paths, input.Stdin) {
 		return cli.Usagef("--tee passes standard input through, so one input must be -")
 	}
-	return cmp.Or(o.input.validate(paths), o.baseline.validate(paths), o.output.Validate(slices.Concat(paths, o.lists, []string{o.baseline.Name})))
+	return cmp.Or(o.input.validate(paths), o.validateBaseline(paths), o.output.Validate(slices.Concat(paths, o.settings.Ignore, []string{o.settings.BaselinePath})))
 }
 
 func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 	if err := o.validate(paths); err != nil {
 		return 0, err
 	}
-	err := o.openLists()
-	if err == nil {
-		o.policy.Baseline, err = o.baseline.load(s)
-	}
+	limits, err := o.loadPolicy(func(path string) *report.Report { return o.readBaseline(s, path) })
 	if err != nil {
 		return 0, err
 	}
@@ -74,7 +73,7 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 	}
 	build := o.input.load(s, paths)
 	teeErr := cli.StdoutError(finish())
-	res := gate.Check(build, o.policy)
+	res := gate.Check(build, limits)
 
 	err = o.writeVerdict(s, verdictWriters{
 		table:    func(w io.Writer, style render.Style) error { return render.Check(w, res, style) },
@@ -86,5 +85,6 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 		input:    paths[0],
 	})
 	render.Problems(s.Err, res.Warnings, res.Gaps, cli.StyleOf(s.Err))
-	return cli.StatusOf(res.Verdict), cmp.Or(o.baseline.store(s, res, o.policy.Rules), err, teeErr)
+	storeErr := o.storeBaseline(s, res)
+	return cli.StatusOf(res.Verdict), cmp.Or(storeErr, err, teeErr)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/render/html"
@@ -50,7 +51,7 @@ Triggers for --fail-on:
 		cli.ListFunc(flags, "threshold", "tolerate `MOVE`, such as vgpr_spill=4, scratch=10% or time=5%; may repeat", o.addThreshold)
 		declareMissing(flags, &o.options.Missing)
 		flags.BoolVar(&o.expand, "expand", false, "list every change, and fold no template")
-		declareRules(flags, &o.policy)
+		declareRules(flags, &o.settings.Policy)
 		o.declareLists(flags)
 		o.input.declare(flags)
 		o.output.Declare(flags, verdictFormats...)
@@ -67,26 +68,16 @@ type diffOptions struct {
 
 func declareMissing(flags *pflag.FlagSet, share *float64) {
 	flags.Func("max-missing", "take a build that lacks over `PERCENT` of the base for partial (default 10)", func(text string) (err error) {
-		if *share, err = parsePercent(text); *share > 1 {
-			return errors.New("must be at most 100")
-		}
+		*share, err = policy.ParseMissing(text)
 		return err
 	})
-}
-
-func parsePercent(text string) (share float64, err error) {
-	percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
-	if err == nil && percent >= 0 && percent <= 1e9 {
-		return percent / 100, nil
-	}
-	return 0, fmt.Errorf("%q is no percentage such as 10%%", text)
 }
 
 func (o *diffOptions) addThreshold(text string) (err error) {
 	name, amount, _ := strings.Cut(text, "=")
 	isShare := strings.HasSuffix(amount, "%")
 	if name == "time" && isShare {
-		o.options.Time, err = parsePercent(amount)
+		o.options.Time, err = policy.ParsePercent(amount)
 		return err
 	} else if name == "time" || amount == "" {
 		return errors.New("a threshold is METRIC=NUMBER, METRIC=PERCENT% or time=PERCENT%")
@@ -103,7 +94,7 @@ func (o *diffOptions) addThreshold(text string) (err error) {
 	}
 	t := o.options.Thresholds[terms[0]]
 	if isShare {
-		t.Share, err = parsePercent(amount)
+		t.Share, err = policy.ParsePercent(amount)
 	} else if t.Amount, err = strconv.Atoi(amount); err != nil || t.Amount < 0 {
 		err = fmt.Errorf("%q is no whole number or percentage", amount)
 	}
@@ -115,17 +106,21 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 	if len(paths) != 2 {
 		return 0, cli.Usagef("diff takes two inputs, BASE and HEAD, and got %d; join several with scan -o FILE.json", len(paths))
 	}
-	if err := cmp.Or(o.input.validate(paths), o.output.Validate(slices.Concat(paths, o.lists)), o.openLists()); err != nil {
+	if err := cmp.Or(o.input.validate(paths), o.output.Validate(slices.Concat(paths, o.settings.Ignore))); err != nil {
+		return 0, err
+	}
+	limits, err := o.loadPolicy(nil)
+	if err != nil {
 		return 0, err
 	}
 	base, head := o.input.load(s, paths[:1]), o.input.load(s, paths[1:])
-	if o.policy.MinKernels > 0 {
-		head.Gaps = gate.InputGaps(head, o.policy)
+	if limits.MinKernels > 0 {
+		head.Gaps = gate.InputGaps(head, limits)
 	}
-	d := gate.JudgeDiff(o.options.Compare(base, head), o.policy, o.triggers)
+	d := gate.JudgeDiff(o.options.Compare(base, head), limits, o.triggers)
 	d.BaseName, d.HeadName, d.Enums = paths[0], paths[1], o.input.enums
 
-	err := o.writeVerdict(s, verdictWriters{
+	err = o.writeVerdict(s, verdictWriters{
 		table:    func(w io.Writer, style render.Style) error { return render.Diff(w, d, style, o.expand) },
 		json:     func(w io.Writer) error { return render.DiffJSON(w, d) },
 		csv:      func(w io.Writer) error { return render.DiffCSV(w, d) },

@@ -56,7 +56,10 @@ func existing() (text []byte, _ textenc.Encoding, _ error) {
 
 func (o *initOptions) run(s cli.Streams, paths []string) (int, error) {
 	text, encoding, err := existing()
-	if err := cmp.Or(err, cli.RefuseOverwrite(o.listPath, paths)); err != nil {
+	if err != nil {
+		return 0, err
+	}
+	if err := cli.RefuseOverwrite(o.listPath, paths); err != nil {
 		return 0, err
 	}
 	list, err := listedit.OpenOrNew(o.listPath, o.options())
@@ -78,7 +81,10 @@ func (o *initOptions) run(s cli.Streams, paths []string) (int, error) {
 	}
 
 	edit := editFlags{output: cli.Output{Format: cli.Table}}
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(o.listPath), 0o777), edit.save(outcome)); err != nil {
+	if err := os.MkdirAll(filepath.Dir(o.listPath), 0o777); err != nil {
+		return 0, err
+	}
+	if err := edit.save(outcome); err != nil {
 		return 0, err
 	}
 	if err := writeFile(config.FileName, encoding.Encode(string(slices.Concat(text, []byte("\n"), table)))); err != nil {

@@ -1,9 +1,6 @@
 package spillstat
 
 import (
-	"fmt"
-	"os"
-	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -11,6 +8,7 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -19,11 +17,8 @@ import (
 func declareRules(flags *pflag.FlagSet, p *gate.Policy) {
 	p.Now = time.Now()
 	add := func(isMin bool) func(string) error {
-		return func(text string) error {
-			parsed, err := rule.Parse(text, isMin)
-			if !slices.ContainsFunc(p.Rules, func(r rule.Rule) bool { return r.String() == parsed.String() }) {
-				p.Rules = append(p.Rules, parsed)
-			}
+		return func(text string) (err error) {
+			p.Rules, err = rule.Append(p.Rules, text, isMin)
 			return err
 		}
 	}
@@ -48,14 +43,10 @@ func declareSet(flags *pflag.FlagSet, o *ignorelist.Options) {
 // declareEnums reads each header as the flag is parsed.
 func declareEnums(flags *pflag.FlagSet, enums **demangle.Enums, headers *[]string) {
 	flags.Func("enums", "show template arguments by the enums of the C or C++ `HEADER`; may repeat", func(path string) error {
-		f, err := os.Open(path)
-		if err != nil {
-			return fmt.Errorf("cannot read the header: %w", err)
-		}
-		defer f.Close()
-		if *headers = append(*headers, path); *enums == nil {
+		*headers = append(*headers, path)
+		if *enums == nil {
 			*enums = new(demangle.Enums)
 		}
-		return (*enums).ReadHeader(f, path)
+		return policy.ReadHeader(*enums, path)
 	})
 }

@@ -11,8 +11,10 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
-	"github.com/spillstat/spillstat/internal/judge/listedit"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/report"
 )
 
 // This file holds what check and diff share.
@@ -20,25 +22,20 @@ import (
 var verdictFormats = []string{cli.Table, cli.JSON, cli.CSV, cli.Markdown, cli.GitHub, cli.SARIF, cli.JUnit, cli.HTML}
 
 type gateFlags struct {
-	evidenceFlags
-	output cli.Output
-	lists  []string
+	input    inputFlags
+	output   cli.Output
+	settings policy.Settings
 }
 
 func (f *gateFlags) declareLists(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.lists, "ignore", nil, "excuse from the rules the kernels in `LIST`, a text file or a Python script; may repeat")
-	declareSet(flags, &f.list)
+	flags.StringArrayVar(&f.settings.Ignore, "ignore", nil, "excuse from the rules the kernels in `LIST`, a text file or a Python script; may repeat")
+	declareSet(flags, &f.settings.List)
 }
 
-func (f *gateFlags) openLists() error {
-	for _, path := range f.lists {
-		list, err := listedit.Open(path, f.options())
-		if err != nil {
-			return err
-		}
-		f.policy.Lists = append(f.policy.Lists, list)
-	}
-	return nil
+// loadPolicy reads the files that the flags name, the baseline with read.
+func (f *gateFlags) loadPolicy(read func(path string) *report.Report) (gate.Policy, error) {
+	f.settings.List.Enums = f.input.enums
+	return f.settings.Load(read)
 }
 
 // verdictWriters write one result in each of verdictFormats.

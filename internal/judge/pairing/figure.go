@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -70,11 +71,8 @@ func onlyReserves(cubin, log *metrics.Kernel) bool {
 	return cubin.IsNVIDIA() && !cubinIsLog && logIsLog && inCubin-inLog == target.ReservedSharedMemory
 }
 
-// sortOrder puts first the metrics that both logs and binaries give exactly.
-var sortOrder = []metrics.Metric{
-	metrics.VGPRSpill, metrics.Scratch, metrics.SGPRSpill, metrics.VGPR, metrics.VGPRCount, metrics.AGPR,
-	metrics.SGPR, metrics.LDS, metrics.SpillBytes, metrics.Occupancy, metrics.DynamicStack,
-}
+// sortOrder has every metric. It puts first those that both logs and binaries give exactly.
+var sortOrder = rule.Preferring(metrics.VGPRSpill, metrics.Scratch, metrics.SGPRSpill, metrics.VGPR, metrics.VGPRCount, metrics.AGPR, metrics.SGPR, metrics.LDS)
 
 func differ(a, b *metrics.Kernel) bool {
 	return slices.ContainsFunc(sortOrder, func(m metrics.Metric) bool {

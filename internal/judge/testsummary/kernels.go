@@ -9,6 +9,7 @@ import (
 	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/listing"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -58,18 +59,11 @@ func (s *Summary) JoinKernels(build *report.Report) {
 		}
 	}
 	for i := range kernels {
-		if k := &kernels[i]; Spills(k) && !reached[k] {
+		if k := &kernels[i]; rule.Spills(k) && !reached[k] {
 			join.Unlaunched = append(join.Unlaunched, k)
 		}
 	}
 	join.Unlaunched = slices.CompactFunc(join.Unlaunched, func(a, b *metrics.Kernel) bool { return metrics.Compare(a, b) == 0 })
-}
-
-// Spills reports whether k certainly spills vector registers.
-func Spills(k *metrics.Kernel) bool {
-	registers, _ := k.Bounds(metrics.VGPRSpill)
-	bytes, _ := k.Bounds(metrics.SpillBytes)
-	return registers > 0 || bytes > 0
 }
 
 // spellingsOf returns the ways in which a runtime may log a symbol.

@@ -40,6 +40,20 @@ func Parse(text string, isMin bool) (Rule, error) {
 	return Rule{Sum: terms, Limit: limit, Min: isMin}, nil
 }
 
+// Append adds the rules of a list with commas, but for those that are there already.
+func Append(rules []Rule, list string, isMin bool) ([]Rule, error) {
+	for text := range strings.SplitSeq(list, ",") {
+		parsed, err := Parse(strings.TrimSpace(text), isMin)
+		if err != nil {
+			return rules, err
+		}
+		if !slices.ContainsFunc(rules, func(r Rule) bool { return r.String() == parsed.String() }) {
+			rules = append(rules, parsed)
+		}
+	}
+	return rules, nil
+}
+
 // String returns the rule as an inequality, such as "occupancy>=2".
 func (r Rule) String() string {
 	if r.Min {

@@ -36,3 +36,17 @@ func Fits(a, b string) bool { return Covers(a, b) || Covers(b, a) }
 
 // IsNVIDIA reports whether name is one of NVIDIA's targets.
 func IsNVIDIA(name string) bool { return strings.HasPrefix(name, "sm_") }
+
+// The vendors, as users spell them.
+const (
+	AMD    = "amd"
+	NVIDIA = "nvidia"
+)
+
+// VendorOf returns the vendor of a target. Only clang's logs name none, and those are AMD's.
+func VendorOf(name string) string {
+	if IsNVIDIA(name) {
+		return NVIDIA
+	}
+	return AMD
+}

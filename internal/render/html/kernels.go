@@ -41,9 +41,7 @@ func kernelTable(title, statusHeading string, rows []kernelRow, enums *demangle.
 	for _, m := range metrics.All() {
 		info := m.Info()
 		c := column{Key: info.Name, Role: asFigure, Heading: info.Heading, Meaning: info.Meaning, Unit: info.Unit, LowerIsWorse: info.LowerIsWorse}
-		if info.Boolean && !slices.ContainsFunc(rows, func(r kernelRow) bool {
-			return r.MayHaveDynamicStack() || r.before != nil && r.before.MayHaveDynamicStack()
-		}) {
+		if info.Boolean && !slices.ContainsFunc(rows, func(r kernelRow) bool { return mayBeTrue(r.Kernel, m) || mayBeTrue(r.before, m) }) {
 			continue
 		}
 		t.add(c, func(i int) cell { return figureCell(&rows[i], m) })
@@ -59,6 +57,15 @@ func kernelTable(title, statusHeading string, rows []kernelRow, enums *demangle.
 	t.addText("count", asData, "", func(i int) string { return strconv.Itoa(rows[i].count) })
 	t.addFits(rows)
 	return t
+}
+
+// mayBeTrue reports whether true is k's figure for m, or one of its candidates. k may be nil.
+func mayBeTrue(k *metrics.Kernel, m metrics.Metric) bool {
+	if k == nil {
+		return false
+	}
+	figure, _ := k.Get(m)
+	return figure == 1 || slices.Contains(k.Candidates(m), 1)
 }
 
 // namesOf demangles each symbol once.
@@ -117,14 +124,4 @@ func moveTone(m metrics.Metric, rose bool) tone {
 		return bad
 	}
 	return good
-}
-
-// spills tells whether k spills vector registers, or may.
-func spills(k *metrics.Kernel) (does, sure bool) {
-	m := metrics.VGPRSpill
-	if k.IsNVIDIA() {
-		m = metrics.SpillBytes
-	}
-	least, most := k.Bounds(m)
-	return least > 0, least > 0 || most == 0
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/judge/testsummary"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -50,10 +51,10 @@ func Scan(w io.Writer, l *listing.Listing) error {
 }
 
 func spillStatus(k *metrics.Kernel) cell {
-	switch does, sure := spills(k); {
-	case does:
+	switch {
+	case rule.Spills(k):
 		return cell{Text: "spills", Tone: bad, Value: known(0)}
-	case !sure:
+	case rule.MaySpill(k):
 		return cell{Text: "unknown", Tone: doubt, Value: known(1)}
 	}
 	return cell{Text: "none", Value: known(2)}

@@ -1,0 +1,80 @@
+// Package policy loads what a check holds a build to: its rules, ignore lists and baseline.
+// The commands fill in [Settings] from their flags, and lanes from spillstat.toml.
+package policy
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/listedit"
+	"github.com/spillstat/spillstat/report"
+)
+
+// Settings are a policy whose files have not been read yet. Start from [Defaults].
+type Settings struct {
+	gate.Policy // its rules, MinKernels and FailOnStale count
+
+	Dir          string   // from which relative paths count; empty for the working folder
+	Ignore       []string // the paths of lists
+	List         ignorelist.Options
+	Headers      []string // with enums for the lists' names; if any, they replace List.Enums
+	BaselinePath string   // or empty
+	Missing      float64  // the share of the baseline's kernels that a whole build may lack
+}
+
+// Defaults returns the settings of a check that is given none.
+func Defaults() Settings { return Settings{Missing: diff.Defaults().Missing} }
+
+// Load reads the files that s names. Judges know no file formats, so the caller supplies read
+// for the baseline. It is not called if there is none.
+func (s Settings) Load(read func(path string) *report.Report) (gate.Policy, error) {
+	p := gate.Policy{Rules: slices.Clone(s.Rules), MinKernels: s.MinKernels, FailOnStale: s.FailOnStale, Now: time.Now()}
+	if s.Headers != nil {
+		s.List.Enums = new(demangle.Enums)
+	}
+	for _, path := range s.Headers {
+		if err := ReadHeader(s.List.Enums, s.locate(path)); err != nil {
+			return p, err
+		}
+	}
+	for _, path := range s.Ignore {
+		list, err := listedit.Open(s.locate(path), s.List)
+		if err != nil {
+			return p, err
+		}
+		p.Lists = append(p.Lists, list)
+	}
+	if s.BaselinePath == "" {
+		return p, nil
+	}
+	stored := read(s.locate(s.BaselinePath))
+	if len(stored.Kernels) == 0 && len(stored.Gaps) > 0 {
+		return p, fmt.Errorf("cannot use the baseline: %w; spillstat scan INPUT -o FILE.json stores one", stored.Gaps[0])
+	}
+	p.Baseline = &gate.Baseline{Report: stored, Name: s.BaselinePath, Missing: s.Missing}
+	return p, nil
+}
+
+func (s Settings) locate(path string) string {
+	if s.Dir == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.Dir, path)
+}
+
+// ReadHeader adds the enums of a C or C++ header to enums.
+func ReadHeader(enums *demangle.Enums, path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("cannot read the header: %w", err)
+	}
+	defer f.Close()
+	return enums.ReadHeader(f, path)
+}
