@@ -2,11 +2,9 @@ package scan
 
 import (
 	"bytes"
-	"cmp"
 	"debug/elf"
 	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -21,22 +19,16 @@ var (
 	probeLogName = regexp.MustCompile(`^(CMake(Error|Output)\.log|config\.log|meson-log\.txt|testlog\.txt|LastTest.*\.log)$`)
 )
 
-// fileName returns the last name in p, which may be that of an archive's member.
-func (p place) fileName() string {
-	name := cmp.Or(p.label, p.name)
-	return name[strings.LastIndexAny(name, `/\`)+1:]
-}
-
 // isBlankBinary reports whether a binary was created and never written: it is empty,
 // or has zeros, or ends within its magic number.
 func (p place) isBlankBinary(head []byte) bool {
 	written := bytes.TrimRight(head, "\x00")
-	return p.among && len(written) <= len(elf.ELFMAG) && string(written) == elf.ELFMAG[:len(written)] && binaryName.MatchString(p.fileName())
+	return p.Among && len(written) <= len(elf.ELFMAG) && string(written) == elf.ELFMAG[:len(written)] && binaryName.MatchString(p.FileName())
 }
 
 func (p place) blankBinary() result {
 	return p.failed(metrics.Gap{
-		Input: p.name, Cause: "the file is empty, and named like an object or a library, so kernels may be missing",
+		Input: p.Name, Cause: "the file is empty, and named like an object or a library, so kernels may be missing",
 		Cure: "a killed compiler or a full disk leaves such a file; delete it and build again",
 	})
 }
@@ -44,8 +36,8 @@ func (p place) blankBinary() result {
 // unknownBinary warns of an object or library in another format. It can be a sound
 // one for another system.
 func (p place) unknownBinary() (warnings []string) {
-	if binaryName.MatchString(p.fileName()) {
-		warnings = []string{p.name + ": passed over, because it is damaged or in an unknown format"}
+	if binaryName.MatchString(p.FileName()) {
+		warnings = []string{p.Name + ": passed over, because it is damaged or in an unknown format"}
 	}
 	return warnings
 }
@@ -53,7 +45,7 @@ func (p place) unknownBinary() (warnings []string) {
 // failedLog warns of a log that has no remark and shows a failure. It is no gap, since
 // the log can be of an earlier build, or of another program.
 func (p place) failedLog(gaps []metrics.Gap) (warnings []string) {
-	if name := p.fileName(); len(gaps) > 0 && logName.MatchString(name) && !probeLogName.MatchString(name) {
+	if name := p.FileName(); len(gaps) > 0 && logName.MatchString(name) && !probeLogName.MatchString(name) {
 		warnings = []string{fmt.Sprintf("%v; passed over, because the log has no remarks and may be of another build", gaps[0])}
 	}
 	return warnings

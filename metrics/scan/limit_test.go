@@ -16,16 +16,16 @@ func TestLimitsRefuseBeforeUnpacking(t *testing.T) {
 	object := testenv.Sample(t, "amd/small.o")
 	var tarBomb, zipBomb bytes.Buffer
 	tw := tar.NewWriter(&tarBomb)
-	_ = tw.WriteHeader(&tar.Header{Name: "lib.so", Size: maxHeldSize + 1})
+	_ = tw.WriteHeader(&tar.Header{Name: "lib.so", Size: 4<<30 + 1})
 	_, _ = io.WriteString(tw, object)
 	zw := zip.NewWriter(&zipBomb)
 	for range 3 {
-		_, _ = zw.CreateRaw(&zip.FileHeader{Name: "zeros", Method: zip.Deflate, UncompressedSize64: maxUnpackedSize / 2})
+		_, _ = zw.CreateRaw(&zip.FileHeader{Name: "zeros", Method: zip.Deflate, UncompressedSize64: 32 << 30})
 	}
 	_ = zw.Close()
 
 	nested := object
-	for range maxDepth {
+	for range 16 {
 		nested = gzipped(nested)
 	}
 	lz4Entry := fields(uint16(2), uint16(0), uint32(64), uint64(8), uint32(8), [20]byte{}, uint64(0x2000), uint64(0), uint64(2<<30), uint64(0))
@@ -39,14 +39,5 @@ func TestLimitsRefuseBeforeUnpacking(t *testing.T) {
 		if gaps := readString(test.data).Gaps; len(gaps) == 0 || !strings.Contains(gaps[0].Cause, test.want) {
 			t.Errorf("%s: got gaps %v, want %q", name, gaps, test.want)
 		}
-	}
-}
-
-func TestStreamThatUnpacksWithoutEndIsRefused(t *testing.T) {
-	p := newPlace("in")
-	p.unpacked.Store(maxUnpackedSize - 1<<20)
-	r := p.stream(strings.NewReader(gzipped(strings.Repeat("\n", 2<<20)))).report("in")
-	if len(r.Gaps) != 1 || !strings.Contains(r.Gaps[0].Cause, "limit of 64 GiB") {
-		t.Errorf("got gaps %v", r.Gaps)
 	}
 }

@@ -7,20 +7,23 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 // collection finishes the result of a folder or an archive.
-func (p place) collection(ps *parts, what string) result {
-	results := ps.wait()
+func (p place) collection(parts []*walk.Part[result], what string) result {
 	// Beside other evidence, a stored report is a baseline or the last run's output.
-	isFresh := func(r *result) bool {
+	isFresh := func(part *walk.Part[result]) bool {
+		r := &part.Result
 		return !r.isStored && (len(r.tests) > 0 || slices.ContainsFunc(r.groups, func(g group) bool { return g.source != fromReport }))
 	}
-	if slices.ContainsFunc(results, isFresh) {
-		results = slices.DeleteFunc(results, func(r *result) bool { return r.isStored || len(r.groups) > 0 && !isFresh(r) })
+	if slices.ContainsFunc(parts, isFresh) {
+		parts = slices.DeleteFunc(parts, func(part *walk.Part[result]) bool {
+			return part.Result.isStored || len(part.Result.groups) > 0 && !isFresh(part)
+		})
 	}
-	r := joined(results)
+	r := joined(parts)
 	// Beside machine code, bitcode and PTX are most likely what it was made from.
 	if n := len(r.unfinished); n > 0 && len(r.groups) > 0 {
 		r.warnings = append(r.warnings, fmt.Sprintf("%s only bitcode or PTX, checked only if what is linked from it is here too; the first is %s",

@@ -1,12 +1,12 @@
 package scan
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/model/compiler"
+	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -53,24 +53,26 @@ func found(from source, kernels []metrics.Kernel) result {
 }
 
 // failed returns a result with a gap for err, which may be one already.
-func (p place) failed(err error) result {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("cannot %s: %w", pathErr.Op, pathErr.Err)
+func (p place) failed(err error) result { return result{gaps: []metrics.Gap{p.Gap(err)}} }
+
+// unread is for a file that could hold kernels, in a form that is not supported.
+func (p place) unread(why string) result {
+	r := p.nothing(why, giveAnInput)
+	if p.Among {
+		r.warnings = []string{p.Name + ": passed over, because " + why}
 	}
-	gap := metrics.Gap{Input: p.name, Cause: err.Error()}
-	errors.As(err, &gap)
-	return result{gaps: []metrics.Gap{gap}}
+	return r
 }
 
 // nothing returns a result without kernels, which is a gap only if all of the
 // input is like that.
 func (p place) nothing(why, cure string) result {
-	return result{empty: metrics.Gap{Input: p.name, Cause: "no kernels found: " + why, Cure: cure}}
+	return result{empty: metrics.Gap{Input: p.Name, Cause: "no kernels found: " + why, Cure: cure}}
 }
 
 func (p place) holdsOnly(code string) result {
 	return result{unfinished: []metrics.Gap{{
-		Input: p.name, Cause: "holds only " + code + ", which has no register figures yet",
+		Input: p.Name, Cause: "holds only " + code + ", which has no register figures yet",
 		Cure: "give the file that is linked from it, or build machine code for a target",
 	}}}
 }
@@ -78,6 +80,13 @@ func (p place) holdsOnly(code string) result {
 func (r result) warned(warnings []string) result {
 	r.warnings = append(r.warnings, warnings...)
 	return r
+}
+
+func joined(parts []*walk.Part[result]) (all result) {
+	for _, part := range parts {
+		all.add(part.Result)
+	}
+	return all
 }
 
 // add appends other to r.
@@ -105,15 +114,6 @@ func (r *result) builtBy(compilers []string) {
 	}
 }
 
-// linked makes unfinished code a gap if the file is linked: no other file can be
-// made from it, and so stand in for it.
-func (r result) linked(linked bool) result {
-	if linked {
-		r.gaps, r.unfinished = append(r.gaps, r.unfinished...), nil
-	}
-	return r
-}
-
 // asOneArtifact joins the groups of machine code, in which every kernel counts.
 func (r *result) asOneArtifact() {
 	whole := group{source: fromBinary}
@@ -138,9 +138,8 @@ func (r result) report(name string) *report.Report {
 		Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings,
 	}
 	if len(out.Kernels)+len(out.Tests)+len(out.Timings)+len(out.Gaps) == 0 {
-		if r.empty.Input, r.empty.Empty = name, true; r.empty.Cause == "" {
-			r.empty.Cause = "no kernels found"
-		}
+		r.empty.Input, r.empty.Empty = name, true
+		r.empty.Cause = cmp.Or(r.empty.Cause, "no kernels found")
 		out.Gaps = []metrics.Gap{r.empty}
 	}
 	return out

@@ -12,8 +12,8 @@ package scan
 
 import (
 	"io"
-	"sync/atomic"
 
+	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -22,41 +22,58 @@ func File(path string) *report.Report { return new(Scanner).File(path) }
 
 // Read reads an input from r. The name is used in messages only.
 func Read(r io.Reader, name string) *report.Report {
-	return newPlace(name).stream(r).report(name)
+	return walker(nil).Stream(r, name).report(name)
 }
 
 // A Scanner reads files and folders, and tells other goroutines how far it is.
 // The zero value is ready.
 type Scanner struct {
-	done, total atomic.Int64
+	progress walk.Progress
 }
 
 // File reads the file or folder at path.
-func (s *Scanner) File(path string) *report.Report { return s.path(newPlace(path)).report(path) }
+func (s *Scanner) File(path string) *report.Report {
+	return walker(&s.progress).Path(path).report(path)
+}
 
 // Progress returns how many bytes have been dealt with, of those met so far.
-func (s *Scanner) Progress() (done, total int64) { return s.done.Load(), s.total.Load() }
+func (s *Scanner) Progress() (done, total int64) { return s.progress.Bytes() }
 
-// A place is where in an input something lies.
-type place struct {
-	name   string
-	label  string // the last part of name, inside a container
-	depth  int    // how many containers are around it
-	size   int64  // roughly, if it is known
-	device bool   // its container says that it is GPU code
-	among  bool   // it is one file of a folder or an archive, and may well be irrelevant
-
-	cores    cores
-	unpacked *atomic.Int64 // bytes, of the whole file on disk
+func walker(progress *walk.Progress) walk.Walker[result] {
+	return walk.Walker[result]{Read: readItem, Join: join, Progress: progress}
 }
 
-func newPlace(name string) place {
-	return place{name: name, cores: newCores(), unpacked: new(atomic.Int64)}
+// A place is where in an input something lies. Its methods read what is there.
+type place struct{ walk.Place }
+
+func readItem(item walk.Item) result {
+	p := place{item.Place}
+	switch item.Kind {
+	case walk.CodeObject:
+		return p.codeObject(item.Code)
+	case walk.Cubin:
+		return p.cubin(item.Code)
+	case walk.Unfinished:
+		return p.holdsOnly(item.Detail)
+	case walk.PassedOver:
+		return p.unread(item.Detail)
+	case walk.Failed:
+		return p.failed(item.Err)
+	}
+	return p.text(item.Stream)
 }
 
-// inside returns the place of a part of p.
-func (p place) inside(label string) place {
-	p.name += "(" + label + ")"
-	p.label, p.depth, p.size = label, p.depth+1, 0
-	return p
+func join(at walk.Place, shape walk.Shape, parts []*walk.Part[result]) result {
+	p := place{at}
+	switch shape {
+	case walk.Folder:
+		return p.collection(parts, "folder")
+	case walk.Archive:
+		return p.collection(parts, "archive")
+	case walk.Linked:
+		return p.artifact(parts).linked()
+	case walk.Unit:
+		return p.artifact(parts).unit()
+	}
+	return p.artifact(parts)
 }

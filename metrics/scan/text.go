@@ -22,7 +22,11 @@ const (
 )
 
 func (p place) text(raw *bufio.Reader) result {
-	if head, _ := raw.Peek(filekind.HeadSize); filekind.IsTestReport(head) { // XML has rules of its own for encodings
+	start, _ := raw.Peek(filekind.HeadSize)
+	if p.isBlankBinary(start) {
+		return p.blankBinary()
+	}
+	if filekind.IsTestReport(start) { // XML has rules of its own for encodings
 		return p.tests(raw)
 	}
 	source := &textenc.Sticky{R: textenc.Decode(raw)}
@@ -30,7 +34,7 @@ func (p place) text(raw *bufio.Reader) result {
 	head, _ := text.Peek(filekind.HeadSize)
 	var r result
 	switch {
-	case filekind.IsJSON(head) && (!p.among || filekind.IsReport(head)):
+	case filekind.IsJSON(head) && (!p.Among || filekind.IsReport(head)):
 		r = p.stored(text)
 	case filekind.IsAssembly(head):
 		r = p.written(fromAssembly, amdgpu.ReadAssembly, text, "the assembly defines none")
@@ -54,15 +58,16 @@ func (p place) log(text io.Reader, head []byte) result {
 	case len(head) == 0:
 		why = "the log is empty"
 	case filekind.IsBinary(head):
-		if why, cure = "this is no log, and no binary format that spillstat knows", giveAnInput; p.among {
+		why, cure = "this is no log, and no binary format that spillstat knows", giveAnInput
+		if p.Among {
 			return p.nothing(why, cure).warned(p.unknownBinary())
 		}
 	case bytes.Contains(head, []byte("nvlink info")):
 		why, cure = "the lines of nvlink give no spills", "add -Xptxas -v to the compile, or give the linked file"
 	}
-	log := remark.Read(sizedReader{text, p.size}, p.name)
+	log := remark.Read(sizedReader{text, p.Size}, p.Name)
 	// Among other files, text that only mentions an error need not be the log of this build.
-	if len(log.Kernels) == 0 && (len(log.Gaps) == 0 || p.among && !log.HasRemarks) {
+	if len(log.Kernels) == 0 && (len(log.Gaps) == 0 || p.Among && !log.HasRemarks) {
 		return p.nothing(why, cure).warned(p.failedLog(log.Gaps))
 	}
 	r := found(fromLog, log.Kernels)
@@ -80,31 +85,32 @@ func (s sizedReader) Size() int64 { return s.size }
 
 func (p place) tests(raw io.Reader) result {
 	r := p.nothing("this is a test report, and holds no test either", "")
-	notes := junit.Read(raw, p.name, func(t *junit.Test) { r.tests = append(r.tests, *t) })
+	notes := junit.Read(raw, p.Name, func(t *junit.Test) { r.tests = append(r.tests, *t) })
 	r.gaps, r.warnings = notes.Gaps, notes.Warnings
 	return r
 }
 
 // written reads a file that clang wrote beside its output.
 func (p place) written(from source, read func(io.Reader, string) (*amdgpu.Code, error), text io.Reader, whyEmpty string) result {
-	code, err := read(text, p.name)
+	code, err := read(text, p.Name)
 	r := p.nothing(whyEmpty, "")
 	r.add(found(from, code.Kernels))
-	if r.builtBy(code.Compilers); err != nil {
+	r.builtBy(code.Compilers)
+	if err != nil {
 		r.add(p.failed(err))
 	}
 	return r
 }
 
 func (p place) stored(text io.Reader) result {
-	stored, err := report.Read(text, p.name)
+	stored, err := report.Read(text, p.Name)
 	if err != nil {
 		return p.failed(err)
 	}
 	r := p.nothing("the report lists none", giveAnInput)
 	r.add(found(fromReport, stored.Kernels))
 	for _, gap := range stored.Gaps {
-		r.gaps = append(r.gaps, metrics.Gap{Input: p.name, Cause: gap.Error(), Cure: gap.Cure})
+		r.gaps = append(r.gaps, metrics.Gap{Input: p.Name, Cause: gap.Error(), Cure: gap.Cure})
 	}
 	r.tests, r.timings, r.provenance = stored.Tests, stored.Timings, stored.Provenance
 	r.warnings, r.isStored = stored.Warnings, true

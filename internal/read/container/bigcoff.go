@@ -15,8 +15,8 @@ const (
 	bigClassID    = "\xc7\xa1\xba\xd1\xee\xba\xa9\x4b\xaf\x20\xfa\xf6\x6a\xa4\xdc\xb8"
 )
 
-// IsBigCOFF reports whether head starts a COFF object of the "bigobj" form.
-func IsBigCOFF(head []byte) bool {
+// isBigCOFF reports whether head starts a COFF object of the "bigobj" form.
+func isBigCOFF(head []byte) bool {
 	return len(head) >= bigHeaderSize && string(head[:4]) == "\x00\x00\xff\xff" && string(head[12:28]) == bigClassID
 }
 

@@ -11,8 +11,8 @@ import (
 
 // The magic numbers of clang's offload bundles.
 const (
-	BundleMagic           = "__CLANG_OFFLOAD_BUNDLE__"
-	CompressedBundleMagic = "CCOB"
+	bundleMagic           = "__CLANG_OFFLOAD_BUNDLE__"
+	compressedBundleMagic = "CCOB"
 )
 
 // Bundles lists a run of plain and compressed bundles, one for each translation
@@ -20,12 +20,12 @@ const (
 func Bundles(r *io.SectionReader, visit func(Part) error) error {
 	return eachAfterPadding(r, func(rest *io.SectionReader, offset uint64) (size uint64, err error) {
 		label := fmt.Sprintf("bundle at offset %d", offset)
-		magic, err := binfile.Read(nil, rest, 0, uint64(len(CompressedBundleMagic)), "the "+label)
+		magic, err := binfile.Read(nil, rest, 0, uint64(len(compressedBundleMagic)), "the "+label)
 		if err != nil {
 			return 0, err
 		}
 		part := Part{Label: label, Kind: Unit, List: bundleEntries}
-		if string(magic) == CompressedBundleMagic {
+		if string(magic) == compressedBundleMagic {
 			size, err = compressedBundle(rest, &part)
 		} else {
 			size, err = walkBundle(rest, func(Part) error { return nil })
@@ -51,8 +51,8 @@ func walkBundle(r *io.SectionReader, visit func(Part) error) (size uint64, err e
 	if err != nil {
 		return 0, err
 	}
-	count := le.Uint64(header[len(BundleMagic):])
-	if string(header[:len(BundleMagic)]) != BundleMagic || count == 0 || count > maxEntries {
+	count := le.Uint64(header[len(bundleMagic):])
+	if string(header[:len(bundleMagic)]) != bundleMagic || count == 0 || count > maxEntries {
 		return 0, errors.New("the header is damaged")
 	}
 	var total uint64

@@ -109,30 +109,6 @@ func zstdFrameSize(r *io.SectionReader) (uint64, error) {
 	return size, nil
 }
 
-// MaxZstdWindow is as in the zstd command, and is also the window that clang uses
-// for large bundles.
-const MaxZstdWindow = 128 << 20
-
-// OpenZstd decompresses r.
-func OpenZstd(r io.Reader) (io.ReadCloser, error) {
-	d, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(MaxZstdWindow), zstd.WithDecoderConcurrency(1))
-	if err != nil {
-		return nil, err
-	}
-	return zstdReader{d.IOReadCloser()}, nil
-}
-
-// zstdReader names the limit that the decoder only hints at.
-type zstdReader struct{ io.ReadCloser }
-
-func (z zstdReader) Read(p []byte) (int, error) {
-	n, err := z.ReadCloser.Read(p)
-	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
-		err = fmt.Errorf("the zstd stream is damaged, or its window is larger than the limit of %d MiB", MaxZstdWindow>>20)
-	}
-	return n, err
-}
-
 // hashed checks the start of a stream's MD5 at its end. Clang's zstd frames have
 // no checksum of their own, so damage could otherwise change a figure unseen.
 type hashed struct {

@@ -1,8 +1,8 @@
-// Package container takes apart the binary files that hold GPU code: host files,
-// static libraries, offload bundles and fatbins.
+// Package container takes apart the files that hold other files or GPU code: archives,
+// host files, static libraries, offload bundles and fatbins.
 //
 // Each function lists the parts of one format, reading only headers and checking
-// every offset. None looks inside a part; package scan does, by its content.
+// every offset. None looks inside a part; package walk does, by its content.
 package container
 
 import (
@@ -32,13 +32,18 @@ type Part struct {
 	Data  *io.SectionReader // as stored
 	List  Lister            // of a Unit's parts, once it is unpacked
 
-	// If Unpack is not nil, Data is compressed, and Size bytes long unpacked.
+	// If Unpack is not nil, Data is not used, and the part is Size bytes long unpacked.
 	Unpack func() (io.ReadCloser, error)
 	Size   uint64
+	Sparse bool // it has holes, which a stream leaves out
 }
 
 // A Lister calls visit for each part of r in turn, until either has an error.
 type Lister func(r *io.SectionReader, visit func(Part) error) error
+
+// A StreamLister is like a [Lister], for a format that is read from start to end. A part can be
+// unpacked only while it is visited.
+type StreamLister func(r io.Reader, visit func(Part) error) error
 
 // eachAfterPadding calls next at each place of r where something starts after zero
 // bytes. next returns that thing's size. The linker joins the sections of all

@@ -40,7 +40,7 @@ func ELF(r *io.SectionReader, visit func(Part) error) error {
 
 // PE is like ELF for Windows: an EXE, a DLL or a COFF object.
 func PE(r *io.SectionReader, visit func(Part) error) error {
-	if header, err := binfile.Read(nil, r, 0, bigHeaderSize, "the header"); err == nil && IsBigCOFF(header) {
+	if header, err := binfile.Read(nil, r, 0, bigHeaderSize, "the header"); err == nil && isBigCOFF(header) {
 		return bigCOFF(r, header, visit)
 	}
 	f, err := binfile.Guard("the PE or COFF file", func() (*pe.File, error) { return pe.NewFile(r) })
@@ -69,7 +69,7 @@ func deviceSections(r *io.SectionReader, sections []section, linked bool, visit 
 	deviceLinked := linked && slices.ContainsFunc(sections, func(s section) bool { return s.is(".nv_fatbin") })
 	var total uint64
 	for _, s := range sections {
-		id, inBundle := strings.CutPrefix(s.name, BundleMagic)
+		id, inBundle := strings.CutPrefix(s.name, bundleMagic)
 		wanted := s.is(".hip_fatbin") || s.is(".nv_fatbin") || s.is("__nv_relfatbin") && !deviceLinked ||
 			s.is(".llvm.offloading") || inBundle && !strings.HasPrefix(id, "host-")
 		if !wanted || s.size == 0 {

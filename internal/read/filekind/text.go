@@ -1,3 +1,4 @@
+// Package filekind tells what a file holds that is no container, by its first bytes.
 package filekind
 
 import (
@@ -8,6 +9,9 @@ import (
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/junit"
 )
+
+// HeadSize is how much of a file is looked at.
+const HeadSize = 4096
 
 // These match the start of decoded text.
 var (

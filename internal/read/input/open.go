@@ -1,38 +1,25 @@
 package input
 
 import (
-	"bufio"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/spillstat/spillstat/internal/base/textenc"
-	"github.com/spillstat/spillstat/internal/read/container"
-	"github.com/spillstat/spillstat/internal/read/filekind"
+	"github.com/spillstat/spillstat/internal/base/files"
+	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// Open opens an input as a stream, undoing gzip or zstd, and returns its name for
+// Open opens an input that is a single text, undoing any compression, and returns its name for
 // messages. An error is a [metrics.Gap].
 func Open(path string, stdin io.Reader) (_ io.ReadCloser, name string, err error) {
 	f, name := io.NopCloser(stdin), stdinName
 	if path != Stdin {
 		name = path
-		f, err = os.Open(path)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			return nil, name, metrics.Gap{Input: name, Cause: "cannot open: " + pathErr.Err.Error()}
+		if f, err = os.Open(path); err != nil {
+			return nil, name, metrics.Gap{Input: name, Cause: files.Failure(err).Error()}
 		}
 	}
-	buffered := bufio.NewReaderSize(&textenc.Sticky{R: f}, filekind.HeadSize)
-	var plain io.Reader = buffered
-	switch head, _ := buffered.Peek(filekind.HeadSize); filekind.Of(head) {
-	case filekind.Gzip:
-		plain, err = gzip.NewReader(buffered)
-	case filekind.Zstd:
-		plain, err = container.OpenZstd(buffered)
-	}
+	plain, err := walk.Decompress(f)
 	if err != nil {
 		_ = f.Close() // only read
 		return nil, name, metrics.Gap{Input: name, Cause: "cannot open: " + err.Error()}

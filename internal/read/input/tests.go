@@ -1,111 +1,85 @@
 package input
 
 import (
-	"bufio"
-	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/read/filekind"
+	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
+	"github.com/spillstat/spillstat/report"
 )
 
-// A testReader reads the test reports among a command's inputs.
+// A testReader reads the test reports of one input.
 type testReader struct {
 	junit.Reader
-	stdin io.Reader
-	visit func(*junit.Test)
+	visit  func(*junit.Test)
+	notes  junit.Notes
+	stored []*report.Report
 }
 
-// Tests calls visit for the tests of each path. A report streams; an archive or a
-// stored report is read as by scan.
+// Tests calls visit for the tests of each path. Stored reports count only if their input holds
+// no other tests.
 func Tests(paths []string, stdin io.Reader, reader junit.Reader, visit func(*junit.Test)) (all junit.Notes) {
-	r := testReader{reader, stdin, visit}
 	for _, path := range paths {
-		var notes junit.Notes
-		if info, err := os.Stat(path); err == nil && info.IsDir() && path != Stdin {
-			notes = r.folder(path)
+		r := testReader{Reader: reader, visit: visit}
+		walker := walk.Each(r.item)
+		walker.SkipBinaries = true
+		if path == Stdin {
+			walker.Stream(stdin, stdinName)
 		} else {
-			notes, _ = r.file(path, true)
+			walker.Path(path)
 		}
-		if notes.Tests == 0 && len(notes.Gaps) == 0 && len(paths) > 1 {
-			notes.Warnings = append(notes.Warnings, path+": it holds no test")
+		if r.notes.Tests == 0 {
+			r.takeStored()
 		}
-		all.Add(notes)
+		if r.notes.Tests == 0 && len(r.notes.Gaps) == 0 && len(paths) > 1 {
+			r.notes.Warnings = append(r.notes.Warnings, path+": it holds no test")
+		}
+		all.Add(r.notes)
 	}
 	return all
 }
 
-// What became of a file.
-type fate uint8
-
-const (
-	wasRead fate = iota
-	unopened
-	setAside // it is a stored report, and those were not asked for
-)
-
-func (r *testReader) file(path string, takeStored bool) (junit.Notes, fate) {
-	f, name, err := Open(path, r.stdin)
-	if gap, ok := errors.AsType[metrics.Gap](err); ok {
-		return junit.Notes{Gaps: []metrics.Gap{gap}}, unopened
+func (r *testReader) item(item walk.Item) {
+	switch item.Kind {
+	case walk.Failed:
+		r.notes.Gaps = append(r.notes.Gaps, item.Gap(item.Err))
+	case walk.PassedOver:
+		r.notes.Warnings = append(r.notes.Warnings, item.Name+": passed over, because "+item.Detail)
+	case walk.File:
+		r.file(item)
 	}
-	defer f.Close()
-	buffered := bufio.NewReaderSize(&textenc.Sticky{R: f}, filekind.HeadSize)
-	head, _ := buffered.Peek(filekind.HeadSize)
-	kind, text := filekind.Of(head), textenc.DecodeBytes(head)
-	switch isStored := filekind.IsJSON(text) && filekind.IsDocument(text); {
-	case isStored && !takeStored:
-		return junit.Notes{}, setAside
-	case !isStored && kind != filekind.Zip && kind != filekind.Tar:
-		return r.Read(buffered, name, r.visit), wasRead
-	}
-
-	packed := scan.Read(buffered, name)
-	for i := range packed.Tests {
-		r.Manifest.Apply(&packed.Tests[i])
-		r.visit(&packed.Tests[i])
-	}
-	if len(packed.Gaps) == 1 && packed.Gaps[0].Empty {
-		packed.Gaps[0] = metrics.Gap{Input: name, Cause: "no test report found", Empty: true}
-	}
-	return junit.Notes{Tests: len(packed.Tests), Gaps: packed.Gaps, Warnings: packed.Warnings}, wasRead
 }
 
-// folder gives what its files would, and passes over those that are no report. Stored
-// reports count only if there is no other.
-func (r *testReader) folder(dir string) junit.Notes {
-	files, warnings := files.Under(dir)
-	all := junit.Notes{Warnings: warnings}
-	var stored []string
-	for _, file := range files {
-		if file.Err != nil {
-			all.Gaps = append(all.Gaps, metrics.Gap{Cause: file.Err.Error()})
-		} else if notes, fate := r.file(file.Path, false); fate == setAside {
-			stored = append(stored, file.Path)
-		} else if notes.Tests > 0 || fate == unopened || wasToBeAReport(file, notes.Gaps) {
-			all.Add(notes)
+func (r *testReader) file(item walk.Item) {
+	head, _ := item.Stream.Peek(filekind.HeadSize)
+	if text := textenc.DecodeBytes(head); filekind.IsJSON(text) && filekind.IsDocument(text) {
+		if stored := scan.Read(item.Stream, item.Name); len(stored.Tests) > 0 || !item.Among {
+			r.stored = append(r.stored, stored)
 		}
+		return
 	}
-	if all.Tests > 0 {
-		return all
+	notes := r.Read(item.Stream, item.Name, r.visit)
+	// Only its name can say that an empty or cut file was to be a report.
+	wasToBeOne := len(notes.Gaps) > 0 && strings.Contains(strings.ToLower(item.FileName()), ".xml") && (len(head) == 0 || !notes.Gaps[0].Empty)
+	if !item.Among || notes.Tests > 0 || wasToBeOne {
+		r.notes.Add(notes)
 	}
-	for _, path := range stored {
-		if notes, _ := r.file(path, true); notes.Tests > 0 {
-			all.Add(notes)
-		}
-	}
-	return all
 }
 
-// wasToBeAReport looks at a file without tests. Only its name can say that an empty or
-// cut file was to be a report.
-func wasToBeAReport(file files.File, gaps []metrics.Gap) bool {
-	return len(gaps) > 0 && strings.Contains(strings.ToLower(filepath.Base(file.Path)), ".xml") && (file.Size == 0 || !gaps[0].Empty)
+func (r *testReader) takeStored() {
+	for _, stored := range r.stored {
+		for i := range stored.Tests {
+			r.Manifest.Apply(&stored.Tests[i])
+			r.visit(&stored.Tests[i])
+		}
+		if len(stored.Gaps) == 1 && stored.Gaps[0].Empty {
+			stored.Gaps[0] = metrics.Gap{Input: stored.Gaps[0].Input, Cause: "no test report found", Empty: true}
+		}
+		r.notes.Add(junit.Notes{Tests: len(stored.Tests), Gaps: stored.Gaps, Warnings: stored.Warnings})
+	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
-	"github.com/spillstat/spillstat/internal/read/container"
+	"github.com/spillstat/spillstat/internal/read/walk"
 )
 
 // signatures holds the parameters of each kernel of an image: nil if they are unknown.
@@ -24,7 +24,16 @@ type signatures map[string][]param
 // else has none.
 func readSignatures(image []byte) (signatures, error) {
 	s := signatures{}
-	return s, s.read(image, 0)
+	if bytes.HasPrefix(image, []byte(elf.ELFMAG)) {
+		return s, s.readELF(image)
+	}
+	var err error
+	walk.Each(func(item walk.Item) {
+		if err == nil {
+			err = s.readItem(item)
+		}
+	}).Section(section(image), "the image")
+	return s, err
 }
 
 // add keeps a kernel's parameters only if all its targets agree.
@@ -39,45 +48,19 @@ func section(data []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 }
 
-func (s signatures) read(image []byte, depth int) error {
-	starts := func(magic string) bool { return bytes.HasPrefix(image, []byte(magic)) }
-	switch {
-	case starts(elf.ELFMAG):
-		return s.readELF(image)
-	case starts(container.BundleMagic), starts(container.CompressedBundleMagic):
-		return s.readParts(container.Bundles, image, depth)
-	case starts(container.FatbinMagic):
-		return s.readParts(container.Fatbins, image, depth)
+// readItem leaves what it does not know, or is too large to check, to the driver.
+func (s signatures) readItem(item walk.Item) error {
+	if item.Kind == walk.Failed && !errors.Is(item.Err, walk.ErrNotGPUCode) {
+		return item.Err
 	}
-	return nil
-}
-
-func (s signatures) readParts(list container.Lister, image []byte, depth int) error {
-	const deepest = 8
-	if depth > deepest {
-		return errors.New("its containers are nested too deeply")
+	if item.Code == nil || item.Code.Size() > binfile.MaxRead {
+		return nil
 	}
-	return list(section(image), func(part container.Part) error {
-		if part.Kind == container.Unfinished {
-			return nil
-		}
-		var r io.Reader = part.Data
-		if part.Unpack != nil {
-			unpacked, err := part.Unpack()
-			if err != nil {
-				return err
-			}
-			defer unpacked.Close()
-			r = unpacked
-		}
-		data, err := io.ReadAll(io.LimitReader(r, binfile.MaxRead+1))
-		if err != nil || len(data) > binfile.MaxRead { // too large to check, not to load
-			return err
-		} else if part.List != nil {
-			return s.readParts(part.List, data, depth+1)
-		}
-		return s.read(data, depth+1)
-	})
+	image, err := io.ReadAll(item.Code)
+	if err != nil {
+		return err
+	}
+	return s.readELF(image)
 }
 
 func (s signatures) readELF(image []byte) error {

@@ -1,8 +1,9 @@
-package scan
+package walk
 
 import (
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -20,26 +21,31 @@ var (
 	errTooMuchData = fmt.Errorf("the file unpacks to more than the limit of %d GiB", maxUnpackedSize>>30)
 )
 
-func (p place) tooLargeToHold() error {
+func (p Place) tooLargeToHold() error {
 	return metrics.Gap{
-		Input: p.name, Cause: fmt.Sprintf("unpacked, the binary is larger than the limit of %d GiB", maxHeldSize>>30),
+		Input: p.Name, Cause: fmt.Sprintf("unpacked, the binary is larger than the limit of %d GiB", maxHeldSize>>30),
 		Cure: "a plain file has no such limit, so unpack it first",
 	}
 }
 
+// A budget counts what one file on disk has unpacked to.
+type budget struct {
+	unpacked atomic.Int64
+}
+
 // claim counts bytes that are about to be unpacked.
-func (p place) claim(size uint64) error {
-	if size > maxUnpackedSize || p.unpacked.Add(int64(size)) > maxUnpackedSize {
+func (b *budget) claim(size uint64) error {
+	if size > maxUnpackedSize || b.unpacked.Add(int64(size)) > maxUnpackedSize {
 		return errTooMuchData
 	}
 	return nil
 }
 
 // metered claims the bytes of a stream that does not announce its size.
-func (p place) metered(r io.Reader) io.Reader {
+func (b *budget) metered(r io.Reader) io.Reader {
 	return readerFunc(func(buf []byte) (int, error) {
 		n, err := r.Read(buf)
-		if tooMuch := p.claim(uint64(n)); tooMuch != nil {
+		if tooMuch := b.claim(uint64(n)); tooMuch != nil {
 			return n, tooMuch
 		}
 		return n, err

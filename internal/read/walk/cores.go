@@ -1,11 +1,11 @@
-package scan
+package walk
 
 import (
 	"runtime"
 	"sync"
 )
 
-// cores holds a token for each goroutine that is at work.
+// cores holds a token for each goroutine that is at work. A nil one has none to spare.
 type cores chan struct{}
 
 // newCores counts the calling goroutine as at work.
@@ -17,44 +17,37 @@ func newCores() cores {
 
 // parts collects the results of a container's parts in their order, though they
 // are read on every core.
-type parts struct {
+type parts[R any] struct {
 	cores   cores
 	running sync.WaitGroup
 	forked  bool
-	results []*result
+	results []*Part[R]
 }
 
 // start runs read on another core if one is free, and otherwise at once.
-func (ps *parts) start(read func() result) {
-	r := new(result)
+func (ps *parts[R]) start(at Place, read func() R) {
+	r := &Part[R]{Place: at}
 	ps.results = append(ps.results, r)
 	select {
 	case ps.cores <- struct{}{}:
 		ps.forked = true
 		ps.running.Go(func() {
-			*r = read()
+			r.Result = read()
 			<-ps.cores
 		})
 	default:
-		*r = read()
+		r.Result = read()
 	}
 }
 
-func (ps *parts) add(r result) { ps.results = append(ps.results, &r) }
+func (ps *parts[R]) add(at Place, r R) { ps.results = append(ps.results, &Part[R]{at, r}) }
 
 // wait lends the caller's core to the parts that are still running.
-func (ps *parts) wait() []*result {
+func (ps *parts[R]) wait() []*Part[R] {
 	if ps.forked {
 		<-ps.cores
 		ps.running.Wait()
 		ps.cores <- struct{}{}
 	}
 	return ps.results
-}
-
-func joined(results []*result) (all result) {
-	for _, r := range results {
-		all.add(*r)
-	}
-	return all
 }

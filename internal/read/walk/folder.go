@@ -1,0 +1,100 @@
+package walk
+
+import (
+	"io"
+	"os"
+	"sync/atomic"
+
+	"github.com/spillstat/spillstat/internal/base/files"
+)
+
+// Progress tells other goroutines how far a walk is. The zero value is ready.
+type Progress struct {
+	done, total atomic.Int64
+}
+
+// Bytes returns how many bytes on disk have been dealt with, of those met so far.
+func (p *Progress) Bytes() (done, total int64) { return p.done.Load(), p.total.Load() }
+
+func (p *Progress) expect(size int64) {
+	if p != nil {
+		p.total.Add(size)
+	}
+}
+
+// path reads the file, folder, pipe or device that p names.
+func (w Walker[R]) path(p Place) R {
+	f, err := os.Open(p.Name)
+	if err != nil {
+		return w.failed(p, err)
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return w.failed(p, err)
+	case info.IsDir():
+		return w.folder(p)
+	case !info.Mode().IsRegular():
+		return w.stream(p, f)
+	}
+	w.Progress.expect(info.Size())
+	return w.regular(p, f, info.Size())
+}
+
+// folder reads every regular file under a folder.
+func (w Walker[R]) folder(p Place) R {
+	found := files.Under(p.Name)
+	for _, file := range found {
+		w.Progress.expect(file.Size)
+	}
+	ps := parts[R]{cores: p.cores}
+	for _, file := range found {
+		at := Place{Name: file.Path, Among: true, cores: p.cores, budget: new(budget)}
+		ps.start(at, func() R { return w.file(at, file) })
+	}
+	return w.join(p, Folder, &ps)
+}
+
+func (w Walker[R]) file(p Place, file files.File) R {
+	switch {
+	case file.Err != nil:
+		return w.failed(p, file.Err)
+	case file.Link != files.Followed:
+		return w.passedOver(p, "it is a link to a folder or to nothing")
+	}
+	f, err := os.Open(file.Path)
+	if err != nil {
+		return w.failed(p, err)
+	}
+	defer f.Close()
+	return w.regular(p, f, file.Size)
+}
+
+func (w Walker[R]) regular(p Place, f io.ReaderAt, size int64) R {
+	if w.Progress != nil {
+		counted := &progressReader{r: f, size: size, done: &w.Progress.done}
+		defer counted.advance(size)
+		f = counted
+	}
+	return w.section(p, io.NewSectionReader(f, 0, size))
+}
+
+// A progressReader adds what is read of a file to done, up to the file's size.
+type progressReader struct {
+	r    io.ReaderAt
+	size int64
+	read atomic.Int64
+	done *atomic.Int64
+}
+
+func (p *progressReader) ReadAt(buf []byte, offset int64) (int, error) {
+	n, err := p.r.ReadAt(buf, offset)
+	p.advance(int64(n))
+	return n, err
+}
+
+func (p *progressReader) advance(n int64) {
+	read := p.read.Add(n)
+	p.done.Add(min(read, p.size) - min(read-n, p.size))
+}

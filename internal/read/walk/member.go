@@ -1,0 +1,126 @@
+package walk
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spillstat/spillstat/internal/base/files"
+	"github.com/spillstat/spillstat/internal/read/container"
+)
+
+// binary reads the parts of a binary container. Those before a fault still count.
+func (w Walker[R]) binary(p Place, shape Shape, list container.Lister, data *io.SectionReader) R {
+	ps := parts[R]{cores: p.cores}
+	err := list(data, func(part container.Part) error {
+		if part.Size > maxHeldSize {
+			return p.inside(part.Label).tooLargeToHold()
+		}
+		if err := p.budget.claim(part.Size); err != nil {
+			return err
+		}
+		at := p.ofPart(part)
+		ps.start(at, func() R { return w.part(at, part) })
+		return nil
+	})
+	if errors.Is(err, container.ErrNoSections) {
+		return w.passedOver(p, "it is an ELF file with no table of sections")
+	}
+	if err != nil {
+		ps.add(p, w.failed(p, err))
+	}
+	return w.join(p, shape, &ps)
+}
+
+// indexed reads an archive that lists its files, and so can be refused before any is unpacked.
+func (w Walker[R]) indexed(p Place, f *format, data *io.SectionReader) R {
+	var listed []container.Part
+	err := f.list(data, func(part container.Part) error {
+		listed = append(listed, part)
+		return nil
+	})
+	if err != nil {
+		return w.failed(p, f.damaged(err))
+	}
+	for _, part := range listed {
+		if err := p.budget.claim(part.Size); err != nil {
+			return w.failed(p, err)
+		}
+	}
+
+	ps := parts[R]{cores: p.cores}
+	for _, part := range listed {
+		if !files.IsTemp(part.Label) {
+			at := p.ofPart(part)
+			ps.start(at, func() R { return w.part(at, part) })
+		}
+	}
+	return w.join(p, f.shape, &ps)
+}
+
+// streamed reads an archive whose files come one after the other.
+func (w Walker[R]) streamed(p Place, f *format, r io.Reader) R {
+	ps := parts[R]{cores: p.cores}
+	err := f.stream(r, func(part container.Part) error {
+		if part.Sparse {
+			if err := p.budget.claim(part.Size); err != nil {
+				return err
+			}
+		}
+		if !files.IsTemp(part.Label) {
+			at := p.ofPart(part)
+			ps.add(at, w.part(at, part))
+		}
+		return nil
+	})
+	if err != nil {
+		ps.add(p, w.failed(p, f.damaged(err)))
+	}
+	return w.join(p, f.shape, &ps)
+}
+
+func (f *format) damaged(err error) error {
+	return fmt.Errorf("the %s is damaged or cut short: %w", f.name, err)
+}
+
+// ofPart returns the place of a part of p. Unfinished code has no name of its own.
+func (p Place) ofPart(part container.Part) Place {
+	if part.Kind == container.Unfinished {
+		return p
+	}
+	p = p.inside(part.Label)
+	p.Among = part.Kind == container.Member
+	p.device = !p.Among
+	p.Size = int64(min(part.Size, maxUnpackedSize))
+	return p
+}
+
+func (w Walker[R]) part(p Place, part container.Part) R {
+	read := func(data *io.SectionReader) R {
+		if part.Kind == container.Unit {
+			return w.binary(p, Unit, part.List, data)
+		}
+		return w.section(p, data)
+	}
+	if part.Kind == container.Unfinished {
+		return w.Read(Item{Place: p, Kind: Unfinished, Detail: part.Label})
+	}
+	if part.Unpack == nil {
+		return read(part.Data)
+	}
+
+	plain, err := part.Unpack()
+	if err != nil {
+		return w.failed(p, fmt.Errorf("cannot unpack: %w", err))
+	}
+	defer plain.Close()
+	if part.Kind == container.Member {
+		return w.stream(p, plain)
+	}
+	return w.held(p, io.LimitReader(plain, p.Size+1), func(data *io.SectionReader) R {
+		if data.Size() != p.Size {
+			return w.failed(p, errors.New("cannot unpack: its size is not the one in the header"))
+		}
+		return read(data)
+	})
+}

@@ -1,0 +1,116 @@
+package walk
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/base/textenc"
+	"github.com/spillstat/spillstat/internal/read/filekind"
+)
+
+// ErrNotGPUCode is the error for a part that its container calls GPU code, in no format of that.
+var ErrNotGPUCode = errors.New("this should be GPU code, and is damaged or in an unknown format")
+
+// section reads whatever data holds, by offset where its format allows.
+func (w Walker[R]) section(p Place, data *io.SectionReader) R {
+	if p.depth > maxDepth {
+		return w.failed(p, errTooDeep)
+	}
+	var head [512]byte
+	n, err := data.ReadAt(head[:], 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return w.failed(p, err)
+	}
+	p.Size = data.Size()
+	if f := formatOf(head[:n]); f.needsRandomAccess() {
+		return w.byOffset(p, f, data)
+	}
+	return w.stream(p, data)
+}
+
+// byOffset reads data in a format that needs random access.
+func (w Walker[R]) byOffset(p Place, f *format, data *io.SectionReader) (none R) {
+	switch {
+	case w.SkipBinaries && f.isBinary():
+		return none
+	case p.device && !f.isGPU:
+		return w.failed(p, ErrNotGPUCode)
+	case f.list == nil:
+		return w.Read(Item{Place: p, Kind: f.kind, Code: data})
+	case f.shape.HoldsFiles():
+		return w.indexed(p, f, data)
+	}
+	return w.binary(p, f.shape, f.list, data)
+}
+
+// stream reads whatever r holds.
+func (w Walker[R]) stream(p Place, r io.Reader) (none R) {
+	if p.depth > maxDepth {
+		return w.failed(p, errTooDeep)
+	}
+	raw, head, err := peek(r)
+	if len(head) == 0 && !errors.Is(err, io.EOF) {
+		return w.failed(p, fmt.Errorf("cannot read: %w", err))
+	}
+	f := formatOf(head)
+	switch {
+	case w.SkipBinaries && f.isBinary():
+		return none
+	case f.needsRandomAccess():
+		return w.held(p, raw, func(data *io.SectionReader) R { return w.byOffset(p, f, data) })
+	case p.device && !f.isGPU:
+		return w.failed(p, ErrNotGPUCode)
+	case f.decompress != nil:
+		return w.decompressed(p, f, raw)
+	case f.stream != nil:
+		return w.streamed(p, f, raw)
+	case f.kind == File:
+		return w.Read(Item{Place: p, Stream: raw})
+	}
+	return w.Read(Item{Place: p, Kind: f.kind, Detail: f.name})
+}
+
+// peek returns r buffered, and its first bytes. An error among them recurs on reading.
+func peek(r io.Reader) (buffered *bufio.Reader, head []byte, err error) {
+	buffered = bufio.NewReaderSize(&textenc.Sticky{R: r}, filekind.HeadSize)
+	head, err = buffered.Peek(filekind.HeadSize)
+	return buffered, head, err
+}
+
+func (w Walker[R]) decompressed(p Place, f *format, packed io.Reader) R {
+	plain, err := f.decompress(packed)
+	if err != nil {
+		return w.failed(p, fmt.Errorf("cannot decompress: %w", err))
+	}
+	defer plain.Close()
+	p.depth, p.Size = p.depth+1, 0
+	return w.stream(p, p.budget.metered(plain))
+}
+
+// held gives read random access to a binary that comes as a stream.
+func (w Walker[R]) held(p Place, r io.Reader, read func(*io.SectionReader) R) R {
+	if p.Size > maxHeldSize {
+		return w.failed(p, p.tooLargeToHold())
+	}
+	data, err := binfile.Spool(io.LimitReader(r, maxHeldSize+1))
+	if err != nil {
+		return w.failed(p, fmt.Errorf("cannot unpack: %w", err))
+	}
+	if data.Size() > maxHeldSize {
+		return w.failed(p, p.tooLargeToHold())
+	}
+	return read(data)
+}
+
+// Decompress returns r without its compression, if it has any. It is for an input that must be
+// a single text, and so opens no archive.
+func Decompress(r io.Reader) (io.ReadCloser, error) {
+	raw, head, _ := peek(r)
+	if f := formatOf(head); f.decompress != nil {
+		return f.decompress(raw)
+	}
+	return io.NopCloser(raw), nil
+}
