@@ -64,7 +64,8 @@ func (l *List) WithCommentsOf(other, since *List) (*List, error) {
 	wanted := other.freeComments()
 	for i, e := range slices.Backward(other.entries) {
 		at, present := position[e.Key()]
-		if anchors[i] = at; !present {
+		anchors[i] = at
+		if !present {
 			anchors[i] = anchors[i+1]
 		} else if !strings.Contains(l.entries[at].Comment, e.Comment) {
 			wanted = append(wanted, comment{e.Comment, i})

@@ -44,7 +44,8 @@ func (l *List) Apply(e Edit) (*List, error) {
 	}
 	var splices []splice
 	for i := range l.entries {
-		if replacement, ok := e.Replace[i]; removed[i] {
+		replacement, ok := e.Replace[i]
+		if removed[i] {
 			splices = append(splices, l.removal(i)...)
 		} else if ok {
 			splices = append(splices, l.replacement(i, &replacement)...)
@@ -83,7 +84,8 @@ func (l *List) outcome(e *Edit, removed map[int]bool) (want []Entry, err error) 
 		if replacement, ok := e.Replace[i]; ok {
 			entry = replacement
 		}
-		if want = append(want, before[i]...); !removed[i] {
+		want = append(want, before[i]...)
+		if !removed[i] {
 			want = append(want, entry)
 		}
 	}

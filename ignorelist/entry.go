@@ -92,7 +92,8 @@ func (e *Entry) conditions() string {
 }
 
 func commentText(comment string) string {
-	if comment = oneLine(comment); comment == "" {
+	comment = oneLine(comment)
+	if comment == "" {
 		return ""
 	}
 	return "  # " + comment

@@ -164,7 +164,8 @@ func (l *List) readNotes() {
 			}
 			notes, start = append(notes, strings.TrimSpace(note)), above
 		}
-		if p.notesStart = own; start > 0 {
+		p.notesStart = own
+		if start > 0 {
 			slices.Reverse(notes)
 			e.Notes, p.notesStart = notes, start
 		}

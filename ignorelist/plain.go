@@ -22,7 +22,8 @@ func (l *List) parsePlain() error {
 		number++
 		c := cursor{text: l.flat[:offset+len(strings.TrimRightFunc(line, isSpace))], at: offset}
 		offset += len(line)
-		if c.skipSpace(); c.done() {
+		c.skipSpace()
+		if c.done() {
 			continue
 		}
 		e, p := Entry{Line: number}, place{}

@@ -87,7 +87,8 @@ func literalAt(tokens []token) (_ *set, items []token) {
 	}
 	rest = rest[1:]
 	if (rest[0].is("set") || rest[0].is("frozenset")) && rest[1].is("(") {
-		if s.call, rest = rest[0], rest[1:]; rest[1].kind == tokenOther && closers[rest[1].text] != "" {
+		s.call, rest = rest[0], rest[1:]
+		if rest[1].kind == tokenOther && closers[rest[1].text] != "" {
 			s.call, rest = token{}, rest[1:]
 		}
 	}

@@ -154,7 +154,8 @@ func (s Sync) mergeEntry(base, fork, upstream *Entry) (merged Entry, ok bool) {
 			return none
 		}
 		value, agreed := threeWay(limit(base), limit(fork), limit(upstream), s.Prefer)
-		if ok = ok && agreed; value != none {
+		ok = ok && agreed
+		if value != none {
 			merged.Ceilings = append(merged.Ceilings, Ceiling{c.Metrics, value, c.Floor})
 		}
 	}

@@ -41,7 +41,8 @@ func tokenize(text string) []token {
 			comment, _, _ := strings.Cut(s, "\n")
 			size = len(comment)
 		case c == '\'' || c == '"':
-			if t.text, size = cutString(s); size == 0 {
+			t.text, size = cutString(s)
+			if size == 0 {
 				return append(tokens, token{kind: tokenBad, line: line})
 			}
 			t.kind = tokenString
@@ -57,7 +58,8 @@ func tokenize(text string) []token {
 				depth = max(depth-1, 0)
 			}
 		}
-		if start := len(text) - len(s); len(tokens) > known {
+		start := len(text) - len(s)
+		if len(tokens) > known {
 			tokens[known].span = span{start, start + size}
 		}
 		line += strings.Count(s[:size], "\n")

@@ -44,7 +44,8 @@ func (n *node) walk(text string) []*node {
 				stars = append(stars, state.star)
 			}
 		}
-		if active = append(active, stars...); i == len(text) || len(active) == 0 {
+		active = append(active, stars...)
+		if i == len(text) || len(active) == 0 {
 			return active
 		}
 		following = following[:0]

@@ -54,7 +54,8 @@ func (f *evidenceFlags) loadWhole(s cli.Streams, paths []string) (*listedit.Evid
 		return nil, err
 	}
 	evidence, gaps := f.load(s, paths)
-	if render.Problems(s.Err, evidence.Report.Warnings, gaps, cli.StyleOf(s.Err)); len(gaps) > 0 {
+	render.Problems(s.Err, evidence.Report.Warnings, gaps, cli.StyleOf(s.Err))
+	if len(gaps) > 0 {
 		return nil, errIncomplete
 	}
 	return evidence, nil

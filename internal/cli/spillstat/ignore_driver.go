@@ -47,7 +47,8 @@ with exit status 1. NAME is the file's name in messages.`,
 			default:
 				err = writeFile(args[1], merged)
 			}
-			if render.Problems(s.Err, conflicts, nil, cli.StyleOf(s.Err)); len(conflicts) > 0 {
+			render.Problems(s.Err, conflicts, nil, cli.StyleOf(s.Err))
+			if len(conflicts) > 0 {
 				return cli.Findings, err
 			}
 			return cli.Fine, err

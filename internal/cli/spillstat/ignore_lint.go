@@ -49,7 +49,8 @@ func (o *lintOptions) run(s cli.Streams, args []string) (int, error) {
 	)
 	if len(inputs) > 0 {
 		evidence, gaps = o.build.load(s, inputs)
-		if warnings = evidence.Report.Warnings; len(gaps) > 0 {
+		warnings = evidence.Report.Warnings
+		if len(gaps) > 0 {
 			evidence = nil
 		}
 	}

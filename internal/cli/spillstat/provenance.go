@@ -11,7 +11,8 @@ import (
 func declareProvenance(flags *pflag.FlagSet, r *provenance.Request) {
 	flags.StringArrayVar(&r.Labels, "label", nil, "record `KEY=VALUE` in the report; may repeat")
 	flags.Func("source", "record the commit, uncommitted files and submodules of the checkout at `DIR`", func(dir string) error {
-		if r.Source = dir; dir == "" { // from a variable that is not set
+		r.Source = dir
+		if dir == "" { // from a variable that is not set
 			return errors.New("must name a folder")
 		}
 		return nil

@@ -36,7 +36,8 @@ func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 	if fork.IsScript() {
 		var lost int
 		merge.Base, _ = asSymbols(merge.Base, fork, s.Now)
-		if merge.Upstream, lost = asSymbols(merge.Upstream, fork, s.Now); lost > 0 {
+		merge.Upstream, lost = asSymbols(merge.Upstream, fork, s.Now)
+		if lost > 0 {
 			o.Warnings = append(o.Warnings, phrase.Count(lost, "{entry of upstream has|entries of upstream have} a quoted name or conditions, which a script cannot hold,")+
 				" and so cannot be added; spillstat ignore import makes a list that can")
 		}

@@ -2,47 +2,23 @@
 package git
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 )
 
-// A Repo is the repository around a folder.
-type Repo struct{ Dir string }
-
 // Around returns the repository of the first of dirs that is in one, or else of the
 // working folder.
 func Around(dirs ...string) Repo {
 	for _, dir := range dirs {
-		if _, err := (Repo{dir}).run("rev-parse", "--git-dir"); err == nil {
-			return Repo{dir}
+		if _, err := (Repo{Dir: dir}).Run(nil, "rev-parse", "--git-dir"); err == nil {
+			return Repo{Dir: dir}
 		}
 	}
-	return Repo{"."}
-}
-
-// run returns standard output, even with an error.
-func (r Repo) run(args ...string) ([]byte, error) { return output(r.command(args)) }
-
-func (r Repo) command(args []string) *exec.Cmd {
-	cmd := exec.Command("git", args...)
-	cmd.Dir, cmd.Env = r.Dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
-	return cmd
-}
-
-func output(cmd *exec.Cmd) ([]byte, error) {
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if message, _, _ := strings.Cut(stderr.String(), "\n"); err != nil && message != "" {
-		err = fmt.Errorf("git: %s (%w)", strings.TrimPrefix(message, "fatal: "), err)
-	}
-	return out, err
+	return Repo{Dir: "."}
 }
 
 // InGit cuts "REF:PATH", unless that is a file's name. A reference never starts with a
@@ -69,16 +45,16 @@ const HowToFetch = "a CI checkout often lacks other branches; git fetch brings t
 func (r Repo) File(ref, path string) ([]byte, error) { return r.fileUpTo(ref, path, maxFileSize) }
 
 func (r Repo) fileUpTo(ref, path string, limit int64) ([]byte, error) {
-	out, _ := r.run("cat-file", "-s", ref+":"+path) // an error recurs below
+	out, _ := r.Run(nil, "cat-file", "-s", ref+":"+path) // an error recurs below
 	if size, _ := strconv.ParseInt(strings.TrimSpace(string(out)), 10, 64); size > limit {
 		return nil, fmt.Errorf("%w of %d MiB for a file in git; check it out first", ErrTooLarge, limit>>20)
 	}
-	return r.run("cat-file", "blob", ref+":"+path)
+	return r.Run(nil, "cat-file", "blob", ref+":"+path)
 }
 
 // MergeBase returns the commit at which HEAD and ref parted.
 func (r Repo) MergeBase(ref string) (string, error) {
-	out, err := r.run("merge-base", "HEAD", ref)
+	out, err := r.Run(nil, "merge-base", "HEAD", ref)
 	return strings.TrimSpace(string(out)), err
 }
 
@@ -95,9 +71,9 @@ func MergeText(base, ours, theirs []byte) (merged []byte, clean bool, err error)
 			return nil, false, err
 		}
 	}
-	merged, err = Repo{dir}.run("merge-file", "--stdout", "ours", "base", "theirs")
+	merged, err = Repo{Dir: dir}.Run(nil, "merge-file", "--stdout", "ours", "base", "theirs")
 	const mostConflicts = 127 // the status counts them
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() > 0 && exit.ExitCode() <= mostConflicts {
+	if status := exitStatus(err); status > 0 && status <= mostConflicts {
 		return merged, false, nil
 	}
 	return merged, err == nil, err

@@ -3,7 +3,6 @@ package git
 import (
 	"errors"
 	"fmt"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,14 +16,14 @@ func IsID(s string) bool { return fullID.MatchString(s) }
 
 // Resolve returns the id of the commit that name stands for, if r has it.
 func (r Repo) Resolve(name string) (id string, ok bool) {
-	out, err := r.ask("", "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	out, err := r.text("", "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
 	id = strings.TrimSpace(out)
 	return id, err == nil && IsID(id)
 }
 
 // Blob returns the content of a file at a commit.
 func (r Repo) Blob(commit, path string) ([]byte, error) {
-	out, err := r.ask("", "cat-file", "blob", commit+":"+path)
+	out, err := r.text("", "cat-file", "blob", commit+":"+path)
 	return []byte(out), err
 }
 
@@ -37,8 +36,8 @@ func (r Repo) IsAncestor(a, b string) (bool, error) {
 func (r Repo) Related(a, b string) (bool, error) { return r.holds("merge-base", a, b) }
 
 func (r Repo) holds(args ...string) (bool, error) {
-	_, err := r.ask("", args...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+	_, err := r.text("", args...)
+	if exitStatus(err) == 1 {
 		return false, nil
 	}
 	return err == nil, err
@@ -46,18 +45,18 @@ func (r Repo) holds(args ...string) (bool, error) {
 
 // IsLocal reports whether no remote branch or tag has the commit.
 func (r Repo) IsLocal(id string) bool {
-	out, _ := r.ask("", "rev-list", "--max-count=1", id, "--not", "--remotes", "--tags", "--")
+	out, _ := r.text("", "rev-list", "--max-count=1", id, "--not", "--remotes", "--tags", "--")
 	return out != ""
 }
 
 // IsCut reports whether a shallow clone lacks history of tip that is not also the
 // history of one of except.
 func (r Repo) IsCut(tip string, except ...string) (bool, error) {
-	shallow, err := r.ask("", "rev-parse", "--is-shallow-repository")
+	shallow, err := r.text("", "rev-parse", "--is-shallow-repository")
 	if strings.TrimSpace(shallow) != "true" {
 		return false, err
 	}
-	roots, err := r.ask("", slices.Concat([]string{"rev-list", "--max-parents=0", tip, "--not"}, except, []string{"--"})...)
+	roots, err := r.text("", slices.Concat([]string{"rev-list", "--max-parents=0", tip, "--not"}, except, []string{"--"})...)
 	return roots != "", err
 }
 
@@ -70,7 +69,7 @@ type Commit struct {
 
 // Show returns a commit. The change of a merge is the one to its first parent.
 func (r Repo) Show(id string) (Commit, error) {
-	out, err := r.ask("", "rev-list", "--max-count=1", "--parents", id, "--")
+	out, err := r.text("", "rev-list", "--max-count=1", "--parents", id, "--")
 	if err != nil {
 		return Commit{}, err
 	}
@@ -90,8 +89,8 @@ func (r Repo) Log(tip string, except, paths []string) ([]Commit, error) {
 	if len(paths) > mostPaths {
 		paths = nil
 	}
-	ids, err := r.ask("", slices.Concat(
-		[]string{"rev-list", "--topo-order", "--reverse", "--full-history", "--no-merges", tip, "--not"}, except, []string{"--"}, paths)...)
+	ids, err := r.text("", slices.Concat(
+		[]string{"--literal-pathspecs", "rev-list", "--topo-order", "--reverse", "--full-history", "--no-merges", tip, "--not"}, except, []string{"--"}, paths)...)
 	if err != nil || ids == "" {
 		return nil, err
 	}
@@ -100,8 +99,8 @@ func (r Repo) Log(tip string, except, paths []string) ([]Commit, error) {
 
 // commits uses diff-tree, which heeds few of the settings that shape git diff.
 func (r Repo) commits(ids string, paths []string) (commits []Commit, err error) {
-	out, err := r.ask(ids, append([]string{
-		"diff-tree", "--stdin", "--always", "--root", "-r", "--patch", "--unified=3", "--find-renames", "--full-index", "--indent-heuristic",
+	out, err := r.text(ids, append([]string{
+		"--literal-pathspecs", "diff-tree", "--stdin", "--always", "--root", "-r", "--patch", "--unified=3", "--find-renames", "--full-index", "--indent-heuristic",
 		"--ignore-submodules=none", "--encoding=UTF-8", "--format=%x00%x01%H%x00%s%x00%B%x00", "--",
 	}, paths...)...)
 	if err != nil {

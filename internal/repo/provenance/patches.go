@@ -54,7 +54,8 @@ func readPatches(root string, submodules []git.Submodule) (all []report.Patch, e
 				}
 			}
 			carried := describe(&p)
-			if carried.Name = filepath.ToSlash(file.name); len(patches) > 1 {
+			carried.Name = filepath.ToSlash(file.name)
+			if len(patches) > 1 {
 				carried.Name += fmt.Sprintf("#%d", i+1)
 			}
 			if len(p.Files) > 0 {

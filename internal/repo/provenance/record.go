@@ -109,7 +109,8 @@ func onlyAdds(sub git.Submodule, head string, patches []report.Patch) bool {
 		if err != nil || len(c.Parents) != 1 || !slices.ContainsFunc(patches, func(p report.Patch) bool { return p.Edits == c.Edits }) {
 			return false
 		}
-		if head = c.Parents[0]; head == sub.Pinned {
+		head = c.Parents[0]
+		if head == sub.Pinned {
 			return true
 		}
 	}

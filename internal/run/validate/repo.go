@@ -3,19 +3,19 @@
 package validate
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/config"
+	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/internal/run/process"
 )
 
@@ -27,27 +27,39 @@ type Repo struct {
 	scratch *scratch // if the tree is in one
 }
 
-// git runs with no hook and no optional write. In a scratch tree it has an identity too.
-func (r *Repo) git(ctx context.Context, stdin []byte, args ...string) (string, error) {
-	var stdout bytes.Buffer
-	var stderr process.Tail
-	cmd := process.Cmd{
-		Args: append([]string{"git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
-			"-c", "core.quotePath=false", "-c", "commit.gpgSign=false", "-c", "rerere.enabled=false"}, args...),
-		Dir: r.Root, Stdin: bytes.NewReader(stdin), Stdout: &stdout, Stderr: &stderr,
-	}
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "GIT_") && !strings.HasPrefix(entry, "GIT_CONFIG_") && !strings.HasPrefix(entry, "GIT_EXEC_PATH=")
-	}), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1")
+// supervised returns the repository with git under a supervisor, so that git ends with ctx and
+// with spillrun. In a scratch tree, git has an identity too, and holds the folder's lock.
+func (r *Repo) supervised(ctx context.Context) git.Repo {
+	repo := git.Repo{Dir: r.Root, Isolated: true}
+	var locks []*os.File
 	if r.scratch != nil {
-		cmd.Locks = []*os.File{r.scratch.lock}
-		cmd.Env = append(cmd.Env, "GIT_AUTHOR_NAME=spillrun", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=spillrun", "GIT_COMMITTER_EMAIL=")
+		locks = []*os.File{r.scratch.lock}
+		repo.Env = []string{"GIT_AUTHOR_NAME=spillrun", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=spillrun", "GIT_COMMITTER_EMAIL="}
 	}
-	exit := process.Run(ctx, cmd)
-	if !exit.OK() {
-		return stdout.String(), fmt.Errorf("git %s: %s", args[0], strings.ReplaceAll(cmp.Or(stderr.String(), exit.String()), "\n", "; "))
+	repo.Start = func(c *exec.Cmd) error {
+		exit := process.Run(ctx, process.Cmd{Args: c.Args, Dir: c.Dir, Env: c.Env, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Locks: locks})
+		if !exit.OK() {
+			return exitError{exit}
+		}
+		return nil
 	}
-	return stdout.String(), nil
+	return repo
+}
+
+// An exitError tells package git how a supervised process ended.
+type exitError struct{ process.Exit }
+
+func (e exitError) Error() string { return e.String() }
+
+func (e exitError) ExitCode() int { return e.Status }
+
+// git runs one command. Its error holds all that git said.
+func (r *Repo) git(ctx context.Context, stdin []byte, args ...string) (string, error) {
+	out, err := r.supervised(ctx).Run(stdin, args...)
+	if failure, ok := errors.AsType[*git.Error](err); ok {
+		err = fmt.Errorf("git %s: %s", args[0], failure.Whole())
+	}
+	return string(out), err
 }
 
 func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
@@ -64,8 +76,8 @@ func Open(ctx context.Context) (*Repo, error) {
 
 // Resolve returns the id of a commit.
 func (r *Repo) Resolve(ctx context.Context, name string) (string, error) {
-	id, err := r.line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
-	if err != nil {
+	id, ok := r.supervised(ctx).Resolve(name)
+	if !ok {
 		return "", cmp.Or(context.Cause(ctx), fmt.Errorf("this clone has no commit %s; a CI checkout often lacks other branches, and git fetch brings them", name))
 	}
 	return id, nil
