@@ -19,7 +19,8 @@ func (w *walker) skipToDocument() error {
 		if (end < 0 || rest[end] == '<' && len(rest) < end+lookahead) && t.More() {
 			continue
 		}
-		if rest = t.Rest(); end < 0 {
+		rest = t.Rest()
+		if end < 0 {
 			end = len(rest)
 		}
 		switch {

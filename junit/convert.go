@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/spillstat/spillstat/internal/base/phrase"
 )
 
 // A Converter turns a report into result rows: one for each case, and a red one in
@@ -120,7 +122,8 @@ func (v *conversion) addCase(s *suite, c *testCase) {
 	skipped := c.first("skipped") != nil || skipsByStatus(c.status) || c.skipsByResult()
 	switch {
 	case c.first("failure") != nil || c.first("error") != nil || failsByStatus(c.status):
-		if row = v.failure(c, tier); row.Status == Check {
+		row = v.failure(c, tier)
+		if row.Status == Check {
 			v.demoted++
 		}
 	case c.first("skipped") == nil && !skipsByStatus(c.status) && !passesByStatus(c.status):
@@ -132,7 +135,8 @@ func (v *conversion) addCase(s *suite, c *testCase) {
 	case c.interrupted(s):
 		row = Row{Status: Red, Message: "interrupted", Tier: Harness}
 	}
-	if row.Group, row.Subtest = c.class, cmp.Or(c.name, "unnamed"); c.class == "" || v.Flat {
+	row.Group, row.Subtest = c.class, cmp.Or(c.name, "unnamed")
+	if c.class == "" || v.Flat {
 		row.Group = v.Group
 	}
 	v.rows = append(v.rows, row)
@@ -157,7 +161,7 @@ func (v *conversion) failure(c *testCase, tier Tier) Row {
 			if ch.kind != kind {
 				continue
 			}
-			message := cmp.Or(ch.message, firstLine(ch.body), "failed")
+			message := cmp.Or(ch.message, phrase.FirstLine(ch.body), "failed")
 			flavor := v.foreignFlavor(message)
 			if flavor == "" {
 				return Row{Status: Red, Message: message, Tier: tier}
@@ -183,11 +187,6 @@ func (v *conversion) foreignFlavor(message string) string {
 		return match[1]
 	}
 	return ""
-}
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return strings.TrimSpace(line)
 }
 
 // skip scores the first reason that blocks, or else the first.

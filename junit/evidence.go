@@ -78,11 +78,13 @@ func (f *facts) output(t *xmltok.Token) {
 func (f *facts) launched(names []string) {
 	var kernels []string
 	for _, name := range names {
-		if name = symbol.CleanLaunched(name); name != "" {
+		name = symbol.CleanLaunched(name)
+		if name != "" {
 			kernels = append(kernels, name)
 		}
 	}
-	if f.kernels = union(f.kernels, kernels); len(kernels) > 0 {
+	f.kernels = union(f.kernels, kernels)
+	if len(kernels) > 0 {
 		f.evidence = union(f.evidence, []string{"launch"})
 	}
 }

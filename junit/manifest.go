@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
@@ -41,8 +41,8 @@ const maxManifestSize = 1 << 30
 // tier. After an error, m is as it was.
 func (m *Manifest) ReadFile(path string) error {
 	f, err := os.Open(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("cannot read relevance manifest %s: %w", path, pathErr.Err)
+	if err != nil {
+		return fmt.Errorf("cannot read relevance manifest %s: %w", path, files.Cause(err))
 	}
 	defer f.Close()
 	return m.Read(f, path)
@@ -127,7 +127,8 @@ func (m *Manifest) lookup(class, name string) (manifestEntry, bool) {
 // test itself shows still counts.
 func (m *Manifest) Apply(t *Test) {
 	if e, ok := m.lookup(t.Class, t.Name); ok {
-		if t.Evidence = union(t.Evidence, e.evidence); len(t.Kernels) == 0 {
+		t.Evidence = union(t.Evidence, e.evidence)
+		if len(t.Kernels) == 0 {
 			t.Tier = e.tier
 		}
 	}

@@ -107,7 +107,8 @@ func attribute(t *xmltok.Token, name string) string {
 
 func (p *parser) startProperty(t *xmltok.Token) role {
 	value := attribute(t, "value")
-	if p.propertyName = attribute(t, "name"); value == "" {
+	p.propertyName = attribute(t, "name")
+	if value == "" {
 		return roleProperty
 	}
 	p.facts().property(p.propertyName, value)
@@ -121,7 +122,8 @@ func (p *parser) startCase(t *xmltok.Token, node *element) {
 	for _, a := range t.Attrs {
 		switch string(a.Name) {
 		case "classname":
-			if c.class = lastClass; string(a.Value) != lastClass || strings.Contains(lastClass, "&") || strings.ContainsFunc(lastClass, isControl) {
+			c.class = lastClass
+			if string(a.Value) != lastClass || strings.Contains(lastClass, "&") || strings.ContainsFunc(lastClass, isControl) {
 				c.class = a.String()
 			}
 		case "name":
@@ -167,7 +169,8 @@ func (p *parser) end() {
 		p.body.Reset()
 	case roleChild:
 		p.child.body = p.body.String()
-		if p.body.Reset(); p.inCase {
+		p.body.Reset()
+		if p.inCase {
 			p.current.children = append(p.current.children, p.child)
 		} else if p.child.kind != "skipped" {
 			p.suite().problems = append(p.suite().problems, p.child)
@@ -186,9 +189,11 @@ func (p *parser) breakOff() {
 	for _, s := range p.suites {
 		clear(s.declared)
 	}
-	if c := &p.current; p.inCase {
+	if p.inCase {
+		c := &p.current
 		const message = "the report breaks off in this case"
-		if c.children = append(c.children, child{kind: "skipped", message: message}); c.node != nil {
+		c.children = append(c.children, child{kind: "skipped", message: message})
+		if c.node != nil {
 			c.node.add(newElement("skipped", "message", message))
 		}
 	}

@@ -49,7 +49,8 @@ func (m *Merge) rerun(s *suite) {
 
 // absorb moves attempts, which came to the outcome was, into the case of t.
 func absorb(t *Test, into *element, attempts []attempt, was Outcome) {
-	if t.Flaky = t.Flaky || was != Skipped && was.IsRed() != t.Outcome.IsRed(); t.Flaky {
+	t.Flaky = t.Flaky || was != Skipped && was.IsRed() != t.Outcome.IsRed()
+	if t.Flaky {
 		into.property(flakyProperty).set("value", "true")
 	}
 	prefix := "rerun"

@@ -84,7 +84,8 @@ type rowSuite struct {
 
 func (w *walker) row(line string) {
 	r := parseRow(line, string(w.marker))
-	if w.found = true; w.rows.group != r.Group || w.rows.names[r.Subtest] {
+	w.found = true
+	if w.rows.group != r.Group || w.rows.names[r.Subtest] {
 		w.endRows()
 	}
 	if w.rows.names == nil {

@@ -76,7 +76,8 @@ func (s *suite) add(c *testCase) {
 		i, repeated = s.index[key]
 	}
 	if !repeated {
-		if i = len(s.tests); s.index == nil {
+		i = len(s.tests)
+		if s.index == nil {
 			s.index = map[testKey]int{}
 		}
 		if c.name != "" {
@@ -137,7 +138,8 @@ func (s *suite) finish() (hiddenFailure bool) {
 	for i := range s.tests {
 		all.Add(&s.tests[i])
 	}
-	if hiddenFailure = red > 0 && all.Red() == 0; hiddenFailure {
+	hiddenFailure = red > 0 && all.Red() == 0
+	if hiddenFailure {
 		s.addOwn(Failed, 1, fmt.Sprintf("the suite declares %d failures and errors, and none of its cases has one", red))
 		all[Failed]++
 	}
@@ -151,7 +153,8 @@ func (s *suite) finish() (hiddenFailure bool) {
 	}
 	if s.parent != nil {
 		s.parent.beneath.addAll(all)
-		if s.parent.cases += s.cases; s.onlyTotals() {
+		s.parent.cases += s.cases
+		if s.onlyTotals() {
 			s.parent.cases += all.Total()
 		}
 	}

@@ -147,7 +147,8 @@ func (e *element) write(w *bufio.Writer, indent string) {
 		put(" ", a.name, `="`, attributeEscaper.Replace(strings.Map(xmltok.Legal, a.value)), `"`)
 	}
 	children := slices.DeleteFunc(e.children, func(c *element) bool { return c.removed })
-	if e.children = children; len(children) == 0 {
+	e.children = children
+	if len(children) == 0 {
 		put("/>")
 		return
 	}

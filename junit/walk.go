@@ -1,18 +1,14 @@
 package junit
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/base/xmltok"
 	"github.com/spillstat/spillstat/metrics"
-	"golang.org/x/text/encoding/htmlindex"
 )
 
 const (
@@ -44,7 +40,7 @@ type walker struct {
 
 // walk feeds h, and returns the signs that results are missing.
 func walk(r io.Reader, name, rowPrefix string, h handler) []metrics.Gap {
-	w := walker{name: name, marker: []byte(rowPrefix + "|"), handler: h, tokens: xmltok.New(decoded(r))}
+	w := walker{name: name, marker: []byte(rowPrefix + "|"), handler: h, tokens: xmltok.New(textenc.DecodeXML(r))}
 	err := w.run()
 	switch {
 	case errors.Is(err, xmltok.ErrCut), errors.Is(err, io.EOF) && (len(w.starts) > 0 || w.declared):
@@ -60,21 +56,6 @@ func walk(r io.Reader, name, rowPrefix string, h handler) []metrics.Gap {
 }
 
 const runnerDied = "the runner may have been killed, or its disk full; run the tests again"
-
-var declaredEncoding = regexp.MustCompile(`<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)`)
-
-// decoded returns r in UTF-8. A byte order mark beats the declaration.
-func decoded(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(&textenc.Sticky{R: r})
-	head, _ := buffered.Peek(buffered.Size())
-	if match := declaredEncoding.FindSubmatch(head); match != nil && textenc.Sniff(head) == (textenc.Encoding{}) {
-		label := string(bytes.ToLower(match[1]))
-		if e, err := htmlindex.Get(label); err == nil && !strings.Contains(label, "utf") && !strings.Contains(label, "ascii") {
-			return e.NewDecoder().Reader(buffered)
-		}
-	}
-	return textenc.Decode(buffered)
-}
 
 func (w *walker) gap(cause, cure string) {
 	if len(w.gaps) < mostGaps {
@@ -125,7 +106,8 @@ func (w *walker) open(t *xmltok.Token) {
 		w.endRows()
 	}
 	w.declared, w.found = false, w.found || isReportElement(t.Data)
-	if w.handler.start(t); t.Closed {
+	w.handler.start(t)
+	if t.Closed {
 		w.handler.end()
 		return
 	}

@@ -22,7 +22,7 @@ const (
 )
 
 func (p place) text(raw *bufio.Reader) result {
-	start, _ := raw.Peek(filekind.HeadSize)
+	start, _ := raw.Peek(textenc.HeadSize)
 	if p.isBlankBinary(start) {
 		return p.blankBinary()
 	}
@@ -30,8 +30,8 @@ func (p place) text(raw *bufio.Reader) result {
 		return p.tests(raw)
 	}
 	source := &textenc.Sticky{R: textenc.Decode(raw)}
-	text := bufio.NewReaderSize(source, filekind.HeadSize)
-	head, _ := text.Peek(filekind.HeadSize)
+	text := bufio.NewReaderSize(source, textenc.HeadSize)
+	head, _ := text.Peek(textenc.HeadSize)
 	var r result
 	switch {
 	case filekind.IsJSON(head) && (!p.Among || filekind.IsReport(head)):

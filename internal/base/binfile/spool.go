@@ -28,7 +28,8 @@ func Spool(r io.Reader) (*io.SectionReader, error) {
 			page = make([]byte, pageSize)
 		}
 		n, err := fill(r, page)
-		if size += int64(n); len(s.pages) < plainPages {
+		size += int64(n)
+		if len(s.pages) < plainPages {
 			s.pages = append(s.pages, page[:n])
 		} else {
 			packed = s2.Encode(packed[:cap(packed)], page[:n])

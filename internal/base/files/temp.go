@@ -2,7 +2,6 @@ package files
 
 import (
 	"crypto/rand"
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -31,14 +30,4 @@ func sweep(dir string) {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
-}
-
-// stageNamed creates and fills the file temp.
-func stageNamed(temp string, fill func(*os.File) error) error {
-	// Not os.CreateTemp: a new file should get the permissions of the umask.
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	return errors.Join(fill(f), f.Close())
 }

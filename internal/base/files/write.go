@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -16,12 +15,8 @@ import (
 // permissions, follows symbolic links and refuses a read-only file. Devices and
 // pipes cannot be replaced, and are written directly.
 func Write(path string, fill func(io.Writer) error) error {
-	err := write(path, fill)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err // it may name the temporary file
-	}
-	if err != nil {
-		return fmt.Errorf("%s: cannot write: %w", path, err)
+	if err := write(path, fill); err != nil {
+		return fmt.Errorf("%s: cannot write: %w", path, Cause(err)) // the error may name the temporary file
 	}
 	return nil
 }
@@ -46,13 +41,16 @@ func write(path string, fill func(io.Writer) error) error {
 
 	sweep(filepath.Dir(path))
 	temp := tempName(filepath.Dir(path))
+	// Not os.CreateTemp: a new file should get the permissions of the umask.
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
 	defer os.Remove(temp)
-	err = stage(temp, func(f *os.File) (err error) {
-		if exists {
-			err = f.Chmod(old.Mode().Perm())
-		}
-		return errors.Join(err, buffered(f, fill), f.Sync())
-	})
+	if exists {
+		err = f.Chmod(old.Mode().Perm())
+	}
+	err = errors.Join(err, buffered(f, fill), f.Sync(), f.Close())
 	if err != nil {
 		return err
 	}

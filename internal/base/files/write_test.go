@@ -65,7 +65,7 @@ func TestOnlyAbandonedTemporaryFilesAreRemoved(t *testing.T) {
 	dir, long := t.TempDir(), time.Now().Add(-2*abandoned)
 	killed, busy, users := tempName(dir), tempName(dir), filepath.Join(dir, ".spillstat-notes.tmp")
 	for _, path := range []string{killed, busy, users} {
-		if err := stageNamed(path, func(f *os.File) error { return writeNew(f) }); err != nil {
+		if err := os.WriteFile(path, nil, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -21,3 +21,18 @@ func Count(n int, phrase string) string {
 	}
 	return strconv.Itoa(n) + " " + before + many + after
 }
+
+// OneOf returns "a, b or c".
+func OneOf(choices []string) string {
+	last := len(choices) - 1
+	if last < 1 {
+		return strings.Join(choices, "")
+	}
+	return strings.Join(choices[:last], ", ") + " or " + choices[last]
+}
+
+// FirstLine returns the first line of text that is not blank, without the space around it.
+func FirstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return strings.TrimSpace(line)
+}

@@ -3,11 +3,13 @@
 package textenc
 
 import (
-	"bufio"
 	"bytes"
 	"io"
+	"regexp"
+	"strings"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -40,26 +42,40 @@ func Sniff(head []byte) Encoding {
 
 // Decode returns r as UTF-8 without a byte order mark. Anything but UTF-16 is left
 // as it is, which costs a large log nothing.
-func Decode(r *bufio.Reader) io.Reader {
-	head, _ := r.Peek(4) // a read error recurs on the next read
+func Decode(r io.Reader) io.Reader {
+	buffered, head, _ := Peek(r)
 	e := Sniff(head)
-	_, _ = r.Discard(len(e.mark)) // buffered, so it cannot fail
+	_, _ = buffered.Discard(len(e.mark)) // it was peeked at, so this cannot fail
 	if e.utf16 == nil {
-		return r
+		return buffered
 	}
-	return e.utf16.NewDecoder().Reader(r)
+	return e.utf16.NewDecoder().Reader(buffered)
+}
+
+var declaredEncoding = regexp.MustCompile(`<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)`)
+
+// DecodeXML is like Decode, and also follows an XML declaration. A byte order mark beats that.
+func DecodeXML(r io.Reader) io.Reader {
+	buffered, head, _ := Peek(r)
+	if match := declaredEncoding.FindSubmatch(head); match != nil && Sniff(head) == (Encoding{}) {
+		label := strings.ToLower(string(match[1]))
+		if e, err := htmlindex.Get(label); err == nil && !strings.Contains(label, "utf") && !strings.Contains(label, "ascii") {
+			return e.NewDecoder().Reader(buffered)
+		}
+	}
+	return Decode(buffered)
 }
 
 // DecodeBytes is like Decode, for text in memory.
 func DecodeBytes(data []byte) []byte {
-	text, _ := io.ReadAll(Decode(bufio.NewReader(bytes.NewReader(data)))) // decoding replaces, and never fails
+	text, _ := io.ReadAll(Decode(bytes.NewReader(data))) // decoding replaces, and never fails
 	return text
 }
 
 // ReadAll reads and decodes r. It stops one byte past limit, so a result that is
 // longer than limit is a text that is too large.
 func ReadAll(r io.Reader, limit int64) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(Decode(bufio.NewReader(r)), limit+1))
+	return io.ReadAll(io.LimitReader(Decode(r), limit+1))
 }
 
 // Encode is the reverse of Decode.

@@ -65,11 +65,15 @@ func (t *Tokenizer) scanStart(s []byte) int {
 	}
 	tok.Kind, tok.Data, tok.Attrs = Start, s[1:i], tok.Attrs[:0]
 	for {
-		if i = spaceEnd(s, i); i == len(s) || s[i] == '/' && i+1 == len(s) {
+		i = spaceEnd(s, i)
+		if i == len(s) || s[i] == '/' && i+1 == len(s) {
 			return 0
-		} else if tok.Closed = s[i] == '/' && s[i+1] == '>'; tok.Closed {
+		}
+		tok.Closed = s[i] == '/' && s[i+1] == '>'
+		if tok.Closed {
 			return i + 2
-		} else if s[i] == '>' {
+		}
+		if s[i] == '>' {
 			return i + 1
 		}
 

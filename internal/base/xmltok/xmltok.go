@@ -99,7 +99,8 @@ func (t *Tokenizer) Next() (*Token, error) {
 		size, skip := t.scan(t.Rest())
 		switch {
 		case size > 0:
-			if t.at += size; !skip {
+			t.at += size
+			if !skip {
 				return &t.token, nil
 			}
 		case t.More():
@@ -167,7 +168,8 @@ func (t *Tokenizer) scanBang(s []byte) (size int, skip bool) {
 		case c == '<':
 			depth++
 		case c == '>':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1, true
 			}
 		}

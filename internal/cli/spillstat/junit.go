@@ -26,7 +26,8 @@ func (f *testFlags) declareManifests(flags *pflag.FlagSet) {
 
 // reader reads the manifests. One that is unreadable or incomplete is a gap.
 func (f *testFlags) reader() (r junit.Reader, gaps []metrics.Gap) {
-	if r.RowPrefix = f.prefix; len(f.manifests) == 0 {
+	r.RowPrefix = f.prefix
+	if len(f.manifests) == 0 {
 		return r, nil
 	}
 	r.Manifest = new(junit.Manifest)

@@ -102,7 +102,8 @@ func (o *mergeOptions) run(s cli.Streams, paths []string) (int, error) {
 		_, err = fmt.Fprintf(s.Out, "%s: %s\n", render.Text(o.out), render.TestCounts(counts))
 		err = cli.StdoutError(err)
 	}
-	if render.Problems(s.Err, all.Warnings, all.Gaps, cli.StyleOf(s.Err)); len(all.Gaps) > 0 {
+	render.Problems(s.Err, all.Warnings, all.Gaps, cli.StyleOf(s.Err))
+	if len(all.Gaps) > 0 {
 		return cli.CannotTell, err
 	}
 	return cli.Fine, err

@@ -50,14 +50,15 @@ Tiers, strongest first: compiler, compiler-capable, unmeasured, harness, logic.`
 
 func tierVar(flags *pflag.FlagSet, p *junit.Tier, name, usage string) {
 	flags.Func(name, usage, func(text string) error {
-		if *p = junit.Tier(text); text == "" || p.Valid() {
+		*p = junit.Tier(text)
+		if text == "" || p.Valid() {
 			return nil
 		}
 		var names []string
 		for _, tier := range junit.Tiers() {
 			names = append(names, string(tier))
 		}
-		return errors.New("must be " + cli.OneOf(names) + phrase.Hint(text, names))
+		return errors.New("must be " + phrase.OneOf(names) + phrase.Hint(text, names))
 	})
 }
 
@@ -97,7 +98,8 @@ func (o *rowsOptions) run(s cli.Streams, args []string) (int, error) {
 	status := cli.Fine
 	var text strings.Builder
 	for _, row := range c.Rows(report, o.report) {
-		if text.WriteString(row.Line(c.RowPrefix)); row.Status == junit.Red && o.failOnRed {
+		text.WriteString(row.Line(c.RowPrefix))
+		if row.Status == junit.Red && o.failOnRed {
 			status = cli.Findings
 		}
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
-	"golang.org/x/sys/unix"
 )
 
 const old = "the last run's result\n"
@@ -146,9 +145,8 @@ func TestReadOnlyFolder(t *testing.T) {
 
 func TestKillWhileWriting(t *testing.T) {
 	eachWriter(t, func(f *folder, w writer) {
-		_, temps := f.leavesAll(w, killWriting, killed)
-		if unnamed, err := os.OpenFile(f.dir, os.O_RDWR|unix.O_TMPFILE, 0o600); err == nil && unnamed.Close() == nil && temps != nil {
-			f.Errorf("it left %v", temps)
+		if _, temps := f.leavesAll(w, killWriting, killed); len(temps) > 1 {
+			f.Errorf("it left %v, want at most the file that it was writing", temps)
 		}
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/repo/git"
 )
 
@@ -26,8 +27,8 @@ func Open(path string, options ignorelist.Options) (*ignorelist.List, error) {
 
 func open(path string) (*os.File, error) {
 	f, err := os.Open(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("%s: cannot open the ignore list: %w", path, pathErr.Err)
+	if err != nil {
+		err = fmt.Errorf("%s: cannot open the ignore list: %w", path, files.Cause(err))
 	}
 	return f, err
 }

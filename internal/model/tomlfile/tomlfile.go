@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"reflect"
 	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/metrics"
@@ -30,8 +30,8 @@ type File struct {
 // Load is like Read, for the file at path.
 func Load(path string, into any) (*File, error) {
 	f, err := os.Open(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("%s: cannot open: %w", path, pathErr.Err)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, files.Failure(err))
 	}
 	defer f.Close()
 	return Read(f, path, into)

@@ -70,7 +70,8 @@ func walkBundle(r *io.SectionReader, visit func(Part) error) (size uint64, err e
 		}
 		id := string(header)
 		at += entrySize + idSize
-		if size = max(size, at); length == 0 && strings.HasPrefix(id, "host-") {
+		size = max(size, at)
+		if length == 0 && strings.HasPrefix(id, "host-") {
 			continue
 		}
 

@@ -98,7 +98,8 @@ func zstdFrameSize(r *io.SectionReader) (uint64, error) {
 		if block>>1&3 == repeatedByte {
 			length = 1
 		}
-		if last = block&1 != 0; length == 0 && !last {
+		last = block&1 != 0
+		if length == 0 && !last {
 			return 0, errors.New("a block is empty") // as in a run of zeros
 		}
 		size += 3 + length

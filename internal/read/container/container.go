@@ -59,7 +59,8 @@ func eachAfterPadding(r *io.SectionReader, next func(rest *io.SectionReader, off
 		for zeros < len(buf) && buf[zeros] == 0 {
 			zeros++
 		}
-		if offset += uint64(zeros); zeros == len(buf) {
+		offset += uint64(zeros)
+		if zeros == len(buf) {
 			continue
 		}
 		size, err := next(io.NewSectionReader(r, int64(offset), int64(end-offset)), offset)

@@ -80,7 +80,8 @@ func deviceSections(r *io.SectionReader, sections []section, linked bool, visit 
 		if err != nil {
 			return err
 		}
-		if total += s.size; total > uint64(r.Size()) {
+		total += s.size
+		if total > uint64(r.Size()) {
 			return errors.New("the file is damaged: its sections overlap")
 		}
 		if err := visit(Part{Label: label, Kind: Device, Data: data}); err != nil {

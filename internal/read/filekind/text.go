@@ -10,9 +10,6 @@ import (
 	"github.com/spillstat/spillstat/junit"
 )
 
-// HeadSize is how much of a file is looked at.
-const HeadSize = 4096
-
 // These match the start of decoded text.
 var (
 	assemblyHead = regexp.MustCompile(`(?m)^\s*\.amdgcn_target\s|^# __CLANG_OFFLOAD_BUNDLE____START__ `)
@@ -72,7 +69,8 @@ func IsReport(head []byte) bool {
 func IsJSON(head []byte) bool {
 	head = bytes.TrimSpace(head)
 	inside, ok := bytes.CutPrefix(head, []byte("{"))
-	if inside = bytes.TrimSpace(inside); !ok || len(inside) > 0 && inside[0] != '"' && inside[0] != '}' {
+	inside = bytes.TrimSpace(inside)
+	if !ok || len(inside) > 0 && inside[0] != '"' && inside[0] != '}' {
 		return false
 	}
 	line, _, more := bytes.Cut(head, []byte("\n"))

@@ -69,7 +69,8 @@ func (s *selection) label(r *report.Report, name string) {
 		fits := !slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return k.Target == "" && contradicts(&k, amd[0]) })
 		for i := range r.Kernels {
 			if k := &r.Kernels[i]; k.Target == "" {
-				if k.Target = amd[0]; fits {
+				k.Target = amd[0]
+				if fits {
 					k.Derive()
 				}
 			}

@@ -56,7 +56,7 @@ func (r *testReader) item(item walk.Item) {
 }
 
 func (r *testReader) file(item walk.Item) {
-	head, _ := item.Stream.Peek(filekind.HeadSize)
+	head, _ := item.Stream.Peek(textenc.HeadSize)
 	if text := textenc.DecodeBytes(head); filekind.IsJSON(text) && filekind.IsDocument(text) {
 		if stored := scan.Read(item.Stream, item.Name); len(stored.Tests) > 0 || !item.Among {
 			r.stored = append(r.stored, stored)

@@ -1,14 +1,12 @@
 package walk
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/base/textenc"
-	"github.com/spillstat/spillstat/internal/read/filekind"
 )
 
 // ErrNotGPUCode is the error for a part that its container calls GPU code, in no format of that.
@@ -51,7 +49,7 @@ func (w Walker[R]) stream(p Place, r io.Reader) (none R) {
 	if p.depth > maxDepth {
 		return w.failed(p, errTooDeep)
 	}
-	raw, head, err := peek(r)
+	raw, head, err := textenc.Peek(r)
 	if len(head) == 0 && !errors.Is(err, io.EOF) {
 		return w.failed(p, fmt.Errorf("cannot read: %w", err))
 	}
@@ -71,13 +69,6 @@ func (w Walker[R]) stream(p Place, r io.Reader) (none R) {
 		return w.Read(Item{Place: p, Stream: raw})
 	}
 	return w.Read(Item{Place: p, Kind: f.kind, Detail: f.name})
-}
-
-// peek returns r buffered, and its first bytes. An error among them recurs on reading.
-func peek(r io.Reader) (buffered *bufio.Reader, head []byte, err error) {
-	buffered = bufio.NewReaderSize(&textenc.Sticky{R: r}, filekind.HeadSize)
-	head, err = buffered.Peek(filekind.HeadSize)
-	return buffered, head, err
 }
 
 func (w Walker[R]) decompressed(p Place, f *format, packed io.Reader) R {
@@ -108,7 +99,7 @@ func (w Walker[R]) held(p Place, r io.Reader, read func(*io.SectionReader) R) R 
 // Decompress returns r without its compression, if it has any. It is for an input that must be
 // a single text, and so opens no archive.
 func Decompress(r io.Reader) (io.ReadCloser, error) {
-	raw, head, _ := peek(r)
+	raw, head, _ := textenc.Peek(r)
 	if f := formatOf(head); f.decompress != nil {
 		return f.decompress(raw)
 	}

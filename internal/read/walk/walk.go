@@ -30,7 +30,7 @@ type Item struct {
 	Place
 	Kind Kind
 
-	Stream *bufio.Reader     // of a File; its first filekind.HeadSize bytes can be peeked at
+	Stream *bufio.Reader     // of a File; its first textenc.HeadSize bytes can be peeked at
 	Code   *io.SectionReader // of a CodeObject or a Cubin
 	Detail string            // what Unfinished code is, or why the item was PassedOver
 	Err    error             // why it Failed; see [Place.Gap]
