@@ -31,7 +31,8 @@ func (f *gpuFlags) declareSurvey(flags *pflag.FlagSet, samples int) {
 	o := &f.options
 	o.Samples, o.Interval = samples, time.Second
 	flags.Func("vendor", "consider only the GPUs of `VENDOR`: amd or nvidia", func(name string) error {
-		if o.Vendor = gpu.Vendor(name); o.Vendor != gpu.AMD && o.Vendor != gpu.NVIDIA {
+		o.Vendor = gpu.Vendor(name)
+		if o.Vendor != gpu.AMD && o.Vendor != gpu.NVIDIA {
 			return errors.New("must be amd or nvidia")
 		}
 		return nil

@@ -84,8 +84,11 @@ func writePickJSON(w io.Writer, ranking []*gpu.Claim, refusal *gpu.Error) error 
 	)
 	if refusal == nil {
 		best = *ranking[0]
-	} else if outcome, reason = string(refusal.Kind), refusal.Error(); refusal.Kind == gpu.CannotQuery {
-		gaps = []metrics.Gap{{Cause: reason}}
+	} else {
+		outcome, reason = string(refusal.Kind), refusal.Error()
+		if refusal.Kind == gpu.CannotQuery {
+			gaps = []metrics.Gap{{Cause: reason}}
+		}
 	}
 	doc := jsondoc.New(w)
 	doc.Field("outcome", outcome)

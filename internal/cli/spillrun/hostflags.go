@@ -54,7 +54,8 @@ func (f *hostFlags) resolve(stderr io.Writer) (_ lane.Host, echo io.Writer) {
 
 func declareToolchain(flags *pflag.FlagSet, dir *string, usage string) {
 	flags.Func("toolchain", usage, func(text string) error {
-		if *dir = text; text == "" { // an unset variable must not turn the check off
+		*dir = text
+		if text == "" { // an unset variable must not turn the check off
 			return errors.New("must be a folder")
 		}
 		return nil

@@ -84,7 +84,8 @@ func declareLibraries(flags *pflag.FlagSet, libraries *backend.Libraries) {
 	libraries.Paths = map[string]string{}
 	flags.Func("lib", "load a library from `NAME=PATH`: "+names+"; may repeat", func(text string) error {
 		name, path, _ := strings.Cut(text, "=")
-		if libraries.Paths[name] = path; path == "" || !slices.Contains(backend.LibraryNames, name) {
+		libraries.Paths[name] = path
+		if path == "" || !slices.Contains(backend.LibraryNames, name) {
 			return errors.New("must be NAME=PATH, where NAME is " + names)
 		}
 		_, err := os.Stat(path)
@@ -95,7 +96,8 @@ func declareLibraries(flags *pflag.FlagSet, libraries *backend.Libraries) {
 func (o *kernelsOptions) parseShard(text string) error {
 	i, n, _ := strings.Cut(text, "/")
 	o.shard, _ = strconv.Atoi(i)
-	if o.shards, _ = strconv.Atoi(n); o.shard < 1 || o.shard > o.shards || o.shards > 1e6 {
+	o.shards, _ = strconv.Atoi(n)
+	if o.shard < 1 || o.shard > o.shards || o.shards > 1e6 {
 		return errors.New("must be I/N, where I counts from 1 to N")
 	}
 	return nil
@@ -135,7 +137,8 @@ func (o *kernelsOptions) run(s cli.Streams, args []string) (int, error) {
 	if o.noTiming {
 		o.Sampling = kernel.Sampling{}
 	}
-	if o.Libraries.ROCm = o.gpu.options.ROCm; o.claims() {
+	o.Libraries.ROCm = o.gpu.options.ROCm
+	if o.claims() {
 		o.GPU, o.Claimed = new(o.gpu.announced(s.Err)), func(c *gpu.Claim) { printClaim(s.Err, c, false) }
 	}
 	ctx, release := process.Interruptible()

@@ -58,7 +58,8 @@ type probeFlags struct {
 // prepare opens the toolchain, and makes the environment of all children.
 func (f *probeFlags) prepare(s cli.Streams) (err error) {
 	f.GPU = f.gpu.announced(s.Err)
-	if f.Libraries.ROCm = f.GPU.ROCm; f.dir != "" {
+	f.Libraries.ROCm = f.GPU.ROCm
+	if f.dir != "" {
 		if f.Toolchain, err = toolchain.Open(f.dir); err != nil {
 			return err
 		}

@@ -47,7 +47,7 @@ func Main(args []string, s cli.Streams) int {
 	case len(args) > 0 && args[0] == kernel.ChildWord:
 		return kernel.Child(s.In)
 	case len(args) > 0 && args[0] == probe.ChildWord:
-		return probe.Child(s.In, s.Out)
+		return probe.Child(s.In)
 	}
 	return program.Main(args, s)
 }

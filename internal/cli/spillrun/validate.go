@@ -5,12 +5,10 @@ package spillrun
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
@@ -139,58 +137,40 @@ func (o *validateOptions) resolveCommits(ctx context.Context) (err error) {
 	return err
 }
 
-// configure takes the base's configuration, unless the caller names one.
-func (o *validateOptions) configure(ctx context.Context) (err error) {
-	r := &o.request
-	var f *config.File
-	if r.Dir = r.Repo.Prefix; !o.flags.Changed("config") {
-		f, r.Dir, err = r.Repo.Config(ctx, r.Base)
-		r.Dir = cmp.Or(r.Dir, r.Repo.Prefix)
-	} else if f, err = cli.LoadConfig(o.flags); f != nil && err == nil {
-		dir, _ := filepath.Abs(f.Dir)
-		dir, _ = filepath.EvalSymlinks(dir)
-		if inside, err := filepath.Rel(r.Repo.Root, dir); err == nil && filepath.IsLocal(inside) {
-			r.Dir = inside
-		}
+// configuration returns the file that the caller names, or else the base's. It may be nil.
+func (o *validateOptions) configuration(ctx context.Context) (*config.File, error) {
+	if !o.flags.Changed("config") {
+		return o.request.TrustBase(ctx)
 	}
+	f, err := cli.LoadConfig(o.flags)
+	if err != nil {
+		return nil, err
+	}
+	return f, o.request.TrustFile(f)
+}
+
+// configure fills in the flags that were not given, and selects the lanes.
+func (o *validateOptions) configure(ctx context.Context) error {
+	f, err := o.configuration(ctx)
 	if err != nil {
 		return err
 	}
 	if f != nil {
-		for _, key := range []string{"patch", "head", "base"} {
-			if f.Table("validate")[key] != nil {
-				return f.Errorf("validate."+key, "--%s can be given only on the command line", key)
-			}
-		}
-		if err := cmp.Or(program.Configure(o.flags, f), o.output.RemoveFiles()); err != nil {
+		// The file may name outputs too, and their old reports must go even if it has a mistake.
+		configErr := program.Configure(o.flags, f)
+		removeErr := o.output.RemoveFiles()
+		if err := cmp.Or(configErr, removeErr); err != nil {
 			return err
 		}
-		r.Config = f.Name
-		if r.Lanes, err = f.Lanes(o.lanes...); err != nil {
-			return err
-		}
-	} else if o.lanes != nil {
-		return cli.Usagef("--lane needs a %s in the base, or --config FILE", config.FileName)
 	}
-	read := os.ReadFile
-	if !o.flags.Changed("config") && !o.flags.Changed("rules") { // the work tree may hold the patch
-		read = func(path string) ([]byte, error) { return r.Repo.ReadAt(ctx, r.Base, path) }
-	}
-	if err := o.readRules(read); err != nil {
+	err = o.request.SelectLanes(f, o.lanes, o.tests)
+	if _, ok := errors.AsType[validate.UsageError](err); ok {
+		return cli.Usagef("%v", err)
+	} else if err != nil {
 		return err
 	}
-	for i, script := range o.tests {
-		l := config.Lane{Name: fmt.Sprint("test.", i+1), Run: script, GPU: config.Optional, Launches: true}
-		if strings.Contains(script, "pytest") {
-			l.Kind = config.Pytest
-		}
-		if _, problem := l.Complete(); problem != "" {
-			return cli.Usagef("--test: %s", problem)
-		}
-		r.Lanes = append(r.Lanes, l)
+	if o.flags.Changed("config") || o.flags.Changed("rules") {
+		return o.readRules(os.ReadFile)
 	}
-	if r.NoTest == "" && !slices.ContainsFunc(r.Lanes, func(l config.Lane) bool { return !l.IsStatic() }) {
-		return cli.Usagef("no lane in the base's %s runs a test; give --test COMMAND, --config FILE or --no-test REASON", config.FileName)
-	}
-	return nil
+	return o.readRules(func(path string) ([]byte, error) { return o.request.ReadFromBase(ctx, path) })
 }

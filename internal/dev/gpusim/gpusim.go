@@ -113,7 +113,8 @@ type machine struct {
 func (m *machine) parse(into settings, list, keys string) {
 	for item := range strings.SplitSeq(list, ",") {
 		key, value, _ := strings.Cut(item, "=")
-		if into[key] = value; !slices.Contains(strings.Fields(keys), key) {
+		into[key] = value
+		if !slices.Contains(strings.Fields(keys), key) {
 			m.err = errors.Join(m.err, fmt.Errorf("gpusim: unknown word %q", item))
 		}
 	}

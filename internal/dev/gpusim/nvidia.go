@@ -32,7 +32,8 @@ func (m *machine) layNVIDIA(gpus []settings) {
 			}
 			lines = append(lines, line)
 		}
-		switch a.text = strings.Join(lines, "\n"); {
+		a.text = strings.Join(lines, "\n")
+		switch {
 		case version == "broken":
 			a.text, a.status = "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.", 9
 		case version == "brittle" && lost != "":

@@ -24,8 +24,23 @@ const (
 	Spills  = "spills"
 )
 
-// Optional is the gpu of a lane that takes one if it can.
-const Optional = "optional"
+// A GPUNeed says whether a lane takes a GPU. The zero value stands for the default of its kind.
+type GPUNeed uint8
+
+// The needs.
+const (
+	NoGPU       GPUNeed = iota + 1 // gpu = false: the lane sees none
+	OptionalGPU                    // gpu = "optional": it takes one if it can
+	RequiredGPU                    // gpu = true: it does not run without one
+	misspeltNeed
+)
+
+// UnmarshalText reads the value of the key gpu. [Lane.Complete] reports a wrong one, with its line.
+func (n *GPUNeed) UnmarshalText(text []byte) error {
+	needs := map[string]GPUNeed{"false": NoGPU, "optional": OptionalGPU, "true": RequiredGPU}
+	*n = cmp.Or(needs[string(text)], misspeltNeed)
+	return nil
+}
 
 // A Lane is one [[lane]]. The manual describes its keys.
 type Lane struct {
@@ -38,7 +53,7 @@ type Lane struct {
 	Dir     string            `toml:"dir"`
 	Env     map[string]string `toml:"env"`
 	Timeout string            `toml:"timeout"`
-	GPU     any               `toml:"gpu"` // true, false or Optional
+	GPU     GPUNeed           `toml:"gpu"`
 	Tools   []string          `toml:"tools"`
 
 	Tier     junit.Tier        `toml:"tier"`
@@ -126,25 +141,26 @@ func (l *Lane) Complete() (key, problem string) {
 		l.Tier = junit.Compiler
 	}
 	l.Tier = cmp.Or(l.Tier, junit.Unmeasured)
-	if l.GPU == nil && l.Kind == Kernels && !l.CompileOnly {
-		l.GPU = Optional
-	} else if l.GPU == nil {
-		l.GPU = false
+	if l.GPU == 0 && l.Kind == Kernels && !l.CompileOnly {
+		l.GPU = OptionalGPU
 	}
+	l.GPU = cmp.Or(l.GPU, NoGPU)
 	if l.FailureStatus == nil {
 		l.FailureStatus = []int{1, 8} // of pytest and googletest, and of CTest
 	}
 	l.Setup, l.Rules = slices.Clone(l.Setup), nil
 	for i := range l.Setup {
 		s := &l.Setup[i]
-		if s.Name, s.Tier = cmp.Or(s.Name, fmt.Sprint("setup-", i+1)), cmp.Or(s.Tier, junit.Harness); s.Run == "" || !s.Tier.Valid() {
+		s.Name, s.Tier = cmp.Or(s.Name, fmt.Sprint("setup-", i+1)), cmp.Or(s.Tier, junit.Harness)
+		if s.Run == "" || !s.Tier.Valid() {
 			return fmt.Sprint("setup.", i), "a step needs run, and its tier must be one of " + fmt.Sprint(junit.Tiers())
 		}
 	}
 	for i, texts := range [][]string{l.Max, l.Min} {
 		for text := range strings.FieldsFuncSeq(strings.Join(texts, ","), func(r rune) bool { return r == ',' }) {
 			rule, err := rule.Parse(text, i == 1)
-			if l.Rules = append(l.Rules, rule); err != nil {
+			l.Rules = append(l.Rules, rule)
+			if err != nil {
 				return []string{"max", "min"}[i], err.Error()
 			}
 		}
@@ -160,7 +176,6 @@ func (l *Lane) Complete() (key, problem string) {
 
 func (l *Lane) firstMistake() (key, problem string) {
 	kinds := []string{Pytest, JUnit, Rows, Exit, Kernels, Spills}
-	_, gpuIsBool := l.GPU.(bool)
 	hasReport := l.Kind == Pytest || l.Kind == JUnit
 	for _, check := range []struct {
 		wrong        bool
@@ -172,7 +187,7 @@ func (l *Lane) firstMistake() (key, problem string) {
 		{!l.Tier.Valid(), "tier", "tier must be one of " + fmt.Sprint(junit.Tiers())},
 		{l.Floor != "" && !l.Floor.Valid(), "floor", "floor must be one of " + fmt.Sprint(junit.Tiers())},
 		{l.Limit <= 0, "timeout", `timeout must be a duration such as "30m"`},
-		{!gpuIsBool && l.GPU != Optional, "gpu", `gpu must be true, false or "optional"`},
+		{l.GPU == misspeltNeed, "gpu", `gpu must be true, false or "optional"`},
 		{l.MinRows < 1, "min-rows", "min-rows must be at least 1"},
 		{l.Kind == Kernels && (l.Manifest == "" || l.Run != ""), "manifest", "a lane of kernels takes a manifest, and no run"},
 		{l.Kind != Kernels && (l.Manifest != "" || l.CompileOnly), "kind", `manifest and compile-only are for kind = "kernels"`},

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
 )
@@ -94,7 +95,7 @@ func (j job) find(names []string) (*Code, error) {
 	// A symbol can be of an instance that the source does not use.
 	named := len(expressions)
 	for _, name := range names {
-		if short := demangle.Short(name); strings.Contains(short, "<") && !slices.Contains(expressions, short) && matches(code.Kernels, name) == nil {
+		if short := demangle.Short(name); strings.Contains(short, "<") && !slices.Contains(expressions, short) && Matches(code.Kernels, name) == nil {
 			expressions = append(expressions, short)
 		}
 	}
@@ -105,7 +106,7 @@ func (j job) find(names []string) (*Code, error) {
 	}
 
 	for _, name := range names {
-		symbols := matches(code.Kernels, cmp.Or(lowered[name], name))
+		symbols := Matches(code.Kernels, cmp.Or(lowered[name], name))
 		if len(symbols) == 0 {
 			return nil, noKernel(name, readable(code.Kernels))
 		} else if len(symbols) > 1 {
@@ -137,18 +138,23 @@ func (j job) blame(expressions []string, failure error) error {
 	return failure
 }
 
-// matches returns the symbol that is name, or else those that read as name.
-func matches(kernels []metrics.Kernel, name string) (symbols []string) {
+// Matches returns the symbols that a kernel's name stands for, sorted. The name is a symbol, or a
+// readable name with or without its parameters. More than one symbol means that it is overloaded.
+func Matches(kernels []metrics.Kernel, name string) (symbols []string) {
+	wanted := symbol.Bare(strings.TrimPrefix(name, "::"))
+	readsAsWanted := func(readable string) bool {
+		return symbol.Bare(readable) == wanted || symbol.Bare(strings.ReplaceAll(readable, "(anonymous namespace)::", "")) == wanted
+	}
 	for _, k := range kernels {
 		if k.Name == name {
 			return []string{name}
 		}
-		if short := demangle.Short(k.Name); short == name || strings.ReplaceAll(short, "(anonymous namespace)::", "") == strings.TrimPrefix(name, "::") {
+		if readsAsWanted(demangle.Short(k.Name)) || readsAsWanted(demangle.Full(k.Name)) {
 			symbols = append(symbols, k.Name)
 		}
 	}
 	slices.Sort(symbols)
-	return symbols
+	return slices.Compact(symbols)
 }
 
 func readable(kernels []metrics.Kernel) (names []string) {

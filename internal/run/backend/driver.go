@@ -74,7 +74,8 @@ func (r *driver) start(l *library) (Runtime, error) {
 	}
 	r.library = l.Library
 	status := r.init(0)
-	if r.empty = status == statusNoDevice; status != 0 && !r.empty {
+	r.empty = status == statusNoDevice
+	if status != 0 && !r.empty {
 		return nil, unavailable("%s: %v", l.Path, r.failure("start the driver", status))
 	}
 	return r, nil
@@ -126,7 +127,8 @@ func (r *driver) read(d *DeviceInfo, index int) (device int32, err error) {
 		d.Memory = uint64(size)
 	}
 	var status int32
-	if d.Name, status = text(r.deviceName); status != 0 {
+	d.Name, status = text(r.deviceName)
+	if status != 0 {
 		return 0, r.failure("read the device's name", status)
 	}
 	return device, r.describe(d, device)

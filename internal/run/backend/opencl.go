@@ -113,10 +113,12 @@ func (r *clRuntime) Use(index int) (Device, error) {
 		return nil, fmt.Errorf("cannot use device %d: %s", index, d.info.Problem)
 	}
 	var status int32
-	if d.context = r.createContext(0, 1, new(d.id), 0, 0, &status); status != 0 {
+	d.context = r.createContext(0, 1, new(d.id), 0, 0, &status)
+	if status != 0 {
 		return nil, clError("create a context", status)
 	}
-	if d.queue = r.createCommandQueue(d.context, d.id, clQueueProfilingEnable, &status); status != 0 {
+	d.queue = r.createCommandQueue(d.context, d.id, clQueueProfilingEnable, &status)
+	if status != 0 {
 		return nil, clError("create a queue", status)
 	}
 	return d, nil
@@ -134,7 +136,8 @@ func (d *clDevice) Alloc(size, guard int) (Buffer, error) {
 	}
 	var status int32
 	b := &clBuffer{device: d, size: size + 2*guard}
-	if b.whole = d.createBuffer(d.context, clMemReadWrite, uintptr(b.size), 0, &status); status == 0 {
+	b.whole = d.createBuffer(d.context, clMemReadWrite, uintptr(b.size), 0, &status)
+	if status == 0 {
 		b.middle = d.createSubBuffer(b.whole, clMemReadWrite, clBufferCreateTypeRegion, &[2]uintptr{uintptr(guard), uintptr(size)}, &status)
 	}
 	if status != 0 {

@@ -104,7 +104,8 @@ func (c *rtc) run(src Source, options, expressions []string) (*output, error) {
 	} else if status != 0 {
 		return nil, fmt.Errorf("%w\n%s", c.failure("compile", status), out.log)
 	}
-	if out.image, status = fetch(program, c.codeSize, c.code); status != 0 {
+	out.image, status = fetch(program, c.codeSize, c.code)
+	if status != 0 {
 		return nil, c.failure("hand over the code", status)
 	}
 	for _, expression := range expressions {

@@ -88,7 +88,8 @@ func (m *Machine) lockBest(ctx context.Context) *Claim {
 			d.Locked = true
 		default:
 			// Work may have begun since the last round.
-			if m.sample(ctx, d); d.State == Idle {
+			m.sample(ctx, d)
+			if d.State == Idle {
 				return m.claim(d, f)
 			}
 			_ = f.Close() // nothing was written
@@ -106,7 +107,8 @@ func (m *Machine) claim(d *Device, lock *os.File) *Claim {
 // averages over as much as a second, in which the job's own work still shows.
 func (c *Claim) After(ctx context.Context) *float64 {
 	d := Device{Device: c.Device.Device}
-	if c.machine.sample(ctx, &d); d.Activity == nil {
+	c.machine.sample(ctx, &d)
+	if d.Activity == nil {
 		return nil
 	}
 	return &d.Activity.Peak

@@ -29,7 +29,8 @@ func (c *Claim) Environ(base []string) []string {
 	}
 	// Some frameworks refuse the other vendor's variables, so those are set only at need.
 	if d.Vendor == NVIDIA {
-		if env = append(env, cudaMask+"="+d.UUID); host.HasDriver(AMD) {
+		env = append(env, cudaMask+"="+d.UUID)
+		if host.HasDriver(AMD) {
 			env = append(env, rocrMask+"=-1")
 		}
 		return env
@@ -38,7 +39,8 @@ func (c *Claim) Environ(base []string) []string {
 	if lookUp(selector, c.machine.numbered(AMD)) == nil { // it has none, or shares it
 		selector = strconv.Itoa(*d.Ordinal)
 	}
-	if env = append(env, rocrMask+"="+selector); host.HasDriver(NVIDIA) {
+	env = append(env, rocrMask+"="+selector)
+	if host.HasDriver(NVIDIA) {
 		env = append(env, cudaMask+"=-1", hipMask+"=0") // or HIP would obey CUDA's
 	}
 	return env

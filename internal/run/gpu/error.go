@@ -79,7 +79,8 @@ func (m *Machine) states() (lines []string) {
 	var firsts []*Device
 	counts := map[string]int{}
 	for _, d := range m.Devices {
-		if counts[d.Verdict()]++; counts[d.Verdict()] == 1 {
+		counts[d.Verdict()]++
+		if counts[d.Verdict()] == 1 {
 			firsts = append(firsts, d)
 		}
 	}

@@ -13,11 +13,19 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A job holds an exclusive flock on its device's file, and a look at the file takes a shared
-// one for a moment. A lock is only ever closed, never unlocked, since children share it.
+// Each GPU has a lock file. A job that owns the GPU holds an exclusive flock on it. A process
+// that only asks whether the GPU is taken holds a shared flock for a moment.
+//
+// A job gives up its lock by closing the file. It never unlocks it, since that would also take
+// the lock from the child processes that inherited the file and still use the GPU.
 
-// Others are between two system calls for no longer than this.
-const patience, pause = 100, 2 * time.Millisecond
+// Locking can fail for a moment although no job owns the GPU: another process may be asking, or
+// may have created the file and not yet made it readable. So it is tried this often, with this
+// pause between two tries.
+const (
+	lockTries = 100
+	lockPause = 2 * time.Millisecond
+)
 
 func (m *Machine) lockPath(d *Device) string { return filepath.Join(m.options.LockDir, d.Key+".lock") }
 
@@ -25,14 +33,14 @@ func (m *Machine) lockPath(d *Device) string { return filepath.Join(m.options.Lo
 func lock(path string) (*os.File, error) {
 	f, err := createLock(path)
 	// Another user may have made the folder or the file, and not yet set its mode.
-	for try := 0; errors.Is(err, fs.ErrPermission) && try < patience; try++ {
-		time.Sleep(pause)
+	for try := 0; errors.Is(err, fs.ErrPermission) && try < lockTries; try++ {
+		time.Sleep(lockPause)
 		f, err = createLock(path)
 	}
 	if err != nil {
 		return nil, lockError(err)
 	}
-	for range patience {
+	for range lockTries {
 		var got, held bool
 		if got, err = flock(f, unix.LOCK_EX); got {
 			return f, nil
@@ -42,7 +50,7 @@ func lock(path string) (*os.File, error) {
 		if held, err = isLocked(path); held || err != nil {
 			break
 		}
-		time.Sleep(pause) // somebody is only looking
+		time.Sleep(lockPause) // somebody is only looking
 	}
 	return nil, errors.Join(err, f.Close())
 }

@@ -111,7 +111,8 @@ func (b *bench) expectWhatIsThere() error {
 	var holes []string
 	for _, buf := range b.buffers {
 		wrote = wrote || !bytes.Equal(buf.now, buf.start) && !buf.Type.Vacuous(b.inner(buf.now))
-		if buf.stale = true; buf.want != nil {
+		buf.stale = true
+		if buf.want != nil {
 			continue
 		}
 		buf.want = bytes.Clone(b.inner(buf.now))

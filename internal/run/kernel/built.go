@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
-	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/run/backend"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
 )
@@ -47,33 +47,31 @@ func isEarlierMinor(code, device string) bool {
 	return codeErr == nil && deviceErr == nil && c/10 == d/10 && c <= d
 }
 
-// resolve returns the symbol that a mangled or readable name stands for.
+// resolve returns the symbol that a mangled or readable name stands for. If the code shows no
+// kernels, only the runtime can tell, and the name stands for itself.
 func resolve(built []metrics.Kernel, name string) (string, error) {
-	var all, matching []string
+	matching := backend.Matches(built, name)
+	switch {
+	case len(built) == 0:
+		return name, nil
+	case len(matching) == 1:
+		return matching[0], nil
+	case len(matching) > 1:
+		return "", fmt.Errorf("%s is overloaded; give one of:%s", name, listSymbols(matching))
+	}
+	var all []string
 	for i := range built {
 		all = append(all, built[i].Name)
 	}
 	all = slices.Compact(slices.Sorted(slices.Values(all)))
-	if len(all) == 0 || slices.Contains(all, name) {
-		return name, nil
+	return "", fmt.Errorf("the code has no kernel %s; among its %d are:%s", name, len(all), listSymbols(all))
+}
+
+// listSymbols gives the first few readable names, each on a new line.
+func listSymbols(symbols []string) (text string) {
+	const most = 10
+	for _, mangled := range symbols[:min(len(symbols), most)] {
+		text += "\n" + demangle.Full(mangled)
 	}
-	for _, mangled := range all {
-		if bare := symbol.Bare(name); bare == symbol.Bare(demangle.Short(mangled)) || bare == symbol.Bare(demangle.Full(mangled)) {
-			matching = append(matching, mangled)
-		}
-	}
-	list := func(symbols []string) (text string) {
-		const most = 10
-		for _, mangled := range symbols[:min(len(symbols), most)] {
-			text += "\n" + demangle.Full(mangled)
-		}
-		return text
-	}
-	switch len(matching) {
-	case 0:
-		return "", fmt.Errorf("the code has no kernel %s; among its %d are:%s", name, len(all), list(all))
-	case 1:
-		return matching[0], nil
-	}
-	return "", fmt.Errorf("%s is overloaded; give one of:%s", name, list(matching))
+	return text
 }

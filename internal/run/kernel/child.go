@@ -4,18 +4,16 @@ package kernel
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"slices"
-	"syscall"
 
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/run/backend"
 	"github.com/spillstat/spillstat/internal/run/manifest"
+	"github.com/spillstat/spillstat/internal/run/process"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
@@ -26,7 +24,7 @@ import (
 type child struct {
 	request
 	state
-	out    *json.Encoder
+	answer func(any)
 	device backend.Device
 }
 
@@ -40,29 +38,28 @@ func (v verdict) Error() string { return v.message }
 
 // Child is the process in which a runtime is loaded.
 func Child(stdin io.Reader) int {
-	const statesFD = 3
-	runtime.LockOSThread()
-	syscall.CloseOnExec(statesFD)
-	c := child{out: json.NewEncoder(os.NewFile(statesFD, "states"))}
-	if json.NewDecoder(stdin).Decode(&c.request) != nil {
-		return 2
-	}
-	if err := c.serve(); err != nil {
-		c.Outcome, c.Message, c.Timing = junit.Errored, err.Error(), nil
-		if v, ok := errors.AsType[verdict](err); ok {
-			c.Outcome = v.outcome
-		} else if _, ok := errors.AsType[*backend.UnavailableError](err); ok {
-			c.Outcome = junit.Skipped
+	return process.Serve(stdin, func(req request, answer func(any)) {
+		c := child{request: req, answer: answer}
+		if err := c.serve(); err != nil {
+			c.fail(err)
 		}
+		c.Done = true
+		answer(c.state)
+	})
+}
+
+func (c *child) fail(err error) {
+	c.Outcome, c.Message, c.Timing = junit.Errored, err.Error(), nil
+	if v, ok := errors.AsType[verdict](err); ok {
+		c.Outcome = v.outcome
+	} else if _, ok := errors.AsType[*backend.UnavailableError](err); ok {
+		c.Outcome = junit.Skipped
 	}
-	c.Done = true
-	c.enter(c.Phase)
-	return 0
 }
 
 func (c *child) enter(phase string) {
 	c.Phase = phase
-	_ = c.out.Encode(c.state) // a parent that is gone has us killed
+	c.answer(c.state)
 }
 
 func (c *child) serve() error {
@@ -83,7 +80,8 @@ func (c *child) serve() error {
 		c.Devices, err = rt.Devices()
 		for i := range c.Devices {
 			if err := checkClaim(c.Devices[i]); err != nil {
-				if c.Devices[i].Problem = err.Error(); len(c.Devices) == 1 {
+				c.Devices[i].Problem = err.Error()
+				if len(c.Devices) == 1 {
 					return err
 				}
 			}
@@ -107,7 +105,8 @@ func (c *child) build(l *manifest.Launch) (p program, err error) {
 	c.enter("compiling " + l.Kernel)
 	var built report.Report
 	data, err := os.ReadFile(l.Source + l.Code)
-	switch p.symbol = l.Kernel; {
+	p.symbol = l.Kernel
+	switch {
 	case err != nil:
 		return p, err
 	case l.Code != "":

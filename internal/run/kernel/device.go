@@ -29,7 +29,8 @@ type inventory struct {
 func (r *run) devices(ctx context.Context, at *site, c *manifest.Case) (devices []backend.DeviceInfo, lacks []string) {
 	for _, name := range c.Backends {
 		found := r.inventory(ctx, at, name)
-		if devices = append(devices, found.devices...); found.lack != "" {
+		devices = append(devices, found.devices...)
+		if found.lack != "" {
 			lacks = append(lacks, found.lack)
 		}
 	}
@@ -45,7 +46,8 @@ func (r *run) inventory(ctx context.Context, at *site, name backend.Name) invent
 		return found
 	}
 	s := r.ask(ctx, at, request{Device: backend.DeviceInfo{Backend: name}})
-	if found.devices = s.Devices; s.Outcome != junit.Passed {
+	found.devices = s.Devices
+	if s.Outcome != junit.Passed {
 		found.lack = s.Message
 	} else if len(s.Devices) == 0 {
 		found.lack = fmt.Sprintf("%s finds no device", name)

@@ -91,13 +91,15 @@ func Run(ctx context.Context, cases []manifest.Case, o Options) *Result {
 		r.Warnings = uncheckedOutputs(cases)
 	}
 	for i := 0; i < len(cases) && ctx.Err() == nil; i++ {
-		if c := &cases[i]; len(o.CompileFor) > 0 {
+		c := &cases[i]
+		if len(o.CompileFor) > 0 {
 			r.compile(ctx, c)
 		} else {
 			r.execute(ctx, c)
 		}
 	}
-	if counts := r.Counts(); ctx.Err() != nil {
+	counts := r.Counts()
+	if ctx.Err() != nil {
 		r.Gaps = append(r.Gaps, metrics.Gap{Cause: fmt.Sprint("the run is not whole: ", context.Cause(ctx))})
 	} else if counts.Total() == counts[junit.Skipped] {
 		gap := metrics.Gap{Cause: "no case was run and checked"}
@@ -122,7 +124,8 @@ func newTest(class string, c *manifest.Case, device string) junit.Test {
 }
 
 func (r *run) record(t junit.Test, timing *report.Timing) {
-	if r.Tests = append(r.Tests, t); timing != nil {
+	r.Tests = append(r.Tests, t)
+	if timing != nil {
 		r.Timings = append(r.Timings, *timing)
 	}
 	if r.Progress != nil {

@@ -45,7 +45,8 @@ func (s Sampling) measure(launch func() (seconds float64, err error), spare time
 		samples = append(samples, seconds)
 		n, step := float64(len(samples)), seconds-mean
 		mean += step / n
-		if squares += step * (seconds - mean); len(samples) >= spreadSamples && mean > 0 {
+		squares += step * (seconds - mean)
+		if len(samples) >= spreadSamples && mean > 0 {
 			t.Deviation = math.Sqrt(squares/(n-1)) / mean
 		}
 		t.Converged = (len(samples) >= fewSamples && n*mean >= s.MinTime.Seconds() || len(samples) == manySamples) && t.Deviation <= s.MaxNoise
@@ -55,7 +56,8 @@ func (s Sampling) measure(launch func() (seconds float64, err error), spare time
 	}
 
 	slices.Sort(samples)
-	if t.Samples, t.Median = len(samples), quantile(samples, 0.5); t.Median <= 0 {
+	t.Samples, t.Median = len(samples), quantile(samples, 0.5)
+	if t.Median <= 0 {
 		return nil, nil
 	}
 	if len(samples) >= spreadSamples {

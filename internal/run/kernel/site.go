@@ -75,7 +75,8 @@ func (r *run) acquire(ctx context.Context, gpus []backend.DeviceInfo) error {
 		env = os.Environ()
 	}
 	r.claimed = newSite(claim.Environ(env), append(slices.Clone(r.Locks), claim.Lock))
-	if r.claimed.claim = claim; r.Claimed != nil {
+	r.claimed.claim = claim
+	if r.Claimed != nil {
 		r.Claimed(claim)
 	}
 	return nil

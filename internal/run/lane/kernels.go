@@ -12,6 +12,7 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
+	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/input"
@@ -46,9 +47,10 @@ func (j *job) kernels(ctx context.Context, _ string) {
 	res := kernel.Run(ctx, cases, o)
 	j.res.Kernels, j.res.Timings, j.res.Provenance, j.res.Libraries = res.GPUKernels(), res.Timings, res.Provenance, res.Libraries
 	for _, t := range res.Tests {
-		if t.Class = j.Name; j.CompileOnly {
+		t.Class = j.Name
+		if j.CompileOnly {
 			t.Name += " [" + t.Device + "]"
-		} else if t.Outcome == junit.Passed && j.Lane.GPU == true && t.Kernels == nil {
+		} else if t.Outcome == junit.Passed && j.Lane.GPU == config.RequiredGPU && t.Kernels == nil {
 			t.Outcome, t.Tier, t.Message = junit.Skipped, junit.Unmeasured, "the lane needs a GPU, and the case ran on "+t.Device
 		} else if t.Outcome == junit.Passed {
 			t.Message = "on " + t.Device
@@ -70,7 +72,8 @@ func (j *job) spills(ctx context.Context, _ string) {
 	var out outcome
 	if j.Lane.Run != "" {
 		var ended bool
-		if out, ended = j.command(ctx, nil); !ended {
+		out, ended = j.command(ctx, nil)
+		if !ended {
 			return
 		} else if !out.OK() {
 			j.fault(NotSetUp, j.Name+"-build", j.Tier, "%s", out.explain("the build"))

@@ -81,7 +81,8 @@ type Result struct {
 // Counts counts the rows, and the tests that are left without the driver's own.
 func (r *Result) Counts() (rows, tests junit.Counts) {
 	for i := range r.Tests {
-		if rows.Add(&r.Tests[i]); !IsOwn(&r.Tests[i]) {
+		rows.Add(&r.Tests[i])
+		if !IsOwn(&r.Tests[i]) {
 			tests.Add(&r.Tests[i])
 		}
 	}
@@ -152,13 +153,13 @@ func (j *job) fault(trouble Trouble, name string, tier junit.Tier, format string
 // GPU sees none, so that it disturbs no other job.
 func (j *job) prepare(ctx context.Context) bool {
 	j.env, j.locks = gpu.HideAll(j.Runner.Env), j.Locks
-	if j.Lane.GPU != false {
+	if j.Lane.GPU != config.NoGPU {
 		claim, err := j.Runner.GPU(ctx)
 		refusal, _ := errors.AsType[*gpu.Error](err)
 		switch {
 		case err == nil:
 			j.env, j.locks, j.res.OnGPU = claim.Environ(j.Runner.Env), append(slices.Clip(j.Locks), claim.Lock), true
-		case j.Lane.GPU == config.Optional && ctx.Err() == nil:
+		case j.Lane.GPU == config.OptionalGPU && ctx.Err() == nil:
 			if refusal == nil || refusal.Kind != gpu.NoGPU {
 				j.res.Warnings = append(j.res.Warnings, fmt.Sprintf("the lane %s runs with no GPU: %v", j.Name, err))
 			}

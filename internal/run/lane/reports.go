@@ -91,7 +91,8 @@ func (j *job) convert(text []byte, name string, c junit.Converter, item string) 
 		if !known {
 			t.Seconds = -1
 		}
-		if t.Class, t.Name, t.Message, t.Tier = row.Group, row.Subtest, row.Message, row.Tier; item != "" {
+		t.Class, t.Name, t.Message, t.Tier = row.Group, row.Subtest, row.Message, row.Tier
+		if item != "" {
 			t.Name += " [" + item + "]"
 		}
 		switch {

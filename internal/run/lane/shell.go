@@ -39,7 +39,8 @@ func (j *job) expand(text string) string { return os.Expand(text, j.getenv) }
 
 // path finds a path of the configuration.
 func (j *job) path(name string) string {
-	if name = j.expand(name); filepath.IsAbs(name) {
+	name = j.expand(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(j.dir, name)
@@ -101,8 +102,10 @@ func (o outcome) explain(subject string) string {
 	}
 	var telling string
 	for line := range o.lines {
-		if line = strings.TrimSpace(line); line != "" {
-			if telling = line; errorLine.MatchString(line) {
+		line = strings.TrimSpace(line)
+		if line != "" {
+			telling = line
+			if errorLine.MatchString(line) {
 				break
 			}
 		}

@@ -27,7 +27,8 @@ func Summarize(w io.Writer, results []*Result, own []junit.Test) error {
 			tier.Add(t)
 			counts.Add(t)
 			total.Add(t)
-			if byTier[t.Tier] = tier; t.Outcome.IsRed() {
+			byTier[t.Tier] = tier
+			if t.Outcome.IsRed() {
 				reds = append(reds, fmt.Sprintf("#= red\t%s\t%s%s\t%s\t%s\n", t.Tier, origin, t.Suite, safe(t.Class+"::"+t.Name), safe(firstLine(t.Message))))
 			}
 		}

@@ -67,7 +67,8 @@ func (j *job) exit(ctx context.Context, item string) {
 		t.Outcome, t.Message = junit.Failed, out.explain("the command")
 	}
 	if j.Launches {
-		if t.Kernels = out.launches(); t.Kernels != nil {
+		t.Kernels = out.launches()
+		if t.Kernels != nil {
 			t.Tier, t.Evidence = junit.Compiler, []string{"launch"}
 		}
 	}

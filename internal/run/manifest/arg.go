@@ -26,7 +26,8 @@ func (b *builder) arg(index int, text argText) Arg {
 	if text.Count != nil {
 		a.Count = b.whole(key+"count", text.Count, 1, maxBufferSize)
 	}
-	if expected, isFile := text.Expect.(string); a.Type == "" || a.Type.Valid() { // a .npy file knows its type
+	expected, isFile := text.Expect.(string)
+	if a.Type == "" || a.Type.Valid() { // a .npy file knows its type
 		if text.File != "" {
 			a.Start = b.dataFile(key+"file", &a, text.File)
 		}
@@ -119,7 +120,8 @@ func (b *builder) dataFile(key string, a *Arg, name string) *Data {
 }
 
 func (b *builder) settleCount(key string, a *Arg, n int) {
-	if a.Count = cmp.Or(a.Count, n); a.Count != n {
+	a.Count = cmp.Or(a.Count, n)
+	if a.Count != n {
 		b.fail(key, "%s has %d elements, and this gives %d", a.Name, a.Count, n)
 	}
 }

@@ -33,7 +33,8 @@ func (b *builder) fail(key, format string, args ...any) {
 }
 
 func (b *builder) locate(key, name string) string {
-	if name = b.text(key, name); filepath.IsAbs(name) {
+	name = b.text(key, name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(b.dir, name)
@@ -41,7 +42,8 @@ func (b *builder) locate(key, name string) string {
 
 func (b *builder) build(text *caseText) Case {
 	c := Case{Name: cmp.Or(text.Name, text.Kernel), Launch: b.launch("", text.launchText), Timeout: defaultTimeout}
-	if c.Name = b.text("name", c.Name); b.point.label != "" {
+	c.Name = b.text("name", c.Name)
+	if b.point.label != "" {
 		c.Name += "[" + b.point.label + "]"
 	}
 	c.Variant = b.buildLabel(text)
@@ -99,7 +101,8 @@ func (b *builder) launch(prefix string, text launchText) (l Launch) {
 	}
 	s := &l.Shape
 	s.Block = b.extent(prefix+"block", text.Block, s)
-	if s.Grid = b.extent(prefix+"grid", text.Grid, s); text.Threads != nil {
+	s.Grid = b.extent(prefix+"grid", text.Grid, s)
+	if text.Threads != nil {
 		for i, threads := range b.extent(prefix+"threads", text.Threads, s) {
 			s.Grid[i] = (threads + s.Block[i] - 1) / s.Block[i]
 		}

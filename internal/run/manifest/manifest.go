@@ -156,7 +156,8 @@ func (doc *document) expand(f *tomlfile.File) (cases []Case, _ error) {
 			if names[c.Name] {
 				b.fail("name", "another case is named %q", c.Name)
 			}
-			if names[c.Name], cases = true, append(cases, c); b.err != nil {
+			names[c.Name], cases = true, append(cases, c)
+			if b.err != nil {
 				break
 			}
 		}

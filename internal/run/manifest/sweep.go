@@ -39,7 +39,8 @@ func (b *builder) points(sweep map[string]any, most int) []point {
 		for _, p := range points {
 			for _, value := range values {
 				q := point{maps.Clone(p.values), p.label}
-				if q.values[name] = value; varies {
+				q.values[name] = value
+				if varies {
 					q.label = strings.TrimPrefix(fmt.Sprintf("%s,%s=%v", p.label, name, value), ",")
 				}
 				longer = append(longer, q)

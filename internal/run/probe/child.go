@@ -3,14 +3,10 @@
 package probe
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/run/backend"
 	"github.com/spillstat/spillstat/internal/run/process"
@@ -18,9 +14,6 @@ import (
 
 // ChildWord is the first argument with which a program must call [Child].
 const ChildWord = "internal-locate"
-
-// marker goes before a child's answer, since a library may print as it loads.
-const marker = "\nlocated: "
 
 type question struct {
 	Name      string
@@ -33,32 +26,27 @@ type answer struct {
 }
 
 // Child is the process in which a library is loaded.
-func Child(stdin io.Reader, stdout io.Writer) int {
-	runtime.LockOSThread()
-	var q question
-	if json.NewDecoder(stdin).Decode(&q) != nil {
-		return 2
-	}
-	l, err := backend.Locate(q.Name, q.Libraries)
-	a := answer{Library: l}
-	if err != nil {
-		a.Error = err.Error()
-	}
-	text, _ := json.Marshal(a) // strings only
-	fmt.Fprintf(stdout, "%s%s\n", marker, text)
-	return 0
+func Child(stdin io.Reader) int {
+	return process.Serve(stdin, func(q question, send func(any)) {
+		l, err := backend.Locate(q.Name, q.Libraries)
+		a := answer{Library: l}
+		if err != nil {
+			a.Error = err.Error()
+		}
+		send(a)
+	})
 }
 
 func (o *Options) findLibrary(ctx context.Context, t *Tool) error {
-	input, _ := json.Marshal(question{t.Name, o.Libraries}) // strings only
-	var out strings.Builder
-	if err := o.run(ctx, queryTimeout, process.Cmd{Args: []string{process.Self, ChildWord}, Stdin: bytes.NewReader(input), Stdout: &out}); err != nil {
+	limited, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	a := answer{Error: "the process that loads it ended with no answer"}
+	child := process.Child{Word: ChildWord, Env: o.Env, Locks: o.Locks}
+	exit, printed := process.Ask(limited, child, question{t.Name, o.Libraries}, func(got answer) { a = got })
+	if err := failure(ctx, exit, queryTimeout, printed); err != nil {
 		return fmt.Errorf("the process that loads it %w", err)
 	}
-	var a answer
-	if _, text, _ := strings.Cut(out.String(), marker); json.NewDecoder(strings.NewReader(text)).Decode(&a) != nil {
-		return errors.New("the process that loads it ended with no answer")
-	} else if a.Error != "" {
+	if a.Error != "" {
 		return errors.New(a.Error)
 	}
 	t.Path, t.Version = a.Path, a.Version

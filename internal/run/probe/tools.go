@@ -89,7 +89,8 @@ func (o *Options) findProgram(ctx context.Context, t *Tool) (err error) {
 	names := []string{t.Name}
 	folders := filepath.SplitList(toolchain.Getenv(o.Env, "PATH"))
 	if t.Name == compilerName {
-		if names = []string{toolchain.Getenv(o.Env, "HIPCXX")}; names[0] == "" {
+		names = []string{toolchain.Getenv(o.Env, "HIPCXX")}
+		if names[0] == "" {
 			names = []string{"amdclang++", "clang++"}
 			for _, root := range toolchain.ROCmRoots(o.Libraries.ROCm, "") {
 				if root == o.Libraries.ROCm {
@@ -144,14 +145,19 @@ func (o *Options) run(ctx context.Context, timeout time.Duration, c process.Cmd)
 	var log opening
 	c.Env, c.Locks, c.Stderr, c.Stdout = o.Env, o.Locks, &log, cmp.Or[io.Writer](c.Stdout, &log)
 	exit := process.Run(limited, c)
+	return failure(ctx, exit, timeout, strings.ToValidUTF8(string(log), ""))
+}
+
+// failure says how a command failed and what it printed, or returns nil. A command that was stopped
+// while ctx goes on has run out of time.
+func failure(ctx context.Context, exit process.Exit, timeout time.Duration, printed string) error {
 	how := exit.String()
 	if exit.OK() {
 		return nil
 	} else if exit.Stopped && ctx.Err() == nil {
 		how = fmt.Sprint("timed out after ", timeout)
 	}
-	said, _, _ := strings.Cut(strings.ToValidUTF8(string(log), ""), "\nPC=0x") // Go's goroutines follow
-	return errors.New(strings.TrimSpace(how + "\n" + said))
+	return errors.New(strings.TrimSpace(how + "\n" + printed))
 }
 
 // An opening keeps the start of a command's output, where a compiler's first error is.

@@ -121,7 +121,8 @@ func watchJob(pid int) <-chan unix.WaitStatus {
 			} else if err != nil {
 				return
 			}
-			if changes <- status; !status.Stopped() {
+			changes <- status
+			if !status.Stopped() {
 				return
 			}
 		}
@@ -135,7 +136,8 @@ type group int
 func (g group) send(s syscall.Signal) bool { return unix.Kill(-int(g), s) == nil }
 
 func (g group) forward(s syscall.Signal) {
-	switch g.send(s); s {
+	g.send(s)
+	switch s {
 	case unix.SIGTSTP:
 		_ = unix.Kill(os.Getpid(), unix.SIGSTOP) // a process can always signal itself
 	case unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM:

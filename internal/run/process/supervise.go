@@ -100,7 +100,8 @@ func Run(ctx context.Context, c Cmd) Exit {
 	go func() {
 		var exit Exit
 		readErr := json.NewDecoder(ours).Decode(&exit)
-		if err := cmd.Wait(); readErr != nil {
+		err := cmd.Wait()
+		if readErr != nil {
 			exit = Exit{Status: -1, Problem: fmt.Sprint("its supervisor ended: ", err)}
 		}
 		done <- exit

@@ -16,7 +16,8 @@ func (t Type) Compare(got, want []byte, tolerance Tolerance, poisoned bool) stri
 	for i := range count {
 		g, w := t.at(got, i), t.at(want, i)
 		if g != w && (poisoned && (g == poison || w == poison && t.IsFloat()) || !t.near(g, w, tolerance)) {
-			if wrong++; wrong == 1 {
+			wrong++
+			if wrong == 1 {
 				first = i
 			}
 		}
@@ -67,7 +68,8 @@ func (t Type) Unwritten(data []byte) (first, count int) {
 		least = 8 / t.Size()
 	}
 	for i := range len(data) / t.Size() {
-		switch run++; {
+		run++
+		switch {
 		case t.at(data, i) != poison:
 			run = 0
 		case run == least && count == 0:

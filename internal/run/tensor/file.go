@@ -39,7 +39,8 @@ func Inspect(path string, t Type) (File, error) {
 	if err == nil {
 		file, err = layout(head, info.Size(), t)
 	}
-	if file.Path = path; err != nil {
+	file.Path = path
+	if err != nil {
 		return file, fmt.Errorf("%s: %w", path, err)
 	}
 	return file, nil
@@ -95,7 +96,8 @@ func npyLayout(head []byte, size int64) (f File, err error) {
 	if len(head) < lengthOffset+4 {
 		return f, errDamaged
 	}
-	if f.Offset = lengthOffset + 4 + int64(binary.LittleEndian.Uint32(head[lengthOffset:])); head[len(npyMagic)] == 1 {
+	f.Offset = lengthOffset + 4 + int64(binary.LittleEndian.Uint32(head[lengthOffset:]))
+	if head[len(npyMagic)] == 1 {
 		f.Offset = lengthOffset + 2 + int64(binary.LittleEndian.Uint16(head[lengthOffset:]))
 	}
 	header := string(head[:min(f.Offset, int64(len(head)))])
@@ -117,7 +119,8 @@ func npyLayout(head []byte, size int64) (f File, err error) {
 		if err != nil || n == 0 || int64(n) > size/int64(f.Count) {
 			return f, fmt.Errorf("its shape (%s) is empty, or more than the file holds", shape[1])
 		}
-		if f.Count *= n; n > 1 {
+		f.Count *= n
+		if n > 1 {
 			axes++
 		}
 	}

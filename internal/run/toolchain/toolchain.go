@@ -80,7 +80,8 @@ func rootOf(dir string) string {
 			}
 		}
 		name := filepath.Base(at)
-		if at = filepath.Dir(at); name != "llvm" && name != "lib" || slices.Contains([]string{"/", "/usr", "/usr/local"}, at) {
+		at = filepath.Dir(at)
+		if name != "llvm" && name != "lib" || slices.Contains([]string{"/", "/usr", "/usr/local"}, at) {
 			return dir
 		}
 	}

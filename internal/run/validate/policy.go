@@ -40,7 +40,8 @@ func (v *run) testPolicy(ctx context.Context) error {
 		if !manifests[name] && !matchesAny(usualTestPaths, "/"+name) && !matchesAny(v.TestPaths, name) {
 			continue
 		}
-		if tests++; v.changed[name] != "M" {
+		tests++
+		if v.changed[name] != "M" {
 			continue
 		}
 		patch, err := v.head.tree.git(ctx, nil, "diff-tree", "-r", "--patch", "--text", "--unified=0", v.Base, "HEAD", "--", ":(literal)"+name)
@@ -109,7 +110,8 @@ func weakenings(patch string) (wider []string, disabled int) {
 		for _, name := range slices.Sorted(maps.Keys(tolerances['+'])) {
 			before, after := tolerances['-'][name], tolerances['+'][name]
 			slices.Sort(before)
-			if slices.Sort(after); before == nil && lines['-'] == lines['+'] && slices.Max(after) > 0 {
+			slices.Sort(after)
+			if before == nil && lines['-'] == lines['+'] && slices.Max(after) > 0 {
 				wider = append(wider, fmt.Sprintf("%s from its default to %g", name, slices.Max(after)))
 			}
 			for i := range min(len(before), len(after)) {

@@ -20,7 +20,8 @@ func (v *run) runtime() {
 		if t.head.Trouble != lane.NotSetUp {
 			continue
 		}
-		if unbuilt = append(unbuilt, trouble(t.head)); t.isNew || t.base.IsSetUp && (t.base.Trouble != lane.NotSetUp || !t.head.IsSetUp) {
+		unbuilt = append(unbuilt, trouble(t.head))
+		if t.isNew || t.base.IsSetUp && (t.base.Trouble != lane.NotSetUp || !t.head.IsSetUp) {
 			v.Find(patchverdict.Blocker, stage, "the base builds, and the head does not: %s", trouble(t.head))
 			v.Stages[stage].Log = &t.head.Log
 		}

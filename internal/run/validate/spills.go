@@ -33,7 +33,8 @@ func (v *run) spills() {
 			doubt = cmp.Or(doubt, "the base is no control in "+trouble(t.base))
 			continue
 		case t.head.Trouble != lane.None:
-			if doubt = cmp.Or(doubt, trouble(t.head)); l.Kind == config.Spills && t.head.Trouble == lane.Broken {
+			doubt = cmp.Or(doubt, trouble(t.head))
+			if l.Kind == config.Spills && t.head.Trouble == lane.Broken {
 				v.chargeBroken(stage, t)
 			}
 		}

@@ -85,7 +85,8 @@ func (v *run) noteRun(stage string, s *side, trials []trial, result func(trial) 
 	}
 	stats := &run.Stats
 	stats.Tests, stats.Failures, stats.Errors, stats.Skipped = counts.Total(), counts[junit.Failed], counts[junit.Errored], counts[junit.Skipped]
-	if stats.Executed = stats.Tests - stats.Skipped; watched {
+	stats.Executed = stats.Tests - stats.Skipped
+	if watched {
 		stats.Observed = new(len(launched))
 	}
 	v.Stages[stage].Run, v.Stages[stage].Log = run, &s.runner.Logs
@@ -173,7 +174,8 @@ func (v *run) judgeTests(stage string, trials []trial) {
 	counts := v.noteRun(stage, &v.head, trials, func(t trial) *lane.Result { return t.head })
 	remarks, doubt := map[string]int{}, ""
 	for _, t := range trials {
-		if d := v.attribute(stage, t, remarks); doubt == "" {
+		d := v.attribute(stage, t, remarks)
+		if doubt == "" {
 			doubt = d
 		}
 	}

@@ -84,7 +84,8 @@ func Run(ctx context.Context, req Request) (*patchverdict.Report, error) {
 func (v *run) describe() {
 	r := v.Report
 	r.Label, r.Started = jsondoc.OrNull(v.Request.Label), time.Now().UTC().Format(time.RFC3339)
-	if r.Repo.Base, r.Repo.Head = v.Base, jsondoc.OrNull(v.Head); v.Head == "" {
+	r.Repo.Base, r.Repo.Head = v.Base, jsondoc.OrNull(v.Head)
+	if v.Head == "" {
 		r.Repo.PatchSHA256 = new(fmt.Sprintf("%x", sha256.Sum256(v.Patch)))
 	}
 	r.Isolation.Level, r.Isolation.Reason = "scratch-tree", "each side has its own work tree, caches and a reduced environment, and runs with the caller's rights"

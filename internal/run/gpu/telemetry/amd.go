@@ -71,7 +71,8 @@ func (h *Host) chooseAMDTool(ctx context.Context, tools []string) records {
 		if err != nil { // old versions lack -e
 			listed, err = queryAMD(ctx, tool, "list")
 		}
-		if h.fail(err); err == nil {
+		h.fail(err)
+		if err == nil {
 			h.amdSMI, h.Sources = tool, append(h.Sources, tool)
 			return listed
 		}

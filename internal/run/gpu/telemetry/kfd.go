@@ -35,7 +35,8 @@ func (h *Host) listKFD() (devices []Device, ok bool) {
 		case !isGPU:
 			continue
 		case d.Unreadable == "":
-			if d.Unusable = h.denied("dev/kfd", "dev/dri/"+d.render); d.Unusable == "" {
+			d.Unusable = h.denied("dev/kfd", "dev/dri/"+d.render)
+			if d.Unusable == "" {
 				d.Ordinal = new(next)
 				next++
 			}

@@ -41,7 +41,8 @@ func (h *Host) queryNVIDIA(ctx context.Context, fields string) (string, error) {
 
 // listNVIDIA numbers the GPUs as CUDA does under CUDA_DEVICE_ORDER=PCI_BUS_ID.
 func (h *Host) listNVIDIA(ctx context.Context) {
-	if h.nvidiaSMI = h.find("nvidia-smi"); h.nvidiaSMI == "" {
+	h.nvidiaSMI = h.find("nvidia-smi")
+	if h.nvidiaSMI == "" {
 		if h.HasDriver(NVIDIA) {
 			h.Gaps = append(h.Gaps, "/dev/nvidiactl exists, but nvidia-smi is not on PATH")
 		} else {
@@ -109,7 +110,8 @@ func parseNVIDIA(text string) (rows []nvidiaRow, strays []string) {
 			fields[i] = strings.TrimSpace(fields[i])
 		}
 		if len(fields) < 7 || index(fields[0]) == nil {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				strays = append(strays, line)
 			}
 			continue
