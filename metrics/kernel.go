@@ -165,8 +165,15 @@ func (k *Kernel) MayHaveDynamicStack() bool {
 	return figure == 1 || slices.Contains(k.candidatesOf(DynamicStack), 1)
 }
 
-// IsNVIDIA reports whether the kernel is known to target an NVIDIA GPU.
-func (k *Kernel) IsNVIDIA() bool { return target.IsNVIDIA(k.Target) }
+// IsNVIDIA reports whether the kernel is known to target an NVIDIA GPU. Some of
+// NVIDIA's tools name no target. Their kernels are told by having a figure, candidates or a
+// range for [SpillBytes], which only NVIDIA has.
+func (k *Kernel) IsNVIDIA() bool {
+	if k.Target != "" {
+		return target.IsNVIDIA(k.Target)
+	}
+	return k.figures[SpillBytes] != 0 || k.candidatesOf(SpillBytes) != nil || k.HasRange(SpillBytes)
+}
 
 // Compare orders kernels by name, target, variant, source and figures. It returns 0
 // only for kernels that are equal in every respect.

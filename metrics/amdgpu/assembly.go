@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/compiler"
+	"github.com/spillstat/spillstat/internal/read/amdmeta"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -32,7 +33,7 @@ type assembly struct {
 	// The current module.
 	needsMetadata bool // it has a kernel, or comes from clang; a helper written by hand need have none
 	inMetadata    bool
-	origin        origin
+	origin        amdmeta.Origin
 	idents        []byte             // its own, and those of device libraries
 	function      string             // the latest
 	printed       map[string]printed // by function
@@ -68,13 +69,13 @@ func (a *assembly) directive(text []byte) (cause string) {
 	if i := bytes.IndexAny(text, " \t"); i >= 0 {
 		word, rest = text[:i], bytes.TrimSpace(text[i:])
 	}
-	a.needsMetadata = a.needsMetadata || a.origin.target != "" && bytes.Contains(rest, []byte("; -- Begin function"))
+	a.needsMetadata = a.needsMetadata || a.origin.Target != "" && bytes.Contains(rest, []byte("; -- Begin function"))
 	switch string(word) {
 	case ".amdgcn_target":
 		if a.needsMetadata {
 			return "the module before this line is cut short: it has no metadata"
 		}
-		a.origin, a.idents = origin{target: targetOf(unquote(string(rest)))}, nil
+		a.origin, a.idents = amdmeta.Origin{Target: amdmeta.TargetOf(unquote(string(rest)))}, nil
 	case ".type":
 		if name, ok := bytes.CutSuffix(rest, []byte(",@function")); ok {
 			a.function = unquote(string(name))
@@ -102,7 +103,7 @@ func (a *assembly) metadataLine(line, text []byte) {
 		if a.keyIndent = 0; key == "amdhsa.kernels" {
 			a.keyIndent = -1
 		} else if key == "amdhsa.target" {
-			a.origin.target = targetOf(value)
+			a.origin.Target = amdmeta.TargetOf(value)
 		}
 		return
 	case startsItem && (a.keyIndent == -1 || a.keyIndent == indent+2):
@@ -114,10 +115,10 @@ func (a *assembly) metadataLine(line, text []byte) {
 	switch key, value := cutField(item); key {
 	case ".name":
 		k.Name = strings.Clone(value)
-	case fixedSizeKey:
-		k.Launch.MinWorkgroup = fixedSize
+	case amdmeta.FixedSizeKey:
+		k.Launch.MinWorkgroup = amdmeta.FixedSize
 	default:
-		setNumber(k, key, figure(value))
+		amdmeta.SetNumber(k, key, figure(value))
 	}
 }
 
@@ -131,8 +132,8 @@ func (a *assembly) endModule() (cause string) {
 		k.Set(metrics.VGPR, figure(a.printed[k.Name].vgpr))
 		k.Set(metrics.Occupancy, figure(a.printed[k.Name].occupancy))
 	}
-	a.origin.identify(a.idents)
-	a.origin.complete(module)
-	*a = assembly{compilers: compiler.Add(a.compilers, a.origin.compilers), kernels: a.kernels, whole: len(a.kernels), printed: map[string]printed{}}
+	a.origin.Identify(a.idents)
+	a.origin.Complete(module)
+	*a = assembly{compilers: compiler.Add(a.compilers, a.origin.Compilers), kernels: a.kernels, whole: len(a.kernels), printed: map[string]printed{}}
 	return ""
 }

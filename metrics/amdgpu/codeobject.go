@@ -22,6 +22,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/read/amdmeta"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -76,23 +77,23 @@ func ReadCodeObject(r io.ReaderAt, size int64) (*Code, error) {
 	if !found {
 		return nil, errors.New("the code object has no metadata note: it is stripped, or older than version 3")
 	}
-	return &Code{kernels, object.compilers}, nil
+	return &Code{kernels, object.Compilers}, nil
 }
 
 // readOrigin finds the target in e_flags, for version 3, whose metadata names none.
-func readOrigin(file *io.SectionReader, f *elf.File) (origin, error) {
+func readOrigin(file *io.SectionReader, f *elf.File) (amdmeta.Origin, error) {
 	const flagsOffset = 48
 	flags, err := binfile.Read(nil, file, flagsOffset, 1, "the ELF header")
 	if err != nil {
-		return origin{}, err
+		return amdmeta.Origin{}, err
 	}
-	o := origin{target: target.ByMach(flags[0])}
+	o := amdmeta.Origin{Target: target.ByMach(flags[0])}
 	if s := f.Section(".comment"); s != nil {
 		comment, err := binfile.Section(nil, file, s)
 		if err != nil {
-			return origin{}, err
+			return amdmeta.Origin{}, err
 		}
-		o.identify(comment)
+		o.Identify(comment)
 	}
 	return o, nil
 }

@@ -5,19 +5,20 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/read/amdmeta"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/tinylib/msgp/msgp"
 )
 
 // appendKernels decodes one metadata note. It builds no tree: most of a note
 // describes arguments, and is only skipped.
-func appendKernels(kernels []metrics.Kernel, note []byte, o origin) ([]metrics.Kernel, error) {
+func appendKernels(kernels []metrics.Kernel, note []byte, o amdmeta.Origin) ([]metrics.Kernel, error) {
 	first, listed := len(kernels), false
 	_, err := eachField(note, func(key, value []byte) (rest []byte, err error) {
 		switch string(key) {
 		case "amdhsa.target":
 			id, rest, err := msgp.ReadStringBytes(value)
-			o.target = targetOf(id)
+			o.Target = amdmeta.TargetOf(id)
 			return rest, err
 		case "amdhsa.kernels":
 			var n uint32
@@ -38,7 +39,7 @@ func appendKernels(kernels []metrics.Kernel, note []byte, o origin) ([]metrics.K
 	if !listed {
 		return nil, errors.New("the metadata note has no amdhsa.kernels")
 	}
-	o.complete(kernels[first:])
+	o.Complete(kernels[first:])
 	return kernels, nil
 }
 
@@ -46,23 +47,23 @@ func decodeKernel(k *metrics.Kernel, data []byte) ([]byte, error) {
 	rest, err := eachField(data, func(key, value []byte) (rest []byte, err error) {
 		switch {
 		case len(value) > 0 && value[0] < 0x80: // a small integer, as most are
-			setNumber(k, string(key), int(value[0]))
+			amdmeta.SetNumber(k, string(key), int(value[0]))
 			return value[1:], nil
 		case string(key) == ".name":
 			k.Name, rest, err = msgp.ReadStringBytes(value)
 			return rest, err
-		case string(key) == fixedSizeKey:
-			k.Launch.MinWorkgroup = fixedSize
+		case string(key) == amdmeta.FixedSizeKey:
+			k.Launch.MinWorkgroup = amdmeta.FixedSize
 		}
 		switch msgp.NextType(value) {
 		case msgp.IntType, msgp.UintType:
 			if n, rest, err := msgp.ReadInt32Bytes(value); err == nil {
-				setNumber(k, string(key), int(n))
+				amdmeta.SetNumber(k, string(key), int(n))
 				return rest, nil
 			}
 		case msgp.BoolType:
 			on, rest, err := msgp.ReadBoolBytes(value)
-			setNumber(k, string(key), btoi(on))
+			amdmeta.SetNumber(k, string(key), btoi(on))
 			return rest, err
 		}
 		return skip(value)

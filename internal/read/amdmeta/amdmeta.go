@@ -1,4 +1,6 @@
-package amdgpu
+// Package amdmeta gives meaning to the keys of AMD's kernel metadata, which is MessagePack
+// in a code object and YAML in assembly.
+package amdmeta
 
 import (
 	"math"
@@ -7,8 +9,6 @@ import (
 	"github.com/spillstat/spillstat/internal/model/compiler"
 	"github.com/spillstat/spillstat/metrics"
 )
-
-// This file gives meaning to the keys of the metadata, in MessagePack or YAML.
 
 func metricOf(key string) (metrics.Metric, bool) {
 	switch key {
@@ -32,11 +32,11 @@ func metricOf(key string) (metrics.Metric, bool) {
 	return 0, false
 }
 
-// fixedSizeKey is present if the kernel runs with one size of workgroup only.
-const fixedSizeKey = ".reqd_workgroup_size"
+// FixedSizeKey is present if the kernel runs with one size of workgroup only.
+const FixedSizeKey = ".reqd_workgroup_size"
 
-// setNumber records the value of a key, if it is one that matters.
-func setNumber(k *metrics.Kernel, key string, value int) {
+// SetNumber records the value of a key, if it is one that matters.
+func SetNumber(k *metrics.Kernel, key string, value int) {
 	if m, ok := metricOf(key); ok {
 		k.Set(m, value)
 		return
@@ -52,26 +52,26 @@ func setNumber(k *metrics.Kernel, key string, value int) {
 	}
 }
 
-// fixedSize marks, until origin.complete, a kernel that has fixedSizeKey.
-const fixedSize = math.MaxUint16
+// FixedSize marks, until Origin.Complete, a kernel that has FixedSizeKey.
+const FixedSize = math.MaxUint16
 
-// An origin is what holds for all kernels of a module.
-type origin struct {
-	compilers []string
-	target    string
-	release   int // of clang; 0 if unknown
+// An Origin is what holds for all kernels of a module.
+type Origin struct {
+	Compilers []string
+	Target    string
+	Release   int // of clang; 0 if unknown
 }
 
-// complete gives kernels their target and the figures that follow from it.
-func (o origin) complete(kernels []metrics.Kernel) {
+// Complete gives kernels their target and the figures that follow from it.
+func (o Origin) Complete(kernels []metrics.Kernel) {
 	for i := range kernels {
 		k := &kernels[i]
-		k.Target = o.target
+		k.Target = o.Target
 		// The metadata has only the largest workgroup. The least is 1 unless an
 		// attribute raises it, and counts for occupancy from LLVM 20.
-		if k.Launch.MinWorkgroup == fixedSize {
+		if k.Launch.MinWorkgroup == FixedSize {
 			k.Launch.MinWorkgroup = k.Launch.MaxWorkgroup
-		} else if o.release >= 20 {
+		} else if o.Release >= 20 {
 			k.Launch.MinWorkgroup = 1
 		}
 		if k.Target == "" {
@@ -81,9 +81,9 @@ func (o origin) complete(kernels []metrics.Kernel) {
 	}
 }
 
-// targetOf takes the triple off "amdgcn-amd-amdhsa--gfx90a:xnack-". Version 3
+// TargetOf takes the triple off "amdgcn-amd-amdhsa--gfx90a:xnack-". Version 3
 // spells features as "gfx906+xnack", and only as a hint, so those are dropped.
-func targetOf(id string) string {
+func TargetOf(id string) string {
 	if i := strings.Index(id, "-gfx"); i >= 0 {
 		id = id[i+1:]
 	}
@@ -93,9 +93,10 @@ func targetOf(id string) string {
 	return id
 }
 
-// identify reads text such as "AMD clang version 19.0.0".
-func (o *origin) identify(idents []byte) {
-	if o.compilers = compiler.Clang(idents); len(o.compilers) > 0 {
-		o.release = compiler.Major(o.compilers[0])
+// Identify reads text such as "AMD clang version 19.0.0".
+func (o *Origin) Identify(idents []byte) {
+	o.Compilers = compiler.Clang(idents)
+	if len(o.Compilers) > 0 {
+		o.Release = compiler.Major(o.Compilers[0])
 	}
 }
