@@ -18,7 +18,9 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/spillstat/spillstat/internal/dev/testenv" // so that a change to a program voids a cached result
+	_ "github.com/spillstat/spillstat/internal/cli/spillrun" // so that a change to a program voids a cached result
+	_ "github.com/spillstat/spillstat/internal/cli/spillstat"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"golang.org/x/sys/unix"
 )
 
@@ -56,9 +58,9 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(root)
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", root, "../../../cmd/...").CombinedOutput()
+	err = testenv.Build(root, "spillstat", "spillrun")
 	if err := errors.Join(err, os.Chmod(root, 0o777|os.ModeSticky)); err != nil {
-		panic(fmt.Sprintf("%v\n%s", err, out))
+		panic(err)
 	}
 	m.Run()
 }
@@ -141,11 +143,14 @@ func (f *folder) run(under fault, line string) (status int, stderr string) {
 	f.Helper()
 	ctx, cancel := context.WithTimeout(f.Context(), 2*time.Minute)
 	defer cancel()
-	self, err := os.Executable()
-	f.must(err)
 	args := strings.Fields(line)
 	args[0] = filepath.Join(root, args[0])
-	cmd, problems := exec.CommandContext(ctx, self, args...), new(bytes.Buffer)
+	if under != none {
+		self, err := os.Executable()
+		f.must(err)
+		args = append([]string{self}, args...)
+	}
+	cmd, problems := exec.CommandContext(ctx, args[0], args[1:]...), new(bytes.Buffer)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = f.dir, f.stdin, f.stdout, problems
 	cmd.Env = []string{faultVariable + "=" + string(under), "PATH=" + os.Getenv("PATH"), "HOME=" + root, "TMPDIR=" + root, "GOMAXPROCS=2"}
 	if err := cmd.Run(); cmd.ProcessState == nil || ctx.Err() != nil {

@@ -4,6 +4,7 @@ package testenv
 
 import (
 	"encoding/csv"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,16 +14,24 @@ import (
 // Root returns the folder that holds go.mod.
 func Root(tb testing.TB) string {
 	tb.Helper()
-	dir, err := os.Getwd()
+	dir, err := findRoot()
 	if err != nil {
 		tb.Fatal(err)
 	}
+	return dir
+}
+
+func findRoot() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
 	for {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir
+			return dir, nil
 		}
 		if dir == filepath.Dir(dir) {
-			tb.Fatal("no go.mod above the working folder")
+			return "", errors.New("no go.mod above the working folder")
 		}
 		dir = filepath.Dir(dir)
 	}
