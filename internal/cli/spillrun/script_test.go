@@ -15,7 +15,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
+	scripttest.Main(m, map[string]func(){
 		"spillrun":  scripttest.Program(Main),
 		"spillstat": scripttest.Program(spillstat.Program.Main),
 	})

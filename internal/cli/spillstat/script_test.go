@@ -11,7 +11,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"spillstat": scripttest.Program(Program.Main)})
+	scripttest.Main(m, map[string]func(){"spillstat": scripttest.Program(Program.Main)})
 }
 
 func TestScripts(t *testing.T) { testscript.Run(t, scripttest.Params(t, *update)) }

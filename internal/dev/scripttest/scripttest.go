@@ -11,14 +11,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 )
-
-// Program turns a program's Main into an entry for testscript.Main.
-func Program(main func(args []string, s cli.Streams) int) func() {
-	return func() { os.Exit(main(os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})) }
-}
 
 // Params describes the scripts in testdata/script. Each starts in a copy of the module's
 // testdata folder, and has the commands exits and schema and the condition [have:PROGRAM].
