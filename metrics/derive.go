@@ -21,8 +21,8 @@ func (k *Kernel) Derive() {
 	}
 
 	if _, known := k.Get(Occupancy); !known && k.Candidates(Occupancy) == nil {
-		if u, ok := k.usage(); ok && u.launch.WaveSize != 0 && u.launch.MaxWorkgroup != 0 {
-			k.Set(Occupancy, min(u.vectorLimit(u.registers), u.scalarLimit(u.sgprs), u.groupLimit(u.lds)))
+		if u, ok := k.usage(); ok && u.WaveSize != 0 && u.MaxWorkgroup != 0 {
+			k.Set(Occupancy, u.Waves())
 			k.OccupancyEstimated = true
 		}
 	}
@@ -34,10 +34,8 @@ func (k *Kernel) deriveCount(family *target.Family) {
 	switch {
 	case family.AGPRs == target.NoAGPRs && !hasAGPR, hasAGPR && agpr == 0:
 		k.Set(VGPRCount, vgpr)
-	case hasAGPR && family.AGPRs == target.SeparateAGPRs:
-		k.Set(VGPRCount, max(vgpr, agpr))
-	case hasAGPR && family.AGPRs == target.UnifiedAGPRs:
-		k.Set(VGPRCount, roundUp(vgpr, 4)+agpr)
+	case hasAGPR && family.AGPRs != target.NoAGPRs:
+		k.Set(VGPRCount, family.Registers(vgpr, agpr))
 	}
 }
 
@@ -57,7 +55,3 @@ func (k *Kernel) deriveVGPR(family *target.Family) {
 		k.SetRange(VGPR, 0, count)
 	}
 }
-
-func roundUp(n, step int) int { return divideUp(n, step) * step }
-
-func divideUp(n, divisor int) int { return (n + divisor - 1) / divisor }

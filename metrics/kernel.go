@@ -33,6 +33,9 @@ type Kernel struct {
 	// OccupancyEstimated says that the occupancy was computed from the other
 	// figures, and not printed by the compiler.
 	OccupancyEstimated bool
+	// OccupancyModel is 23 if the kernel is known to come from LLVM 23 or later, which corrected
+	// how SGPRs and LDS limit occupancy. Otherwise it is 0.
+	OccupancyModel uint8
 
 	figures [numMetrics]int32 // each figure plus one, so that zero is unknown
 	// These are mostly nil. Copies share them, so they never change in place.
@@ -196,7 +199,7 @@ func Compare(a, b *Kernel) int {
 }
 
 func (k *Kernel) launchKey() uint64 {
-	key := uint64(k.Launch.WaveSize)<<48 | uint64(k.Launch.MinWorkgroup)<<32 | uint64(k.Launch.MaxWorkgroup)<<16
+	key := uint64(k.Launch.WaveSize)<<48 | uint64(k.Launch.MinWorkgroup)<<32 | uint64(k.Launch.MaxWorkgroup)<<16 | uint64(k.OccupancyModel)<<8
 	if k.OccupancyEstimated {
 		key++
 	}

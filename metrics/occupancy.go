@@ -6,86 +6,22 @@ import (
 	"github.com/spillstat/spillstat/internal/model/target"
 )
 
-// Occupancy is the least of three limits, from vector registers, scalar
-// registers and whole workgroups. They are modelled as LLVM 19 to 22 compute them.
-
-const simdsPerUnit = 4
-
-// A usage is what a kernel takes of its target.
-type usage struct {
-	*target.Family
-	launch                Launch
-	registers, sgprs, lds int
-}
-
-func (k *Kernel) usage() (u usage, ok bool) {
-	u = usage{Family: target.FamilyOf(k.Target), launch: k.Launch}
-	u.registers, _ = k.Get(VGPRCount)
-	u.sgprs, _ = k.Get(SGPR)
-	u.lds, _ = k.Get(LDS)
-	if u.Family == nil || min(u.registers, u.sgprs, u.lds) == Unknown {
+// usage returns what k takes of an AMD target. ok is false if that is not known.
+func (k *Kernel) usage() (u target.Usage, ok bool) {
+	u = target.Usage{
+		Family: target.FamilyOf(k.Target), Corrected: k.OccupancyModel >= target.Corrected,
+		WaveSize: int(k.Launch.WaveSize), MinWorkgroup: int(k.Launch.MinWorkgroup), MaxWorkgroup: int(k.Launch.MaxWorkgroup),
+	}
+	u.Registers, _ = k.Get(VGPRCount)
+	u.SGPRs, _ = k.Get(SGPR)
+	u.LDS, _ = k.Get(LDS)
+	if u.Family == nil || min(u.Registers, u.SGPRs, u.LDS) == Unknown {
 		return u, false
 	}
-	if !u.RDNA {
-		u.launch.WaveSize = 64
+	if len(u.WaveSizes) == 1 {
+		u.WaveSize = u.WaveSizes[0]
 	}
-	wave := u.launch.WaveSize
-	return u, wave == 0 || wave == 32 || wave == 64
-}
-
-func (u *usage) clamp(waves int) int { return max(1, min(waves, u.MaxWaves)) }
-
-func (u *usage) vectorLimit(registers int) int {
-	file, step := u.VGPRFile, u.VGPRStep
-	if u.RDNA && u.launch.WaveSize == 64 {
-		file, step = file/2, step/2
-	}
-	return u.clamp(file / roundUp(min(max(registers, 1), file), step))
-}
-
-func (u *usage) scalarLimit(sgprs int) int {
-	switch {
-	case u.RDNA || sgprs <= 80:
-		return u.MaxWaves
-	case sgprs <= 88:
-		return u.clamp(9)
-	case sgprs <= 100:
-		return u.clamp(8)
-	}
-	return u.clamp(7)
-}
-
-// groupLimit takes the best size of workgroup in the kernel's range, as LLVM does
-// from release 20. With no least size it takes the largest, as earlier ones do.
-func (u *usage) groupLimit(lds int) int {
-	slots := simdsPerUnit * u.MaxWaves
-	resident := func(threads uint16) (wavesEach, groups int) {
-		wavesEach = divideUp(int(threads), int(u.launch.WaveSize))
-		groups = min(slots/wavesEach, u.LDSPool/max(lds, 1))
-		if wavesEach > 1 {
-			groups = min(groups, u.Barriers)
-		}
-		return wavesEach, groups
-	}
-	large, largeGroups := resident(u.launch.MaxWorkgroup)
-	waves := large * largeGroups
-	if least := u.launch.MinWorkgroup; least != 0 && least < u.launch.MaxWorkgroup {
-		if small, groups := resident(least); small*groups > waves {
-			waves = groups * (small + min((slots-groups*small)/groups, large-small))
-		}
-	}
-	return u.clamp(divideUp(waves, simdsPerUnit))
-}
-
-// leastGroupLimit returns the lowest limit that any size of workgroup gives with no LDS.
-func (u usage) leastGroupLimit() int {
-	const mostThreads = 1024
-	least := u.MaxWaves
-	for threads := u.launch.WaveSize; threads <= mostThreads; threads += u.launch.WaveSize {
-		u.launch.MaxWorkgroup = threads
-		least = min(least, u.groupLimit(0))
-	}
-	return least
+	return u, u.WaveSize == 0 || u.WaveSize == 32 || u.WaveSize == 64
 }
 
 // A Limiter is something that keeps a kernel from gaining a wave.
@@ -100,37 +36,74 @@ type Limiter struct {
 // Limiters returns what holds the kernel's occupancy where it is. All of them
 // must give way before it gains a wave. There are none at the target's maximum.
 // ok is false if the target, or a figure that matters, is unknown.
+//
+// If the input gives the largest workgroup, the cuts are those for a launch of that size.
 func (k *Kernel) Limiters() (limiters []Limiter, ok bool) {
 	waves, known := k.Get(Occupancy)
 	u, ok := k.usage()
-	if !known || !ok {
+	switch {
+	case !known || !ok:
 		return nil, false
-	}
-	if waves >= u.MaxWaves {
+	case waves >= u.MaxWaves:
 		return nil, true
-	}
-	if u.launch.WaveSize == 0 { // a log for RDNA: wave32, unless wave64 explains it too
-		if u.launch.WaveSize = 64; u.vectorLimit(u.registers) == waves {
-			return nil, false
-		}
-		u.launch.WaveSize = 32
-	}
-
-	add := func(m Metric, used int, limit func(int) int) {
-		if limit(used) <= waves {
-			tooMuch := sort.Search(used, func(n int) bool { return limit(n) <= waves })
-			limiters = append(limiters, Limiter{m.String(), used - tooMuch + 1})
-		}
-	}
-	add(VGPRCount, u.registers, u.vectorLimit)
-	add(SGPR, u.sgprs, u.scalarLimit)
-	switch sized := u.launch.MaxWorkgroup != 0; {
-	case sized && u.groupLimit(0) > waves:
-		add(LDS, u.lds, u.groupLimit)
-	case !sized && limiters == nil && waves < u.leastGroupLimit():
-		limiters = append(limiters, Limiter{By: LDS.String()})
-	case sized || limiters == nil:
-		limiters = append(limiters, Limiter{By: "workgroup"})
+	case u.MaxWorkgroup == 0 || u.WaveSize == 0:
+		limiters = limitersOfLog(u, waves)
+	default:
+		limiters = limitersOfLaunch(u, waves)
 	}
 	return limiters, limiters != nil
+}
+
+// limitersOfLaunch is for a kernel whose largest workgroup is known.
+func limitersOfLaunch(u target.Usage, waves int) []Limiter {
+	wanted := waves + 1
+	// Waves come in whole workgroups. A kernel that states no bound has the largest one, and is
+	// mostly launched with far fewer threads, so for it each wave counts.
+	if u.MaxWorkgroup < target.MostThreads || u.MinWorkgroup == u.MaxWorkgroup {
+		wanted = u.WithAnotherGroup(waves)
+	}
+	u.MinWorkgroup = 0
+	if u.GroupLimit(0) < wanted {
+		return append(registerLimiters(u, waves+1), Limiter{By: "workgroup"})
+	}
+	return appendCut(registerLimiters(u, wanted), LDS, u.LDS, u.GroupLimit, wanted)
+}
+
+// limitersOfLog is for a kernel of which neither the launch nor the compiler is known.
+func limitersOfLog(u target.Usage, waves int) []Limiter {
+	if u.WaveSize == 0 { // RDNA runs wave32, unless wave64 explains the figure too
+		u.WaveSize = 64
+		if u.VectorLimit(u.Registers) == waves {
+			return nil
+		}
+		u.WaveSize = 32
+	}
+	// The corrected rules are the hardware's, so they hold unless the figure shows older ones.
+	u.Corrected = true
+	u.Corrected = u.ScalarLimit(u.SGPRs) >= waves
+	if limiters := registerLimiters(u, waves+1); limiters != nil {
+		return limiters
+	}
+	u.MinWorkgroup = 0
+	for threads := u.WaveSize; threads <= target.MostThreads; threads += u.WaveSize {
+		u.MaxWorkgroup = threads
+		if u.GroupLimit(0) <= waves {
+			return []Limiter{{By: "workgroup"}}
+		}
+	}
+	return []Limiter{{By: LDS.String()}}
+}
+
+func registerLimiters(u target.Usage, wanted int) []Limiter {
+	limiters := appendCut(nil, VGPRCount, u.Registers, u.VectorLimit, wanted)
+	return appendCut(limiters, SGPR, u.SGPRs, u.ScalarLimit, wanted)
+}
+
+// appendCut adds the least cut of m with which limit gives the wanted waves, if one is needed.
+func appendCut(limiters []Limiter, m Metric, used int, limit func(int) int, wanted int) []Limiter {
+	if limit(used) >= wanted {
+		return limiters
+	}
+	tooMuch := sort.Search(used, func(n int) bool { return limit(n) < wanted })
+	return append(limiters, Limiter{m.String(), used - tooMuch + 1})
 }

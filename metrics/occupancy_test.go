@@ -9,7 +9,11 @@ import (
 )
 
 func derived(target string, launch Launch, figures map[Metric]int) *Kernel {
-	k := &Kernel{Target: target, Launch: launch}
+	return built(target, launch, 0, figures)
+}
+
+func built(target string, launch Launch, model uint8, figures map[Metric]int) *Kernel {
+	k := &Kernel{Target: target, Launch: launch, OccupancyModel: model}
 	for m, figure := range figures {
 		k.Set(m, figure)
 	}
@@ -75,14 +79,48 @@ func TestLimitersOfALog(t *testing.T) {
 	}
 }
 
-// Following the hint gains a wave, and stopping one short does not.
+func TestHintsAreTrueOfTheLaunch(t *testing.T) {
+	for _, test := range []struct {
+		name, target     string
+		launch           Launch
+		model            uint8
+		count, sgpr, lds int
+		waves            int
+		want             []Limiter
+	}{
+		{"less LDS helps only small workgroups", "gfx908", Launch{64, 1, 1024}, 0, 8, 16, 4096, 8, []Limiter{{"workgroup", 0}}},
+		{"a fifth wave holds no third workgroup", "gfx908", Launch{64, 1, 512}, 0, 64, 16, 0, 4, []Limiter{{"vgpr_count", 24}}},
+		{"nor a second of a fixed size", "gfx908", Launch{64, 1024, 1024}, 0, 64, 16, 0, 4, []Limiter{{"vgpr_count", 32}}},
+		{"SGPRs before LLVM 23", "gfx942", Launch{64, 1, 256}, 0, 8, 91, 0, 8, nil},
+		{"SGPRs from LLVM 23", "gfx942", Launch{64, 1, 256}, 23, 8, 91, 0, 7, []Limiter{{"sgpr", 11}}},
+		{"LDS comes in blocks", "gfx1100", Launch{32, 1, 64}, 23, 8, 16, 54600, 1, []Limiter{{"lds", 54600 - 43520}}},
+		{"more than 256 VGPRs", "gfx1250", Launch{32, 1, 128}, 0, 301, 16, 0, 3, []Limiter{{"vgpr_count", 45}}},
+	} {
+		k := built(test.target, test.launch, test.model, map[Metric]int{VGPRCount: test.count, SGPR: test.sgpr, LDS: test.lds})
+		waves, _ := k.Get(Occupancy)
+		got, _ := k.Limiters()
+		if waves != test.waves || !cmp.Equal(test.want, got) {
+			t.Errorf("%s: %d waves, %v", test.name, waves, got)
+		}
+	}
+	logged, _ := derived("gfx942", Launch{}, map[Metric]int{VGPRCount: 8, SGPR: 91, LDS: 0, Occupancy: 7}).Limiters()
+	if !cmp.Equal(logged, []Limiter{{"sgpr", 11}}) {
+		t.Errorf("a log of LLVM 23: %v", logged)
+	}
+}
+
+// Following the hint makes room for another workgroup, and stopping one short does not.
 func TestCutsAreExact(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	followed := 0
 	for range 5000 {
 		p := target.Processors[rng.IntN(len(target.Processors))]
-		launch := Launch{64, uint16(rng.IntN(2)), uint16(64 << rng.IntN(5))}
+		launch := Launch{64, 0, uint16(64 << rng.IntN(5))}
 		used := map[Metric]int{VGPRCount: 1 + rng.IntN(256), SGPR: rng.IntN(106), LDS: rng.IntN(1 << rng.IntN(17))}
+		model := uint8(target.Corrected * rng.IntN(2))
+		derived := func(name string, launch Launch, used map[Metric]int) *Kernel {
+			return built(name, launch, model, used)
+		}
 		k := derived(p.Name, launch, used)
 		before, _ := k.Get(Occupancy)
 		limiters, _ := k.Limiters()
@@ -97,7 +135,13 @@ func TestCutsAreExact(t *testing.T) {
 		}
 		after, _ := derived(p.Name, launch, used).Get(Occupancy)
 		used[last]++
-		if short, _ := derived(p.Name, launch, used).Get(Occupancy); after <= before || short != before {
+		short, _ := derived(p.Name, launch, used).Get(Occupancy)
+		u, _ := k.usage()
+		groups := func(waves int) int { return waves * target.SIMDsPerUnit * u.WaveSize / u.MaxWorkgroup }
+		if launch.MaxWorkgroup == target.MostThreads { // it may be launched with fewer
+			groups = func(waves int) int { return waves }
+		}
+		if groups(after) <= groups(before) || groups(short) != groups(before) {
 			t.Fatalf("%+v: %d waves become %d, and %d one short, by %v", k, before, after, short, limiters)
 		}
 	}

@@ -40,7 +40,7 @@ func (j kernelJSON) MarshalJSON() ([]byte, error) {
 	out = appendRanges(out, k)
 
 	extra := launchJSON{
-		k.OccupancyEstimated, jsondoc.Limiters(k),
+		k.OccupancyEstimated, k.OccupancyModel, jsondoc.Limiters(k),
 		jsondoc.OrNull(k.Launch.WaveSize), jsondoc.OrNull(k.Launch.MinWorkgroup), jsondoc.OrNull(k.Launch.MaxWorkgroup),
 	}
 	tail, tailErr := json.Marshal(extra)
@@ -49,6 +49,7 @@ func (j kernelJSON) MarshalJSON() ([]byte, error) {
 
 type launchJSON struct {
 	Estimated    bool              `json:"occupancy_estimated"`
+	Model        uint8             `json:"occupancy_model,omitzero"`
 	Limiters     []jsondoc.Limiter `json:"occupancy_limiters"` // derived, so never read
 	WaveSize     *uint16           `json:"wave_size"`
 	MinWorkgroup *uint16           `json:"workgroup_min"`

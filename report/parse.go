@@ -39,6 +39,7 @@ func parseKernel(element any) (k metrics.Kernel, err error) {
 		}
 		return 0
 	}
+	k.OccupancyModel = uint8(min(size("occupancy_model"), math.MaxUint8))
 	k.Launch = metrics.Launch{WaveSize: size("wave_size"), MinWorkgroup: size("workgroup_min"), MaxWorkgroup: size("workgroup_max")}
 	return k, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,21 +35,42 @@ define amdgpu_kernel void @k%[1]d() "amdgpu-flat-work-group-size"="1,%[3]d" {
 	return ir.String()
 }
 
+// isCompared gives each target to the newest release that has it, and one of each family to
+// the older ones.
+func isCompared(release int, name string) bool {
+	list := map[int]string{
+		19: "gfx908 gfx90a gfx940 gfx941 gfx1030 gfx1100",
+		22: "gfx906 gfx908 gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1201 gfx1250",
+	}[release]
+	if list == "" {
+		return name != "gfx940" && name != "gfx941"
+	}
+	return slices.Contains(strings.Fields(list), name)
+}
+
+// compileCommand returns a command that turns IR into a code object, and prints the remarks.
+func compileCommand(t *testing.T, release int, name string) *exec.Cmd {
+	t.Helper()
+	if release == 23 {
+		return exec.CommandContext(t.Context(), testenv.Clang23(t), "--target=amdgcn-amd-amdhsa", "-mcpu="+name, "-nogpulib",
+			"-O1", "-Xclang", "-disable-llvm-passes", "-Rpass-analysis=kernel-resource-usage", "-c", "-x", "ir", "-", "-o", "-")
+	}
+	return exec.CommandContext(t.Context(), testenv.Program(t, fmt.Sprint("llc-", release)), "-mtriple=amdgcn-amd-amdhsa", "-mcpu="+name,
+		"-filetype=obj", "-pass-remarks-analysis=kernel-resource-usage", "-o", "-")
+}
+
 // For every row of the table of targets, one compile gives a log and a code object.
 // What the code object implies must be what the log prints.
 func TestTargetsAgreeWithLLVM(t *testing.T) {
-	for release, targets := range map[int]string{22: "", 19: "gfx908 gfx90a gfx940 gfx941 gfx1030 gfx1100"} {
-		llc := testenv.Program(t, fmt.Sprint("llc-", release))
+	for _, release := range []int{19, 22, 23} {
 		for _, p := range target.Processors {
-			droppedBy22 := p.Name == "gfx940" || p.Name == "gfx941"
-			if targets == "" && droppedBy22 || targets != "" && !strings.Contains(targets, p.Name) {
+			if !isCompared(release, p.Name) {
 				continue
 			}
 			t.Run(fmt.Sprint(release, "/", p.Name), func(t *testing.T) {
 				t.Parallel()
 				var object, log bytes.Buffer
-				cmd := exec.CommandContext(t.Context(), llc, "-mtriple=amdgcn-amd-amdhsa", "-mcpu="+p.Name, "-filetype=obj",
-					"-pass-remarks-analysis=kernel-resource-usage", "-o", "-")
+				cmd := compileCommand(t, release, p.Name)
 				cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(randomModule(rand.New(rand.NewPCG(uint64(p.Mach), 0)), p.Family, release)), &object, &log
 				if err := cmd.Run(); err != nil {
 					t.Fatalf("%v\n%.2000s", err, &log)

@@ -70,3 +70,18 @@ func StandIns(tb testing.TB) map[string]string {
 	}
 	return paths
 }
+
+// Clang23 returns the path of clang 23, which Debian 12 lacks. .ci/run installs it from
+// conda-forge if it has micromamba, and then names it.
+func Clang23(tb testing.TB) string {
+	tb.Helper()
+	if path := os.Getenv("SPILLSTAT_TEST_CLANG_23"); path != "" {
+		return path
+	}
+	cache, _ := os.UserCacheDir() // without one, nothing is found
+	path := filepath.Join(cache, "spillstat-ci", "clang-23", "bin", "clang-23")
+	if _, err := os.Stat(path); err != nil {
+		missing(tb, "clang 23 from conda-forge, which .ci/run installs with micromamba", false)
+	}
+	return path
+}

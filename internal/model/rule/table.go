@@ -27,8 +27,16 @@ var spillMetrics = func() map[string]metrics.Metric {
 	return byVendor
 }()
 
+// VendorOf returns the vendor of k's target, as users spell it.
+func VendorOf(k *metrics.Kernel) string {
+	if k.IsNVIDIA() {
+		return target.NVIDIA
+	}
+	return target.AMD
+}
+
 // SpillMetric returns the metric in which k's vendor counts vector spills.
-func SpillMetric(k *metrics.Kernel) metrics.Metric { return spillMetrics[target.VendorOf(k.Target)] }
+func SpillMetric(k *metrics.Kernel) metrics.Metric { return spillMetrics[VendorOf(k)] }
 
 // Spills reports whether k certainly spills vector registers.
 func Spills(k *metrics.Kernel) bool {

@@ -42,11 +42,3 @@ const (
 	AMD    = "amd"
 	NVIDIA = "nvidia"
 )
-
-// VendorOf returns the vendor of a target. Only clang's logs name none, and those are AMD's.
-func VendorOf(name string) string {
-	if IsNVIDIA(name) {
-		return NVIDIA
-	}
-	return AMD
-}

@@ -20,24 +20,31 @@ const (
 // A Family holds what occupancy depends on. From gfx10, the figures are for
 // wave32 in WGP mode, which is the default.
 type Family struct {
-	MaxWaves int // per SIMD
-	VGPRFile int // registers per lane in one SIMD
-	VGPRStep int // registers are allocated in multiples of this
-	LDSPool  int // bytes per compute unit
-	Barriers int // the most workgroups of several waves per compute unit
-	AGPRs    AGPRs
-	RDNA     bool // has wave32, and no limit from SGPRs
+	MaxWaves      int // per SIMD
+	VGPRFile      int // registers per lane in one SIMD
+	VGPRStep      int // registers are allocated in multiples of this
+	LDSPool       int // bytes per compute unit
+	LDSStep       int // bytes of LDS are allocated in multiples of this
+	Barriers      int // the most workgroups of several waves per compute unit
+	AGPRs         AGPRs
+	RDNA          bool // has wave32, and no limit from SGPRs
+	MostRegisters int  // that one kernel can use, with its AGPRs
+	WaveSizes     []int
 }
 
 var (
-	gcn       = &Family{10, 256, 4, 64 << 10, 16, NoAGPRs, false}
-	cdna1     = &Family{10, 256, 4, 64 << 10, 16, SeparateAGPRs, false}
-	cdna2     = &Family{8, 512, 8, 64 << 10, 16, UnifiedAGPRs, false}
-	cdna4     = &Family{8, 512, 8, 160 << 10, 16, UnifiedAGPRs, false}
-	rdna1     = &Family{20, 1024, 8, 128 << 10, 32, NoAGPRs, true}
-	rdna2     = &Family{16, 1024, 16, 128 << 10, 32, NoAGPRs, true}
-	rdnaLarge = &Family{16, 1536, 24, 128 << 10, 32, NoAGPRs, true}
+	gcn       = &Family{10, 256, 4, 64 << 10, 512, 16, NoAGPRs, false, 256, []int{64}}
+	cdna1     = &Family{10, 256, 4, 64 << 10, 512, 16, SeparateAGPRs, false, 256, []int{64}}
+	cdna2     = &Family{8, 512, 8, 64 << 10, 512, 16, UnifiedAGPRs, false, 512, []int{64}}
+	cdna4     = &Family{8, 512, 8, 160 << 10, 1280, 16, UnifiedAGPRs, false, 512, []int{64}}
+	rdna1     = &Family{20, 1024, 8, 128 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
+	rdna2     = &Family{16, 1024, 16, 128 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
+	rdnaLarge = &Family{16, 1536, 24, 128 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
+	gfx125    = &Family{16, 1024, 16, 320 << 10, 2048, 16, NoAGPRs, true, 1024, []int{32}}
 )
+
+// Families lists them all.
+var Families = []*Family{cdna2, cdna1, gcn, rdnaLarge, rdna2, cdna4, rdna1, gfx125}
 
 // A Processor is one row of the table.
 type Processor struct {
@@ -59,9 +66,12 @@ var Processors = []Processor{
 	{"gfx1030", 0x36, rdna2}, {"gfx1031", 0x37, rdna2}, {"gfx1032", 0x38, rdna2}, {"gfx1033", 0x39, rdna2},
 	{"gfx1034", 0x3e, rdna2}, {"gfx1035", 0x3d, rdna2}, {"gfx1036", 0x45, rdna2}, {"gfx10-3-generic", 0x53, rdna2},
 	{"gfx1102", 0x47, rdna2}, {"gfx1103", 0x44, rdna2}, {"gfx11-generic", 0x54, rdna2},
-	{"gfx1150", 0x43, rdna2}, {"gfx1152", 0x55, rdna2}, {"gfx1153", 0x58, rdna2},
+	{"gfx1150", 0x43, rdna2}, {"gfx1152", 0x55, rdna2}, {"gfx1153", 0x58, rdna2}, {"gfx1154", 0x57, rdna2},
+	{"gfx1170", 0x5d, rdna2}, {"gfx1171", 0x5e, rdna2}, {"gfx1172", 0x5c, rdna2}, {"gfx11-7-generic", 0x62, rdna2},
 	{"gfx1100", 0x41, rdnaLarge}, {"gfx1101", 0x46, rdnaLarge}, {"gfx1151", 0x4a, rdnaLarge},
 	{"gfx1200", 0x48, rdnaLarge}, {"gfx1201", 0x4e, rdnaLarge}, {"gfx12-generic", 0x59, rdnaLarge},
+	{"gfx1250", 0x49, gfx125}, {"gfx1251", 0x5a, gfx125}, {"gfx12-5-generic", 0x5b, gfx125},
+	{"gfx1310", 0x50, rdnaLarge}, {"gfx13-generic", 0x63, rdnaLarge},
 }
 
 var families = func() map[string]*Family {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/compiler"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -73,6 +74,9 @@ func (o Origin) Complete(kernels []metrics.Kernel) {
 			k.Launch.MinWorkgroup = k.Launch.MaxWorkgroup
 		} else if o.Release >= 20 {
 			k.Launch.MinWorkgroup = 1
+		}
+		if o.Release >= target.Corrected {
+			k.OccupancyModel = target.Corrected
 		}
 		if k.Target == "" {
 			k.Target = "gfx-unknown"

@@ -55,19 +55,15 @@ func fitOf(name string, wave uint16) fit {
 		return fit{Note: "No steps: this target's register file is not known."}
 	}
 	f := fit{Note: "The line is the most that the registers allow. Below it, something else is the limit."}
-	if !family.RDNA {
-		wave = 64
+	if len(family.WaveSizes) == 1 {
+		wave = uint16(family.WaveSizes[0])
 	} else if wave == 0 {
 		f.Note = "The line is the most that the registers allow in wave32; the input gives no wave size."
-	}
-	most := 256
-	if family.AGPRs == target.UnifiedAGPRs {
-		most = 512
 	}
 	probe.Launch = metrics.Launch{WaveSize: cmp.Or(wave, 32), MaxWorkgroup: 256}
 	probe.Set(metrics.SGPR, 0)
 	probe.Set(metrics.LDS, 0)
-	for registers := 1; registers <= most; registers++ {
+	for registers := 1; registers <= family.MostRegisters; registers++ {
 		k := probe
 		k.Set(metrics.VGPRCount, registers)
 		k.Derive()
