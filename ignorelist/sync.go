@@ -1,6 +1,7 @@
 package ignorelist
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,9 @@ type Sync struct {
 	Keep func(index int) bool
 	// Prefer settles conflicts. By default they leave the fork's entry as it is.
 	Prefer Side
+	// Symmetric makes it a conflict if one side removed an entry that the other edited, as git
+	// does. By default the fork's removal or edit stays.
+	Symmetric bool
 }
 
 // A Side of a merge.
@@ -41,7 +45,8 @@ type Synced struct {
 	NextBase []Entry
 }
 
-// A Conflict is an entry whose ceiling or date the two sides changed differently.
+// A Conflict is an entry whose ceiling or date the two sides changed differently, or whose targets
+// one side changed while the other edited or removed it. A side that removed it has no Name.
 type Conflict struct{ Fork, Upstream Entry }
 
 // keysOf returns a key for each entry. Where a name recurs on other terms, its second
@@ -71,6 +76,20 @@ func byKey(entries []Entry) map[string]*Entry {
 
 // Into merges into the fork's list. Doing so again changes nothing.
 func (s Sync) Into(fork *List) (*Synced, error) {
+	contested := s.contested(fork.entries)
+	settled := s
+	settled.Base = s.settle(contested, fork.entries)
+	out, err := settled.mergeByKey(fork)
+	if s.Prefer == Neither {
+		for _, name := range slices.Sorted(maps.Keys(contested)) {
+			out.Conflicts = append(out.Conflicts, contested[name])
+		}
+		out.NextBase = replaceNames(out.NextBase, s.Base, contested)
+	}
+	return out, err
+}
+
+func (s Sync) mergeByKey(fork *List) (*Synced, error) {
 	base, upstream := byKey(s.Base), byKey(s.Upstream)
 	out, edit := &Synced{}, Edit{Replace: map[int]Entry{}}
 	position, conflicted := map[string]int{}, map[string]bool{}

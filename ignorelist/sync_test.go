@@ -63,11 +63,40 @@ func TestConditionsMergeOneByOne(t *testing.T) {
 		{"a lds<=1", "", "a lds<=3", Neither, "a lds<=3", 0},
 		{"a lds<=1", "a lds<=2", "", Neither, "", 0},
 		{"a target=gfx908", "", "a target=gfx90a", Neither, "a target=gfx90a", 0},
+		{"a lds<=9", "a lds<=9 target=gfx908", "a lds<=9\n", Neither, "a  lds<=9  target=gfx908\n", 0},
+		{"a lds<=9", "a lds<=9 target=gfx908", "a lds<=1", Neither, "a lds<=1", 1},
+		{"a lds<=9", "a lds<=9 target=gfx908", "a lds<=1", Fork, "a lds<=1", 0},
+		{"a lds<=9", "a lds<=9 target=gfx908", "a lds<=1\n", Upstream, "a  lds<=9  target=gfx908\n", 0},
+		{"a lds<=9", "a lds<=1", "a lds<=9 target=gfx908", Neither, "a lds<=9 target=gfx908", 1},
+		{"a", "a target=gfx908", "a target=gfx90a", Neither, "a target=gfx90a", 1},
+		{"a", "a target=gfx908", "", Neither, "", 1},
 		{`"k<1, *>"`, "", `"k<1,*>"`, Neither, "", 0},
 	} {
 		s := Sync{Base: parse(t, test.base).Entries(), Upstream: parse(t, test.upstream).Entries(), Prefer: test.prefer}
 		if got := syncInto(t, s, parse(t, test.fork)); got.List.String() != test.want || len(got.Conflicts) != test.conflicts {
 			t.Errorf("%+v: got %q with %d conflicts", test, got.List, len(got.Conflicts))
+		}
+	}
+}
+
+func TestSymmetricSyncConflictsWhicheverSideIsOurs(t *testing.T) {
+	for _, test := range []struct {
+		base, one, other string
+		conflicts        int
+	}{
+		{"a lds<=1", "", "a lds<=2", 1},
+		{"a lds<=1", "", "a lds<=1 # why", 1},
+		{"a lds<=1", "", "a lds<=1 target=gfx908", 1},
+		{"a lds<=9", "a lds<=1", "a lds<=9 target=gfx908\na lds<=5 target=gfx90a", 1},
+		{"a lds<=1", "", "a lds<=1", 0},
+		{"a", "a target=gfx908", "a target=gfx908", 0},
+		{"a target=gfx908\na lds<=9 target=gfx90a", "a lds<=9 target=gfx90a", "a target=gfx908\na lds<=1 target=gfx90a", 0},
+	} {
+		for _, sides := range [][2]string{{test.one, test.other}, {test.other, test.one}} {
+			s := Sync{Base: parse(t, test.base).Entries(), Upstream: parse(t, sides[0]).Entries(), Symmetric: true}
+			if got := syncInto(t, s, parse(t, sides[1])); len(got.Conflicts) != test.conflicts {
+				t.Errorf("%q into %q from %q: got %q with %d conflicts", sides[0], sides[1], test.base, got.List, len(got.Conflicts))
+			}
 		}
 	}
 }

@@ -15,17 +15,9 @@ func Choices(flags *pflag.FlagSet, name string, values ...string) {
 	_ = flags.SetAnnotation(name, choicesKey, values) // it fails only for a flag that is not declared
 }
 
-// repeatable marks a flag that cobra should offer again once it is on the line.
-type repeatable struct{ pflag.Value }
-
-func (repeatable) Type() string { return "stringArray" }
-
 // completeFlags passes on to cobra what a command's flags say about their completion.
 func completeFlags(cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		if f.Value.Type() == "func" {
-			f.Value = repeatable{f.Value}
-		}
 		values := f.Annotations[choicesKey]
 		if len(values) == 0 {
 			return

@@ -30,15 +30,16 @@ func LoadConfig(flags *pflag.FlagSet) (*config.File, error) {
 	return config.Load(path)
 }
 
-func (p *Program) configure(c *Command, flags *pflag.FlagSet) error {
+// configure applies the configuration, and returns it. That is nil if the command takes none here.
+func (p *Program) configure(c *Command, flags *pflag.FlagSet) (*config.File, error) {
 	if c.ReadsConfig || c.NoConfig {
-		return nil
+		return nil, nil
 	}
 	f, err := LoadConfig(flags)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return p.Configure(flags, f)
+	return f, p.Configure(flags, f)
 }
 
 // Configure gives each flag that the command line left alone its value from the file: from

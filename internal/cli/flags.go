@@ -29,3 +29,26 @@ func ListFunc(flags *pflag.FlagSet, name, usage string, add func(item string) er
 		return nil
 	})
 }
+
+// A funcValue stands in for the value of a flag that only calls a function. It keeps what the flag
+// was given. Having a list also tells cobra to offer the flag again once it is on the line.
+type funcValue struct {
+	pflag.Value
+	given []string
+}
+
+func (v *funcValue) Set(text string) error {
+	v.given = append(v.given, text)
+	return v.Value.Set(text)
+}
+
+func (v *funcValue) GetSlice() []string { return v.given }
+
+// keepValues makes each flag that only calls a function keep its values.
+func keepValues(flags *pflag.FlagSet) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		if f.Value.Type() == "func" {
+			f.Value = &funcValue{Value: f.Value}
+		}
+	})
+}

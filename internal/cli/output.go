@@ -87,18 +87,6 @@ func (f *Output) Validate(inputs []string) error {
 	return nil
 }
 
-// RefuseOverwrite refuses to write over a file that the command reads.
-func RefuseOverwrite(output string, inputs []string) error {
-	if existing, err := os.Stat(output); err == nil {
-		for _, path := range inputs {
-			if info, err := os.Stat(path); err == nil && os.SameFile(existing, info) {
-				return Usagef("-o %s would replace an input", output)
-			}
-		}
-	}
-	return nil
-}
-
 // Aside returns the stream for text that goes beside the result. In any format but
 // these two, standard output must stay one document.
 func (f *Output) Aside(s Streams) io.Writer {

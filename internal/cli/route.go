@@ -102,15 +102,20 @@ func (v *invocation) leaf(c *Command) *cobra.Command {
 		flags.String(configFlag, "", "take flags from `FILE`, not the nearest spillstat.toml; or none")
 	}
 	declareHelp(flags)
+	keepValues(flags)
 	completeFlags(cmd)
 
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		for i, word := range strings.Fields(c.Name) {
 			if v.args[i] != word {
 				return Usagef("a command must come before %s", v.args[i])
 			}
 		}
-		if err := v.program.configure(c, flags); err != nil {
+		f, err := v.program.configure(c, flags)
+		if err != nil {
+			return err
+		}
+		if err := refuseClashes(flags, f, v.streams); err != nil {
 			return err
 		}
 		v.status, err = run(v.streams, args)

@@ -1,8 +1,10 @@
 package spillstat
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"time"
@@ -76,17 +78,45 @@ func declareDryRun(flags *pflag.FlagSet, p *bool) {
 	flags.BoolVarP(p, "dry-run", "n", false, "show the change as a diff, and leave the list as it is")
 }
 
-// apply reads the whole build, lets change edit the list by it, and finishes.
+// apply reads the whole build, lets change edit the list by it, saves the list and prints the summary.
 func (f *editFlags) apply(s cli.Streams, list *ignorelist.List, build *evidenceFlags, inputs []string, change func(*listedit.Outcome, *listedit.Evidence) error) error {
 	evidence, err := build.loadWhole(s, inputs)
 	if err != nil {
 		return err
 	}
-	outcome := listedit.Begin(list, build.input.enums)
-	if err := change(outcome, evidence); err != nil {
+	outcome, err := f.edit(list, build, func(o *listedit.Outcome) error {
+		if err := change(o, evidence); err != nil {
+			return err
+		}
+		return f.replace(o)
+	})
+	if err != nil {
 		return err
 	}
-	return f.finish(s, outcome)
+	return f.report(s, outcome)
+}
+
+// edit calls change while no other command can edit the list. It first reads the list again, as
+// another may have changed it while the build was read.
+func (f *editFlags) edit(list *ignorelist.List, build *evidenceFlags, change func(*listedit.Outcome) error) (*listedit.Outcome, error) {
+	defer files.Lock(list.Name())()
+	if isReplaced(list) {
+		var err error
+		if list, err = listedit.Open(list.Name(), build.options()); err != nil {
+			return nil, err
+		}
+	}
+	outcome := listedit.Begin(list, build.input.enums)
+	return outcome, change(outcome)
+}
+
+// isReplaced reports whether the list's file now holds something else. A pipe cannot be read twice.
+func isReplaced(list *ignorelist.List) bool {
+	if info, err := os.Stat(list.Name()); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	data, err := listedit.ReadFile(list.Name())
+	return err != nil || !bytes.Equal(data, list.Bytes())
 }
 
 // finish saves the list, or shows its diff, and prints the summary.
@@ -97,9 +127,19 @@ func (f *editFlags) finish(s cli.Streams, o *listedit.Outcome) error {
 	return f.report(s, o)
 }
 
+// save is replace for a caller that does not hold the list's lock.
 func (f *editFlags) save(o *listedit.Outcome) error {
+	defer files.Lock(o.After.Name())()
+	return f.replace(o)
+}
+
+// replace writes the edited list, unless its file has changed since it was read.
+func (f *editFlags) replace(o *listedit.Outcome) error {
 	if _, err := os.Stat(o.After.Name()); f.dryRun || !o.Changed() && err == nil {
 		return nil
+	}
+	if isReplaced(o.Before) {
+		return fmt.Errorf("%s: the list was changed while this command ran, and is left as it is; run the command again", o.Before.Name())
 	}
 	return writeFile(o.After.Name(), o.After.Bytes())
 }

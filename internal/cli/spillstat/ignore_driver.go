@@ -1,6 +1,8 @@
 package spillstat
 
 import (
+	"fmt"
+
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/cli"
@@ -12,18 +14,26 @@ var driverCommand = cli.Command{
 	Name: "ignore merge-driver", Arguments: "BASE OURS THEIRS [NAME]", Summary: "merge lists for git",
 	About: `Merge three versions of a list into OURS, as a git merge driver. Entries merge as
 in ignore sync, and a script's code by line. A conflict is left between markers,
-with exit status 1. NAME is the file's name in messages.`,
-	Examples: `  git config merge.spillstat.driver 'spillstat ignore merge-driver %O %A %B %P'
-  echo 'spills.txt merge=spillstat' >> .gitattributes`,
+with exit status 1. NAME is the file's name in messages.
+
+With --install, the arguments are lists. Git will use the driver for them in
+this clone, in every merge, rebase and cherry-pick.`,
+	Examples: `  spillstat ignore merge-driver --install ci/spills.txt
+  spillstat ignore merge-driver base.txt ours.txt theirs.txt --dry-run`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
 		var (
 			options ignorelist.Options
 			dryRun  bool
+			install bool
 		)
+		flags.BoolVar(&install, "install", false, "set up this clone to merge the named lists with the driver")
 		declareSet(flags, &options)
 		declareDryRun(flags, &dryRun)
 
 		return func(s cli.Streams, args []string) (int, error) {
+			if install {
+				return cli.Fine, installDriver(s, args, options, dryRun)
+			}
 			if len(args) != 3 && len(args) != 4 {
 				return 0, cli.Usagef("name the base, our and their file: %%O %%A %%B")
 			}
@@ -54,4 +64,30 @@ with exit status 1. NAME is the file's name in messages.`,
 			return cli.Fine, err
 		}
 	},
+}
+
+func installDriver(s cli.Streams, paths []string, options ignorelist.Options, dryRun bool) error {
+	if len(paths) == 0 {
+		return cli.Usagef("no list: name its file")
+	}
+	for _, path := range paths {
+		if _, err := listedit.Open(path, options); err != nil {
+			return err
+		}
+		driver, err := listedit.DriverFor(path, options.Set)
+		if err != nil {
+			return err
+		}
+		news := "would merge"
+		if !dryRun {
+			news = "merges"
+			if err := driver.Install(); err != nil {
+				return err
+			}
+		}
+		if _, err := fmt.Fprintln(s.Out, render.Text(fmt.Sprintf("in this clone, git %s %s with: %s", news, path, driver.Command))); err != nil {
+			return cli.StdoutError(err)
+		}
+	}
+	return nil
 }

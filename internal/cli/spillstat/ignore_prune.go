@@ -11,7 +11,8 @@ import (
 var pruneCommand = cli.Command{
 	Name: "ignore prune", Arguments: "LIST INPUT...", Summary: "remove entries that are no longer needed",
 	About: `Remove the entries whose kernels are now within the limit. An entry whose kernel
-is not in the input stays, since a partial build proves nothing.
+is not in the input stays, since a partial build proves nothing. With --target,
+only the entries that name just those targets are changed.
 
 ` + aboutLists,
 	Examples: `  spillstat ignore prune spills.txt metrics.log --dry-run
@@ -37,6 +38,7 @@ is not in the input stays, since a partial build proves nothing.
 			if err != nil {
 				return 0, err
 			}
+			pruning.Targets = build.input.targets
 			return cli.Fine, edit.apply(s, list, &build, inputs, func(outcome *listedit.Outcome, evidence *listedit.Evidence) error {
 				return outcome.Prune(evidence, pruning)
 			})

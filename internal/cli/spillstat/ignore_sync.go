@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -20,8 +18,8 @@ var syncCommand = cli.Command{
 	About: `Merge upstream's additions and removals into a fork's list. The fork's own entries
 and removals stay. A SRC is a file, or REF:PATH in the local git repository.
 
-Without --base, the base is LIST.upstream, which each sync writes; else git's merge
-base; else there is none, and nothing is removed. The exit status is 1 if a conflict
+Without --base, the base is the newer of LIST.upstream, which each sync writes,
+and git's merge base. With neither, nothing is removed. The exit status is 1 if a conflict
 or a failing kernel is left, or with --check if the list has drifted.
 
 ` + aboutLists,
@@ -36,7 +34,8 @@ or a failing kernel is left, or with --check if the list has drifted.
 		flags.BoolVar(&o.add, "add", false, "add the kernels that still fail; needs --reason")
 		declareAddition(flags, &o.addition)
 		flags.Func("prefer", "settle conflicts for `SIDE`: fork or upstream", func(side string) error {
-			if o.prefer = map[string]ignorelist.Side{"fork": ignorelist.Fork, "upstream": ignorelist.Upstream}[side]; o.prefer == ignorelist.Neither {
+			o.prefer = map[string]ignorelist.Side{"fork": ignorelist.Fork, "upstream": ignorelist.Upstream}[side]
+			if o.prefer == ignorelist.Neither {
 				return errors.New("must be fork or upstream")
 			}
 			return nil
@@ -82,44 +81,27 @@ func (o *syncOptions) run(s cli.Streams, args []string) (int, error) {
 	}
 	sources := listedit.Sources{Path: path, Options: o.build.options()}
 	list, listErr := listedit.Open(path, sources.Options)
-	upstream, upstreamErr := sources.Read(o.upstream)
-	if errors.Is(upstreamErr, os.ErrNotExist) && !strings.Contains(o.upstream, ":") {
-		upstreamErr = fmt.Errorf("%w; a list in git is REF:PATH, such as upstream/main:spills.txt", upstreamErr)
-	}
-	base, baseErr := sources.Base(o.base, o.upstream)
-	if err := cmp.Or(listErr, upstreamErr, baseErr); err != nil {
+	upstream, upstreamErr := sources.ReadUpstream(o.upstream)
+	if err := cmp.Or(listErr, upstreamErr); err != nil {
 		return 0, err
 	}
 
-	syncing := listedit.Syncing{Base: base, Upstream: upstream, Prefer: o.prefer, Now: o.build.policy.Now}
+	syncing := listedit.Syncing{Upstream: upstream, Prefer: o.prefer, Now: o.build.policy.Now}
 	if len(o.inputs) > 0 {
 		if syncing.Evidence, err = o.build.loadWhole(s, o.inputs); err != nil {
 			return 0, err
 		}
 	}
-	if o.addition.Targets = o.build.input.targets; o.add {
+	if o.add {
+		o.addition.Targets = o.build.input.targets
 		syncing.Add = &o.addition
 	}
-	// If the last sync took in this very upstream, what differs now is the fork's doing.
-	recorded, _ := listedit.ReadFile(sources.StatePath()) // as a base it has been read; otherwise it is replaced
-	if recorded = bytes.ReplaceAll(recorded, []byte("\r"), nil); bytes.Equal(recorded, listedit.State(upstream.Entries())) {
-		syncing.Prefer = cmp.Or(syncing.Prefer, ignorelist.Fork)
-	}
-	outcome := listedit.Begin(list, o.build.input.enums)
-	nextBase, err := outcome.Sync(syncing)
+	o.edit.dryRun = o.edit.dryRun || o.check
+	outcome, err := o.edit.edit(list, &o.build, func(outcome *listedit.Outcome) error { return o.merge(outcome, sources, syncing) })
 	if err != nil {
 		return 0, err
 	}
-
-	// The list goes first: if the state is then lost, the next sync repeats this one.
-	o.edit.dryRun = o.edit.dryRun || o.check
-	if err := o.edit.save(outcome); err != nil {
-		return 0, err
-	}
-	if state := listedit.State(nextBase); !o.edit.dryRun && !bytes.Equal(state, recorded) {
-		err = writeFile(sources.StatePath(), state)
-	}
-	err = cmp.Or(err, o.edit.report(s, outcome))
+	err = o.edit.report(s, outcome)
 	switch {
 	case outcome.Count(listedit.Conflict)+outcome.Count(listedit.Failing) > 0 || o.check && outcome.Changed():
 		return cli.Findings, err
@@ -127,4 +109,26 @@ func (o *syncOptions) run(s cli.Streams, args []string) (int, error) {
 		return cli.CannotTell, cmp.Or(err, errors.New("with no base, entries that upstream lacks may be the fork's own or may have drifted"))
 	}
 	return cli.Fine, err
+}
+
+// merge syncs the list, and saves it with the base of the next sync.
+func (o *syncOptions) merge(outcome *listedit.Outcome, sources listedit.Sources, syncing listedit.Syncing) (err error) {
+	syncing.Base, syncing.Last, err = sources.Base(o.base, o.upstream)
+	if err != nil {
+		return err
+	}
+	nextBase, err := outcome.Sync(syncing)
+	if err != nil || o.edit.dryRun {
+		return err
+	}
+	// The list goes first: if the state is then lost, the next sync repeats this one.
+	if err := o.edit.replace(outcome); err != nil {
+		return err
+	}
+	state := sources.State(nextBase, o.upstream)
+	recorded, _ := listedit.ReadFile(sources.StatePath()) // one that cannot be read is replaced
+	if bytes.Equal(state, bytes.ReplaceAll(recorded, []byte("\r"), nil)) {
+		return nil
+	}
+	return writeFile(sources.StatePath(), state)
 }

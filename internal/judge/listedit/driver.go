@@ -3,6 +3,7 @@ package listedit
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ func MergeFiles(base, ours, theirs []byte, name string, options ignorelist.Optio
 		return byLine, []string{name + ": merged by line only, since just one side is a script"}, byLineErr
 	}
 
-	synced, err := ignorelist.Sync{Base: b.Entries(), Upstream: t.Entries()}.Into(o)
+	synced, err := ignorelist.Sync{Base: b.Entries(), Upstream: t.Entries(), Symmetric: true}.Into(o)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -42,8 +43,11 @@ func MergeFiles(base, ours, theirs []byte, name string, options ignorelist.Optio
 		return byLine, nil, nil
 	}
 	if !o.IsScript() {
-		merged, conflicts = withMarkers(synced)
+		merged, conflicts = withMarkers(synced, t)
 		return merged, conflicts, nil
+	}
+	if len(synced.Conflicts) > 0 {
+		return byLine, []string{name + ": merged by line only, since one side edited an entry that the other removed"}, byLineErr
 	}
 
 	if b, err = b.WithSetOf(synced.List); err != nil {
@@ -66,24 +70,73 @@ func sortedLines(l *ignorelist.List) (lines []string) {
 	return lines
 }
 
-// withMarkers puts both sides of each conflict in a plain list.
-func withMarkers(s *ignorelist.Synced) (merged []byte, conflicts []string) {
+// withMarkers puts both sides of each conflict in a plain list. A side is all its entries of that
+// name, since a change of targets may have made several of one.
+func withMarkers(s *ignorelist.Synced, theirs *ignorelist.List) (merged []byte, conflicts []string) {
 	if len(s.Conflicts) == 0 {
 		return s.List.Bytes(), nil
 	}
-	lines := strings.SplitAfter(s.List.String(), "\n")
-	lineOf := map[string]int{}
-	for _, e := range slices.Backward(s.List.Entries()) {
-		lineOf[e.Key()] = min(e.Line, len(lines)) - 1
+	text, end := s.List.String(), "\n"
+	if strings.Contains(text, "\r\n") {
+		end = "\r\n"
 	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	var lines []string
+	for line := range strings.Lines(text) {
+		lines = append(lines, strings.TrimSuffix(line, "\n")+"\n")
+	}
+
+	ourEntries, theirEntries := groupByName(s.List), groupByName(theirs)
+	marked := map[string]bool{}
 	for _, c := range s.Conflicts {
-		line, end := &lines[lineOf[c.Fork.Key()]], "\n"
-		if strings.HasSuffix(*line, "\r\n") {
-			end = "\r\n"
+		e := &c.Fork
+		if e.Name == "" {
+			e = &c.Upstream
 		}
-		*line = strings.Join([]string{"<<<<<<< ours", strings.TrimRight(*line, "\r\n"), "=======", c.Upstream.String(), ">>>>>>> theirs", ""}, end)
-		conflicts = append(conflicts, s.List.Name()+": "+c.Fork.Readable(nil)+" has "+cmp.Or(Conditions(&c.Fork), "no conditions")+
-			" here and "+cmp.Or(Conditions(&c.Upstream), "no conditions")+" there")
+		conflicts = append(conflicts, fmt.Sprintf("%s: %s has %s here and %s there", s.List.Name(), e.Readable(nil), termsOf(&c.Fork), termsOf(&c.Upstream)))
+		name := nameKey(e)
+		if marked[name] {
+			continue
+		}
+		marked[name] = true
+
+		block := "<<<<<<< ours\n"
+		for _, ours := range ourEntries[name] {
+			block += lines[ours.Line-1]
+			lines[ours.Line-1] = ""
+		}
+		block += "=======\n"
+		for _, entry := range theirEntries[name] {
+			block += entry.String() + "\n"
+		}
+		block += ">>>>>>> theirs\n"
+		if len(ourEntries[name]) == 0 {
+			lines = append(lines, block)
+		} else {
+			lines[ourEntries[name][0].Line-1] = block
+		}
 	}
-	return textenc.Sniff(s.List.Bytes()).Encode(strings.Join(lines, "")), conflicts
+	return textenc.Sniff(s.List.Bytes()).Encode(strings.ReplaceAll(strings.Join(lines, ""), "\n", end)), conflicts
+}
+
+// nameKey is equal for entries of one name, whatever their targets.
+func nameKey(e *ignorelist.Entry) string {
+	bare := ignorelist.Entry{Name: e.Name, Quoted: e.Quoted}
+	return bare.Key()
+}
+
+func groupByName(l *ignorelist.List) map[string][]ignorelist.Entry {
+	groups := map[string][]ignorelist.Entry{}
+	for _, e := range l.Entries() {
+		groups[nameKey(&e)] = append(groups[nameKey(&e)], e)
+	}
+	return groups
+}
+
+// termsOf words one side of a conflict.
+func termsOf(e *ignorelist.Entry) string {
+	if e.Name == "" {
+		return "no entry"
+	}
+	return cmp.Or(Conditions(e), "no conditions")
 }

@@ -47,7 +47,7 @@ func Lint(list *ignorelist.List, e *Evidence, now time.Time, enums *demangle.Enu
 			add("duplicate", fmt.Sprint("is on line ", line, " too"))
 		} else {
 			first[entry.Key()] = entry.Line
-			add("shadowed", shadowed(list, i, now))
+			add("shadowed", shadowed(list, entries, i, now))
 		}
 		if entry.Expired(now) {
 			add("expired", "expired after "+entry.Expires)
@@ -76,8 +76,8 @@ func Lint(list *ignorelist.List, e *Evidence, now time.Time, enums *demangle.Enu
 // looksMangled takes in a name that lost its first character in a paste.
 var looksMangled = regexp.MustCompile(`^(_Z|Z[LN]?\d)`)
 
-func shadowed(list *ignorelist.List, i int, now time.Time) string {
-	entries := list.Entries()
+// shadowed takes the list's entries too, since each call of Entries copies them all.
+func shadowed(list *ignorelist.List, entries []ignorelist.Entry, i int, now time.Time) string {
 	for _, j := range list.Covering(i) {
 		if other := &entries[j]; other.Key() != entries[i].Key() && !other.Expired(now) && noStricter(other, &entries[i]) {
 			return fmt.Sprintf("has no effect: line %d excuses all that it does", other.Line)

@@ -8,25 +8,40 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/target"
 )
 
 // A Pruning says what to do besides removing entries whose kernels pass.
 type Pruning struct {
 	Absent, Tighten, FollowRenames bool
+	// Targets are those that the evidence was limited to, if any.
+	Targets []string
+}
+
+// sees reports whether the evidence covers every target for which an entry holds.
+func (p *Pruning) sees(e *ignorelist.Entry) bool {
+	isLeftOut := func(name string) bool {
+		return !slices.ContainsFunc(p.Targets, func(selected string) bool { return target.Covers(selected, name) })
+	}
+	return len(p.Targets) == 0 || len(e.Targets) > 0 && !slices.ContainsFunc(e.Targets, isLeftOut)
 }
 
 // Prune removes the entries that the evidence shows are not needed.
 func (o *Outcome) Prune(e *Evidence, p Pruning) error {
 	if p.FollowRenames {
-		if err := o.followRenames(e); err != nil {
+		if err := o.followRenames(e, p); err != nil {
 			return err
 		}
 	}
 	edit := ignorelist.Edit{Replace: map[int]ignorelist.Entry{}}
-	absent, renamed := 0, 0
+	absent, renamed, unseen := 0, 0, 0
 	for _, u := range e.check(o.After).Uses[0] {
 		switch staleness := u.Staleness(); {
 		case u.Glued: // it may hide names that are needed
+		case !p.sees(u.Entry):
+			if len(u.Targets) == 0 {
+				unseen++
+			}
 		case staleness == gate.WithinLimit, staleness == gate.Absent && p.Absent:
 			edit.Remove = append(edit.Remove, u.Index)
 			o.note(Removed, *u.Entry, u.WhyStale(o.Enums))
@@ -40,6 +55,10 @@ func (o *Outcome) Prune(e *Evidence, p Pruning) error {
 				o.note(Updated, entry, "was "+Conditions(u.Entry))
 			}
 		}
+	}
+	if unseen > 0 {
+		o.Warnings = append(o.Warnings, phrase.Count(unseen, "{entry names no target and is|entries name no target and are}")+
+			" left alone, since other targets may need them; to prune those, give the whole build and no --target")
 	}
 	if absent > 0 {
 		o.Warnings = append(o.Warnings, phrase.Count(absent, "{entry matches|entries match} nothing in this input; if it is the whole build, use --absent"))
@@ -62,10 +81,10 @@ func tightened(u *gate.Use) (entry ignorelist.Entry, changed bool) {
 	return entry, changed
 }
 
-func (o *Outcome) followRenames(e *Evidence) error {
+func (o *Outcome) followRenames(e *Evidence, p Pruning) error {
 	edit := ignorelist.Edit{Replace: map[int]ignorelist.Entry{}}
 	for _, u := range e.check(o.After).Uses[0] {
-		if u.RenamedTo == "" {
+		if u.RenamedTo == "" || !p.sees(u.Entry) {
 			continue
 		}
 		entry, named := *u.Entry, o.After.EntryFor(u.RenamedTo)

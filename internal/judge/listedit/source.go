@@ -98,41 +98,15 @@ func (s Sources) parse(r io.Reader, name string) (*ignorelist.List, error) {
 	return list, err
 }
 
-// StatePath returns the file that records upstream's entries at the last sync.
-func (s Sources) StatePath() string { return s.Path + ".upstream" }
-
-const stateHeading = "# spillstat/v1: upstream's entries at the last sync, and so the base of the next.\n" +
-	"# Commit this file with the list, and do not edit it.\n\n"
-
-// State returns the content of that file.
-func State(entries []ignorelist.Entry) []byte {
-	text := []byte(stateHeading)
-	for _, e := range entries {
-		text = append(append(text, e.String()...), '\n')
+// ReadUpstream is like Read, and refuses a file with nothing in it, which a failed download leaves.
+func (s Sources) ReadUpstream(source string) (*ignorelist.List, error) {
+	list, err := s.Read(source)
+	_, _, inGit := git.InGit(source)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && !strings.Contains(source, ":"):
+		return nil, fmt.Errorf("%w; a list in git is REF:PATH, such as upstream/main:spills.txt", err)
+	case err == nil && !inGit && strings.TrimSpace(list.String()) == "":
+		return nil, fmt.Errorf("%s: upstream's list is empty, as after a failed download; if upstream has no entries, put a # comment in the file", source)
 	}
-	return text
-}
-
-// Base returns the base of a sync with upstream: the given source, else the recorded
-// state, else upstream's file at git's merge base. It is nil if there is none.
-func (s Sources) Base(given, upstream string) (*ignorelist.List, error) {
-	if given != "" {
-		return s.Read(given)
-	}
-	if state, err := Open(s.StatePath(), ignorelist.Options{}); !errors.Is(err, fs.ErrNotExist) {
-		if err == nil && !strings.HasPrefix(state.String(), "# spillstat/v1:") {
-			return nil, fmt.Errorf("%s:1: this is no state that this release records (spillstat/v1); give --base, or upgrade spillstat", s.StatePath())
-		}
-		return state, err
-	}
-	if ref, path, ok := git.InGit(upstream); ok {
-		// A shallow clone has no merge base, and the file may be younger than it.
-		repo := s.repo()
-		if commit, err := repo.MergeBase(ref); err == nil {
-			if data, err := repo.File(commit, path); err == nil {
-				return s.parse(bytes.NewReader(data), commit[:min(len(commit), 12)]+":"+path)
-			}
-		}
-	}
-	return nil, nil
+	return list, err
 }

@@ -17,6 +17,7 @@ import (
 type Syncing struct {
 	Base     *ignorelist.List // nil if there is none
 	Upstream *ignorelist.List
+	Last     *ignorelist.List // upstream's entries at the last sync; may be nil
 	Prefer   ignorelist.Side
 	Now      time.Time
 	Evidence *Evidence // may be nil
@@ -27,6 +28,10 @@ type Syncing struct {
 func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 	fork := o.After
 	merge := ignorelist.Sync{Upstream: s.Upstream.Entries(), Prefer: s.Prefer}
+	// If the last sync took in this very upstream, what differs now is the fork's doing.
+	if s.Last != nil && slices.Equal(sortedLines(s.Last), sortedLines(s.Upstream)) {
+		merge.Prefer = cmp.Or(merge.Prefer, ignorelist.Fork)
+	}
 	o.Warnings = append(o.Warnings, gate.ListWarnings(s.Upstream)...)
 	if s.Base != nil {
 		merge.Base, o.Source = s.Base.Entries(), fmt.Sprintf("upstream is %s, and the base is %s", s.Upstream.Name(), s.Base.Name())
@@ -105,7 +110,11 @@ func (o *Outcome) noteSynced(s *ignorelist.Synced, needed map[string]bool) {
 		}
 	}
 	for _, c := range s.Conflicts {
-		o.note(Conflict, c.Fork, "upstream has "+cmp.Or(Conditions(&c.Upstream), "no conditions"))
+		if c.Fork.Name == "" {
+			o.note(Conflict, c.Upstream, "upstream has changed it to this, and the fork has removed it")
+		} else {
+			o.note(Conflict, c.Fork, "upstream has "+termsOf(&c.Upstream))
+		}
 	}
 	slices.SortStableFunc(o.Changes, func(a, b Change) int { return slices.Index(Actions, a.Action) - slices.Index(Actions, b.Action) })
 }

@@ -78,3 +78,14 @@ func MergeText(base, ours, theirs []byte) (merged []byte, clean bool, err error)
 	}
 	return merged, err == nil, err
 }
+
+// Versions returns the latest commits in the history of ref that changed a file, newest first. The
+// path is as for File.
+func (r Repo) Versions(ref, path string, most int) []string {
+	magic := ":(top,literal)"
+	if strings.HasPrefix(path, "./") || strings.HasPrefix(path, "../") {
+		magic = ":(literal)"
+	}
+	out, _ := r.text("", "rev-list", "--topo-order", "--max-count="+strconv.Itoa(most), ref, "--", magic+path) // an unknown ref has none
+	return strings.Fields(out)
+}

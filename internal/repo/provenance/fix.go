@@ -31,7 +31,6 @@ func newFix(c clone, id string) (f *fix, err error) {
 		f.cut, err = c.IsCut(id)
 		return f, err
 	}
-	const mostFiles = 100 // each costs a process
 	f.telling = len(f.Files) <= mostFiles && f.stateAt(id, nil) == patch.Applied && f.stateAt(f.Parents[0], nil) == patch.Unapplied
 	return f, nil
 }
@@ -121,6 +120,8 @@ func (f *fix) inHistory(pin report.Submodule) (Finding, error) {
 		return unknown(deepen, "%s is shallow, and lacks history of %s", f.clone.Dir, where), nil
 	case has && state == patch.Unapplied:
 		return finding(Reverted, "", "it was in the history of %s, but the lines are as before it again", where), nil
+	case has && state == patch.Unclear && !f.leavesLines(t.carriers, pin.Commit, moved):
+		return unknown("see whether what replaced them fixes it too", "it is in the history of %s, but a merge or a later edit has left none of its lines", where), nil
 	case has && t.carriers[0] == f.change:
 		return finding(AsCommit, f.Commit, "it is in the history of %s", where), nil
 	case has:

@@ -10,7 +10,7 @@ import (
 func (f *fix) movedFiles(tip string) (moved map[string]string, err error) {
 	moved = map[string]string{}
 	for _, file := range f.diff.Files {
-		if !f.telling || file.Deleted {
+		if len(f.Files) > mostFiles || file.Deleted {
 			continue
 		}
 		if _, err := f.clone.Blob(tip, file.New); err == nil {

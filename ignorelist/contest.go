@@ -1,0 +1,115 @@
+package ignorelist
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/model/target"
+)
+
+// An entry whose targets change gets another key, so key by key it looks like a removal and an
+// unrelated addition. If the other side changed that entry too, taking both would undo both. This
+// file finds those names, whose entries then conflict as a whole.
+
+// nameOf returns the part of an entry's key that leaves out the targets.
+func nameOf(e *Entry) string {
+	name, _, _ := strings.Cut(e.Key(), "\n")
+	return name
+}
+
+func byName(entries []Entry) map[string][]Entry {
+	groups := map[string][]Entry{}
+	for i := range entries {
+		name := nameOf(&entries[i])
+		groups[name] = append(groups[name], entries[i])
+	}
+	return groups
+}
+
+// contested returns a conflict for each name whose entries cannot be merged key by key.
+func (s Sync) contested(fork []Entry) map[string]Conflict {
+	conflicts := map[string]Conflict{}
+	forks, upstreams := byName(fork), byName(s.Upstream)
+	for name, base := range byName(s.Base) {
+		bases, ours, theirs := byKey(base), byKey(forks[name]), byKey(upstreams[name])
+		for i, key := range keysOf(base) {
+			b, f, u := &base[i], ours[key], theirs[key]
+			forkHeir, upstreamHeir := heir(key, b, forks[name], bases, theirs), heir(key, b, upstreams[name], bases, ours)
+			switch {
+			case upstreamHeir != nil && f == nil:
+				conflicts[name] = Conflict{orZero(forkHeir), *upstreamHeir}
+			case upstreamHeir != nil && s.differs(f, b):
+				conflicts[name] = Conflict{*f, *upstreamHeir}
+			case forkHeir != nil && u != nil && s.differs(u, b):
+				conflicts[name] = Conflict{*forkHeir, *u}
+			case s.Symmetric && u == nil && forkHeir != nil && !inherits(b, upstreams[name], bases):
+				conflicts[name] = Conflict{Fork: *forkHeir}
+			case s.Symmetric && (f == nil && u != nil && s.differs(u, b) || u == nil && f != nil && s.differs(f, b)):
+				conflicts[name] = Conflict{orZero(f), orZero(u)}
+			}
+		}
+	}
+	return conflicts
+}
+
+// heir returns an entry that one side has in place of b, for some of the same targets, and that
+// the other side lacks. It is nil if the side still has b's key.
+func heir(key string, b *Entry, side []Entry, base, other map[string]*Entry) *Entry {
+	keys := keysOf(side)
+	if slices.Contains(keys, key) {
+		return nil
+	}
+	for i := range side {
+		if base[keys[i]] == nil && other[keys[i]] == nil && overlap(b, &side[i]) {
+			return &side[i]
+		}
+	}
+	return nil
+}
+
+// inherits reports whether a side that lacks b has any new entry for some of the same targets.
+func inherits(b *Entry, side []Entry, base map[string]*Entry) bool {
+	return heir("", b, side, base, nil) != nil
+}
+
+// overlap reports whether two entries hold for a target in common.
+func overlap(a, b *Entry) bool {
+	return len(a.Targets) == 0 || len(b.Targets) == 0 || slices.ContainsFunc(a.Targets, func(one string) bool {
+		return slices.ContainsFunc(b.Targets, func(other string) bool { return target.Fits(one, other) })
+	})
+}
+
+// differs reports whether a side has edited the base's entry.
+func (s Sync) differs(e, base *Entry) bool {
+	return !slices.Equal(terms(e), terms(base)) || s.Symmetric && e.Comment != base.Comment
+}
+
+func orZero(e *Entry) Entry {
+	if e == nil {
+		return Entry{}
+	}
+	return *e
+}
+
+// settle returns the base by which a merge key by key gives the contested names to one side: the
+// fork's entries if upstream wins, and otherwise upstream's.
+func (s Sync) settle(contested map[string]Conflict, fork []Entry) []Entry {
+	loser := s.Upstream
+	if s.Prefer == Upstream {
+		loser = fork
+	}
+	return replaceNames(s.Base, loser, contested)
+}
+
+// replaceNames returns entries, with those of the given names taken from another list.
+func replaceNames(entries, from []Entry, names map[string]Conflict) []Entry {
+	if len(names) == 0 {
+		return entries
+	}
+	isNamed := func(e Entry) bool {
+		_, named := names[nameOf(&e)]
+		return named
+	}
+	kept := slices.DeleteFunc(slices.Clone(entries), isNamed)
+	return append(kept, slices.DeleteFunc(slices.Clone(from), func(e Entry) bool { return !isNamed(e) })...)
+}
