@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 
 	"github.com/spillstat/spillstat/internal/base/logline"
-	"github.com/spillstat/spillstat/internal/model/compiler"
-	"github.com/spillstat/spillstat/internal/read/buildlog/ptxas"
+	"github.com/spillstat/spillstat/internal/read/buildlog"
+	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 )
 
 // An assembler turns the messages of a log, in order, into kernels.
@@ -18,14 +18,14 @@ import (
 // is open, so in a serial build it is one block. Only when an episode is over is
 // it known whether its lines tore, and so whether its locations can be trusted.
 type assembler struct {
-	kernels   kernelStore
-	limit     int
-	full      atomic.Bool // the limit is reached; read by the goroutine that reads input
-	gaps      gapList
-	ptxas     ptxas.Parser
-	compilers compiler.Log
-	chunks    int // that the log has, if that is known
-	lines     int // before the current batch
+	kernels  kernelStore
+	limit    int
+	full     atomic.Bool // the limit is reached; read by the goroutine that reads input
+	input    string
+	gaps     dialect.Gaps
+	dialects *buildlog.Reader // of the lines that are not clang's
+	chunks   int              // that the log has, if that is known
+	lines    int              // before the current batch
 
 	episode []message
 	tally   tally
@@ -37,7 +37,7 @@ type assembler struct {
 }
 
 func newAssembler(input string, limit int) *assembler {
-	return &assembler{gaps: gapList{input: input}, limit: limit}
+	return &assembler{input: input, limit: limit, dialects: buildlog.NewReader()}
 }
 
 func (a *assembler) addBatch(b *batch) {
@@ -47,15 +47,15 @@ func (a *assembler) addBatch(b *batch) {
 	if a.chunks > 1 && len(b.names) > 0 {
 		a.kernels.reserve(len(b.names) * a.chunks * 9 / 8)
 	}
-	for _, n := range b.notes {
-		a.gaps.addNote(n, a.lines+n.line)
-	}
-	for _, line := range b.banners {
-		a.compilers.Add([]byte(line))
-	}
-	for _, n := range b.nvidia {
-		if a.ptxas.Add(a.lines+n.line, n.text, b.tail != nil && n.line > b.lines); a.ptxas.Kernels() > a.limit {
-			a.refuse(a.lines + n.line)
+	for _, o := range b.others {
+		o.Number += a.lines
+		if o.damaged {
+			a.gaps.Quote(dialect.Damaged, o.Number, o.Text)
+			continue
+		}
+		a.dialects.Take(o.Line, o.cued)
+		if o.cued != 0 && a.dialects.Kernels() > a.limit {
+			a.refuse(o.Number)
 			return
 		}
 	}
@@ -92,14 +92,15 @@ func (a *assembler) checkTail(b *batch) []message {
 	n := len(messages)
 	var cut bool
 	if n > 0 && messages[n-1].line == line {
-		if cut = !messages[n-1].marked && before(n-1).marked; cut {
+		cut = !messages[n-1].marked && before(n-1).marked
+		if cut {
 			messages = messages[:n-1]
 		}
 	} else {
 		cut = startsRemark(b.tail, before(n).location)
 	}
 	if cut {
-		a.gaps.add(gapCutShort, a.lines+line, "the log ends in the middle of a remark: "+excerpt(b.tail))
+		a.gaps.Add(dialect.CutShort, a.lines+line, "the log ends in the middle of a remark: "+dialect.Excerpt(b.tail))
 	}
 	return messages
 }
@@ -129,7 +130,7 @@ func (a *assembler) addName(m *message, name string) bool {
 }
 
 func (a *assembler) refuse(line int) {
-	a.gaps.add(gapUnreadable, line, fmt.Sprintf("the log has more than the limit of %d kernels", a.limit))
+	a.gaps.Add(dialect.Unreadable, line, fmt.Sprintf("the log has more than the limit of %d kernels", a.limit))
 	a.full.Store(true)
 }
 
@@ -151,7 +152,7 @@ func (a *assembler) addFigure(m *message) {
 // orphan records a figure that no block can own: once for each run of them.
 func (a *assembler) orphan(m *message) {
 	if a.lastOrphan == labelName || m.label <= a.lastOrphan {
-		a.gaps.add(gapOrphan, m.line, fmt.Sprintf("a %q figure belongs to no kernel: its %q line is missing",
+		a.gaps.Add(dialect.Orphan, m.line, fmt.Sprintf("a %q figure belongs to no kernel: its %q line is missing",
 			labels[m.label].text, labels[labelName].text))
 	}
 	a.lastOrphan = m.label
@@ -173,10 +174,16 @@ func oneLocation(messages []message) bool {
 func (a *assembler) finish() Log {
 	a.endEpisode()
 	log := Log{Kernels: a.kernels.all()}
-	fromClang := len(log.Kernels)
-	a.finishNVIDIA(&log)
-	log.Compilers = a.compilers.Names(fromClang > 0, len(log.Kernels) > fromClang)
-	log.Gaps = a.gaps.all()
-	log.HasRemarks = len(log.Kernels) > 0 || a.marked || a.gaps.count[gapDamaged]+a.gaps.count[gapCutShort] > 0
+	others := a.dialects.Finish(len(log.Kernels) > 0)
+	for _, kernels := range others.Kernels {
+		log.Kernels = append(log.Kernels, kernels...)
+	}
+	for _, warning := range others.Warnings {
+		log.Warnings = append(log.Warnings, a.input+": "+warning)
+	}
+	log.Compilers = others.Compilers
+	log.HasRemarks = len(log.Kernels) > 0 || others.Seen || a.marked || a.gaps.Has(dialect.Damaged) || a.gaps.Has(dialect.CutShort)
+	a.gaps.Join(&others.Gaps)
+	log.Gaps = a.gaps.All(a.input)
 	return log
 }

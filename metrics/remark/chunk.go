@@ -95,7 +95,8 @@ func mayContinue(rest []byte) bool {
 		if c == 0 {
 			continue
 		}
-		if header = append(header, c); len(header) == logline.GitLabHeaderSize {
+		header = append(header, c)
+		if len(header) == logline.GitLabHeaderSize {
 			return logline.IsContinuation(header)
 		}
 	}

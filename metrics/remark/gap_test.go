@@ -10,6 +10,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/logline"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -94,10 +95,10 @@ func TestFilteredLogIsAGap(t *testing.T) {
 
 func TestManyGapsAreCounted(t *testing.T) {
 	log := read(strings.NewReader(strings.Repeat(failures[0]+"\n", 1000)), "log", 100, 2)
-	if len(log.Gaps) != gapsPerKind {
-		t.Errorf("got %d gaps, want %d", len(log.Gaps), gapsPerKind)
+	if len(log.Gaps) != dialect.GapsPerKind {
+		t.Errorf("got %d gaps, want %d", len(log.Gaps), dialect.GapsPerKind)
 	}
-	wantGap(t, log, gapsPerKind, "identifier 'x' (and 997 more like it)")
+	wantGap(t, log, dialect.GapsPerKind, "identifier 'x' (and 997 more like it)")
 }
 
 func TestReadErrorIsAGap(t *testing.T) {

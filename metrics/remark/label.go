@@ -66,7 +66,8 @@ func cutLabel(s []byte) (head []byte, l label, ok bool) {
 	default:
 		return nil, 0, false
 	}
-	if head, ok = logline.CutSuffix(s, labels[l].text); !ok {
+	head, ok = logline.CutSuffix(s, labels[l].text)
+	if !ok {
 		return nil, 0, false
 	}
 	if l == labelSGPR {

@@ -46,10 +46,12 @@ func splitLocation(head []byte) (file, line []byte) {
 		return nil, nil
 	}
 	beforeLine, beforeColumn := ":", ":"
-	if s, ok = logline.CutSuffix(s, ")"); ok {
+	s, ok = logline.CutSuffix(s, ")")
+	if ok {
 		beforeLine, beforeColumn = "(", ","
 	}
-	if s, line = logline.CutDigits(s); len(line) == 0 {
+	s, line = logline.CutDigits(s)
+	if len(line) == 0 {
 		return nil, nil
 	}
 	if rest, ok := logline.CutSuffix(s, beforeColumn); ok {
@@ -58,10 +60,12 @@ func splitLocation(head []byte) (file, line []byte) {
 			s, line = rest, digits
 		}
 	}
-	if s, ok = logline.CutSuffix(s, beforeLine); !ok {
-		if s, ok = logline.CutSuffix(s, " +"); !ok {
-			return nil, nil
-		}
+	s, ok = logline.CutSuffix(s, beforeLine)
+	if !ok {
+		s, ok = logline.CutSuffix(s, " +")
+	}
+	if !ok {
+		return nil, nil
 	}
 	return trimToFile(s), line
 }

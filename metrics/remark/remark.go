@@ -22,6 +22,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -100,9 +101,9 @@ func read(r io.Reader, name string, size, workers int) Log {
 
 	switch {
 	case errors.Is(chunks.err, errLongLine):
-		asm.gaps.add(gapUnreadable, asm.lines+1, chunks.err.Error())
+		asm.gaps.Add(dialect.Unreadable, asm.lines+1, chunks.err.Error())
 	case !errors.Is(chunks.err, io.EOF):
-		asm.gaps.add(gapUnreadable, asm.lines+1, "cannot read further: "+chunks.err.Error())
+		asm.gaps.Add(dialect.Unreadable, asm.lines+1, "cannot read further: "+chunks.err.Error())
 	}
 	return asm.finish()
 }

@@ -3,7 +3,7 @@ package remark
 import (
 	"fmt"
 
-	"github.com/spillstat/spillstat/internal/read/buildlog"
+	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -61,13 +61,13 @@ func inOrder(block []message) bool {
 }
 
 func (a *assembler) cutShort(group []message, t *tally, l label) {
-	name := excerpt([]byte(a.kernels.at(int(group[0].value)).Name))
+	name := dialect.Excerpt([]byte(a.kernels.at(int(group[0].value)).Name))
 	cause := fmt.Sprintf("the block of %s is cut short: it has no %q line", name, labels[l].text)
 	if t.blocks() > 1 {
 		cause = fmt.Sprintf("the block of %s, or one of the %d that overlap it, is cut short: it has no %q line",
 			name, t.blocks()-1, labels[l].text)
 	}
-	a.gaps.add(gapCutShort, group[0].line, cause)
+	a.gaps.Add(dialect.CutShort, group[0].line, cause)
 }
 
 // source returns the location that most of a block's own lines give, since a
@@ -92,7 +92,7 @@ func source(lines []message) string {
 // and not rebuilt. That keeps a group of any size linear.
 type candidateSet struct {
 	span    span
-	figures buildlog.Candidates // ascending
+	figures dialect.Candidates // ascending
 }
 
 func (c *candidateSet) of(s span, at []int, group []message) []int {

@@ -4,7 +4,8 @@ import (
 	"bytes"
 
 	"github.com/spillstat/spillstat/internal/base/logline"
-	"github.com/spillstat/spillstat/internal/model/compiler"
+	"github.com/spillstat/spillstat/internal/read/buildlog"
+	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 )
 
 // The marker follows every message, unless the linker printed it or flags turned
@@ -26,22 +27,20 @@ type message struct {
 	marked bool // followed by the marker
 }
 
-// A note is a line that shows a gap.
-type note struct {
-	kind gapKind
-	line int
-	text string
+// An other is text that is no remark: a line, or the part of one beside a message.
+type other struct {
+	dialect.Line
+	cued    buildlog.Set
+	damaged bool // it is a remark after all, but cut or wrapped
 }
 
 // A batch is what one chunk holds. Its lines count from the chunk's start.
 type batch struct {
 	messages []message
 	names    []string
-	notes    []note
-	nvidia   []nvidiaLine
-	banners  []string // lines that may name a compiler
-	lines    int      // line ends seen
-	tail     []byte   // a last line with no line end
+	others   []other
+	lines    int    // line ends seen
+	tail     []byte // a last line with no line end
 }
 
 // A tokenizer turns chunks into batches. Chunks are independent of each other.
@@ -49,13 +48,12 @@ type tokenizer struct {
 	batch
 	locator
 	line   int // the current one
-	quoted [numGapKinds]int
 	recent recentHead
 }
 
-// tokenize overwrites chunk. The batch is valid until the next call.
+// tokenize overwrites chunk. The batch refers to it, and is valid until the next call.
 func (t *tokenizer) tokenize(chunk []byte) *batch {
-	t.batch = batch{messages: t.messages[:0], names: t.names[:0], notes: t.notes[:0], nvidia: t.nvidia[:0], banners: t.banners[:0]}
+	t.batch = batch{messages: t.messages[:0], names: t.names[:0], others: t.others[:0]}
 	t.recent.text = nil
 	chunk = logline.StripNULs(chunk)
 	coloured := logline.HasEscapes(chunk)
@@ -73,7 +71,8 @@ func (t *tokenizer) tokenize(chunk []byte) *batch {
 		if !ended && !logline.HasSuffix(line, "\r") {
 			t.tail = line
 		}
-		if line = logline.TrimEnd(line); !t.scanRepeat(line) {
+		line = logline.TrimEnd(line)
+		if !t.scanRepeat(line) {
 			t.scanLine(line)
 		}
 		chunk = rest
@@ -100,11 +99,10 @@ func (t *tokenizer) scanLine(line []byte) {
 	}
 }
 
-// scanPart visits each ": " in s: every label ends in one, and so does nearly
-// every sign of a failed build.
+// scanPart visits each ": " in s, since every label ends in one. What lies before and
+// after the messages is left to the other dialects.
 func (t *tokenizer) scanPart(s []byte) {
 	start := 0 // of the text that no message has taken
-	mayFail := true
 	for colon := nextColon(s, 0); colon >= 0; {
 		next := nextColon(s, colon+1)
 		if lead, l, ok := cutLabel(s[start:colon]); ok {
@@ -112,26 +110,30 @@ func (t *tokenizer) scanPart(s []byte) {
 			if end < 0 {
 				end = len(s)
 			}
-			if n := t.scanMessage(lead, l, s[colon+1:end], next < 0, start == 0 && mayFail); n > 0 {
-				start = colon + 1 + n
+			cued := buildlog.Cued(lead)
+			size := t.scanMessage(lead, l, s[colon+1:end], next < 0, start == 0 && cued == 0)
+			if size > 0 && cued != 0 {
+				t.others = append(t.others, other{Line: dialect.Line{Text: lead, Number: t.line}, cued: cued})
 			}
-		} else if mayFail && isNVIDIAInfo(s[:colon]) {
-			t.addNVIDIA(s, colon+1)
-			return
-		} else if mayFail && mayBeFailure(s, colon) {
-			mayFail = false // only the first candidate counts: the rest is its text
-			if isFailure(s[start:], colon-start) {
-				t.addNote(gapFailed, s)
+			if size > 0 {
+				start = colon + 1 + size
 			}
 		}
 		colon = next
 	}
-	if kind, ok := gapAtLineEnd(s[start:]); ok && mayFail {
-		t.addNote(kind, s)
-	} else if logline.HasSuffix(s, " bytes spill loads") && bytes.Contains(s, []byte(" bytes stack frame, ")) {
-		t.addNVIDIA(s, 0)
-	} else if start == 0 && compiler.MayBeNamedBy(s) {
-		t.banners = append(t.banners, string(logline.TrimPrefixes(s)))
+	t.leave(s, start)
+}
+
+// leave hands over what follows the messages of a line, which end at start.
+func (t *tokenizer) leave(line []byte, start int) {
+	switch s := line[start:]; {
+	case len(s) == 0:
+	// The end of a remark whose start is elsewhere. With a ": " it may be a whole one,
+	// with a label that a later clang added.
+	case logline.HasSuffix(s, wholeMarker[1:]) && !bytes.Contains(s, []byte(": ")):
+		t.addDamaged(line)
+	case !logline.IsSnippet(s):
+		t.others = append(t.others, other{Line: dialect.Line{Text: s, Number: t.line, Unended: t.tail != nil}, cued: buildlog.Cued(s)})
 	}
 }
 
@@ -160,11 +162,11 @@ func (t *tokenizer) scanMessage(lead []byte, l label, rest []byte, atEnd, atStar
 	figure, sound := parseValue(l, value)
 	sound = sound && (marked || atEnd)
 
-	quoted := isSourceText(logline.TrimPrefixes(head))
+	quoted := logline.IsSourceText(logline.TrimPrefixes(head))
 	fromClang := marked || (location != "" || logline.HasSuffix(head, "remark:")) && !quoted
 	switch {
 	case fromClang && !sound:
-		t.addNote(gapDamaged, []byte(labels[l].text+":"), rest)
+		t.addDamaged(append([]byte(labels[l].text+":"), rest...))
 		return size
 	case !fromClang && (!sound || !looksPasted(lead, l, value, figure)):
 		return 0
@@ -186,11 +188,6 @@ func (t *tokenizer) addName(name []byte) int32 {
 	return int32(len(t.names) - 1)
 }
 
-// addNote records that the current line, quoted from parts, shows a gap.
-func (t *tokenizer) addNote(kind gapKind, parts ...[]byte) {
-	n := note{kind: kind, line: t.line}
-	if t.quoted[kind]++; t.quoted[kind] <= gapsPerKind { // the rest are only counted
-		n.text = excerpt(bytes.Join(parts, nil))
-	}
-	t.notes = append(t.notes, n)
+func (t *tokenizer) addDamaged(text []byte) {
+	t.others = append(t.others, other{Line: dialect.Line{Text: text, Number: t.line}, damaged: true})
 }

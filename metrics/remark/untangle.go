@@ -119,7 +119,8 @@ func unbrokenSize(messages []message) int {
 	var t tally
 	t.add(&messages[0])
 	for i := 1; i < len(messages) && messages[i].label > messages[i-1].label && messages[i].location == messages[1].location; i++ {
-		if t.add(&messages[i]); t.whole() {
+		t.add(&messages[i])
+		if t.whole() {
 			return i + 1
 		}
 	}
@@ -136,7 +137,8 @@ func (a *assembler) settleLane(lane []message) {
 			a.settleUnspliced(group, &t)
 			group, t = group[:0], tally{}
 		} else if m.label != labelName && !t.awaits(m.label) {
-			if a.orphan(m); t.ended() {
+			a.orphan(m)
+			if t.ended() {
 				continue
 			}
 		}

@@ -59,7 +59,7 @@ func parseNumber(digits []byte) (int32, bool) {
 func looksPasted(lead []byte, l label, value []byte, figure int32) bool {
 	head := logline.TrimPrefixes(lead)
 	switch {
-	case isSourceText(head):
+	case logline.IsSourceText(head):
 		return false
 	case l == labelName:
 		return len(head) == 0 || logline.HasPrefix(value, "_Z")

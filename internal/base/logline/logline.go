@@ -37,7 +37,8 @@ func StripEscapes(line []byte) []byte {
 			rest = rest[escapeSize(rest):]
 			continue
 		}
-		if i = bytes.IndexByte(rest, escape); i < 0 {
+		i = bytes.IndexByte(rest, escape)
+		if i < 0 {
 			i = len(rest)
 		}
 		out, rest = append(out, rest[:i]...), rest[i:]
@@ -111,7 +112,8 @@ func TrimPrefixes(s []byte) []byte {
 // or 0. What precedes a time is a prefix too: a date, or a job and step name.
 func clockEnd(s []byte) int {
 	for i := len(s); ; {
-		if i = bytes.LastIndexByte(s[:i], ':'); i < len("00:00") {
+		i = bytes.LastIndexByte(s[:i], ':')
+		if i < len("00:00") {
 			return 0
 		}
 		if s[i-3] != ':' || !IsDigit(s[i-1]) || !IsDigit(s[i-2]) || !IsDigit(s[i-4]) || DigitsSize(s[i+1:]) != 2 {
@@ -139,7 +141,8 @@ func prefixSize(s []byte) int {
 	if isCounter(word) {
 		return len(word)
 	}
-	if rest = bytes.TrimLeft(rest, " "); HasPrefix(rest, "| ") { // Compose's "service-1  | "
+	rest = bytes.TrimLeft(rest, " ")
+	if HasPrefix(rest, "| ") { // Compose's "service-1  | "
 		return len(s) - len(rest) + 1
 	}
 	return 0

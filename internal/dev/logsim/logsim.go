@@ -104,7 +104,8 @@ func Interleave(rng *rand.Rand, compilers [][]string, stint int) string {
 		i := rng.IntN(len(running))
 		n := min(1+rng.IntN(2*stint-1), len(running[i]))
 		log.WriteString(strings.Join(running[i][:n], ""))
-		if running[i] = running[i][n:]; len(running[i]) == 0 {
+		running[i] = running[i][n:]
+		if len(running[i]) == 0 {
 			running = append(running[:i], running[i+1:]...)
 		}
 	}

@@ -13,18 +13,8 @@ var (
 	clangLine = regexp.MustCompile(`^(?:[A-Z][\w.-]* ){0,2}clang version \d`)
 )
 
-// MayBeNamedBy is a test, cheap enough for every line of a log, of whether it is
-// worth giving to [Log.Add].
-func MayBeNamedBy(line []byte) bool {
-	const shortest, longest = len("clang version 1.0"), 400
-	if len(line) < shortest || len(line) > longest {
-		return false
-	}
-	last := line[len(line)-1] // of a version, its brackets, or its "git"
-	return (last == ')' || last == 't' || '0' <= last && last <= '9') &&
-		(bytes.Contains(line, []byte("clang version ")) || bytes.Contains(line, []byte(" compiler identification is ")) ||
-			bytes.Contains(line, []byte("Cuda compilation tools")))
-}
+// LogCues are the texts of which a line must hold one to be worth giving to [Log.Add].
+var LogCues = []string{"clang version ", " compiler identification is ", "Cuda compilation tools"}
 
 // A Log collects what the lines of a build log say of compilers.
 type Log struct {
@@ -34,6 +24,10 @@ type Log struct {
 
 // Add takes in a line, without any prefix of a CI system.
 func (l *Log) Add(line []byte) {
+	const longest = 400
+	if len(line) > longest {
+		return
+	}
 	if m := cmakeLine.FindSubmatch(line); m != nil {
 		family := "clang "
 		if string(m[1]) == "NVIDIA" {

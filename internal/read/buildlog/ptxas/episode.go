@@ -3,12 +3,12 @@ package ptxas
 import (
 	"slices"
 
-	"github.com/spillstat/spillstat/internal/read/buildlog"
+	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 // replies holds the candidates that one kind of line gives for each figure.
-type replies struct{ registers, stack, spills, shared buildlog.Candidates }
+type replies struct{ registers, stack, spills, shared dialect.Candidates }
 
 func (r replies) with(m *message) replies {
 	return replies{r.registers.With(m.registers), r.stack.With(m.stack), r.spills.With(m.spills), r.shared.With(m.shared)}
@@ -18,7 +18,7 @@ var lost = message{registers: metrics.Unknown, stack: metrics.Unknown, spills: m
 
 // pair visits each message of the asking kind with the replies that can be its
 // own: those from it until the next time that none is awaited.
-func (p *Parser) pair(asking, replying kind, visit func(asker *message, r replies)) {
+func (p *parser) pair(asking, replying kind, visit func(asker *message, r replies)) {
 	var r replies
 	awaited := p.count[asking] - p.count[replying]
 	if awaited > 0 {
@@ -39,7 +39,7 @@ func (p *Parser) pair(asking, replying kind, visit func(asker *message, r replie
 	}
 }
 
-func (p *Parser) endEpisode() {
+func (p *parser) endEpisode() {
 	if !p.balanced() {
 		first := &p.episode[0]
 		p.fault(first.line, "the ptxas block of %.200s, or one that follows it, is cut short", first.name)
@@ -58,7 +58,7 @@ func (p *Parser) endEpisode() {
 			p.fault(m.line, "the ptxas block of %.200s is cut short: it has no stack frame line", m.name)
 			frame = frame.with(&lost)
 		}
-		k := &p.kernels[m.kernel]
+		k := &p.Kernels[m.kernel]
 		k.SetCandidates(metrics.VGPRCount, used.registers)
 		k.SetCandidates(metrics.LDS, used.shared)
 		k.SetCandidates(metrics.SpillBytes, frame.spills)

@@ -3,7 +3,7 @@ package ptxas
 import (
 	"slices"
 
-	"github.com/spillstat/spillstat/internal/read/buildlog"
+	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -53,7 +53,7 @@ func (l *linker) add(m *message, kernels []metrics.Kernel) {
 	l.named, l.replies, l.count = l.named[:0], replies{}, 0
 }
 
-func raise(k *metrics.Kernel, m metrics.Metric, linked buildlog.Candidates) {
+func raise(k *metrics.Kernel, m metrics.Metric, linked dialect.Candidates) {
 	if least, _ := k.Bounds(m); linked[len(linked)-1] > least {
 		k.SetCandidates(m, linked)
 	}

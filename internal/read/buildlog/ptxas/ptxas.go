@@ -7,20 +7,22 @@
 //
 // The lines with figures name no function, and have no location. So where
 // compilers overlap, each kernel keeps every figure that it could have had.
-// Package remark finds the messages in a log.
 package ptxas
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/logline"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// A Parser takes a log's messages in order. The zero value is ready.
-type Parser struct {
-	kernels []metrics.Kernel
-	faults  []Fault
+// A parser takes a log's messages in order.
+type parser struct {
+	*dialect.Findings
 
 	// An episode lasts until no line is awaited. In a serial build it is one function.
 	episode []message
@@ -31,25 +33,36 @@ type Parser struct {
 	unbounded map[string]bool // kernels with a dynamic stack
 }
 
-// A Fault is a sign that lines are missing.
-type Fault struct {
-	Line  int
-	Cause string
-}
+// Cues are the texts by which a line may be of this dialect.
+var Cues = []string{"ptxas info", "ptxas warning", "nvlink info", "nvlink warning", " bytes stack frame, "}
 
-// A Log is what the messages say.
-type Log struct {
-	Kernels           []metrics.Kernel
-	Faults            []Fault
-	SpillingFunctions int // device functions, whose spills are in no kernel's figure
+// New returns a reader of this dialect.
+func New(f *dialect.Findings) dialect.Reader { return &parser{Findings: f} }
+
+func (p *parser) Take(line dialect.Line) bool {
+	if logline.IsSourceText(logline.TrimPrefixes(line.Text)) {
+		return false
+	}
+	for _, tool := range Cues[:4] {
+		_, rest, found := bytes.Cut(line.Text, []byte(tool))
+		padding, text, hasColon := bytes.Cut(rest, []byte(" :"))
+		if found && hasColon && len(logline.TrimEnd(padding)) == 0 {
+			p.add(line.Number, string(text), line.Unended)
+			return false
+		}
+	}
+	if logline.HasSuffix(line.Text, " bytes spill loads") {
+		p.add(line.Number, string(line.Text), line.Unended)
+	}
+	return false
 }
 
 // maxEpisode ends an episode that a lost line would keep open for ever.
 const maxEpisode = 1 << 16
 
-// Add takes the text after "ptxas info    : " and its like, or a line that gives a
+// add takes the text after "ptxas info    : " and its like, or a line that gives a
 // stack frame. unended says that the log ends in it, perhaps too early.
-func (p *Parser) Add(line int, text string, unended bool) {
+func (p *parser) add(line int, text string, unended bool) {
 	m, ok := parse(text)
 	if m.line = line; unended && !ok && !strings.Contains(text, "Compile time") && !strings.Contains(text, " bytes ") {
 		m.kind = kindDamaged
@@ -67,7 +80,7 @@ func (p *Parser) Add(line int, text string, unended bool) {
 		p.unbounded[m.name] = true
 		return
 	case m.kind == kindLinkedName || m.kind == kindLinked:
-		p.linker.add(&m, p.kernels)
+		p.linker.add(&m, p.Kernels)
 		return
 	case m.kind == kindDamaged:
 		p.fault(line, "a line of ptxas is cut or garbled: %.200s", text)
@@ -77,8 +90,8 @@ func (p *Parser) Add(line int, text string, unended bool) {
 		p.fault(line, "these figures of ptxas belong to no function: %.200s", text)
 		return
 	case m.kind == kindEntry:
-		m.kernel = len(p.kernels)
-		p.kernels = append(p.kernels, metrics.Kernel{Name: m.name, Target: m.target})
+		m.kernel = len(p.Kernels)
+		p.Kernels = append(p.Kernels, metrics.Kernel{Name: m.name, Target: m.target})
 	}
 	p.episode = append(p.episode, m)
 	if p.count[m.kind]++; p.balanced() || len(p.episode) == maxEpisode {
@@ -86,27 +99,22 @@ func (p *Parser) Add(line int, text string, unended bool) {
 	}
 }
 
-// Kernels returns how many kernels there are so far.
-func (p *Parser) Kernels() int { return len(p.kernels) }
-
-// Finish returns the result. The parser cannot be used again.
-func (p *Parser) Finish() Log {
+func (p *parser) Finish() {
 	p.endEpisode()
-	for i := range p.kernels {
-		if k := &p.kernels[i]; p.unbounded[k.Name] {
+	for i := range p.Kernels {
+		if k := &p.Kernels[i]; p.unbounded[k.Name] {
 			k.Set(metrics.DynamicStack, 1)
 		}
 	}
-	return Log{p.kernels, p.faults, len(p.spilling)}
+	if n := len(p.spilling); n > 0 {
+		p.Warnings = append(p.Warnings, phrase.Count(n, "device {function spills|functions spill}")+", and no kernel's spill_bytes includes that")
+	}
 }
 
-func (p *Parser) balanced() bool {
+func (p *parser) balanced() bool {
 	return p.count[kindUsed] == p.count[kindEntry] && p.count[kindFrame] == p.count[kindProperties]
 }
 
-func (p *Parser) fault(line int, format string, args ...any) {
-	const most = 100
-	if len(p.faults) < most {
-		p.faults = append(p.faults, Fault{line, fmt.Sprintf(format, args...)})
-	}
+func (p *parser) fault(line int, format string, args ...any) {
+	p.Gaps.Add(dialect.CutShort, line, fmt.Sprintf(format, args...))
 }

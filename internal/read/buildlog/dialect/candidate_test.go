@@ -1,4 +1,4 @@
-package buildlog
+package dialect
 
 import (
 	"math/rand/v2"

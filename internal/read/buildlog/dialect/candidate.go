@@ -1,5 +1,4 @@
-// Package buildlog holds what the dialects of build logs share.
-package buildlog
+package dialect
 
 import "slices"
 
