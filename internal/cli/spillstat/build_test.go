@@ -30,7 +30,7 @@ func TestRealParallelBuildFails(t *testing.T) {
 			dir := t.TempDir()
 			makefile := fmt.Sprintf("all: 1.s 2.s 3.s 4.s\n1.s 2.s 3.s 4.s:\n\t%q -x hip -nogpulib -nogpuinc -O3 --offload-arch=gfx908 --cuda-device-only"+
 				" -Rpass-analysis=kernel-resource-usage -S %q -o $@\n",
-				testenv.Program(t, compiler), filepath.Join(testenv.Root(t), "testdata/src/model.hip"))
+				testenv.Program(t, compiler), filepath.Join(testenv.Root(t), "internal/cli/spillstat/testdata/quick.hip"))
 			if err := os.WriteFile(filepath.Join(dir, "Makefile"), []byte(makefile), 0o644); err != nil {
 				t.Fatal(err)
 			}

@@ -25,8 +25,8 @@ extern "C" __global__ void shape(int *out) {
 
 extern "C" __global__ void fault() { *(volatile int *)8 = 1; }
 
-extern "C" __global__ void __launch_bounds__(1024) spiller(volatile float *p) {
-  float v[LIVE];
+extern "C" __global__ void __launch_bounds__(1024) spiller(volatile double *p) {
+  double v[LIVE]; // two registers each, so that half as many loads need scheduling
 #pragma unroll
   for (int i = 0; i < LIVE; i++) v[i] = p[threadIdx.x + i];
 #pragma unroll

@@ -1,3 +1,3 @@
 #ifndef LIVE
-#define LIVE 320
+#define LIVE 160
 #endif
