@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spillstat/spillstat/internal/cli/spillrun"
 	"github.com/spillstat/spillstat/internal/cli/spillstat"
 	"github.com/spillstat/spillstat/internal/dev/gpusim"
@@ -25,7 +24,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the output that the manual shows")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"spillrun": scripttest.Program(spillrun.Main), "spillstat": scripttest.Program(spillstat.Program.Main)})
+	scripttest.Main(m, map[string]func(){"spillrun": scripttest.Program(spillrun.Main), "spillstat": scripttest.Program(spillstat.Program.Main)})
 }
 
 // A desk is a copy of the samples, on a machine with the given GPUs.
@@ -91,12 +90,9 @@ func pages(t *testing.T) []string {
 }
 
 // needs skips a page that runs a program which is absent.
-func needs(t *testing.T, page, script string) {
+func needs(t *testing.T, script string) {
 	t.Helper()
 	programs := regexp.MustCompile(`\b(git|cmake|pytest|tar|clang(\+\+)?-22)\b`).FindAllString(script, -1)
-	if page == "judge-a-patch.md" {
-		programs = append(programs, "cmake", "pytest")
-	}
 	for _, program := range programs {
 		testenv.Program(t, program)
 	}
@@ -137,7 +133,8 @@ func TestCommandsOfTheManual(t *testing.T) {
 					script += fmt.Sprintf("{ printf %%s %s; %s || true; } >>%s/%d 2>&1\n", quote(command[0]), strings.TrimPrefix(command[1], "go run ./cmd/"), shown, i)
 				}
 			}
-			needs(t, page, script)
+			needs(t, script)
+			script = standIns(t, page) + script
 			newDesk(t, map[string][]string{"gpus.md": {"amd*2"}}[page]...).run(t, script)
 
 			i := -1
