@@ -88,6 +88,7 @@ func (p *parser) startDetail(name []byte, t *xmltok.Token) role {
 		return roleChild
 	case "flakyFailure", "flakyError":
 		p.facts().flaky = true
+		p.suite().retried[retriedAs[string(name)]]++
 	default:
 		if !p.inCase {
 			return roleOther
@@ -95,6 +96,8 @@ func (p *parser) startDetail(name []byte, t *xmltok.Token) role {
 	}
 	return roleIgnored
 }
+
+var retriedAs = map[string]Outcome{"flakyFailure": Failed, "flakyError": Errored}
 
 func attribute(t *xmltok.Token, name string) string {
 	for _, a := range t.Attrs {

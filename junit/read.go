@@ -1,7 +1,6 @@
 package junit
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 
@@ -15,6 +14,9 @@ const DefaultRowPrefix = "ROCKE_RESULT"
 type Reader struct {
 	RowPrefix string    // if empty, DefaultRowPrefix
 	Manifest  *Manifest // if not nil, it gives tests their tier and evidence
+	// Around, if not nil, gets the text outside the reports and rows, such as a build's log. Each
+	// line keeps its number.
+	Around io.Writer
 }
 
 // Notes are what a file shows besides its results.
@@ -69,7 +71,7 @@ func (rd Reader) parse(r io.Reader, name string, p *parser, done func(s *suite, 
 	p.onSuite = func(s *suite) {
 		hiddenFailure := s.finish()
 		// pytest counts subtests, and Catch2 assertions, so this is only a hint.
-		if declared := s.count("tests"); declared > s.cases && !s.onlyTotals() && s.name != "pytest" && notes.Warnings == nil {
+		if declared := s.count("tests"); declared > s.cases+s.retried.Red() && !s.onlyTotals() && s.name != "pytest" && notes.Warnings == nil {
 			notes.Warnings = []string{fmt.Sprintf("%s: suite %.80q declares %d tests, and holds %d", name, s.name, declared, s.cases)}
 		}
 		for i := range s.tests {
@@ -78,7 +80,7 @@ func (rd Reader) parse(r io.Reader, name string, p *parser, done func(s *suite, 
 		notes.Tests += len(s.tests)
 		done(s, hiddenFailure)
 	}
-	notes.Gaps = walk(r, name, cmp.Or(rd.RowPrefix, DefaultRowPrefix), p)
+	notes.Gaps = rd.walk(r, name, p)
 	p.endSuite() // cases outside any suite
 	return notes
 }

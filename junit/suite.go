@@ -26,6 +26,7 @@ type suite struct {
 	index    map[testKey]int
 	cases    int    // at any depth
 	beneath  Counts // of the suites inside it
+	retried  Counts // attempts of tests that then passed, at any depth; Surefire may count them in its totals
 	hasInner bool
 }
 
@@ -138,7 +139,7 @@ func (s *suite) finish() (hiddenFailure bool) {
 	for i := range s.tests {
 		all.Add(&s.tests[i])
 	}
-	hiddenFailure = red > 0 && all.Red() == 0
+	hiddenFailure = all.Red() == 0 && (s.count("failures") > s.retried[Failed] || s.count("errors") > s.retried[Errored])
 	if hiddenFailure {
 		s.addOwn(Failed, 1, fmt.Sprintf("the suite declares %d failures and errors, and none of its cases has one", red))
 		all[Failed]++
@@ -153,6 +154,7 @@ func (s *suite) finish() (hiddenFailure bool) {
 	}
 	if s.parent != nil {
 		s.parent.beneath.addAll(all)
+		s.parent.retried.addAll(s.retried)
 		s.parent.cases += s.cases
 		if s.onlyTotals() {
 			s.parent.cases += all.Total()

@@ -10,6 +10,7 @@ import (
 type tally struct {
 	merged   bool // the totals count tests, not elements, and are right
 	carried  map[string]int
+	retried  Counts                     // attempts that the declared counts may include
 	declared [2]map[string]*declaration // by testsuite, and by testsuites
 }
 
@@ -52,6 +53,9 @@ func (t *tally) addSuite(s *suite) {
 		t.carry(attributeOf[p.kind])
 	}
 	t.merged = t.merged || s.merged
+	if s.parent == nil {
+		t.retried = s.retried
+	}
 	level := 0
 	if s.isGroup {
 		level = 1
@@ -97,11 +101,12 @@ func (t *tally) mismatches() (messages []string) {
 			d = t.declared[1][attribute]
 		}
 		carried := t.carried[attribute]
+		retried := map[string]int{"failures": t.retried[Failed], "errors": t.retried[Errored], "tests": t.retried.Red()}[attribute]
 		switch {
 		case d == nil || t.merged:
 		case d.garbled != nil:
 			messages = append(messages, fmt.Sprintf("runner declared %s %s, the report carries %d", d.garbled[0], attribute, carried))
-		case d.sum > carried || d.sum < carried && attribute != "tests":
+		case d.sum > carried+retried || d.sum < carried && attribute != "tests":
 			messages = append(messages, fmt.Sprintf("runner declared %d %s, the report carries %d", d.sum, attribute, carried))
 		}
 	}

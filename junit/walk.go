@@ -2,6 +2,7 @@ package junit
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,17 +31,20 @@ type walker struct {
 	marker   []byte // that starts a result row
 	handler  handler
 	tokens   *xmltok.Tokenizer
-	names    []byte // of the open elements, joined
-	starts   []int  // of each in names
-	declared bool   // a declaration awaits its root
-	found    bool   // a suite, a case or a row
+	names    []byte    // of the open elements, joined
+	starts   []int     // of each in names
+	declared bool      // a declaration awaits its root
+	found    bool      // a suite, a case or a row
+	isLog    bool      // there was text outside the documents
+	around   io.Writer // takes that text; may be nil
+	passed   int       // line ends that it has taken
 	rows     rowSuite
 	gaps     []metrics.Gap
 }
 
 // walk feeds h, and returns the signs that results are missing.
-func walk(r io.Reader, name, rowPrefix string, h handler) []metrics.Gap {
-	w := walker{name: name, marker: []byte(rowPrefix + "|"), handler: h, tokens: xmltok.New(textenc.DecodeXML(r))}
+func (rd Reader) walk(r io.Reader, name string, h handler) []metrics.Gap {
+	w := walker{name: name, marker: []byte(cmp.Or(rd.RowPrefix, DefaultRowPrefix) + "|"), handler: h, around: rd.Around, tokens: xmltok.New(textenc.DecodeXML(r))}
 	err := w.run()
 	switch {
 	case errors.Is(err, xmltok.ErrCut), errors.Is(err, io.EOF) && (len(w.starts) > 0 || w.declared):
@@ -67,7 +71,7 @@ func (w *walker) cutShort() { w.gap("the report is cut short, so results may be 
 
 func (w *walker) run() error {
 	for {
-		if len(w.starts) == 0 && !w.declared {
+		if len(w.starts) == 0 && (!w.declared || w.textFollows()) {
 			if err := w.skipToDocument(); err != nil {
 				return err
 			}

@@ -101,7 +101,7 @@ func TestBuildFolderListsEachKernelOnce(t *testing.T) {
 	}, clutter...)
 	eachCollection(t, files, func(t *testing.T, r *report.Report) {
 		t.Helper()
-		if diff := cmp.Diff(rows(readString(library)), rows(whole(t, r))); diff != "" || r.Warnings != nil {
+		if diff := cmp.Diff(rows(readString(library)), rows(whole(t, r))); diff != "" || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "last-run.json") {
 			t.Errorf("warnings %q; (-library +collection):\n%s", r.Warnings, diff)
 		}
 	})

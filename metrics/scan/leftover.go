@@ -3,43 +3,49 @@ package scan
 import (
 	"bytes"
 	"debug/elf"
+	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
+	"github.com/spillstat/spillstat/internal/read/filekind"
+	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// A build that failed or was killed leaves files with nothing in them to tell their
-// kind. Among other files, only the name says that one should have held kernels.
+// Among other files, one that gave no evidence is passed over, unless its name says that it
+// should have given some.
 
 var (
-	binaryName = regexp.MustCompile(`(?i)\.(o|obj|a|lib|so(\.\d+)*|dll|co|hsaco|hipfb|cubin|fatbin)$`)
-	logName    = regexp.MustCompile(`(?i)(^[^.]+|\.(log(\.\d+)?|txt|out|err|output|stdout|stderr))(\.gz|\.zst)?$`)
+	logName = regexp.MustCompile(`(?i)(^[^.]+|\.(log(\.\d+)?|txt|out|err|output|stdout|stderr))$`)
 	// In these, errors are expected: of probes that are meant to fail, and of tests.
 	probeLogName = regexp.MustCompile(`^(CMake(Error|Output)\.log|config\.log|meson-log\.txt|testlog\.txt|LastTest.*\.log)$`)
+	linkerScript = regexp.MustCompile(`\b(GROUP|INPUT|OUTPUT_FORMAT)\s*\(`)
 )
 
-// isBlankBinary reports whether a binary was created and never written: it is empty,
-// or has zeros, or ends within its magic number.
-func (p place) isBlankBinary(head []byte) bool {
-	written := bytes.TrimRight(head, "\x00")
-	return p.Among && len(written) <= len(elf.ELFMAG) && string(written) == elf.ELFMAG[:len(written)] && binaryName.MatchString(p.FileName())
-}
-
-func (p place) blankBinary() result {
-	return p.failed(metrics.Gap{
-		Input: p.Name, Cause: "the file is empty, and named like an object or a library, so kernels may be missing",
-		Cure: "a killed compiler or a full disk leaves such a file; delete it and build again",
-	})
-}
-
-// unknownBinary warns of an object or library in another format. It can be a sound
-// one for another system.
-func (p place) unknownBinary() (warnings []string) {
-	if binaryName.MatchString(p.FileName()) {
-		warnings = []string{p.Name + ": passed over, because it is damaged or in an unknown format"}
+// leftover returns what a file without evidence, among others, means for their result.
+func (p place) leftover(head []byte) result {
+	if gap, ok := p.Unpackable(); ok {
+		return p.failed(gap)
 	}
-	return warnings
+	promise := filekind.PromiseOf(p.FileName())
+	isCode := promise == filekind.HostCode || promise == filekind.GPUCode
+	switch {
+	case isCode && bytes.HasPrefix([]byte(elf.ELFMAG), bytes.TrimRight(head, "\x00")):
+		return p.failed(metrics.Gap{
+			Input: p.Name, Cause: "the file is empty, and named like an object or a library, so kernels may be missing",
+			Cure: "a killed compiler or a full disk leaves such a file; delete it and build again",
+		})
+	case promise == filekind.GPUCode:
+		return p.failed(walk.ErrNotGPUCode)
+	case isCode && !linkerScript.Match(head): // it can be a sound one for another system
+		return p.unread("it is damaged or in an unknown format")
+	case filekind.WasToBeAReport(p.FileName(), head):
+		return p.asStored(p.failed(errors.New("the file is empty or cut short, and may have been a stored report")))
+	case len(head) == 0 && strings.HasSuffix(p.FileName(), ".log"):
+		return p.unread("it is empty")
+	}
+	return result{}
 }
 
 // failedLog warns of a log that has no remark and shows a failure. It is no gap, since

@@ -13,16 +13,6 @@ import (
 
 // collection finishes the result of a folder or an archive.
 func (p place) collection(parts []*walk.Part[result], what string) result {
-	// Beside other evidence, a stored report is a baseline or the last run's output.
-	isFresh := func(part *walk.Part[result]) bool {
-		r := &part.Result
-		return !r.isStored && (len(r.tests) > 0 || slices.ContainsFunc(r.groups, func(g group) bool { return g.source != fromReport }))
-	}
-	if slices.ContainsFunc(parts, isFresh) {
-		parts = slices.DeleteFunc(parts, func(part *walk.Part[result]) bool {
-			return part.Result.isStored || len(part.Result.groups) > 0 && !isFresh(part)
-		})
-	}
 	r := joined(parts)
 	// Beside machine code, bitcode and PTX are most likely what it was made from.
 	if n := len(r.unfinished); n > 0 && len(r.groups) > 0 {

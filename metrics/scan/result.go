@@ -24,10 +24,10 @@ type result struct {
 
 	provenance report.Provenance
 
-	isStored   bool          // it is a stored report
-	compiled   bool          // there is machine code, though perhaps with no kernel
-	unfinished []metrics.Gap // code that has no figures yet
-	empty      metrics.Gap   // why there are no kernels, if that is so and no gap says
+	stored     []storedReport // kept apart, since they count only if there is no other evidence
+	compiled   bool           // there is machine code, though perhaps with no kernel
+	unfinished []metrics.Gap  // code that has no figures yet
+	empty      metrics.Gap    // why there are no kernels, if that is so and no gap says
 }
 
 // A source is a kind of evidence. Earlier ones are better.
@@ -96,6 +96,7 @@ func (r *result) add(other result) {
 	r.tests = append(r.tests, other.tests...)
 	r.timings = append(r.timings, other.timings...)
 	r.gaps = append(r.gaps, other.gaps...)
+	r.stored = append(r.stored, other.stored...)
 	r.unfinished = append(r.unfinished, other.unfinished...)
 	r.compiled = r.compiled || other.compiled
 	for _, warning := range slices.Concat(other.warnings, r.provenance.Add(other.provenance)) {
@@ -103,6 +104,11 @@ func (r *result) add(other result) {
 			r.warnings = append(r.warnings, warning)
 		}
 	}
+}
+
+// isEmpty reports whether r has neither evidence nor a sign that some is missing.
+func (r *result) isEmpty() bool {
+	return len(r.groups)+len(r.tests)+len(r.gaps)+len(r.stored)+len(r.unfinished) == 0
 }
 
 func (r *result) lacksSource() bool { return len(r.groups) > 0 && r.provenance.Source == nil }
@@ -130,9 +136,8 @@ func (r *result) asOneArtifact() {
 
 // report finishes the result for a whole input.
 func (r result) report(name string) *report.Report {
-	if !r.isStored {
-		r.provenance.Compilers = compiler.Precise(r.provenance.Compilers)
-	}
+	r.provenance.Compilers = compiler.Precise(r.provenance.Compilers)
+	r.settleStored(name)
 	out := &report.Report{
 		Provenance: r.provenance, Kernels: merge(r.groups), Tests: r.tests, Timings: r.timings,
 		Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings,

@@ -194,3 +194,19 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestLogAndTestsInOneFile(t *testing.T) {
+	log, chatter := testenv.Sample(t, "metrics.log"), strings.Repeat("[1/9] Building k.o\n", 20_000)
+	const suite, row = "<testsuite name=\"s\"><testcase name=\"t\"/></testsuite>\n", "ROCKE_RESULT|c|t|0||logic\n"
+	for i, text := range []string{suite + chatter + log, log + chatter + suite, row + log, log + row, chatter + suite + log} {
+		for _, encode := range []func(string) string{strings.Clone, encodings["UTF-16LE"]} {
+			if r := readWhole(t, encode(text)); len(r.Kernels) != 6 || len(r.Tests) != 1 {
+				t.Errorf("%d: got %d kernels and %d tests", i, len(r.Kernels), len(r.Tests))
+			}
+		}
+	}
+	output := "<testsuite name=\"s\"><testcase name=\"t\"><system-out><![CDATA[\n" + log + "]]></system-out></testcase></testsuite>"
+	if r := readWhole(t, output); len(r.Kernels) != 0 {
+		t.Errorf("got %d kernels from a test's output", len(r.Kernels))
+	}
+}

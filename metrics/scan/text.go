@@ -5,14 +5,13 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/read/filekind"
 	"github.com/spillstat/spillstat/junit"
-	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/amdgpu"
 	"github.com/spillstat/spillstat/metrics/remark"
-	"github.com/spillstat/spillstat/report"
 )
 
 const (
@@ -21,35 +20,89 @@ const (
 		"cached or up-to-date builds print nothing, so rebuild from clean, or give the built library instead"
 )
 
+// text reads a file that is no container. Its start says which form it mainly has, and a second
+// reader looks on for another: a log can hold test results, and they can be followed by a log.
 func (p place) text(raw *bufio.Reader) result {
 	start, _ := raw.Peek(textenc.HeadSize)
-	if p.isBlankBinary(start) {
-		return p.blankBinary()
-	}
-	if filekind.IsTestReport(start) { // XML has rules of its own for encodings
-		return p.tests(raw)
-	}
-	source := &textenc.Sticky{R: textenc.Decode(raw)}
-	text := bufio.NewReaderSize(source, textenc.HeadSize)
-	head, _ := text.Peek(textenc.HeadSize)
+	head := textenc.DecodeBytes(start)
+	source := &textenc.Sticky{R: raw}
 	var r result
-	switch {
-	case filekind.IsJSON(head) && (!p.Among || filekind.IsReport(head)):
-		r = p.stored(text)
-	case filekind.IsAssembly(head):
-		r = p.written(fromAssembly, amdgpu.ReadAssembly, text, "the assembly defines none")
-	case filekind.IsRecords(head):
-		r = p.written(fromLog, amdgpu.ReadRecords, text, "no record is from the pass kernel-resource-usage")
-	case filekind.IsPTX(head):
-		return p.holdsOnly("PTX")
+	switch json := filekind.OfJSON(head); {
+	case json == filekind.Report:
+		r = p.stored(textenc.Decode(source))
+	case filekind.StartsTests(p.FileName(), head, junit.DefaultRowPrefix):
+		r = p.testsAndLog(source)
+	case json == filekind.MaybeReport || json != filekind.NoJSON && !p.Among:
+		r = p.storedOrLog(source, head)
 	default:
-		r = p.log(text, head)
+		r = p.logAndTests(textenc.Decode(source), source, head)
 	}
 	// A file that breaks off may have had kernels further on.
 	if source.Err != nil && !errors.Is(source.Err, io.EOF) && len(r.gaps) == 0 {
 		r.add(p.failed(source.Err))
 	}
+	if p.Among && r.isEmpty() {
+		r.add(p.leftover(head))
+	}
 	return r
+}
+
+// testsAndLog reads a test report, and the text around it as a log. Remarks in a test's output
+// are not of the build.
+func (p place) testsAndLog(source *textenc.Sticky) result {
+	var log result
+	around := p
+	around.Among, around.Size = true, 0
+	tap := filekind.NewTap(func(text io.Reader) { log = around.log(text, nil) }, func(text []byte) bool { return !filekind.IsBlank(text) })
+	buffered := bufio.NewWriterSize(tap, 64<<10)
+	r := p.tests(source, buffered)
+	_ = buffered.Flush() // a tap never fails
+	tap.Finish(nil)
+	if !log.isEmpty() {
+		r.add(log)
+	}
+	return r
+}
+
+// logAndTests reads text as a log, and any test report that starts further on.
+func (p place) logAndTests(text io.Reader, source *textenc.Sticky, head []byte) result {
+	var tests result
+	tap := filekind.TapTests(p.FileName(), junit.DefaultRowPrefix, func(text io.Reader) { tests = p.tests(text, nil) })
+	text = io.TeeReader(text, tap)
+	r := p.kernels(text, head)
+	tap.Drain(text)
+	tap.Finish(source.Err)
+	// The log of a build may quote the start of a report, in a compiler's message.
+	if len(tests.tests) > 0 || r.isEmpty() {
+		r.add(tests)
+	}
+	return r
+}
+
+// storedOrLog reads JSON that does not say at its start what it is.
+func (p place) storedOrLog(source *textenc.Sticky, head []byte) result {
+	var stored result
+	tap := filekind.NewTap(func(text io.Reader) { stored = p.stored(text) }, func([]byte) bool { return true })
+	text := io.TeeReader(textenc.Decode(source), tap)
+	r := p.logAndTests(text, source, head)
+	tap.Drain(text) // a long line ends a log, and not a report
+	tap.Finish(source.Err)
+	if len(stored.stored) > 0 || !p.Among && len(r.groups)+len(r.tests) == 0 {
+		return stored
+	}
+	return r
+}
+
+func (p place) kernels(text io.Reader, head []byte) result {
+	switch {
+	case filekind.IsAssembly(head):
+		return p.written(fromAssembly, amdgpu.ReadAssembly, text, "the assembly defines none")
+	case filekind.IsRecords(head):
+		return p.written(fromLog, amdgpu.ReadRecords, text, "no record is from the pass kernel-resource-usage")
+	case filekind.IsPTX(head):
+		return p.holdsOnly("PTX")
+	}
+	return p.log(text, head)
 }
 
 func (p place) log(text io.Reader, head []byte) result {
@@ -59,8 +112,8 @@ func (p place) log(text io.Reader, head []byte) result {
 		why = "the log is empty"
 	case filekind.IsBinary(head):
 		why, cure = "this is no log, and no binary format that spillstat knows", giveAnInput
-		if p.Among {
-			return p.nothing(why, cure).warned(p.unknownBinary())
+		if p.Among && !strings.HasSuffix(p.FileName(), ".log") {
+			return p.nothing(why, cure)
 		}
 	case bytes.Contains(head, []byte("nvlink info")):
 		why, cure = "the lines of nvlink give no spills", "add -Xptxas -v to the compile, or give the linked file"
@@ -83,9 +136,9 @@ type sizedReader struct {
 
 func (s sizedReader) Size() int64 { return s.size }
 
-func (p place) tests(raw io.Reader) result {
+func (p place) tests(raw io.Reader, around io.Writer) result {
 	r := p.nothing("this is a test report, and holds no test either", "")
-	notes := junit.Read(raw, p.Name, func(t *junit.Test) { r.tests = append(r.tests, *t) })
+	notes := junit.Reader{Around: around}.Read(raw, p.Name, func(t *junit.Test) { r.tests = append(r.tests, *t) })
 	r.gaps, r.warnings = notes.Gaps, notes.Warnings
 	return r
 }
@@ -99,20 +152,5 @@ func (p place) written(from source, read func(io.Reader, string) (*amdgpu.Code, 
 	if err != nil {
 		r.add(p.failed(err))
 	}
-	return r
-}
-
-func (p place) stored(text io.Reader) result {
-	stored, err := report.Read(text, p.Name)
-	if err != nil {
-		return p.failed(err)
-	}
-	r := p.nothing("the report lists none", giveAnInput)
-	r.add(found(fromReport, stored.Kernels))
-	for _, gap := range stored.Gaps {
-		r.gaps = append(r.gaps, metrics.Gap{Input: p.Name, Cause: gap.Error(), Cure: gap.Cure})
-	}
-	r.tests, r.timings, r.provenance = stored.Tests, stored.Timings, stored.Provenance
-	r.warnings, r.isStored = stored.Warnings, true
 	return r
 }

@@ -1,7 +1,6 @@
 package spillstat
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,19 +9,18 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/base/files"
-	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/junit"
-	"github.com/spillstat/spillstat/metrics"
 )
 
 var mergeCommand = cli.Command{
 	Name: "junit merge", Arguments: "FILE... -o OUT", Summary: "join test reports into one",
 	About: `Join JUnit reports or result rows into one report, with recomputed totals and
 nothing lost. Failing tests do not change the exit status. It is 2 if results may be
-missing, and the merged report then has an errored case that says so.`,
+missing, and the merged report then has an errored case that says so. A FILE is
+any that junit summary takes, such as a folder or an archive of shards.`,
 	Examples: `  spillstat junit merge shard-*.xml --expect 4 -o junit.xml
   spillstat junit merge first.xml retry.xml --reruns --relevance relevance.json -o junit.xml`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
@@ -61,41 +59,22 @@ func (o *mergeOptions) run(s cli.Streams, paths []string) (int, error) {
 	if err := o.validate(paths); err != nil {
 		return 0, err
 	}
-	var all junit.Notes
-	addGap := func(gap metrics.Gap) {
-		o.merge.AddGap(gap)
-		all.Gaps = append(all.Gaps, gap)
-	}
 	reader, gaps := o.tests.reader()
 	o.merge.Reader = reader
 	for _, gap := range gaps {
-		addGap(gap)
+		o.merge.AddGap(gap)
 	}
-	for _, path := range paths {
-		f, name, err := input.Open(path, s.In)
-		if gap, ok := errors.AsType[metrics.Gap](err); ok {
-			addGap(gap)
-			continue
-		}
-		notes := o.merge.Add(f, name)
-		_ = f.Close() // only read
-		all.Add(notes)
-		if empty := notes.Tests == 0 && len(notes.Gaps) == 0; empty && o.expect > 0 {
-			addGap(metrics.Gap{Input: name, Cause: "this shard ran no test"})
-		} else if empty {
-			all.Warnings = append(all.Warnings, name+": it holds no test")
-		}
+	all, err := input.Shards{Expect: o.expect, Output: o.out}.Merge(&o.merge, paths, s.In)
+	if err != nil {
+		return 0, err
 	}
-	if len(paths) < o.expect {
-		addGap(metrics.Gap{Cause: fmt.Sprintf("got %s, and --expect asks for %d", phrase.Count(len(paths), "report"), o.expect), Cure: "a shard never reported: see its job"})
-	}
+	all.Gaps = slices.Concat(gaps, all.Gaps)
 
 	var counts junit.Counts
 	write := func(w io.Writer) (err error) {
 		counts, err = o.merge.Write(w)
 		return err
 	}
-	var err error
 	if o.out == "" || o.out == input.Stdin {
 		err = cli.StdoutError(write(s.Out))
 	} else if err = files.Write(o.out, write); err == nil {

@@ -1,8 +1,8 @@
 package input
 
 import (
+	"cmp"
 	"io"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/read/filekind"
@@ -13,73 +13,144 @@ import (
 	"github.com/spillstat/spillstat/report"
 )
 
-// A testReader reads the test reports of one input.
-type testReader struct {
-	junit.Reader
-	visit  func(*junit.Test)
-	notes  junit.Notes
-	stored []*report.Report
-}
-
-// Tests calls visit for the tests of each path. Stored reports count only if their input holds
-// no other tests.
+// Tests calls visit for the tests of each path. Reports stream, one at a time.
 func Tests(paths []string, stdin io.Reader, reader junit.Reader, visit func(*junit.Test)) (all junit.Notes) {
+	f := testFinder{
+		stdin: stdin, rowPrefix: cmp.Or(reader.RowPrefix, junit.DefaultRowPrefix),
+		read: func(r io.Reader, name string) junit.Notes { return reader.Read(r, name, visit) },
+		stored: func(tests []junit.Test, _ string) {
+			for i := range tests {
+				reader.Manifest.Apply(&tests[i])
+				visit(&tests[i])
+			}
+		},
+	}
 	for _, path := range paths {
-		r := testReader{Reader: reader, visit: visit}
-		walker := walk.Each(r.item)
-		walker.SkipBinaries = true
-		if path == Stdin {
-			walker.Stream(stdin, stdinName)
-		} else {
-			walker.Path(path)
+		notes := f.input(path)
+		notes.Gaps = append(notes.Gaps, f.unread...)
+		if notes.Tests == 0 && len(notes.Gaps) == 0 && len(paths) > 1 {
+			notes.Warnings = append(notes.Warnings, path+": it holds no test")
 		}
-		if r.notes.Tests == 0 {
-			r.takeStored()
-		}
-		if r.notes.Tests == 0 && len(r.notes.Gaps) == 0 && len(paths) > 1 {
-			r.notes.Warnings = append(r.notes.Warnings, path+": it holds no test")
-		}
-		all.Add(r.notes)
+		all.Add(notes)
 	}
 	return all
 }
 
-func (r *testReader) item(item walk.Item) {
-	switch item.Kind {
-	case walk.Failed:
-		r.notes.Gaps = append(r.notes.Gaps, item.Gap(item.Err))
-	case walk.PassedOver:
-		r.notes.Warnings = append(r.notes.Warnings, item.Name+": passed over, because "+item.Detail)
-	case walk.File:
-		r.file(item)
+// A testFinder finds the test reports of an input: the file itself, or those of a folder or an
+// archive that hold results or were meant to.
+type testFinder struct {
+	stdin     io.Reader
+	rowPrefix string
+	read      func(r io.Reader, name string) junit.Notes
+	stored    func(tests []junit.Test, name string)
+	except    func(walk.Item) bool // may be nil
+
+	// These are of the latest input.
+	notes   junit.Notes   // what read returned, and warnings
+	unread  []metrics.Gap // the other gaps
+	reports int           // how many were read, or could not be
+	aside   []storedTests
+}
+
+type storedTests struct {
+	name string
+	*report.Report
+}
+
+func (f *testFinder) input(path string) junit.Notes {
+	f.notes, f.unread, f.reports, f.aside = junit.Notes{}, nil, 0, nil
+	walker := walk.Each(f.item)
+	walker.SkipBinaries = true
+	if path == Stdin {
+		path = stdinName
+		walker.Stream(f.stdin, path)
+	} else {
+		walker.Path(path)
+	}
+	f.settleStored()
+	if f.reports == 0 {
+		f.unread = append(f.unread, metrics.Gap{Input: path, Cause: "no test report found", Empty: true})
+	}
+	return f.notes
+}
+
+func (f *testFinder) item(item walk.Item) {
+	switch {
+	case item.Kind == walk.Failed:
+		f.failed(item.Gap(item.Err))
+	case item.Kind == walk.PassedOver:
+		f.notes.Warnings = append(f.notes.Warnings, item.Name+": passed over, because "+item.Detail)
+	case item.Kind == walk.File && (f.except == nil || !f.except(item)):
+		f.file(item)
 	}
 }
 
-func (r *testReader) file(item walk.Item) {
-	head, _ := item.Stream.Peek(textenc.HeadSize)
-	if text := textenc.DecodeBytes(head); filekind.IsJSON(text) && filekind.IsDocument(text) {
-		if stored := scan.Read(item.Stream, item.Name); len(stored.Tests) > 0 || !item.Among {
-			r.stored = append(r.stored, stored)
+func (f *testFinder) failed(gap metrics.Gap) {
+	f.unread = append(f.unread, gap)
+	f.reports++
+}
+
+func (f *testFinder) report(r io.Reader, name string) {
+	f.notes.Add(f.read(r, name))
+	f.reports++
+}
+
+func (f *testFinder) file(item walk.Item) {
+	start, _ := item.Stream.Peek(textenc.HeadSize)
+	head := textenc.DecodeBytes(start)
+	json := filekind.OfJSON(head)
+	switch {
+	case json >= filekind.MaybeReport || json == filekind.Result && !item.Among || item.Among && filekind.WasToBeAReport(item.FileName(), head):
+		stored := scan.Read(item.Stream, item.Name)
+		if len(stored.Tests) > 0 || !item.Among || len(stored.Gaps) > 0 && (json == filekind.Report || filekind.WasToBeAReport(item.FileName(), head)) {
+			f.aside = append(f.aside, storedTests{item.Name, stored})
 		}
-		return
-	}
-	notes := r.Read(item.Stream, item.Name, r.visit)
-	// Only its name can say that an empty or cut file was to be a report.
-	wasToBeOne := len(notes.Gaps) > 0 && strings.Contains(strings.ToLower(item.FileName()), ".xml") && (len(head) == 0 || !notes.Gaps[0].Empty)
-	if !item.Among || notes.Tests > 0 || wasToBeOne {
-		r.notes.Add(notes)
+	case !item.Among || filekind.StartsTests(item.FileName(), head, f.rowPrefix):
+		f.report(item.Stream, item.Name)
+	default:
+		f.search(item)
 	}
 }
 
-func (r *testReader) takeStored() {
-	for _, stored := range r.stored {
-		for i := range stored.Tests {
-			r.Manifest.Apply(&stored.Tests[i])
-			r.visit(&stored.Tests[i])
+// search reads a file that does not start like a report, and may have one further on.
+func (f *testFinder) search(item walk.Item) {
+	tap := filekind.TapTests(item.FileName(), f.rowPrefix, func(text io.Reader) { f.report(text, item.Name) })
+	text := io.TeeReader(textenc.Decode(item.Stream), tap)
+	var damage []metrics.Gap
+	if filekind.PromiseOf(item.FileName()) == filekind.XML { // it may be cut before its first suite
+		damage = junit.Read(text, item.Name, func(*junit.Test) {}).Gaps
+	}
+	_, err := io.Copy(io.Discard, text)
+	tap.Finish(err)
+
+	unpackable, isPacked := item.Unpackable()
+	switch {
+	case tap.Started():
+	case err != nil:
+		f.failed(item.Gap(err))
+	case len(damage) > 0 && !damage[0].Empty:
+		f.failed(damage[0])
+	case isPacked:
+		f.failed(unpackable)
+	}
+}
+
+// settleStored takes in the stored reports, if the input holds no other tests.
+func (f *testFinder) settleStored() {
+	hasOther := f.notes.Tests > 0
+	for _, stored := range f.aside {
+		if hasOther {
+			f.notes.Warnings = append(f.notes.Warnings, stored.name+": "+filekind.StoredAside)
+			continue
 		}
-		if len(stored.Gaps) == 1 && stored.Gaps[0].Empty {
-			stored.Gaps[0] = metrics.Gap{Input: stored.Gaps[0].Input, Cause: "no test report found", Empty: true}
+		f.stored(stored.Tests, stored.name)
+		f.notes.Add(junit.Notes{Tests: len(stored.Tests), Warnings: stored.Warnings})
+		f.reports++
+		for _, gap := range stored.Gaps {
+			if gap.Empty {
+				gap.Cause, gap.Cure = "no test report found", ""
+			}
+			f.unread = append(f.unread, gap)
 		}
-		r.notes.Add(junit.Notes{Tests: len(stored.Tests), Gaps: stored.Gaps, Warnings: stored.Warnings})
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/base/textenc"
+	"github.com/spillstat/spillstat/internal/read/filekind"
 )
 
 // ErrNotGPUCode is the error for a part that its container calls GPU code, in no format of that.
@@ -77,7 +78,7 @@ func (w Walker[R]) decompressed(p Place, f *format, packed io.Reader) R {
 		return w.failed(p, fmt.Errorf("cannot decompress: %w", err))
 	}
 	defer plain.Close()
-	p.depth, p.Size = p.depth+1, 0
+	p.plain, p.depth, p.Size = filekind.Decompressed(p.FileName()), p.depth+1, 0
 	return w.stream(p, p.budget.metered(plain))
 }
 

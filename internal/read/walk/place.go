@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/files"
+	"github.com/spillstat/spillstat/internal/read/filekind"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -16,6 +17,7 @@ type Place struct {
 	Size  int64  // roughly; 0 if it is not known
 
 	label  string // the last part of Name, inside a container
+	plain  string // its file name without the endings of compression that was undone
 	depth  int    // how many containers are around it
 	device bool   // its container says that it is GPU code
 
@@ -34,14 +36,15 @@ func newPlace(name string, inOrder bool) Place {
 // inside returns the place of a part of p.
 func (p Place) inside(label string) Place {
 	p.Name += "(" + label + ")"
-	p.label, p.depth, p.Size = label, p.depth+1, 0
+	p.label, p.plain, p.depth, p.Size = label, "", p.depth+1, 0
 	return p
 }
 
-// FileName returns the last name in p's path, which may be that of an archive's member.
-func (p Place) FileName() string { return cmp.Or(p.label, p.Name)[len(p.Dir()):] }
+// FileName returns the last name in p's path, which may be that of an archive's member. Inside
+// "a.xml.gz" it is "a.xml".
+func (p Place) FileName() string { return cmp.Or(p.plain, cmp.Or(p.label, p.Name)[len(p.Dir()):]) }
 
-// Dir returns the rest of that path. Among the parts of one container, siblings have the same.
+// Dir returns the folder of that path. Among the parts of one container, siblings have the same.
 func (p Place) Dir() string {
 	path := cmp.Or(p.label, p.Name)
 	return path[:strings.LastIndexAny(path, `/\`)+1]
@@ -53,4 +56,13 @@ func (p Place) Gap(err error) metrics.Gap {
 		return gap
 	}
 	return metrics.Gap{Input: p.Name, Cause: files.Failure(err).Error()}
+}
+
+// Unpackable returns the gap for a file that is named like an archive or a compressed file, and
+// gave no evidence as any other kind of file. It reports false for other names.
+func (p Place) Unpackable() (metrics.Gap, bool) {
+	return metrics.Gap{
+		Input: p.Name, Cause: "the file is named like an archive, and is empty, damaged or in an unknown format",
+		Cure: "a failed download or a full disk leaves such a file; fetch or build it again, or unpack it first",
+	}, p.Among && filekind.PromiseOf(p.FileName()) == filekind.Packed
 }

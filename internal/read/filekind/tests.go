@@ -1,0 +1,68 @@
+package filekind
+
+import (
+	"bytes"
+	"io"
+	"regexp"
+
+	"github.com/spillstat/spillstat/internal/base/textenc"
+)
+
+var (
+	suiteAtLineStart = regexp.MustCompile(`(?m)^\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:\w+:)?testsuites?[\s>/]`)
+	xmlProlog        = regexp.MustCompile(`\A(?s:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*`)
+	testRoot         = regexp.MustCompile(`\A<(?:[\w.-]+:)?test(?:suites?|case)[\s/>]`)
+	// Unlike a mention in prose, a real tag has an attribute, or another tag after it.
+	testTag       = regexp.MustCompile(`\A<(?:[\w.-]+:)?test(?:suites?|case)(?:\s+[\w:.-]+\s*=|>\s*<)`)
+	cutBeforeRoot = regexp.MustCompile(`\A(?s:<[\w.:-]*|<[?!].*)?\z`)
+)
+
+// StartsTests reports whether the decoded start of a file makes it a test report: it has a suite
+// or a result row, or it is named like XML and ends before its first element.
+func StartsTests(name string, head []byte, rowPrefix string) bool {
+	promise := PromiseOf(name)
+	body := head[len(xmlProlog.Find(head)):]
+	switch {
+	case testRoot.Match(body):
+		return true
+	case promise == XML && (IsBlank(head) || len(head) < textenc.HeadSize/2 && cutBeforeRoot.Match(bytes.TrimRight(body, "\x00\ufffd"))):
+		return true
+	case promise == Source:
+		return false
+	}
+	row := []byte("\n" + rowPrefix + "|")
+	return matches(suiteAtLineStart, head, "testsuite") || bytes.Contains(head, row) || bytes.HasPrefix(head, row[1:])
+}
+
+// TapTests returns a tap that calls read if a test report starts anywhere in a file's decoded
+// text. It never does in a file that is named like source code.
+func TapTests(name, rowPrefix string, read func(io.Reader)) *Tap {
+	marker := []byte(rowPrefix + "|")
+	isSource := PromiseOf(name) == Source
+	return NewTap(read, func(text []byte) bool {
+		return !isSource && (hasTestTag(text) || bytes.Contains(text, marker))
+	})
+}
+
+func hasTestTag(text []byte) bool {
+	const longest = 80
+	for {
+		at := bytes.IndexByte(text, '<')
+		if at < 0 {
+			return false
+		}
+		tag := text[at:min(at+longest, len(text))]
+		end := 1
+		for end < len(tag) && isInName(tag[end]) {
+			end++
+		}
+		if bytes.Contains(tag[:end], []byte("test")) && testTag.Match(tag) {
+			return true
+		}
+		text = text[at+end:]
+	}
+}
+
+func isInName(c byte) bool {
+	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= ':' || c == '_' || c == '.' || c == '-'
+}
