@@ -64,10 +64,7 @@ func (o *mergeOptions) run(s cli.Streams, paths []string) (int, error) {
 	for _, gap := range gaps {
 		o.merge.AddGap(gap)
 	}
-	all, err := input.Shards{Expect: o.expect, Output: o.out}.Merge(&o.merge, paths, s.In)
-	if err != nil {
-		return 0, err
-	}
+	all := input.Merge(&o.merge, paths, s.In, o.expect)
 	all.Gaps = slices.Concat(gaps, all.Gaps)
 
 	var counts junit.Counts
@@ -75,6 +72,7 @@ func (o *mergeOptions) run(s cli.Streams, paths []string) (int, error) {
 		counts, err = o.merge.Write(w)
 		return err
 	}
+	var err error
 	if o.out == "" || o.out == input.Stdin {
 		err = cli.StdoutError(write(s.Out))
 	} else if err = files.Write(o.out, write); err == nil {

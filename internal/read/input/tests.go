@@ -43,7 +43,6 @@ type testFinder struct {
 	rowPrefix string
 	read      func(r io.Reader, name string) junit.Notes
 	stored    func(tests []junit.Test, name string)
-	except    func(walk.Item) bool // may be nil
 
 	// These are of the latest input.
 	notes   junit.Notes   // what read returned, and warnings
@@ -75,12 +74,12 @@ func (f *testFinder) input(path string) junit.Notes {
 }
 
 func (f *testFinder) item(item walk.Item) {
-	switch {
-	case item.Kind == walk.Failed:
+	switch item.Kind {
+	case walk.Failed:
 		f.failed(item.Gap(item.Err))
-	case item.Kind == walk.PassedOver:
+	case walk.PassedOver:
 		f.notes.Warnings = append(f.notes.Warnings, item.Name+": passed over, because "+item.Detail)
-	case item.Kind == walk.File && (f.except == nil || !f.except(item)):
+	case walk.File:
 		f.file(item)
 	}
 }
