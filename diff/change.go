@@ -14,14 +14,17 @@ type Harm string
 
 // The harms, gravest first.
 const (
-	NewSpill      Harm = "new-spill" // it spills vector registers, and did not before
+	MoreInLoops   Harm = "loop-scratch" // more scratch accesses in loops
+	NewSpill      Harm = "new-spill"    // it spills vector registers, and did not before
 	LostOccupancy Harm = "occupancy"
 	MoreSpills    Harm = "spills"  // vector spills, and after them scalar ones
 	MoreScratch   Harm = "scratch" // or a stack that became dynamic
 )
 
 // harmsByGravity returns the harms, gravest first.
-func harmsByGravity() []Harm { return []Harm{NewSpill, LostOccupancy, MoreSpills, MoreScratch} }
+func harmsByGravity() []Harm {
+	return []Harm{MoreInLoops, NewSpill, LostOccupancy, MoreSpills, MoreScratch}
+}
 
 // A Change is what became of one kernel.
 type Change struct {
@@ -30,6 +33,9 @@ type Change struct {
 	Count      int             // of equal changes: a kernel in a header recurs in every unit
 
 	Moved []metrics.Metric // those that certainly differ
+	// CodeChanged says that the instructions of the kernel or of a callee differ. That is known
+	// only if both sides have a digest of them.
+	CodeChanged bool
 	// Effects holds the moves that matter, gravest first. The first sets the kind.
 	Effects []Effect
 	Timings []*TimingChange // of cases that launch the kernel
@@ -53,8 +59,13 @@ func (c *Change) Target() string {
 // Renamed reports whether the kernel's symbol differs between the sides.
 func (c *Change) Renamed() bool { return c.Base != nil && c.Head != nil && c.Base.Name != c.Head.Name }
 
+func codeChanged(base, head *metrics.Kernel) bool {
+	before, after := base.Digest(), head.Digest()
+	return before != "" && after != "" && before != after
+}
+
 // harmful lists the metrics that can do harm, gravest first. A spill that starts or
-// stops goes before them all.
+// stops goes before all but traffic in loops.
 var harmful = func() (all []Effect) {
 	for _, m := range metrics.All() {
 		if CanHarm(m) {
@@ -80,7 +91,11 @@ func (o *Options) classify(c *Change) {
 		_, after := c.Head.Bounds(e.Metric)
 		if trait.Of(e.Metric).SpillOf != "" && min(before, after) == 0 {
 			e.Harm = NewSpill
-			c.Effects = slices.Insert(c.Effects, 0, e)
+			at := 0
+			if len(c.Effects) > 0 && c.Effects[0].Harm == MoreInLoops {
+				at = 1
+			}
+			c.Effects = slices.Insert(c.Effects, at, e)
 		} else {
 			c.Effects = append(c.Effects, e)
 		}

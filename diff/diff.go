@@ -23,7 +23,7 @@ const (
 	Regressed Kind = "regressed"
 	Added     Kind = "added"
 	Improved  Kind = "improved"
-	Changed   Kind = "changed" // a figure or the name moved, with no harm or gain
+	Changed   Kind = "changed" // a figure, the name or the code changed, with no harm or gain
 	Removed   Kind = "removed"
 )
 

@@ -39,7 +39,8 @@ func (c *comparison) kernels(base, head []metrics.Kernel) (o overlap) {
 					change.Moved = append(change.Moved, tallies[i].Metric)
 				}
 			}
-			if change.Moved == nil && !change.Renamed() {
+			change.CodeChanged = codeChanged(p.Base, p.Head)
+			if change.Moved == nil && !change.Renamed() && !change.CodeChanged {
 				c.Unchanged++
 				continue
 			}

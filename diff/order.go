@@ -18,6 +18,7 @@ func (c *Change) rank() (keys [5]int) {
 	k := c.Kernel()
 	keys[0] = slices.Index(Kinds(), c.Kind)
 	keys[4] = -least(k, rule.SpillMetric(k))
+	keys[3] = -least(k, metrics.LoopScratchOps)
 	if c.Effects != nil {
 		e := c.Effects[0]
 		before, after := least(c.Base, e.Metric), least(c.Head, e.Metric)

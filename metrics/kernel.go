@@ -36,6 +36,8 @@ type Kernel struct {
 	// OccupancyModel is 23 if the kernel is known to come from LLVM 23 or later, which corrected
 	// how SGPRs and LDS limit occupancy. Otherwise it is 0.
 	OccupancyModel uint8
+	// Code is nil unless the instructions were decoded, and showed something.
+	Code *Code
 
 	figures [numMetrics]int32 // each figure plus one, so that zero is unknown
 	// These are mostly nil. Copies share them, so they never change in place.
@@ -190,6 +192,7 @@ func Compare(a, b *Kernel) int {
 		strings.Compare(a.Source, b.Source),
 		slices.Compare(a.figures[:], b.figures[:]),
 		cmp.Compare(a.launchKey(), b.launchKey()),
+		compareCode(a.Code, b.Code),
 	)
 	for m := Metric(0); c == 0 && m < numMetrics; m++ {
 		ra, rb := a.rangeOf(m), b.rangeOf(m)

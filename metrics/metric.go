@@ -21,6 +21,9 @@ const (
 	LDS
 	Occupancy
 	DynamicStack
+	ScratchOps
+	LoopScratchOps
+	CodeSize
 
 	numMetrics
 )
@@ -40,6 +43,7 @@ type Info struct {
 const (
 	amdInputs               = "AMD binaries and clang's logs"
 	amdInputsUnlessSymbolic = amdInputs + "; the log lacks it if the kernel calls a function pointer or an external function"
+	decodedInputs           = "binaries and clang's assembly for gfx9 to gfx12 and sm_70 to sm_121, and in reports that were stored with --code"
 	allInputs               = "binaries, and the logs of clang and ptxas"
 )
 
@@ -82,7 +86,7 @@ var table = [numMetrics]struct {
 	SpillBytes: {Info{
 		Name: "spill_bytes", Heading: "SPILL-B", Unit: "bytes spilled",
 		Meaning: "bytes of spill stores on NVIDIA",
-		HeldBy:  "NVIDIA's ptxas -v logs (nvcc -Xptxas -v); for a cubin use --max scratch=BYTES, and for AMD vgpr_spill",
+		HeldBy:  "NVIDIA's ptxas -v logs (nvcc -Xptxas -v), and cubins that list their spills; for others use --max scratch=BYTES, and for AMD vgpr_spill",
 	}, trait.Traits{Harm: trait.Spills, Gravity: 40, SpillOf: target.NVIDIA}},
 	Scratch: {Info{
 		Name: "scratch", Heading: "SCRATCH", Unit: "bytes of scratch",
@@ -104,6 +108,21 @@ var table = [numMetrics]struct {
 		Meaning: "1 if the stack size is not known until run time",
 		HeldBy:  "AMD binaries, and the logs of clang 18 and later",
 	}, trait.Traits{Harm: trait.Scratch, Gravity: 20}},
+	ScratchOps: {Info{
+		Name: "scratch_ops", Heading: "OPS", Unit: "scratch accesses",
+		Meaning: "scratch loads and stores in the kernel and its callees",
+		HeldBy:  decodedInputs,
+	}, trait.Traits{Decoded: true}},
+	LoopScratchOps: {Info{
+		Name: "loop_scratch_ops", Heading: "IN-LOOP", Unit: "scratch accesses in loops",
+		Meaning: "those of scratch_ops that lie in a loop",
+		HeldBy:  decodedInputs,
+	}, trait.Traits{Harm: trait.Loops, Gravity: 70, Decoded: true}},
+	CodeSize: {Info{
+		Name: "code_size", Heading: "CODE", Unit: "bytes of code",
+		Meaning: "bytes of the kernel's own instructions",
+		HeldBy:  "binaries, and in reports that were stored with --code",
+	}, trait.Traits{Decoded: true}},
 }
 
 func init() {

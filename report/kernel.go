@@ -42,6 +42,7 @@ func (j kernelJSON) MarshalJSON() ([]byte, error) {
 	extra := launchJSON{
 		k.OccupancyEstimated, k.OccupancyModel, jsondoc.Limiters(k),
 		jsondoc.OrNull(k.Launch.WaveSize), jsondoc.OrNull(k.Launch.MinWorkgroup), jsondoc.OrNull(k.Launch.MaxWorkgroup),
+		(*codeJSON)(k.Code),
 	}
 	tail, tailErr := json.Marshal(extra)
 	return append(append(out, ','), bytes.TrimPrefix(tail, []byte("{"))...), errors.Join(err, tailErr)
@@ -54,6 +55,13 @@ type launchJSON struct {
 	WaveSize     *uint16           `json:"wave_size"`
 	MinWorkgroup *uint16           `json:"workgroup_min"`
 	MaxWorkgroup *uint16           `json:"workgroup_max"`
+	Code         *codeJSON         `json:"code,omitempty"`
+}
+
+type codeJSON struct {
+	Digest        string `json:"digest,omitempty"`
+	Callee        string `json:"callee,omitempty"`
+	CalleeLoopOps int    `json:"callee_loop_scratch_ops,omitempty"`
 }
 
 func appendRanges(out []byte, k *metrics.Kernel) []byte {

@@ -41,7 +41,21 @@ func parseKernel(element any) (k metrics.Kernel, err error) {
 	}
 	k.OccupancyModel = uint8(min(size("occupancy_model"), math.MaxUint8))
 	k.Launch = metrics.Launch{WaveSize: size("wave_size"), MinWorkgroup: size("workgroup_min"), MaxWorkgroup: size("workgroup_max")}
+	k.Code = parseCode(fields["code"])
 	return k, nil
+}
+
+func parseCode(value any) *metrics.Code {
+	fields, ok := value.(map[string]any)
+	if !ok {
+		return nil
+	}
+	var code metrics.Code
+	code.Digest, _ = fields["digest"].(string)
+	code.Callee, _ = fields["callee"].(string)
+	ops, _ := fields["callee_loop_scratch_ops"].(float64)
+	code.CalleeLoopOps = int(min(max(ops, 0), metrics.Unbounded))
+	return &code
 }
 
 // parseMetric takes the first that there is of a figure, candidates and a range.

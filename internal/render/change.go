@@ -36,6 +36,9 @@ func changeParts(d *gate.Diff, c *diff.Change) (headline string, rest []string) 
 			rest = append(rest, moveText(c, m))
 		}
 	}
+	if c.CodeChanged && c.Moved == nil {
+		rest = append(rest, "other instructions, same figures")
+	}
 	if c.Renamed() {
 		rest = append(rest, "was "+formerName(d, c))
 	}
@@ -86,7 +89,7 @@ func usage(k *metrics.Kernel) (figures []string) {
 	if _, known := k.Get(registers); !known {
 		registers = metrics.VGPRCount
 	}
-	for _, m := range []metrics.Metric{registers, rule.SpillMetric(k), metrics.Scratch} {
+	for _, m := range []metrics.Metric{registers, metrics.LoopScratchOps, rule.SpillMetric(k), metrics.Scratch} {
 		if least, _ := k.Bounds(m); least > 0 || m == registers {
 			figures = append(figures, FigureOf(k, m)+" "+m.Info().Unit)
 		}

@@ -26,6 +26,7 @@ type kernelChangeJSON struct {
 	Fails     bool            `json:"fails"`
 	Effects   []effectJSON    `json:"effects"`
 	Moved     []string        `json:"moved"`
+	Code      bool            `json:"code_changed,omitzero"`
 	Base      json.RawMessage `json:"base"`
 	Head      json.RawMessage `json:"head"`
 	Rule      *ruleJSON       `json:"rule"`
@@ -119,6 +120,7 @@ func newKernelChangeJSON(d *gate.Diff, c *diff.Change) kernelChangeJSON {
 	j := kernelChangeJSON{
 		Kind: c.Kind, Name: k.Name, Demangled: d.Enums.Full(k.Name), Target: jsondoc.OrNull(c.Target()), Source: jsondoc.OrNull(sourceOf(c)),
 		Variant: k.Variant, Count: c.Count, Fails: d.Fails(c), Effects: []effectJSON{}, Moved: []string{}, Base: figuresJSON(c.Base), Head: figuresJSON(c.Head),
+		Code: c.CodeChanged,
 	}
 	if c.Base != nil {
 		j.BaseName = &c.Base.Name

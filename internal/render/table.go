@@ -27,7 +27,9 @@ const nameRoom, leastNameRoom = 30, 12
 // dispensable lists the columns that a narrow terminal loses, in that order.
 var dispensable = func() (headings []string) {
 	for _, m := range laterMetrics {
-		headings = append(headings, heading(m))
+		if m != metrics.LoopScratchOps {
+			headings = append(headings, heading(m))
+		}
 	}
 	return append(headings, heading(metrics.SGPR), heading(metrics.LDS), heading(metrics.AGPR), heading(metrics.SGPRSpill),
 		nextWaveHeading, heading(metrics.Occupancy), heading(metrics.Scratch))

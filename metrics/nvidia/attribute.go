@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -19,8 +20,7 @@ const (
 	compatSpecific       = 0x09 // EICOMPAT_ATTR_CUDA_ACCELERATOR_TARGET
 )
 
-// eachAttribute visits the records of a section, if it exists. A record is a
-// format, an attribute and two bytes, which in format 4 are the size of a payload.
+// eachAttribute visits the records of a section, if it exists.
 func (c *cubin) eachAttribute(section string, visit func(attribute byte, value []byte)) (err error) {
 	s := c.sections[section]
 	if s == nil {
@@ -32,17 +32,8 @@ func (c *cubin) eachAttribute(section string, visit func(attribute byte, value [
 	if c.read += s.FileSize; c.read > uint64(c.file.Size()) {
 		return errors.New("the cubin is damaged: its sections overlap")
 	}
-	const headerSize, sizedFormat = 4, 4
-	for data := c.buf; len(data) > 0; {
-		start, end := 2, headerSize
-		if len(data) >= headerSize && data[0] == sizedFormat {
-			start, end = headerSize, headerSize+int(binary.LittleEndian.Uint16(data[2:]))
-		}
-		if end > len(data) {
-			return fmt.Errorf("an attribute in section %.80s is cut short", section)
-		}
-		visit(data[1], data[start:end])
-		data = data[end:]
+	if sass.EachAttribute(c.buf, visit) != nil {
+		return fmt.Errorf("an attribute in section %.80s is cut short", section)
 	}
 	return nil
 }

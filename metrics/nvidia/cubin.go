@@ -17,6 +17,7 @@ import (
 	"math"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/internal/model/compiler"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -36,7 +37,7 @@ const entryFlag = 0x10
 // ReadCubin reads the headers, symbols and attributes of a cubin, not its code.
 func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 	file := io.NewSectionReader(r, 0, size)
-	f, err := binfile.ELF(io.NewSectionReader(standardVersion{file}, 0, size))
+	f, err := sass.ELF(file)
 	if err != nil {
 		return nil, err
 	}
@@ -77,22 +78,6 @@ func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 	return result, nil
 }
 
-const versionOffset = 20 // of e_version
-
-// standardVersion reads e_version as 1. Up to CUDA 12 it holds the toolkit's
-// version, which debug/elf refuses.
-type standardVersion struct{ r io.ReaderAt }
-
-func (s standardVersion) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := s.r.ReadAt(p, offset)
-	for i, b := range [4]byte{byte(elf.EV_CURRENT)} {
-		if at := versionOffset + int64(i) - offset; at >= 0 && at < int64(n) {
-			p[at] = b
-		}
-	}
-	return n, err
-}
-
 type cubin struct {
 	file     *io.SectionReader
 	sections map[string]*elf.Section
@@ -128,7 +113,7 @@ func (c *cubin) compilers() []string {
 		return compiler.CUDA(note)
 	}
 	const oldest = 20
-	if version, err := binfile.Read(nil, c.file, versionOffset, 1, "the ELF header"); err == nil && version[0] >= oldest {
+	if version, err := binfile.Read(nil, c.file, sass.VersionOffset, 1, "the ELF header"); err == nil && version[0] >= oldest {
 		return []string{fmt.Sprintf("cuda %d.%d", version[0]/10, version[0]%10)}
 	}
 	return nil

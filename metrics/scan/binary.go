@@ -1,9 +1,14 @@
 package scan
 
 import (
+	"cmp"
+	"errors"
 	"io"
 
+	"github.com/spillstat/spillstat/internal/code"
+	"github.com/spillstat/spillstat/internal/code/asm"
 	"github.com/spillstat/spillstat/internal/read/walk"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/amdgpu"
 	"github.com/spillstat/spillstat/metrics/nvidia"
 )
@@ -11,13 +16,14 @@ import (
 const relocatable = "some cubins are not linked yet (-rdc), so their registers and stack leave out callees"
 
 func (p place) codeObject(data *io.SectionReader) result {
-	code, err := amdgpu.ReadCodeObject(data, data.Size())
+	object, err := amdgpu.ReadCodeObject(data, data.Size())
 	if err != nil {
 		return p.failed(err)
 	}
 	r := p.nothing("the code object defines none", "")
-	r.add(found(fromBinary, code.Kernels))
-	r.builtBy(code.Compilers)
+	r.add(p.decoded(code.Measure(data, object.Kernels, p.decode)))
+	r.add(found(fromBinary, object.Kernels))
+	r.builtBy(object.Compilers)
 	r.compiled = true
 	return r
 }
@@ -28,13 +34,39 @@ func (p place) cubin(data *io.SectionReader) result {
 		return p.failed(err)
 	}
 	r := p.nothing("the cubin defines none", "")
+	r.add(p.decoded(code.Measure(data, cubin.Kernels, p.decode)))
 	r.add(found(fromBinary, cubin.Kernels))
 	r.builtBy(cubin.Compilers)
 	r.compiled = true
 	if cubin.Relocatable && len(cubin.Kernels) > 0 {
-		r.warnings = []string{relocatable}
+		r.warnings = append(r.warnings, relocatable)
 	}
 	return r
+}
+
+func (p place) assembly(text io.Reader) result {
+	const whyEmpty = "the assembly defines none"
+	if p.decode < metrics.DecodeFigures {
+		return p.written(fromAssembly, amdgpu.ReadAssembly, text, whyEmpty)
+	}
+	read := func(text io.Reader, name string) (*amdgpu.Code, error) {
+		var instructions asm.Reader
+		modules, err := amdgpu.ReadAssembly(io.TeeReader(text, &instructions), name)
+		return modules, cmp.Or(err, code.MeasureAssembly(&instructions, modules.Kernels))
+	}
+	return p.written(fromAssembly, read, text, whyEmpty)
+}
+
+// decoded turns an error from decoding into a gap. It is none if no figure was asked for, nor
+// if the figures merely stay unknown.
+func (p place) decoded(err error) result {
+	switch {
+	case err == nil || p.decode < metrics.DecodeFigures:
+		return result{}
+	case errors.Is(err, code.ErrUnknownTarget):
+		return result{warnings: []string{"the scratch accesses of some kernels are unknown: " + err.Error()}}
+	}
+	return p.failed(err)
 }
 
 // artifact joins the parts of a binary container.

@@ -71,6 +71,9 @@ func covers(kept, k *metrics.Kernel) bool {
 	if k.Target != "" && k.Target != kept.Target || kept.Ambiguous() || k.Variant != kept.Variant || k.Source != "" && kept.Source != "" && k.Source != kept.Source {
 		return false
 	}
+	if a, b := kept.Digest(), k.Digest(); a != "" && b != "" && a != b {
+		return false
+	}
 	if k.Target == "" && knows(k, metrics.VGPR) && knows(k, metrics.AGPR) != knows(kept, metrics.AGPR) && !k.Ambiguous() {
 		return false // the log is of another target
 	}
@@ -104,6 +107,9 @@ func agree(kept, k *metrics.Kernel, m metrics.Metric) bool {
 // A printed occupancy beats an estimate, and a lower one does so in any case.
 func complete(kept, k *metrics.Kernel, sameTarget bool) {
 	kept.Source = cmp.Or(kept.Source, k.Source)
+	if sameTarget && kept.Digest() == "" {
+		kept.Code = cmp.Or(k.Code, kept.Code)
+	}
 	estimate, _ := kept.Get(metrics.Occupancy)
 	if printed, ok := k.Get(metrics.Occupancy); ok && kept.OccupancyEstimated && !k.OccupancyEstimated && (sameTarget || printed < estimate) {
 		kept.Set(metrics.Occupancy, printed)

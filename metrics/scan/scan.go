@@ -14,6 +14,7 @@ import (
 	"io"
 
 	"github.com/spillstat/spillstat/internal/read/walk"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -21,33 +22,41 @@ import (
 func File(path string) *report.Report { return new(Scanner).File(path) }
 
 // Read reads an input from r. The name is used in messages only.
-func Read(r io.Reader, name string) *report.Report {
-	return walker(nil).Stream(r, name).report(name)
-}
+func Read(r io.Reader, name string) *report.Report { return new(Scanner).Read(r, name) }
 
 // A Scanner reads files and folders, and tells other goroutines how far it is.
 // The zero value is ready.
 type Scanner struct {
+	Decode metrics.Decoding // how much to read of the instructions in binaries and assembly
+
 	progress walk.Progress
 }
 
 // File reads the file or folder at path.
 func (s *Scanner) File(path string) *report.Report {
-	return walker(&s.progress).Path(path).report(path)
+	return s.walker(&s.progress).Path(path).report(path)
+}
+
+// Read reads an input from r. It does not count towards the progress.
+func (s *Scanner) Read(r io.Reader, name string) *report.Report {
+	return s.walker(nil).Stream(r, name).report(name)
 }
 
 // Progress returns how many bytes have been dealt with, of those met so far.
 func (s *Scanner) Progress() (done, total int64) { return s.progress.Bytes() }
 
-func walker(progress *walk.Progress) walk.Walker[result] {
-	return walk.Walker[result]{Read: readItem, Join: join, Progress: progress}
+func (s *Scanner) walker(progress *walk.Progress) walk.Walker[result] {
+	return walk.Walker[result]{Read: s.readItem, Join: join, Progress: progress}
 }
 
 // A place is where in an input something lies. Its methods read what is there.
-type place struct{ walk.Place }
+type place struct {
+	walk.Place
+	decode metrics.Decoding
+}
 
-func readItem(item walk.Item) result {
-	p := place{item.Place}
+func (s *Scanner) readItem(item walk.Item) result {
+	p := place{item.Place, s.Decode}
 	switch item.Kind {
 	case walk.CodeObject:
 		return p.codeObject(item.Code)
@@ -64,7 +73,7 @@ func readItem(item walk.Item) result {
 }
 
 func join(at walk.Place, shape walk.Shape, parts []*walk.Part[result]) result {
-	p := place{at}
+	p := place{Place: at}
 	switch shape {
 	case walk.Folder:
 		return p.collection(parts, "folder")

@@ -96,7 +96,7 @@ func (p place) storedOrLog(source *textenc.Sticky, head []byte) result {
 func (p place) kernels(text io.Reader, head []byte) result {
 	switch {
 	case filekind.IsAssembly(head):
-		return p.written(fromAssembly, amdgpu.ReadAssembly, text, "the assembly defines none")
+		return p.assembly(text)
 	case filekind.IsRecords(head):
 		return p.written(fromLog, amdgpu.ReadRecords, text, "no record is from the pass kernel-resource-usage")
 	case filekind.IsPTX(head):

@@ -40,7 +40,7 @@ func (o *checkOptions) validateBaseline(inputs []string) error {
 // readBaseline keeps every target, so that an update does.
 func (o *checkOptions) readBaseline(s cli.Streams, path string) *report.Report {
 	if !o.updateBaseline {
-		return new(inputFlags).load(s, []string{path})
+		return (&inputFlags{decode: o.baselineDecoding()}).load(s, []string{path})
 	}
 	stored, err := readPlainReport(path)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/render/html"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -38,6 +39,7 @@ if a kernel fails, and 2 if evidence is missing.
 		flags.BoolVar(&o.settings.FailOnStale, "fail-on-stale", false, "fail if an entry of a list is of no use")
 		o.declareBaseline(flags)
 		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
+		o.code.declare(flags, aboutCode)
 		o.input.declare(flags)
 		o.output.Declare(flags, verdictFormats...)
 		return o.run
@@ -71,6 +73,7 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 		tee := input.NewTee(s.In, o.output.Aside(s))
 		s.In, finish = tee, tee.Finish
 	}
+	o.input.need(max(limits.Decoding(), o.code.asks(metrics.DecodeFigures)))
 	build := o.input.load(s, paths)
 	teeErr := cli.StdoutError(finish())
 	res := gate.Check(build, limits)

@@ -32,7 +32,7 @@ the head is partial or the two have nothing in common, and otherwise 0.
 
 Triggers for --fail-on:
   regression   a kernel regressed, a test newly fails, or a timing is slower
-  new-spill, occupancy, spills, scratch, tests, timing
+  loop-scratch, new-spill, occupancy, spills, scratch, tests, timing
                only that part of a regression
   rule         a kernel newly breaks a rule of --max or --min, or the default
   added, removed, changed
@@ -53,6 +53,7 @@ Triggers for --fail-on:
 		flags.BoolVar(&o.expand, "expand", false, "list every change, and fold no template")
 		declareRules(flags, &o.settings.Policy)
 		o.declareLists(flags)
+		o.code.declare(flags, aboutCode+", and to tell whose code changed")
 		o.input.declare(flags)
 		o.output.Declare(flags, verdictFormats...)
 		return o.run
@@ -87,7 +88,7 @@ func (o *diffOptions) addThreshold(text string) (err error) {
 		return err
 	}
 	if len(terms) > 1 || !diff.CanHarm(terms[0]) {
-		return fmt.Errorf("%s never makes a regression; spills, scratch, occupancy and time do", name)
+		return fmt.Errorf("%s never makes a regression; spills, scratch, loop_scratch_ops, occupancy and time do", name)
 	}
 	if o.options.Thresholds == nil {
 		o.options.Thresholds = map[metrics.Metric]diff.Threshold{}
@@ -113,7 +114,7 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	base, head := o.input.load(s, paths[:1]), o.input.load(s, paths[1:])
+	base, head := o.loadBoth(s, paths, limits)
 	if limits.MinKernels > 0 {
 		head.Gaps = gate.InputGaps(head, limits)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
 )
@@ -20,7 +21,11 @@ type inputFlags struct {
 	targets []string
 	enums   *demangle.Enums
 	headers []string // that the enums are from
+	decode  metrics.Decoding
 }
+
+// need raises the amount of decoding to what a rule or an output needs.
+func (f *inputFlags) need(decoding metrics.Decoding) { f.decode = max(f.decode, decoding) }
 
 func (f *inputFlags) declare(flags *pflag.FlagSet) {
 	cli.ListFunc(flags, "target", "keep only `TARGET`, such as gfx90a,gfx942; one alone also labels a clang log, which names none",
@@ -42,7 +47,7 @@ func (f *inputFlags) validate(paths []string) error {
 }
 
 func (f *inputFlags) load(s cli.Streams, paths []string) *report.Report {
-	var scanner scan.Scanner
+	scanner := scan.Scanner{Decode: f.decode}
 	// Standard input has no size, and its build may be writing to this terminal.
 	if _, ok := cli.Terminal(s.Err); ok && os.Getenv("TERM") != "dumb" && !slices.Contains(paths, input.Stdin) {
 		defer render.Progress(s.Err, 500*time.Millisecond, scanner.Progress)()

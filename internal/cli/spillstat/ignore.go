@@ -44,6 +44,7 @@ func (f *evidenceFlags) options() ignorelist.Options {
 
 // load reads a build. With any gap, nothing can be concluded from it.
 func (f *evidenceFlags) load(s cli.Streams, paths []string) (*listedit.Evidence, []metrics.Gap) {
+	f.input.need(metrics.DecodeFigures) // a ceiling can name any metric
 	build := f.input.load(s, paths)
 	return &listedit.Evidence{Report: build, Policy: f.policy}, gate.InputGaps(build, f.policy)
 }

@@ -44,6 +44,7 @@ kernels may be missing, and otherwise 0.
 		cli.CountVar(flags, &o.query.Top, "top", 1, "show the first `N` kernels; a stored report keeps all")
 		flags.StringArrayVar(&o.query.Filters, "filter", nil, "keep kernels with `TEXT` in their name or location; * is any text; may repeat")
 		cli.CountVar(flags, &o.width, "width", 0, "fit the table in `N` columns, not the terminal's; 0 shortens nothing")
+		o.code.declare(flags, aboutCode)
 		o.tests.declareManifests(flags)
 		declareProvenance(flags, &o.record)
 		o.input.declare(flags)
@@ -54,6 +55,7 @@ kernels may be missing, and otherwise 0.
 
 type scanOptions struct {
 	input  inputFlags
+	code   codeFlag
 	output cli.Output
 	query  listing.Query
 	record provenance.Request
@@ -69,6 +71,7 @@ func (o *scanOptions) run(s cli.Streams, paths []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	o.input.need(o.decoding())
 	build := o.input.load(s, paths)
 	provenance.Record(build, origin)
 	reader, gaps := o.tests.reader()

@@ -41,7 +41,7 @@ report, or - for standard input. It may be compressed with gzip or zstd.`
 func aboutMetrics() string {
 	text := "Metrics:"
 	for _, m := range metrics.All() {
-		text += fmt.Sprintf("\n  %-14s %s", m, m.Info().Meaning)
+		text += fmt.Sprintf("\n  %-16s %s", m, m.Info().Meaning)
 	}
 	return text
 }

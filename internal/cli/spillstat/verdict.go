@@ -23,6 +23,7 @@ var verdictFormats = []string{cli.Table, cli.JSON, cli.CSV, cli.Markdown, cli.Gi
 
 type gateFlags struct {
 	input    inputFlags
+	code     codeFlag
 	output   cli.Output
 	settings policy.Settings
 }

@@ -27,7 +27,7 @@ const (
 
 // TriggerNames lists what a diff can fail on.
 var TriggerNames = []string{
-	onRegression, string(diff.NewSpill), string(diff.LostOccupancy), string(diff.MoreSpills), string(diff.MoreScratch), onTests, onTiming,
+	onRegression, string(diff.MoreInLoops), string(diff.NewSpill), string(diff.LostOccupancy), string(diff.MoreSpills), string(diff.MoreScratch), onTests, onTiming,
 	onRule, string(diff.Added), string(diff.Removed), string(diff.Changed),
 	string(diff.TestSkipped), string(diff.TestUnmeasured), string(diff.TestVanished), onAny, onNone,
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -55,6 +56,11 @@ func fold(findings []Finding) []Finding {
 		if c := cmp.Compare(b.Status, a.Status); c != 0 {
 			return c
 		}
+		aLoops, _ := a.Kernel.Bounds(metrics.LoopScratchOps)
+		bLoops, _ := b.Kernel.Bounds(metrics.LoopScratchOps)
+		if aLoops != bLoops {
+			return bLoops - aLoops
+		}
 		if a.Rule != b.Rule {
 			return strings.Compare(a.Rule.String(), b.Rule.String())
 		}
@@ -98,6 +104,9 @@ func doubtOf(f *Finding) doubt {
 	}
 	if i := slices.IndexFunc(f.Rule.Sum, f.Kernel.HasRange); i >= 0 {
 		m := f.Rule.Sum[i]
+		if trait.Of(m).Decoded {
+			return doubt{f.Rule, m.String() + " is only a lower bound, as with a call through a pointer", "spillstat explain says why; make the call direct, or add the kernel to an ignore list"}
+		}
 		return doubt{f.Rule, "a binary only bounds " + m.String(), "give the build's log, which has the exact figure"}
 	}
 	return doubt{

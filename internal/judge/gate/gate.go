@@ -89,6 +89,7 @@ func Check(r *report.Report, p Policy) *Result {
 	res.Gaps = append(res.Gaps, explain(res.Findings)...)
 	res.warn(res.bounded, "{kernel has|kernels have} no exact vgpr in the binary, so rules used its upper bound, which is what the hardware allocates")
 	res.warn(res.estimated, "{kernel was|kernels were} judged by an estimate of occupancy; the compiler's log or assembly has the real figure")
+	res.warnOfCallees(p.Rules)
 	res.warn(res.Spilling, "{kernel spills yet passes|kernels spill yet pass} the default rule; --max vgpr_spill=0 fails every spill")
 
 	switch {

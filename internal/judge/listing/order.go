@@ -17,7 +17,8 @@ type Order struct {
 	Sum    rule.Sum // goes before the usual measures of harm
 }
 
-// harm lists what makes a kernel worse, the gravest first.
+// harm lists what makes a kernel worse, the gravest first. Traffic in loops goes before them
+// all, and counts only as far as it is known.
 var harm = []rule.Sum{
 	{metrics.VGPRSpill}, {metrics.SpillBytes}, {metrics.SGPRSpill}, {metrics.Scratch},
 	{metrics.VGPR}, {metrics.VGPRCount}, {metrics.Occupancy},
@@ -40,18 +41,20 @@ func (o Order) sort(kernels []metrics.Kernel, top int, enums *demangle.Enums) []
 		name   string
 		keys   []int
 	}
-	sums := harm
-	if o.Sum != nil {
-		sums = append([]rule.Sum{o.Sum}, harm...)
-	}
 	rows := make([]row, len(kernels))
-	keys := make([]int, 0, len(kernels)*len(sums))
+	keys := make([]int, 0, len(kernels)*(len(harm)+2))
 	for i := range kernels {
 		k := &kernels[i]
-		for _, s := range sums {
+		start := len(keys)
+		if o.Sum != nil {
+			keys = append(keys, badness(o.Sum, k))
+		}
+		inLoops, _ := k.Bounds(metrics.LoopScratchOps)
+		keys = append(keys, inLoops)
+		for _, s := range harm {
 			keys = append(keys, badness(s, k))
 		}
-		rows[i] = row{kernel: k, keys: keys[len(keys)-len(sums):]}
+		rows[i] = row{kernel: k, keys: keys[start:]}
 		if o.ByName {
 			rows[i].name = enums.Short(k.Name)
 		}

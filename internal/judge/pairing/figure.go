@@ -62,13 +62,15 @@ func estimateHolds(printed, estimated *metrics.Kernel) bool {
 }
 
 // onlyReserves reports whether a cubin's shared memory is that of a ptxas log, with
-// the KiB that the driver reserves from sm_90. Only a log has exact spills.
+// the KiB that the driver reserves from sm_90. Only a log has exact spills and no code size.
 func onlyReserves(cubin, log *metrics.Kernel) bool {
 	inCubin, _ := cubin.Get(metrics.LDS)
 	inLog, _ := log.Get(metrics.LDS)
 	_, cubinIsLog := cubin.Get(metrics.SpillBytes)
 	_, logIsLog := log.Get(metrics.SpillBytes)
-	return cubin.IsNVIDIA() && !cubinIsLog && logIsLog && inCubin-inLog == target.ReservedSharedMemory
+	_, decoded := cubin.Get(metrics.CodeSize)
+	_, bothDecoded := log.Get(metrics.CodeSize)
+	return cubin.IsNVIDIA() && (!cubinIsLog || decoded) && logIsLog && !bothDecoded && inCubin-inLog == target.ReservedSharedMemory
 }
 
 // sortOrder has every metric. It puts first those that both logs and binaries give exactly.

@@ -12,10 +12,13 @@ type Traits struct {
 	Gravity int
 	// SpillOf is the vendor whose vector spills the metric measures, or empty.
 	SpillOf string
+	// Decoded says that the metric comes from instructions, which are read only on demand.
+	Decoded bool
 }
 
 // The harms.
 const (
+	Loops     = "loop-scratch"
 	Occupancy = "occupancy"
 	Spills    = "spills"
 	Scratch   = "scratch"

@@ -26,9 +26,9 @@ func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []stri
 		var r *report.Report
 		if path == Stdin {
 			path = stdinName
-			r = scan.Read(stdin, path)
+			r = scanner.Read(stdin, path)
 		} else if ref, file, ok := git.InGit(path); ok {
-			r = fromGit(ref, file, path)
+			r = fromGit(scanner, ref, file, path)
 		} else {
 			r = scanner.File(path)
 		}
@@ -39,7 +39,7 @@ func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []stri
 	return all
 }
 
-func fromGit(ref, file, name string) *report.Report {
+func fromGit(scanner *scan.Scanner, ref, file, name string) *report.Report {
 	data, err := git.Repo{Dir: "."}.File(ref, file)
 	if errors.Is(err, git.ErrTooLarge) {
 		return &report.Report{Gaps: []metrics.Gap{{Input: name, Cause: err.Error()}}}
@@ -48,5 +48,5 @@ func fromGit(ref, file, name string) *report.Report {
 			Input: name, Cause: "neither a file nor in this repository: " + err.Error(), Cure: git.HowToFetch,
 		}}}
 	}
-	return scan.Read(bytes.NewReader(data), name)
+	return scanner.Read(bytes.NewReader(data), name)
 }

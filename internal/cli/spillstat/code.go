@@ -1,0 +1,69 @@
+package spillstat
+
+import (
+	"slices"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// A codeFlag is --code, which has a command read the instructions of binaries.
+type codeFlag bool
+
+const aboutCode = "read the instructions, for scratch_ops, loop_scratch_ops and code_size"
+
+func (c *codeFlag) declare(flags *pflag.FlagSet, usage string) {
+	flags.BoolVar((*bool)(c), "code", false, usage)
+}
+
+// asks returns the given amount of decoding if the flag is set.
+func (c codeFlag) asks(decoding metrics.Decoding) metrics.Decoding {
+	if c {
+		return decoding
+	}
+	return metrics.DecodeNothing
+}
+
+// decoding returns what scan must read. Only a whole stored report has a use for digests.
+func (o *scanOptions) decoding() metrics.Decoding {
+	stores := o.output.HasFile(cli.JSON) || o.output.Format == cli.JSON && o.query.Top == 0
+	if stores && bool(o.code) {
+		return metrics.DecodeDigests
+	}
+	return max(o.code.asks(metrics.DecodeFigures), o.query.Order.Sum.Decoding())
+}
+
+// baselineDecoding returns what check must read of a baseline that is a binary.
+func (o *checkOptions) baselineDecoding() metrics.Decoding {
+	decoding := o.code.asks(metrics.DecodeFigures)
+	for _, r := range o.settings.Rules {
+		decoding = max(decoding, r.Decoding())
+	}
+	return decoding
+}
+
+// loadBoth reads the two sides of a diff. The head is decoded at least as far as a stored base was.
+func (o *diffOptions) loadBoth(s cli.Streams, paths []string, limits gate.Policy) (base, head *report.Report) {
+	o.input.need(o.code.asks(metrics.DecodeDigests))
+	if limits.Decoding() >= metrics.DecodeFigures || slices.Contains(o.triggers, string(diff.MoreInLoops)) {
+		o.input.need(metrics.DecodeFigures)
+	}
+	for m := range o.options.Thresholds {
+		o.input.need(rule.Sum{m}.Decoding())
+	}
+	base = o.input.load(s, paths[:1])
+	o.input.need(rule.DecodingLike(base.Kernels))
+	head = o.input.load(s, paths[1:])
+	for i, side := range []*report.Report{base, head} {
+		hasDigest := slices.ContainsFunc(side.Kernels, func(k metrics.Kernel) bool { return k.Digest() != "" })
+		if bool(o.code) && len(side.Kernels) > 0 && !hasDigest {
+			side.Warnings = append(side.Warnings, paths[i]+": instructions are not compared; give a binary, or a report that was stored with --code")
+		}
+	}
+	return base, head
+}

@@ -1,0 +1,215 @@
+// Package asm reads the instructions of clang's assembly for AMD targets. Its comments say what
+// machine code does not: which accesses are spills, and which moves are spills to AGPRs.
+//
+//	scratch_store_b32 off, v4, off offset:320 ; 4-byte Folded Spill
+//	v_accvgpr_read_b32 v63, a30               ;  Reload Reuse
+//
+// The address of an instruction is the number of its line.
+package asm
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/code/isa"
+	"github.com/spillstat/spillstat/internal/code/lines"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+)
+
+// A Module is the assembly of one translation unit for one target.
+type Module struct {
+	Functions []*Function // by address
+	Rows      []lines.Row
+}
+
+// A Function is a kernel or a device function.
+type Function struct {
+	Name    string
+	Address uint64
+	isa.Body
+
+	Kernel   bool
+	Buffered bool // a kernel that is given a buffer for its scratch
+
+	buffers  []bufferAccess
+	symbols  map[int]string  // the targets of calls and branches, by index among Instructions
+	uncalled map[string]bool // the symbols whose addresses it takes for something else
+	indirect bool            // the compiler says that it calls through a pointer
+}
+
+// A Reader is written assembly, in UTF-8, and collects its modules.
+type Reader struct {
+	Modules []*Module // those that have ended
+
+	partial []byte
+	number  uint64 // of the line
+
+	module   Module
+	files    map[string]string
+	byName   map[string]*Function
+	labels   map[string]uint64
+	declared string // by the last .type
+	body     *body  // of the function that is open
+	kernel   *Function
+}
+
+// Write reads more of the assembly. It never fails.
+func (r *Reader) Write(text []byte) (int, error) {
+	for line := range bytes.Lines(text) {
+		r.partial = append(r.partial, line...)
+		if line[len(line)-1] == '\n' {
+			r.Flush()
+		}
+	}
+	return len(text), nil
+}
+
+// Flush reads a last line that has no line end.
+func (r *Reader) Flush() {
+	if r.byName == nil {
+		r.startModule()
+	}
+	r.number++
+	line := strings.TrimSpace(string(r.partial))
+	r.partial = r.partial[:0]
+
+	text, comment, _ := strings.Cut(line, ";")
+	text = strings.TrimSpace(text)
+	word, rest := text, ""
+	if i := strings.IndexAny(text, " \t"); i >= 0 {
+		word, rest = text[:i], strings.TrimSpace(text[i:])
+	}
+	label, isLabel := strings.CutSuffix(word, ":")
+	switch {
+	case word == "":
+	case isLabel:
+		r.label(strings.Trim(label, `"`))
+	case word[0] == '.':
+		r.directive(word, rest, comment)
+	case r.body != nil:
+		r.body.instruction(r.number, word, rest, comment)
+	}
+}
+
+func (r *Reader) startModule() {
+	r.module, r.body, r.kernel = Module{}, nil, nil
+	r.files, r.byName, r.labels = map[string]string{}, map[string]*Function{}, map[string]uint64{}
+}
+
+func (r *Reader) label(name string) {
+	if name == r.declared {
+		r.endFunction()
+		f := &Function{Name: name, Address: r.number, symbols: map[int]string{}}
+		r.module.Functions, r.byName[name] = append(r.module.Functions, f), f
+		r.body = &body{Function: f, holds: map[string]string{}, taken: map[string]bool{}}
+	} else if strings.HasPrefix(name, ".Lfunc_end") {
+		r.endFunction()
+	} else if r.body != nil {
+		r.labels[name] = r.number
+	}
+}
+
+func (r *Reader) endFunction() {
+	if r.body == nil {
+		return
+	}
+	r.body.Size = int(r.number - r.body.Address)
+	r.body.finish(r.labels)
+	r.module.Rows = append(r.module.Rows, lines.Row{Address: r.number, End: true})
+	r.body = nil
+	clear(r.labels)
+}
+
+func (r *Reader) directive(word, rest, comment string) {
+	switch word {
+	case ".amdgcn_target":
+		r.startModule()
+	case ".type":
+		if name, ok := strings.CutSuffix(rest, ",@function"); ok {
+			r.declared = strings.Trim(name, `"`)
+		}
+	case ".file":
+		r.file(rest)
+	case ".loc":
+		r.location(rest, comment)
+	case ".amdhsa_kernel":
+		r.kernel = r.byName[strings.Trim(rest, `"`)]
+		if r.kernel != nil {
+			r.kernel.Kernel = true
+		}
+	case ".amdhsa_user_sgpr_private_segment_buffer":
+		if r.kernel != nil {
+			r.kernel.Buffered = rest == "1"
+		}
+	case ".set":
+		name, ok := strings.CutSuffix(strings.TrimPrefix(rest, ".L"), ".has_indirect_call, 1")
+		if f := r.byName[name]; ok && f != nil {
+			f.indirect = true
+		}
+	case ".end_amdgpu_metadata":
+		r.endModule()
+	}
+}
+
+func (r *Reader) endModule() {
+	r.endFunction()
+	for _, f := range r.module.Functions {
+		for i, name := range f.symbols {
+			if callee := r.byName[name]; callee != nil {
+				f.Instructions[i].Target = callee.Address
+			} else {
+				f.Instructions[i].Op = isa.ExternalCall
+			}
+		}
+		// Addresses are followed in the order of the text, so a call that takes one of several
+		// from different paths looks direct. The others are then left uncalled.
+		for name := range f.uncalled {
+			f.indirect = f.indirect || r.byName[name] != nil && len(f.symbols) > 0
+		}
+		if f.indirect {
+			f.Instructions = append(f.Instructions, isa.Instruction{Address: f.Address + uint64(f.Size), Op: isa.IndirectCall})
+		}
+	}
+	module := r.module
+	r.Modules = append(r.Modules, &module)
+	r.startModule()
+}
+
+var (
+	quoted    = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	inlinedAt = regexp.MustCompile(`@\[ (.+?):(\d+)(?::\d+)? `)
+)
+
+// file reads `1 "folder" "name"`, where the folder is optional.
+func (r *Reader) file(rest string) {
+	number, _, _ := strings.Cut(rest, " ")
+	name := ""
+	for _, part := range quoted.FindAllString(rest, 2) {
+		part, _ = strconv.Unquote(part)
+		if path.IsAbs(part) {
+			name = ""
+		}
+		name = path.Join(name, part)
+	}
+	r.files[number] = name
+}
+
+// location reads "1 14 19 ; k.hip:14:19 @[ k.hip:22:31 ]". The comment names no function.
+func (r *Reader) location(rest, comment string) {
+	row := lines.Row{Address: r.number}
+	var file string
+	if _, err := fmt.Sscan(rest, &file, &row.Line); err != nil || row.Line <= 0 {
+		row.Line = 0
+	} else {
+		row.File = r.files[file]
+	}
+	for _, match := range inlinedAt.FindAllStringSubmatch(comment, -1) {
+		line, _ := strconv.Atoi(match[2])
+		row.Inlined = append(row.Inlined, traffic.Frame{CalledAt: traffic.Place{File: path.Clean(match[1]), Line: line}})
+	}
+	r.module.Rows = append(r.module.Rows, row)
+}

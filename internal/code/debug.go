@@ -1,0 +1,64 @@
+package code
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/code/lines"
+)
+
+func (m *machineCode) lines() (*lines.Table, error) {
+	sections := map[string][]byte{}
+	for _, name := range lines.Sections {
+		s := m.section(name)
+		if s == nil {
+			continue
+		}
+		if s.Size > binfile.MaxRead {
+			return nil, fmt.Errorf("section %s is larger than the limit of %d MiB", name, binfile.MaxRead>>20)
+		}
+		data, err := binfile.Guard("section "+name, s.Data) // which undoes compression
+		if err != nil {
+			return nil, err
+		}
+		sections[name] = data
+	}
+	if m.elf.Type != elf.ET_DYN {
+		if err := m.relocate(sections); err != nil {
+			return nil, err
+		}
+	}
+	return binfile.Guard("the line table", func() (*lines.Table, error) { return lines.Read(sections, m.elf.Machine == elf.EM_CUDA) })
+}
+
+// relocate fills in the addresses and offsets of debug sections. debug/elf does so for neither vendor.
+func (m *machineCode) relocate(sections map[string][]byte) error {
+	wide := uint32(amdAbsolute64)
+	if m.elf.Machine == elf.EM_CUDA {
+		wide = cudaAddress64
+	}
+	for _, s := range m.elf.Sections {
+		if !isRelocations(s) || int(s.Info) >= len(m.elf.Sections) {
+			continue
+		}
+		data := sections[m.elf.Sections[s.Info].Name]
+		if data == nil {
+			continue
+		}
+		err := m.eachRelocation(s, func(r relocation) {
+			place := data[min(r.offset, uint64(len(data))):]
+			switch {
+			case r.kind == wide && len(place) >= 8:
+				binary.LittleEndian.PutUint64(place, binary.LittleEndian.Uint64(place)+r.Target)
+			case r.kind != wide && len(place) >= 4: // an offset into another debug section
+				binary.LittleEndian.PutUint32(place, binary.LittleEndian.Uint32(place)+uint32(r.Target-r.base))
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

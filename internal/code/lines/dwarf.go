@@ -1,0 +1,163 @@
+package lines
+
+import (
+	"debug/dwarf"
+	"errors"
+	"io"
+	"path"
+
+	"github.com/spillstat/spillstat/internal/model/traffic"
+)
+
+// Sections lists the sections that [Read] uses.
+var Sections = []string{
+	".debug_line", ".debug_info", ".debug_abbrev", ".debug_str", ".debug_ranges",
+	".debug_addr", ".debug_line_str", ".debug_str_offsets", ".debug_rnglists",
+}
+
+// maxFrames bounds the inlined functions that are kept around one instruction.
+const maxFrames = 64
+
+// Read returns the table of a file, given its debug sections by name with their relocations
+// applied. debug/dwarf may panic on damaged input, so callers guard against that.
+func Read(sections map[string][]byte, isCubin bool) (*Table, error) {
+	if len(sections[".debug_line"]) == 0 {
+		return &Table{}, nil
+	}
+	if isCubin {
+		return readCubin(sections[".debug_line"], sections[".debug_str"])
+	}
+	data, err := dwarf.New(sections[".debug_abbrev"], nil, nil, sections[".debug_info"], sections[".debug_line"], nil, sections[".debug_ranges"], sections[".debug_str"])
+	for name, content := range sections {
+		if err == nil {
+			err = data.AddSection(name, content) // which ignores those that it has already
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := reader{data: data, entries: data.Reader(), names: map[dwarf.Offset]string{}}
+	for _, content := range sections {
+		r.budget += 4 * len(content)
+	}
+	if err := r.read(); err != nil {
+		return nil, err
+	}
+	table := New(r.rows)
+	table.setInlined(r.spans)
+	return table, nil
+}
+
+type reader struct {
+	data    *dwarf.Data
+	entries *dwarf.Reader
+	names   map[dwarf.Offset]string
+	files   []*dwarf.LineFile // of the current unit
+	rows    []Row
+	spans   []span
+	budget  int // for entries, rows and spans, since damaged units can share one large table
+}
+
+func (r *reader) read() error {
+	var around [][]traffic.Frame // for each open entry, the inlined functions around its children
+	for {
+		entry, err := r.entries.Next()
+		r.budget--
+		switch {
+		case entry == nil || err != nil:
+			return err
+		case len(r.rows)+len(r.spans) > r.budget:
+			return errors.New("its parts overlap")
+		case entry.Tag == 0:
+			around = around[:max(len(around)-1, 0)]
+			continue
+		}
+		var frames []traffic.Frame
+		if len(around) > 0 {
+			frames = around[len(around)-1]
+		}
+		switch entry.Tag {
+		case dwarf.TagCompileUnit, dwarf.TagSkeletonUnit:
+			frames, around = nil, nil
+			err = r.unit(entry)
+		case dwarf.TagInlinedSubroutine:
+			frames, err = r.inlined(entry, frames)
+		}
+		if err != nil {
+			return err
+		}
+		if entry.Children {
+			around = append(around, frames)
+		}
+	}
+}
+
+func (r *reader) unit(entry *dwarf.Entry) error {
+	program, err := r.data.LineReader(entry)
+	if program == nil || err != nil {
+		return err
+	}
+	r.rows, err = appendRows(r.rows, program)
+	r.files = program.Files()
+	return err
+}
+
+func appendRows(rows []Row, program *dwarf.LineReader) ([]Row, error) {
+	names := map[*dwarf.LineFile]string{}
+	for {
+		var entry dwarf.LineEntry
+		err := program.Next(&entry)
+		if errors.Is(err, io.EOF) {
+			return rows, nil
+		} else if err != nil {
+			return rows, err
+		}
+		row := Row{Address: entry.Address, End: entry.EndSequence}
+		if entry.File != nil && entry.Line > 0 && !row.End {
+			if names[entry.File] == "" {
+				names[entry.File] = path.Clean(entry.File.Name)
+			}
+			row.Place = traffic.Place{File: names[entry.File], Line: entry.Line}
+		}
+		rows = append(rows, row)
+	}
+}
+
+func (r *reader) inlined(entry *dwarf.Entry, outer []traffic.Frame) ([]traffic.Frame, error) {
+	frame := traffic.Frame{Function: r.nameOf(entry)}
+	file, _ := entry.Val(dwarf.AttrCallFile).(int64)
+	line, _ := entry.Val(dwarf.AttrCallLine).(int64)
+	if line > 0 && uint64(file) < uint64(len(r.files)) && r.files[file] != nil {
+		frame.CalledAt = traffic.Place{File: path.Clean(r.files[file].Name), Line: int(line)}
+	}
+	frames := inside(frame, outer)
+	ranges, err := r.data.Ranges(entry)
+	for _, bounds := range ranges {
+		r.spans = append(r.spans, span{start: bounds[0], end: bounds[1], depth: len(frames), frames: frames})
+	}
+	return frames, err
+}
+
+// inside returns the frames of a function that was inlined into outer.
+func inside(frame traffic.Frame, outer []traffic.Frame) []traffic.Frame {
+	return append([]traffic.Frame{frame}, outer[max(len(outer)-maxFrames+1, 0):]...)
+}
+
+// nameOf follows an inlined call to its function, and that perhaps to its declaration.
+func (r *reader) nameOf(entry *dwarf.Entry) string {
+	const mostSteps = 4
+	origin, _ := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
+	name, known := r.names[origin]
+	for at, step := origin, 0; !known && step < mostSteps; step++ {
+		lookup := r.data.Reader()
+		lookup.Seek(at)
+		found, err := lookup.Next()
+		if found == nil || err != nil {
+			break
+		}
+		name, known = found.Val(dwarf.AttrName).(string)
+		at, _ = found.Val(dwarf.AttrSpecification).(dwarf.Offset)
+	}
+	r.names[origin] = name
+	return name
+}

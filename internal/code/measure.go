@@ -1,0 +1,145 @@
+package code
+
+import (
+	"cmp"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/code/isa"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// Measure decodes the kernels of a code object or a cubin as far as demand asks, and records the
+// results in them. The error is the first damage that it met, or else [ErrUnknownTarget].
+func Measure(file *io.SectionReader, kernels []metrics.Kernel, demand metrics.Decoding) error {
+	if demand == metrics.DecodeNothing || len(kernels) == 0 {
+		return nil
+	}
+	if demand == metrics.DecodeCallees && !slices.ContainsFunc(kernels, func(k metrics.Kernel) bool { return mayUseScratch(&k) }) {
+		return nil
+	}
+	m, err := openMachineCode(file, kernels[0].Target)
+	if err != nil {
+		return err
+	}
+	if demand == metrics.DecodeCallees && !m.stripped && len(m.functions) == len(kernels) {
+		return nil
+	}
+	m.digests = demand == metrics.DecodeDigests
+	o := newObject(m)
+	unlinked := m.elf.Machine == elf.EM_CUDA && m.elf.Type == elf.ET_REL // its stacks leave out callees
+	var first error
+	for i := range kernels {
+		k := &kernels[i]
+		err := m.setSize(k, demand)
+		if err == nil && (demand > metrics.DecodeCallees || m.mayCall(k)) {
+			err = o.measure(k, demand, unlinked || mayUseScratch(k))
+		}
+		if first == nil || errors.Is(first, ErrUnknownTarget) {
+			first = cmp.Or(err, first)
+		}
+	}
+	if demand >= metrics.DecodeFigures && m.elf.Machine == elf.EM_CUDA && first == nil {
+		return m.setSources(kernels)
+	}
+	return first
+}
+
+// setSources gives each kernel of a cubin its first line, which no log of ptxas has.
+func (m *machineCode) setSources(kernels []metrics.Kernel) error {
+	table, err := m.lines()
+	if err != nil {
+		return err
+	}
+	for i := range kernels {
+		s := &m.symbols[m.byName[kernels[i].Name]]
+		if at := table.First(s.Value, s.Value+m.sizeOf(s)); at.Line != 0 {
+			kernels[i].Source = at.String()
+		}
+	}
+	return nil
+}
+
+func mayUseScratch(k *metrics.Kernel) bool {
+	_, most := k.Bounds(metrics.Scratch)
+	return most > 0
+}
+
+func (m *machineCode) setSize(k *metrics.Kernel, demand metrics.Decoding) error {
+	s, err := m.symbol(k.Name)
+	if err == nil && demand >= metrics.DecodeFigures && s.Size > 0 {
+		k.Set(metrics.CodeSize, int(min(m.sizeOf(s), metrics.Unbounded)))
+	}
+	return err
+}
+
+// mayCall tells cheaply that a kernel has no callee: in a cubin that was compiled whole, callees
+// lie inside their kernel's symbol.
+func (m *machineCode) mayCall(k *metrics.Kernel) bool {
+	s := &m.symbols[m.byName[k.Name]]
+	return m.nvidia == nil || m.sizeOf(s) < s.Size || m.section(".rel.text."+k.Name) != nil || m.section(".rela.text."+k.Name) != nil
+}
+
+func (o *Object) measure(k *metrics.Kernel, demand metrics.Decoding, usesScratch bool) error {
+	if !usesScratch && demand >= metrics.DecodeFigures {
+		k.Set(metrics.ScratchOps, 0)
+		k.Set(metrics.LoopScratchOps, 0)
+	}
+	if !usesScratch && demand < metrics.DecodeDigests {
+		return nil
+	}
+	visits, err := o.reach(k.Name)
+	if err != nil {
+		return err
+	}
+	err = damage(visits)
+	var found metrics.Code
+	if demand == metrics.DecodeDigests && err == nil {
+		found.Digest = fmt.Sprintf("%016x", wholeDigest(visits))
+	}
+	all, inLoops := 0, 0
+	for i := range visits {
+		own, ownInLoops := visits[i].ops()
+		all, inLoops = all+own, inLoops+ownInLoops
+		if i > 0 && ownInLoops > found.CalleeLoopOps {
+			found.Callee, found.CalleeLoopOps = strings.Clone(visits[i].name), ownInLoops
+		}
+	}
+	if found != (metrics.Code{}) {
+		k.Code = &found
+	}
+	if usesScratch && demand >= metrics.DecodeFigures {
+		setFigures(k, visits, all, inLoops)
+	}
+	return err
+}
+
+func setFigures(k *metrics.Kernel, visits []visit, all, inLoops int) {
+	exact := !slices.ContainsFunc(visits, func(v visit) bool { return v.doubt() != "" })
+	set := func(m metrics.Metric, figure int) {
+		if exact {
+			k.Set(m, figure)
+		} else {
+			k.SetRange(m, figure, metrics.Unbounded)
+		}
+	}
+	set(metrics.ScratchOps, all)
+	set(metrics.LoopScratchOps, inLoops)
+
+	spilled := 0
+	for _, v := range visits {
+		for _, in := range v.Instructions {
+			if in.Op == isa.Store && in.Cause == traffic.Spill {
+				spilled += int(in.Width)
+			}
+		}
+	}
+	if k.IsNVIDIA() && spilled > 0 {
+		set(metrics.SpillBytes, spilled)
+	}
+}

@@ -1,0 +1,122 @@
+package code
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/spillstat/spillstat/internal/code/isa"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/internal/read/walk"
+)
+
+func TestListingOfNvdisasm(t *testing.T) {
+	nvdisasm := testenv.CUDA(t, "bin/nvdisasm")
+	path := *library
+	if path == "" {
+		path = testenv.CUDA(t, "lib/libcurand.so.10")
+	}
+	total := map[string]int{}
+	eachSample(t, path, walk.Cubin, func(s sample) { compareWithNvdisasm(t, nvdisasm, s, total) })
+	t.Log(total)
+}
+
+// A listed is an instruction as nvdisasm prints it.
+type listed struct {
+	address        uint64
+	guarded        bool
+	name, operands string
+}
+
+var (
+	sassLine  = regexp.MustCompile(`^\s+/\*([0-9a-f]+)\*/\s+(@\S+ +)?([A-Z][^ ;]*) *(.*?) *;`)
+	sassLabel = regexp.MustCompile("`\\((\\S+)\\)|BRANCH_TARGETS ([^\"]+)")
+)
+
+func compareWithNvdisasm(t *testing.T, nvdisasm string, s sample, total map[string]int) {
+	t.Helper()
+	var (
+		listing    []listed
+		labels     = map[string]uint64{}
+		base, next uint64
+	)
+	eachLineOf(t, func(line string) {
+		if name, ok := strings.CutPrefix(line, "\t.section\t"); ok {
+			name, _, _ = strings.Cut(name, ",")
+			base = s.section(name).Offset
+			next = base
+		} else if label, ok := strings.CutSuffix(line, ":"); ok {
+			labels[label] = next
+		} else if m := sassLine.FindStringSubmatch(line); m != nil {
+			offset, _ := strconv.ParseUint(m[1], 16, 64)
+			listing, next = append(listing, listed{base + offset, m[2] != "", m[3], m[4]}), base+offset+16
+		}
+	}, nvdisasm, "-c", s.path)
+
+	decoded := map[uint64][]isa.Instruction{}
+	must(t, s.loadLinks())
+	for _, i := range s.functions {
+		f := s.function(callee{address: s.symbols[i].Value})
+		must(t, f.err)
+		total["bytes"] += f.Size
+		for _, in := range f.Instructions {
+			decoded[in.Address] = append(decoded[in.Address], in)
+		}
+		if f.doubt() != "" {
+			total[f.doubt()]++
+		}
+	}
+	total["kernels"] += len(s.kernels)
+	total["instructions"] += len(listing)
+	for _, l := range listing {
+		got := decoded[l.address]
+		if !l.agrees(got, labels) {
+			t.Fatalf("%s: %+v: %+v", s.kernels[0].Target, got, l)
+		}
+		if len(got) > 0 {
+			name, _, _ := strings.Cut(l.name, ".")
+			total[name]++
+		}
+		if strings.HasPrefix(l.name, "CALL") && len(got) == 1 && got[0].Op == isa.Branch && !got[0].Conditional {
+			t.Fatalf("%s: a call leads to a function that has no symbol: %+v", s.kernels[0].Target, l)
+		}
+	}
+	if total["bytes"] != 16*total["instructions"] {
+		t.Fatalf("decoded %d bytes of %d instructions", total["bytes"], total["instructions"])
+	}
+}
+
+func (l listed) agrees(all []isa.Instruction, labels map[string]uint64) bool {
+	var want, targets []uint64
+	if m := sassLabel.FindStringSubmatch(l.operands); m != nil {
+		for label := range strings.SplitSeq(m[1]+m[2], ",") {
+			want = append(want, labels[label])
+		}
+	}
+	var got isa.Instruction
+	for _, got = range all {
+		targets = append(targets, got.Target)
+	}
+	suffixes := strings.Split(l.name, ".")
+	switch suffixes[0] {
+	case "LDL", "STL":
+		width := map[string]uint8{"U8": 1, "S8": 1, "U16": 2, "S16": 2, "64": 8, "128": 16}[suffixes[len(suffixes)-1]]
+		return isAccess(got) && (got.Op == isa.Store) == (suffixes[0] == "STL") && got.Width == cmp.Or(width, 4)
+	case "BRA":
+		conditional := l.guarded || strings.Contains(l.operands, ",") || slices.Contains(suffixes, "DIV") || slices.Contains(suffixes, "CONV")
+		return got.Op == isa.Branch && got.Conditional == conditional && slices.Equal(targets, want)
+	case "BRX", "BRXU", "JMP", "JMX", "JMXU":
+		return got.Op == isa.IndirectJump && want == nil || got.Op == isa.Branch && slices.Equal(targets, want)
+	case "EXIT":
+		return got.Op == isa.Stop && got.Conditional == (l.guarded || l.operands != "")
+	case "RET":
+		return got.Op == isa.Stop && got.Conditional == (l.guarded || strings.Contains(l.operands, ","))
+	case "CALL": // one into the driver is left out
+		direct := strings.HasPrefix(l.operands, "`") || strings.Contains(l.operands, ", `")
+		return got.Op == 0 && suffixes[1] == "ABS" || got.Op == isa.IndirectCall && !direct || got.Op == isa.ExternalCall || direct && slices.Equal(targets, want)
+	}
+	return got.Op == 0
+}

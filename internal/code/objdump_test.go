@@ -1,0 +1,117 @@
+package code
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/spillstat/spillstat/internal/code/isa"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/internal/read/walk"
+)
+
+func TestListingOfObjdump(t *testing.T) {
+	objdump := testenv.Program(t, "llvm-objdump-22")
+	path := *library
+	if path == "" {
+		path = testenv.Library(t, "librocrand.so.1", "librocrand1", true)
+	}
+	total := map[string]int{}
+	eachSample(t, path, walk.CodeObject, func(s sample) { compareWithObjdump(t, objdump, s, total) })
+	t.Log(total)
+}
+
+var amdWidth = regexp.MustCompile(`_(?:load|store)_(?:d16_|hi_|lds_)*(\w+?)(?:_d16|_hi)*$`)
+
+var amdWidths = map[string]uint8{
+	"byte": 1, "ubyte": 1, "sbyte": 1, "short": 2, "ushort": 2, "sshort": 2, "dword": 4, "dwordx2": 8, "dwordx3": 12, "dwordx4": 16,
+	"b8": 1, "u8": 1, "i8": 1, "b16": 2, "u16": 2, "i16": 2, "b32": 4, "b64": 8, "b96": 12, "b128": 16,
+}
+
+// compareWithObjdump checks the length of every instruction of every function, and what each
+// one that matters does. It adds to the totals.
+func compareWithObjdump(t *testing.T, objdump string, s sample, total map[string]int) {
+	t.Helper()
+	decoded := map[uint64]isa.Instruction{}
+	o := newObject(s.machineCode)
+	reached := map[uint64]bool{}
+	for i := range s.kernels {
+		visits, err := o.reach(s.kernels[i].Name)
+		must(t, cmp.Or(err, damage(visits)))
+		for _, v := range visits {
+			reached[v.address] = true
+			for _, in := range v.Instructions {
+				decoded[in.Address] = cmp.Or(decoded[in.Address], in)
+			}
+			if v.doubt() != "" {
+				total[v.doubt()]++
+			}
+		}
+	}
+	total["kernels"] += len(s.kernels)
+
+	var code []byte // the rest of the current function
+	var inReach bool
+	eachLineOf(t, func(line string) {
+		text, comment, ok := strings.Cut(line, "// ")
+		if !ok || t.Failed() {
+			return
+		}
+		fields := strings.Fields(comment)
+		address, err := strconv.ParseUint(strings.TrimSuffix(fields[0], ":"), 16, 64)
+		must(t, err)
+		if f, _ := s.around(s.functions, address); f != nil && f.Value == address {
+			s.budget += int64(f.Size)
+			code, err = s.read(f.Section, address, f.Size)
+			must(t, err)
+			inReach = reached[address]
+		}
+		if len(code) == 0 { // padding
+			return
+		}
+		length := 0
+		for _, field := range fields[1:] {
+			if field[0] == '<' || field[0] == ';' {
+				break
+			}
+			length += 4
+		}
+		if got := s.amd.Length(code); got != length {
+			t.Errorf("%s: length %d: %s", s.kernels[0].Target, got, line)
+		}
+		code = code[length:]
+		total["instructions"]++
+		words := strings.Fields(text)
+		if inReach && !agreesWithObjdump(decoded[address], address, words) {
+			t.Errorf("%s: %+v: %s", s.kernels[0].Target, decoded[address], line)
+		}
+		if isAccess(decoded[address]) {
+			total["accesses"]++
+		} else if decoded[address].Op == isa.Call {
+			total["calls"]++
+		} else if strings.HasPrefix(words[0], "buffer_load") || strings.HasPrefix(words[0], "buffer_store") {
+			total["other buffer accesses"]++
+		}
+	}, objdump, "-d", "-z", s.path)
+}
+
+func agreesWithObjdump(got isa.Instruction, address uint64, words []string) bool {
+	name := words[0]
+	has := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	switch {
+	case has("buffer_") && got.Op == 0: // a listing does not say which buffer is scratch
+		return true
+	case has("scratch_"), has("buffer_"):
+		return isAccess(got) && (got.Op == isa.Store) == strings.Contains(name, "store") && got.Width == amdWidths[amdWidth.FindStringSubmatch(name)[1]]
+	case name == "s_branch", has("s_cbranch_"):
+		distance, _ := strconv.Atoi(words[1])
+		return got.Op == isa.Branch && got.Conditional == has("s_c") && got.Target == address+4+4*uint64(int16(distance))
+	case has("s_endpgm"):
+		return got.Op == isa.Stop
+	case has("s_setpc"), has("s_swappc"):
+		return got.Op >= isa.Branch
+	}
+	return got.Op == 0
+}

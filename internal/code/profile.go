@@ -1,0 +1,129 @@
+package code
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/code/isa"
+	"github.com/spillstat/spillstat/internal/code/lines"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// Profile returns where a kernel's scratch traffic lies. With damaged code or line tables it
+// returns both an error and what could be read.
+func (o *Object) Profile(k *metrics.Kernel) (*traffic.Profile, error) {
+	visits, err := o.reach(k.Name)
+	if err != nil {
+		return nil, err
+	}
+	if o.table == nil {
+		o.table, o.tableErr = o.source.lines()
+		o.table = cmp.Or(o.table, &lines.Table{})
+	}
+	p := profiler{table: o.table, sites: map[siteKey]int{}}
+	p.Start = o.table.First(visits[0].address, visits[0].end())
+	for i := range visits {
+		v := &visits[i]
+		p.function(v, !maySpill(k, i == 0))
+		if doubt := v.doubt(); doubt != "" && mayUseScratch(k) {
+			p.Doubts = append(p.Doubts, demangle.Short(v.name)+" "+doubt)
+		}
+		if i > 0 {
+			all, inLoops := v.ops()
+			at, _ := p.locate(v.caller, v.calledAt)
+			p.Callees = append(p.Callees, traffic.Callee{Function: v.name, CalledAt: at, Depth: v.depth, Ops: all, LoopOps: inLoops})
+		}
+	}
+	slices.SortStableFunc(p.Sites, func(a, b traffic.Site) int { return cmp.Or(b.Depth-a.Depth, b.Ops()-a.Ops()) })
+	slices.SortStableFunc(p.Callees, func(a, b traffic.Callee) int { return cmp.Or(b.LoopOps-a.LoopOps, b.Ops-a.Ops) })
+	return &p.Profile, cmp.Or(damage(visits), o.tableErr)
+}
+
+// maySpill reports whether a kernel's figures leave room for spills to memory, in its own code or
+// else in a callee's. AMD's figures do not cover callees.
+func maySpill(k *metrics.Kernel, own bool) bool {
+	if k.IsNVIDIA() {
+		_, most := k.Bounds(metrics.SpillBytes)
+		return most > 0
+	}
+	_, most := k.Bounds(metrics.VGPRSpill)
+	return most > 0 || !own
+}
+
+func (f *function) end() uint64 { return f.address + uint64(f.Size) }
+
+type siteKey struct {
+	function *function
+	traffic.Place
+	inlined string
+	depth   int
+	cause   traffic.Cause
+}
+
+type profiler struct {
+	traffic.Profile
+	table *lines.Table
+	sites map[siteKey]int // indexes among Sites
+}
+
+func (p *profiler) locate(f *function, address uint64) (traffic.Place, []traffic.Frame) {
+	start, end := f.flow().Block(address, f.end())
+	return p.table.Near(address, start, end)
+}
+
+func (p *profiler) function(v *visit, spillsNothing bool) {
+	firstLoop := len(p.Loops)
+	for _, loop := range v.flow().Loops {
+		at, _ := p.locate(v.function, loop.Latch)
+		if at.Line == 0 {
+			at, _ = p.locate(v.function, loop.Header)
+		}
+		p.Loops = append(p.Loops, traffic.Loop{Function: v.name, Offset: loop.Header - v.address, Place: at, Depth: v.depth + loop.Depth})
+	}
+	for _, in := range v.Instructions {
+		var count traffic.Count
+		moves := 0
+		switch in.Op {
+		case isa.Load:
+			count.Loads = 1
+		case isa.Store:
+			count.Stores = 1
+		case isa.AGPRMove:
+			moves = 1
+		default:
+			continue
+		}
+		p.AGPRMoves += moves
+		if loop := v.flow().LoopAt(in.Address); loop >= 0 {
+			p.Loops[firstLoop+loop].Add(count)
+			p.Loops[firstLoop+loop].AGPRMoves += moves
+		}
+		if moves > 0 {
+			continue
+		}
+		if in.Cause == traffic.Unexplained && (spillsNothing || in.Indexed) {
+			in.Cause = traffic.Private
+		}
+		site := p.site(v, in)
+		site.Add(count)
+		site.Indexed = site.Indexed || in.Indexed
+	}
+}
+
+func (p *profiler) site(v *visit, in isa.Instruction) *traffic.Site {
+	at, inlined := p.locate(v.function, in.Address)
+	key := siteKey{function: v.function, Place: at, depth: v.depthAt(in.Address), cause: in.Cause}
+	if len(inlined) > 0 {
+		key.inlined = fmt.Sprint(inlined)
+	}
+	i, ok := p.sites[key]
+	if !ok {
+		i = len(p.Sites)
+		p.sites[key] = i
+		p.Sites = append(p.Sites, traffic.Site{Function: v.name, Place: at, Inlined: inlined, Depth: key.depth, Cause: in.Cause})
+	}
+	return &p.Sites[i]
+}

@@ -1,0 +1,72 @@
+package sass
+
+import (
+	"encoding/binary"
+	"errors"
+)
+
+// NVIDIA does not document the attributes. The names are those that cuobjdump -elf prints.
+const (
+	attributeBranchTargets = 0x34 // EIATTR_INDIRECT_BRANCH_TARGETS
+	attributeSystemCalls   = 0x46 // EIATTR_SYSCALL_OFFSETS
+	attributeAnnotations   = 0x55 // EIATTR_ANNOTATIONS
+	annotationSpill        = 1    // SpillRefill
+)
+
+// ErrCutShort is returned for an attribute that runs past the end of its section.
+var ErrCutShort = errors.New("an attribute is cut short")
+
+// EachAttribute visits the records of a section such as .nv.info. A record is a format, an
+// attribute and two bytes, which in format 4 are the size of a payload.
+func EachAttribute(data []byte, visit func(attribute byte, value []byte)) error {
+	const headerSize, sizedFormat = 4, 4
+	for len(data) > 0 {
+		start, end := 2, headerSize
+		if len(data) >= headerSize && data[0] == sizedFormat {
+			start, end = headerSize, headerSize+int(binary.LittleEndian.Uint16(data[2:]))
+		}
+		if end > len(data) {
+			return ErrCutShort
+		}
+		visit(data[1], data[start:end])
+		data = data[end:]
+	}
+	return nil
+}
+
+// Notes is what ptxas says of the instructions of one section, by their addresses.
+type Notes struct {
+	spills      map[uint64]bool     // the loads and stores that are spills
+	systemCalls map[uint64]bool     // the calls into the driver, such as printf and assert
+	tables      map[uint64][]uint64 // the targets of each jump through a table
+}
+
+// ReadNotes reads the section .nv.info.NAME, whose offsets count from base, the address of .text.NAME.
+func ReadNotes(data []byte, base uint64) (*Notes, error) {
+	n := &Notes{map[uint64]bool{}, map[uint64]bool{}, map[uint64][]uint64{}}
+	address := func(value []byte) uint64 { return base + uint64(binary.LittleEndian.Uint32(value)) }
+	err := EachAttribute(data, func(attribute byte, value []byte) {
+		switch attribute {
+		case attributeAnnotations: // pairs of a kind and an offset
+			for ; len(value) >= 8; value = value[8:] {
+				if binary.LittleEndian.Uint32(value) == annotationSpill {
+					n.spills[address(value[4:])] = true
+				}
+			}
+		case attributeSystemCalls:
+			for ; len(value) >= 4; value = value[4:] {
+				n.systemCalls[address(value)] = true
+			}
+		case attributeBranchTargets: // an offset, a word of flags, a count and that many targets
+			for len(value) >= 12 && uint64(binary.LittleEndian.Uint32(value[8:])) <= uint64(len(value)-12)/4 {
+				jump, targets := address(value), make([]uint64, binary.LittleEndian.Uint32(value[8:]))
+				for i := range targets {
+					targets[i] = address(value[12+4*i:])
+				}
+				n.tables[jump] = targets
+				value = value[12+4*len(targets):]
+			}
+		}
+	})
+	return n, err
+}

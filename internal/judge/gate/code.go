@@ -1,0 +1,66 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/trait"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// Decoding returns how much of a binary's instructions a check must read: what its rules, the
+// ceilings of its lists and its baseline need.
+func (p *Policy) Decoding() metrics.Decoding {
+	decoding := metrics.DecodeNothing
+	if len(p.Rules) == 0 || slices.ContainsFunc(p.Rules, limitsSpills) {
+		decoding = metrics.DecodeCallees
+	}
+	for _, r := range p.Rules {
+		decoding = max(decoding, r.Decoding())
+	}
+	for _, list := range p.Lists {
+		for _, entry := range list.Entries() {
+			for _, c := range entry.Ceilings {
+				decoding = max(decoding, RuleOf(c).Decoding())
+			}
+		}
+	}
+	if p.Baseline != nil {
+		decoding = max(decoding, rule.DecodingLike(p.Baseline.Kernels))
+	}
+	return decoding
+}
+
+func limitsSpills(r rule.Rule) bool {
+	return slices.ContainsFunc(r.Sum, func(m metrics.Metric) bool { return trait.Of(m).SpillOf != "" })
+}
+
+func limitsLoops(r rule.Rule) bool { return slices.Contains(r.Sum, metrics.LoopScratchOps) }
+
+// warnOfCallees names the kernels that pass a rule on spills while a callee uses scratch in a
+// loop. A kernel's count of spills leaves out its callees.
+func (res *Result) warnOfCallees(given []rule.Rule) {
+	const mostNamed = 5
+	var kernels []*metrics.Kernel
+	for i := range res.Build.Kernels {
+		k := &res.Build.Kernels[i]
+		if k.Code == nil || k.Code.CalleeLoopOps == 0 || res.Statuses[i] != rule.Pass {
+			continue
+		}
+		if rules := RulesFor(k, given); slices.ContainsFunc(rules, limitsSpills) && !slices.ContainsFunc(rules, limitsLoops) {
+			kernels = append(kernels, k)
+		}
+	}
+	slices.SortFunc(kernels, func(a, b *metrics.Kernel) int {
+		return cmp.Or(b.Code.CalleeLoopOps-a.Code.CalleeLoopOps, metrics.Compare(a, b))
+	})
+	kernels = slices.CompactFunc(kernels, func(a, b *metrics.Kernel) bool { return metrics.Compare(a, b) == 0 })
+	for _, k := range kernels[:min(len(kernels), mostNamed)] {
+		res.Warnings = append(res.Warnings, fmt.Sprintf("%s on %s passes, but its callee %s makes %s; --max loop_scratch_ops=0 fails that",
+			res.Enums.Short(k.Name), k.Target, res.Enums.Short(k.Code.Callee), phrase.Count(k.Code.CalleeLoopOps, "{scratch access|scratch accesses} in loops")))
+	}
+	res.warn(len(kernels)-mostNamed, "more {kernel passes|kernels pass} with such a callee; spillstat explain lists them")
+}

@@ -1,0 +1,92 @@
+// Package traffic describes where a kernel loads from and stores to scratch. Package code
+// works it out from instructions, and judges and renderers use the result.
+package traffic
+
+import "strconv"
+
+// A Cause is why an instruction touches scratch.
+type Cause uint8
+
+// The causes.
+const (
+	Unexplained Cause = iota // the input does not say
+	Spill                    // a register that did not fit
+	Private                  // an array or another local variable that lives in memory
+)
+
+// String returns "spill", "private" or "".
+func (c Cause) String() string { return [...]string{"", "spill", "private"}[c] }
+
+// A Count is a number of instructions, however often each is executed.
+type Count struct{ Loads, Stores int }
+
+// Ops returns the loads and stores together.
+func (c Count) Ops() int { return c.Loads + c.Stores }
+
+// Add adds other to c.
+func (c *Count) Add(other Count) {
+	c.Loads += other.Loads
+	c.Stores += other.Stores
+}
+
+// A Place is a line of source. In the zero value it is unknown.
+type Place struct {
+	File string
+	Line int
+}
+
+// String returns "file:line", or "" if the place is unknown.
+func (p Place) String() string {
+	if p.Line == 0 {
+		return ""
+	}
+	return p.File + ":" + strconv.Itoa(p.Line)
+}
+
+// A Frame is a function that the compiler inlined.
+type Frame struct {
+	Function string
+	CalledAt Place
+}
+
+// A Site is the accesses that share a function, a line, a depth of loops and a cause.
+type Site struct {
+	Function string // the symbol of the kernel or callee that holds the instructions
+	Place
+	Inlined []Frame // the functions around Place, innermost first
+	Depth   int     // the number of loops around it, with those around the calls that lead to it
+	Count
+	Cause   Cause
+	Indexed bool // the address of some access differs from lane to lane or from turn to turn
+}
+
+// A Loop is a cycle of a function's control-flow graph.
+type Loop struct {
+	Function string
+	Offset   uint64 // of its first instruction in the function; in assembly, counted in lines
+	Place
+	Depth     int // 1 for a loop that lies in no other
+	Count         // without those of the loops inside it, and of callees
+	AGPRMoves int // spills to AGPRs and reloads from them, if the input marks them
+}
+
+// A Callee is a function that the kernel reaches by direct calls.
+type Callee struct {
+	Function     string
+	CalledAt     Place // its deepest call
+	Depth        int   // the number of loops around that call
+	Ops, LoopOps int   // its own accesses, and those of them that lie in a loop
+}
+
+// A Profile is all that is known of one kernel's scratch traffic.
+type Profile struct {
+	Sites   []Site // the hottest first: by depth, then by number of accesses
+	Loops   []Loop // in the order of the code, each before those inside it
+	Callees []Callee
+	// AGPRMoves counts spills to AGPRs and reloads from them, which touch no memory. Only
+	// assembly marks them.
+	AGPRMoves int
+	// Doubts say why there may be more traffic than was found.
+	Doubts []string
+	Start  Place // the kernel's first line; unknown if the input has no line table
+}
