@@ -84,6 +84,9 @@ func (p *Program) Main(args []string, s Streams) int {
 		return CannotTell
 	}
 	gap := metrics.Gap{Cause: err.Error()}
+	if own, ok := errors.AsType[metrics.Gap](err); ok && own.Error() == err.Error() {
+		gap = own // it may have a cure
+	}
 	if _, ok := errors.AsType[usageError](err); ok {
 		gap.Cure = "see " + command.CommandPath() + " --help"
 	}

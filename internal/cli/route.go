@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,7 +40,7 @@ func (v *invocation) execute() (*cobra.Command, error) {
 	var helpErr error
 	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { helpErr = writeHelp(v.streams.Out, cmd) })
 	cmd, err := root.ExecuteC()
-	return cmd, errors.Join(err, helpErr)
+	return cmd, cmp.Or(err, helpErr)
 }
 
 // tree turns the program's table into cobra's commands.

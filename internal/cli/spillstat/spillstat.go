@@ -13,12 +13,14 @@ var Program = cli.Program{
 	Name: "spillstat", About: about, Examples: examples, Commands: commands, QuietPipe: true,
 	Shared: []cli.Shared{{
 		Table: "check", Keys: []string{"max", "min", "min-kernels", "ignore", "set", "target", "enums"},
-		Commands: []string{"diff", "ignore add", "ignore prune", "ignore lint", "ignore sync"},
+		Commands: []string{"diff", "ignore add", "ignore prune", "ignore lint", "ignore sync", "history record", "history show"},
 	}},
 }
 
 var commands = []*cli.Command{
 	&initCommand, &checkCommand, &scanCommand, &diffCommand, &containsCommand,
+	{Name: "history", Summary: "keep each commit's report in git, and show which commit moved what"},
+	&recordCommand, &showCommand,
 	{Name: "ignore", Summary: "keep the lists of accepted kernels: add, prune, lint, sync"},
 	&addCommand, &pruneCommand, &lintCommand, &importCommand, &syncCommand, &driverCommand,
 	{Name: "junit", Summary: "sum up, merge and convert test reports"},

@@ -39,11 +39,12 @@ type document struct {
 	Word, Rest       string // the verdict
 	Tone             tone
 
-	Gaps     []metrics.Gap
-	Warnings []string
-	Tiles    []tile
-	Panels   []panel
-	Tables   []*table
+	Gaps      []metrics.Gap
+	Warnings  []string
+	Tiles     []tile
+	Panels    []panel
+	Timelines []timeline
+	Tables    []*table
 }
 
 // A tile is one large count.

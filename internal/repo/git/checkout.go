@@ -22,8 +22,13 @@ func Open(dir string) (Repo, error) {
 }
 
 // Changed returns the tracked files that differ from HEAD, apart from submodules.
-func (r Repo) Changed() (paths []string, err error) {
-	out, err := r.text("", "status", "--porcelain", "-z", "--untracked-files=no", "--ignore-submodules=all", "--no-renames")
+func (r Repo) Changed() ([]string, error) { return r.changed("all") }
+
+// ChangedWithSubmodules also returns each submodule that is at another commit or has such files.
+func (r Repo) ChangedWithSubmodules() ([]string, error) { return r.changed("untracked") }
+
+func (r Repo) changed(ignoreInSubmodules string) (paths []string, err error) {
+	out, err := r.text("", "status", "--porcelain", "-z", "--untracked-files=no", "--ignore-submodules="+ignoreInSubmodules, "--no-renames")
 	for entry := range strings.SplitSeq(out, "\x00") {
 		if len(entry) > len("XY ") {
 			paths = append(paths, entry[len("XY "):])

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -32,8 +33,15 @@ var settings = []string{
 // variables keep git offline and in English, and from writing even a fresher index unasked.
 var variables = []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}
 
-// Run is the one way to start git. It returns standard output, even with an error, which is an [*Error].
+// Run runs git. It returns standard output, even with an error, which is an [*Error].
 func (r Repo) Run(stdin []byte, args ...string) ([]byte, error) {
+	var stdout bytes.Buffer
+	err := r.stream(stdin, &stdout, args...)
+	return stdout.Bytes(), err
+}
+
+// stream is the one place that starts git.
+func (r Repo) stream(stdin []byte, stdout io.Writer, args ...string) error {
 	var options []string
 	for _, setting := range settings {
 		options = append(options, "-c", setting)
@@ -44,18 +52,18 @@ func (r Repo) Run(stdin []byte, args ...string) ([]byte, error) {
 		env = slices.DeleteFunc(env, redirects)
 	}
 
-	var stdout, stderr bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := exec.Command("git", append(options, args...)...)
 	cmd.Dir, cmd.Env = r.Dir, slices.Concat(env, variables, r.Env)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), stdout, &stderr
 	start := r.Start
 	if start == nil {
 		start = (*exec.Cmd).Run
 	}
 	if err := start(cmd); err != nil {
-		return stdout.Bytes(), &Error{Stderr: strings.TrimSpace(stderr.String()), Err: err}
+		return &Error{Stderr: strings.TrimSpace(stderr.String()), Err: err}
 	}
-	return stdout.Bytes(), nil
+	return nil
 }
 
 // redirects reports whether a variable may point git at another repository, or reshape its output.

@@ -1,0 +1,108 @@
+package spillstat
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/repo/git"
+	"github.com/spillstat/spillstat/internal/repo/history"
+	"github.com/spillstat/spillstat/internal/repo/provenance"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+var recordCommand = cli.Command{
+	Name: "history record", Arguments: "INPUT...", Summary: "store a build's report for a commit, in git notes",
+	About: `Store the report of a build for a commit, in git notes under
+` + history.Ref + `. The work tree is not touched, and nothing is pushed.
+
+Each target is a part of its own, so the jobs of a matrix add up. Recording a
+target again replaces that part. The exit status is 2, and nothing is stored, if
+kernels may be missing or the checkout has uncommitted changes.
+
+` + aboutInputs,
+	Examples: `  spillstat history record build/
+  spillstat history record metrics.log --target gfx908 --commit v1.2
+  git push origin ` + history.Ref,
+	Setup: func(flags *pflag.FlagSet) cli.Runner {
+		o := &recordOptions{}
+		flags.StringVar(&o.commit, "commit", "HEAD", "store the report for the commit `REF`")
+		flags.BoolVar(&o.allowDirty, "allow-dirty", false, "record although there are uncommitted changes, and mark the record")
+		cli.CountVar(flags, &o.policy.MinKernels, "min-kernels", 0, "take fewer than `N` kernels for a partial build")
+		flags.StringArrayVar(&o.labels.Labels, "label", nil, "record `KEY=VALUE` in the report; may repeat")
+		o.input.declare(flags)
+		o.output.Declare(flags, cli.Table, cli.JSON)
+		return o.run
+	},
+}
+
+type recordOptions struct {
+	commit     string
+	allowDirty bool
+	policy     gate.Policy
+	labels     provenance.Request
+	input      inputFlags
+	output     cli.Output
+}
+
+// openClone returns the repository around the working folder.
+func openClone() (git.Repo, error) {
+	repo, err := git.Open(".")
+	if err != nil {
+		return repo, fmt.Errorf("history is kept in git, and the working folder is in no clone: %w", err)
+	}
+	return repo, nil
+}
+
+func (o *recordOptions) run(s cli.Streams, paths []string) (int, error) {
+	labels, labelsErr := o.labels.Read()
+	repo, repoErr := openClone()
+	if err := cmp.Or(o.input.validate(paths), o.output.Validate(paths), labelsErr, repoErr); err != nil {
+		return 0, err
+	}
+	commit, ok := repo.Resolve(o.commit)
+	if !ok {
+		return 0, fmt.Errorf("this clone has no commit %s; %s", o.commit, git.HowToFetch)
+	}
+
+	build := o.input.load(s, paths)
+	provenance.Record(build, labels)
+	gaps := build.Gaps
+	if len(build.Tests) == 0 || o.policy.MinKernels > 0 {
+		gaps = gate.InputGaps(build, o.policy)
+	}
+	render.Problems(s.Err, build.Warnings, gaps, cli.StyleOf(s.Err))
+	if len(gaps) > 0 {
+		return 0, errors.New("nothing is recorded, because kernels may be missing from the input")
+	}
+	changed, err := history.Uncommitted(repo, build, commit)
+	if err != nil {
+		return 0, err
+	}
+	if changed != "" && !o.allowDirty {
+		return 0, metrics.Gap{Cause: "nothing is recorded, because " + changed + " has uncommitted changes", Cure: "commit them, or insist with --allow-dirty"}
+	}
+
+	parts, replaced, err := history.Add(repo, commit, build, changed != "")
+	if err != nil {
+		return 0, err
+	}
+	var warnings []string
+	if slices.Contains(replaced, history.NoTarget) {
+		warnings = append(warnings, "these kernels name no target, so they replaced the others that name none; in a matrix, give each job's --target")
+	}
+	err = o.output.WriteAll(s, func(w io.Writer, format string, _ render.Style) error {
+		if format == cli.JSON {
+			return render.RecordedJSON(w, commit, parts, replaced, slices.Concat(build.Warnings, warnings))
+		}
+		return render.Recorded(w, commit, parts, replaced)
+	})
+	render.Problems(s.Err, warnings, nil, cli.StyleOf(s.Err))
+	return cli.Fine, err
+}

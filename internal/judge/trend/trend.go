@@ -1,0 +1,201 @@
+// Package trend compares the recorded reports of many commits: at which did kernels' figures move?
+//
+// Each target is compared with its own last record, so a job that did not run for one commit makes
+// no kernel vanish. Package diff says what moved.
+package trend
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/listing"
+	"github.com/spillstat/spillstat/internal/model/compiler"
+	"github.com/spillstat/spillstat/internal/repo/history"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// A Trend is what a line of commits did to the kernels.
+type Trend struct {
+	*history.Line
+	Range    string
+	Recorded int      // commits of the range
+	Steps    []Step   // newest first
+	Tracks   []*Track // in the order in which they began
+	Enums    *demangle.Enums
+	Gaps     []metrics.Gap
+	Warnings []string
+
+	last      map[string]*lastRecord // by part
+	ambiguous bool
+}
+
+// A Step is a commit at which figures moved, or the compiler changed.
+type Step struct {
+	At        int // the index of its commit
+	Since     int // that of the oldest record that it was compared with
+	Dirty     bool
+	Compilers []diff.Move
+	Changes   []diff.Change // the gravest kind first
+
+	tracks []*Track // of each change
+}
+
+// Unrecorded counts the commits before the step's own that may be the cause instead.
+func (s *Step) Unrecorded() int { return s.At - s.Since - 1 }
+
+type lastRecord struct {
+	at     int
+	report *report.Report
+	tracks map[trackKey]*Track
+}
+
+// Read compares the records of a range. With filters, it keeps the kernels that match under any
+// name that they have had.
+func Read(store *history.Store, revisions string, filters []string, enums *demangle.Enums) (*Trend, error) {
+	line, err := store.Line(revisions)
+	if err != nil {
+		return nil, err
+	}
+	t := &Trend{Line: line, Range: revisions, Enums: enums, last: map[string]*lastRecord{}}
+	t.Gaps = store.Walk(line, t.add)
+	if len(filters) > 0 {
+		t.keep(filters)
+	}
+	for i := range t.Steps {
+		kinds := diff.Kinds()
+		slices.SortStableFunc(t.Steps[i].Changes, func(a, b diff.Change) int { return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind) })
+	}
+	slices.Reverse(t.Steps)
+	if t.ambiguous {
+		t.Warnings = append(t.Warnings, "some records are of logs in which several compilers printed at once, so a move may be missing; record the binaries")
+	}
+	if line.Cut {
+		t.Warnings = append(t.Warnings, "this clone is shallow, so earlier commits are missing; git fetch --unshallow brings them")
+	}
+	return t, nil
+}
+
+// First returns the index of the commit at which tracks begin: the one before the range, if it has one.
+func (t *Trend) First() int { return max(t.Start-1, 0) }
+
+func (t *Trend) add(at int, rec history.Record) {
+	if at < t.Start {
+		for _, part := range rec {
+			t.last[part.Name] = &lastRecord{at: at, report: part.Report}
+		}
+		return
+	}
+	t.Recorded++
+	step := Step{At: at, Since: at - 1}
+	for _, part := range rec {
+		last := t.last[part.Name]
+		if last == nil {
+			last = &lastRecord{at: at, report: part.Report}
+			t.last[part.Name] = last
+		}
+		if last.tracks == nil {
+			last.tracks = map[trackKey]*Track{}
+			t.extend(last, max(last.at, t.First()), nil, last.report.Kernels)
+		}
+		if t.compare(&step, last, part.Report) {
+			step.Since = min(step.Since, last.at)
+			step.Dirty = step.Dirty || part.Dirty
+		}
+		last.at, last.report = at, part.Report
+	}
+	if step.Changes != nil || step.Compilers != nil {
+		t.Steps = append(t.Steps, step)
+	}
+}
+
+// compare adds to step what moved in one part, and reports whether anything did.
+func (t *Trend) compare(step *Step, last *lastRecord, head *report.Report) (moved bool) {
+	base := last.report
+	if compiler.Differ(base.Provenance.Compilers, head.Provenance.Compilers) {
+		moved = true
+		move := diff.Move{What: "compiler", Base: strings.Join(base.Provenance.Compilers, ", "), Head: strings.Join(head.Provenance.Compilers, ", ")}
+		if !slices.Contains(step.Compilers, move) {
+			step.Compilers = append(step.Compilers, move)
+		}
+	}
+	before, after := differing(base.Kernels, head.Kernels)
+	if before == nil && after == nil {
+		return moved
+	}
+	t.ambiguous = t.ambiguous || slices.ContainsFunc(slices.Concat(before, after), func(k metrics.Kernel) bool { return k.Ambiguous() })
+	changes := diff.Compare(&report.Report{Provenance: base.Provenance, Kernels: before}, &report.Report{Provenance: head.Provenance, Kernels: after}).Changes
+	for _, c := range changes {
+		if track := last.tracks[keyOf(c.Base)]; track != nil && c.Renamed() {
+			delete(last.tracks, keyOf(c.Base))
+			last.tracks[keyOf(c.Head)] = track
+		}
+	}
+	t.extend(last, step.At, before, after)
+	for _, c := range changes {
+		track := last.tracks[keyOf(c.Kernel())]
+		if track == nil { // a namesake of a renamed kernel was removed
+			track = &Track{Points: []Point{{Kernels: []metrics.Kernel{*c.Kernel()}}}}
+		}
+		track.note(&c)
+		step.Changes = append(step.Changes, c)
+		step.tracks = append(step.tracks, track)
+	}
+	return moved || changes != nil
+}
+
+// differing returns the kernels of each name that is not the same on both sides, which are sorted.
+// Comparing only those makes a long history cheap.
+func differing(base, head []metrics.Kernel) (before, after []metrics.Kernel) {
+	for len(base)+len(head) > 0 {
+		var name string
+		if len(head) == 0 || len(base) > 0 && base[0].Name < head[0].Name {
+			name = base[0].Name
+		} else {
+			name = head[0].Name
+		}
+		b, h := countNamed(base, name), countNamed(head, name)
+		if !slices.Equal(base[:b], head[:h]) {
+			before = append(before, base[:b]...)
+			after = append(after, head[:h]...)
+		}
+		base, head = base[b:], head[h:]
+	}
+	return before, after
+}
+
+func countNamed(kernels []metrics.Kernel, name string) (n int) {
+	for n < len(kernels) && kernels[n].Name == name {
+		n++
+	}
+	return n
+}
+
+func (t *Trend) keep(filters []string) {
+	total, kept := len(t.Tracks), map[*Track]bool{}
+	matches := func(track *Track) bool {
+		if _, known := kept[track]; !known {
+			kept[track] = slices.ContainsFunc(track.Points, func(p Point) bool { return len(listing.Filter(slices.Clone(p.Kernels), filters, t.Enums)) > 0 })
+		}
+		return kept[track]
+	}
+	t.Tracks = slices.DeleteFunc(t.Tracks, func(track *Track) bool { return !matches(track) })
+	if len(t.Tracks) == 0 {
+		t.Steps = nil
+		t.Gaps = append(t.Gaps, metrics.Gap{Cause: "none of the " + phrase.Count(total, "recorded kernel") + " matches --filter " + strings.Join(filters, " --filter ")})
+	}
+	for i := range t.Steps {
+		s := &t.Steps[i]
+		var changes []diff.Change
+		for j, c := range s.Changes {
+			if matches(s.tracks[j]) {
+				changes = append(changes, c)
+			}
+		}
+		s.Changes = changes
+	}
+	t.Steps = slices.DeleteFunc(t.Steps, func(s Step) bool { return s.Changes == nil && s.Compilers == nil })
+}

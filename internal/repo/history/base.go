@@ -1,0 +1,139 @@
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/repo/git"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// A Base is the recorded commit that a change is compared with.
+type Base struct {
+	git.Summary
+	Record Record
+	Ref    string
+	Back   int // commits before the merge base
+}
+
+// String says which commit it is, and how far back.
+func (b *Base) String() string {
+	place := "the merge base with " + b.Ref
+	if b.Back > 0 {
+		place = phrase.Count(b.Back, "commit") + " before " + place
+	}
+	return fmt.Sprintf("%s (%s), %s", Short(b.ID), b.Subject, place)
+}
+
+// mostRecords bounds the search for a target's last record. A target that is new has none, and must
+// not cost a read of the whole history.
+const mostRecords = 50
+
+// Base returns the record of the commit at which HEAD and ref parted, or else of its nearest
+// recorded ancestor. It passes over a record that lacks some of the targets if an older one has
+// them, since a job of a matrix may be late. An error that has a cure is a [metrics.Gap].
+func (s *Store) Base(ref string, targets []string) (*Base, error) {
+	parted, err := s.mergeBase(ref)
+	if err != nil {
+		return nil, err
+	}
+	ancestors, err := s.repo.Ancestors(parted)
+	if err != nil {
+		return nil, err
+	}
+	recorded := slices.DeleteFunc(ancestors, func(commit string) bool { return !s.Has(commit) })
+	if len(recorded) == 0 {
+		return nil, s.noRecord(fmt.Sprintf("neither %s, the merge base with %s, nor an ancestor of it has a recorded report", Short(parted), ref), parted)
+	}
+	commit, err := s.mostComplete(recorded[:min(len(recorded), mostRecords)], targets)
+	if err != nil {
+		return nil, err
+	}
+	record, readErr := s.Read(commit)
+	summary, summaryErr := s.repo.Summarize(commit)
+	back, backErr := s.repo.Distance(commit, parted)
+	return &Base{summary, record, ref, back}, cmp.Or(readErr, summaryErr, backErr)
+}
+
+func (s *Store) mergeBase(ref string) (string, error) {
+	head, ok := s.repo.Resolve("HEAD")
+	if !ok {
+		return "", metrics.Gap{Cause: "no commit is checked out"}
+	}
+	other, ok := s.repo.Resolve(ref)
+	if !ok {
+		branch := strings.TrimPrefix(ref, "origin/")
+		return "", metrics.Gap{
+			Cause: "this clone has no commit " + ref,
+			Cure:  fmt.Sprintf("a CI checkout often lacks other branches; run git fetch origin +%s:refs/remotes/origin/%[1]s, and give origin/%[1]s", branch),
+		}
+	}
+	parted, err := s.repo.MergeBase(other)
+	if err == nil && (parted == head || parted == other) {
+		return parted, nil
+	}
+	// Where a shallow clone lacks history of either side, a later merge base may lie in that.
+	for _, tip := range []string{head, other} {
+		if cut, _ := s.repo.IsCut(tip, strings.Fields(parted)...); cut {
+			return "", metrics.Gap{Cause: "this clone is too shallow to tell where HEAD parted from " + ref, Cure: fetchCure(true)}
+		}
+	}
+	if err != nil {
+		return "", metrics.Gap{Cause: "HEAD and " + ref + " have no history in common"}
+	}
+	return parted, nil
+}
+
+// mostComplete returns the first of the commits that has the most of the targets.
+func (s *Store) mostComplete(commits, targets []string) (best string, err error) {
+	most := -1
+	// The first commit nearly always has them all, so it is read alone.
+	for _, batch := range [][]string{commits[:1], commits[1:]} {
+		err = s.each(batch, func(i int, note []byte) {
+			if n := countTargets(note, targets); n > most {
+				best, most = batch[i], n
+			}
+		})
+		if err != nil || most == len(targets) {
+			break
+		}
+	}
+	return best, err
+}
+
+// countTargets counts the targets that a note may have. One that cannot be read may have all.
+func countTargets(note []byte, targets []string) (n int) {
+	parts, foreign := latestLines(note)
+	if len(foreign) > 0 {
+		return len(targets)
+	}
+	for _, wanted := range targets {
+		for name := range parts {
+			if name != OnlyTests && (name == NoTarget || wanted == NoTarget || target.Fits(wanted, name)) {
+				n++
+				break
+			}
+		}
+	}
+	return n
+}
+
+// noRecord says how to get the records of the history of tip.
+func (s *Store) noRecord(cause, tip string) error {
+	cut, _ := s.repo.IsCut(tip)
+	if cut {
+		cause += ", as far as this shallow clone shows"
+	}
+	return metrics.Gap{Cause: cause, Cure: fetchCure(cut) + "; spillstat history record stores a commit's report"}
+}
+
+func fetchCure(shallow bool) string {
+	if shallow {
+		return "run git fetch --unshallow origin && " + FetchCommand
+	}
+	return "run " + FetchCommand
+}

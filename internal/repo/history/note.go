@@ -1,0 +1,201 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// A note has one line for each part. A line is a whole stored report, without its null and derived
+// fields, and with those of a header in front. So the notes of two clones merge by taking the lines
+// of both, as git notes merge -s cat_sort_uniq does; of two lines for one part, the later holds.
+//
+// A tab, which JSON allows between values and never inside one, goes before each kernel and after
+// the last. A reader of many notes can then skip the kernels that it has seen.
+
+// version is that of the lines that this release writes.
+const version = 1
+
+type header struct {
+	Version  int       `json:"history"`
+	Part     string    `json:"part"`
+	Recorded time.Time `json:"recorded"`
+	Dirty    bool      `json:"dirty,omitempty"`
+}
+
+// A line is a part, not yet decoded.
+type line struct {
+	header
+	number int
+	text   []byte
+}
+
+// derived are the fields of a stored kernel that no reader takes.
+var derived = []string{"demangled", "ambiguous", "occupancy_limiters"}
+
+func encode(p Part) ([]byte, error) {
+	var stored bytes.Buffer
+	writeErr := p.Write(&stored)
+	var fields map[string]json.RawMessage
+	fieldsErr := json.Unmarshal(stored.Bytes(), &fields)
+	var kernels []map[string]json.RawMessage
+	kernelsErr := json.Unmarshal(fields["kernels"], &kernels)
+
+	head, headErr := jsondoc.Marshal(struct {
+		header
+		Schema     json.RawMessage `json:"schema"`
+		Provenance json.RawMessage `json:"provenance"`
+	}{header{version, p.Name, p.Recorded.UTC(), p.Dirty}, fields["schema"], fields["provenance"]})
+	text := append(bytes.TrimSuffix(head, []byte("}")), `,"kernels":[`...)
+	for i, k := range kernels {
+		maps.DeleteFunc(k, func(key string, value json.RawMessage) bool { return string(value) == "null" || slices.Contains(derived, key) })
+		kernel, err := jsondoc.Marshal(k)
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(append(text, '\t'), kernel...)
+	}
+	for _, written := range []string{"schema", "provenance", "kernels"} {
+		delete(fields, written)
+	}
+	tail, tailErr := jsondoc.Marshal(fields)
+	text = append(append(text, "\t],"...), bytes.TrimPrefix(tail, []byte("{"))...)
+	return text, cmp.Or(writeErr, fieldsErr, kernelsErr, headErr, tailErr)
+}
+
+// opening returns a line's text up to its first kernel, with the given kernels and nothing after them.
+func opening(text []byte, kernels [][]byte) []byte {
+	head, _, _ := bytes.Cut(text, []byte("\t"))
+	return slices.Concat(head, bytes.Join(kernels, []byte(",")), []byte("]}"))
+}
+
+// latestLines returns the line that holds for each part, and those that this release cannot read.
+func latestLines(note []byte) (latest map[string]line, foreign []line) {
+	latest = map[string]line{}
+	number := 0
+	for text := range bytes.Lines(note) {
+		number++
+		l := line{number: number, text: bytes.TrimSpace(text)}
+		if len(l.text) == 0 {
+			continue
+		}
+		if err := json.Unmarshal(opening(l.text, nil), &l.header); err != nil || l.Version != version {
+			_ = json.Unmarshal(l.text, &l.header) // a later version may be laid out in another way
+			foreign = append(foreign, l)
+			continue
+		}
+		other, repeated := latest[l.Part]
+		if !repeated || cmp.Or(l.Recorded.Compare(other.Recorded), bytes.Compare(l.text, other.text)) > 0 {
+			latest[l.Part] = l
+		}
+	}
+	return latest, foreign
+}
+
+// merge puts parts into a note. It keeps the lines that it cannot read.
+func merge(old []byte, parts Record, now time.Time) (note []byte, replaced []string, err error) {
+	latest, foreign := latestLines(old)
+	for _, p := range parts {
+		p.Recorded = now
+		if earlier, exists := latest[p.Name]; exists {
+			replaced = append(replaced, p.Name)
+			if !now.After(earlier.Recorded) { // the other machine's clock was ahead
+				p.Recorded = earlier.Recorded.Add(time.Millisecond)
+			}
+		}
+		text, err := encode(p)
+		if err != nil {
+			return nil, nil, err
+		}
+		latest[p.Name] = line{text: text}
+	}
+	for _, name := range slices.Sorted(maps.Keys(latest)) {
+		note = append(append(note, latest[name].text...), '\n')
+	}
+	for _, l := range foreign {
+		note = append(append(note, l.text...), '\n')
+	}
+	return note, replaced, nil
+}
+
+// Parse reads the note of a commit. An error is a [metrics.Gap].
+func Parse(note []byte, commit string) (Record, error) {
+	return parse(note, commit, func(text []byte) (*report.Report, error) { return report.Read(bytes.NewReader(text), "") })
+}
+
+func parse(note []byte, commit string, decode func(text []byte) (*report.Report, error)) (rec Record, _ error) {
+	gap := metrics.Gap{Input: "the note of " + Short(commit), Cure: "run git notes --ref spillstat remove " + Short(commit) + ", and record the commit again"}
+	latest, foreign := latestLines(note)
+	if len(foreign) > 0 {
+		gap.Line, gap.Cause = foreign[0].number, "this is no recorded report"
+		if foreign[0].Version > version {
+			gap.Cause, gap.Cure = fmt.Sprintf("it has version %d, and this release reads %d", foreign[0].Version, version), "upgrade spillstat"
+		}
+		return nil, gap
+	}
+	for _, name := range slices.Sorted(maps.Keys(latest)) {
+		l := latest[name]
+		r, err := decode(l.text)
+		if err != nil {
+			cause, _ := errors.AsType[metrics.Gap](err)
+			gap.Line, gap.Cause = l.number, cmp.Or(cause.Cause, err.Error())
+			return nil, gap
+		}
+		rec = append(rec, Part{Name: name, Recorded: l.Recorded, Dirty: l.Dirty, Report: r})
+	}
+	return rec, nil
+}
+
+// A kernelCache decodes the kernels and provenance of many lines, and each distinct kernel once.
+type kernelCache map[string]*metrics.Kernel
+
+// mostCached bounds the memory of a long history in which much changes.
+const mostCached = 200_000
+
+func (c kernelCache) decode(text []byte) (*report.Report, error) {
+	pieces := bytes.Split(text, []byte("\t"))
+	if len(pieces) < 2 || !bytes.HasSuffix(text, []byte("}")) || !bytes.HasPrefix(pieces[len(pieces)-1], []byte("]")) {
+		return nil, errors.New("the report is cut short")
+	}
+	if len(c) > mostCached {
+		clear(c)
+	}
+	pieces = pieces[1 : len(pieces)-1]
+	kernels := make([]metrics.Kernel, len(pieces))
+	var unseen [][]byte
+	var places []int
+	for i, piece := range pieces {
+		piece = bytes.TrimSuffix(piece, []byte(","))
+		if k := c[string(piece)]; k != nil {
+			kernels[i] = *k
+		} else {
+			unseen = append(unseen, piece)
+			places = append(places, i)
+		}
+	}
+	r, err := report.Read(bytes.NewReader(opening(text, unseen)), "")
+	if err != nil {
+		return nil, err
+	}
+	if len(r.Kernels) != len(unseen) {
+		return nil, errors.New("its kernels are not set apart by tabs")
+	}
+	for i, piece := range unseen {
+		c[string(piece)] = &r.Kernels[i]
+		kernels[places[i]] = r.Kernels[i]
+	}
+	r.Kernels = kernels
+	return r, nil
+}
