@@ -16,11 +16,12 @@ import (
 // same function and template arguments, whatever the parameters; and the same
 // function with template arguments added or dropped at the end. The last two count
 // only if neither symbol has another partner. An argument whose value differs
-// always means another kernel.
+// always means another kernel. OpenMP kernels pair by their function, if they are on the
+// same lines or all moved alike.
 func Renames(before, after []string) map[string]string {
 	old := identities(before, after, nil)
 	fresh := identities(after, before, old)
-	renames := map[string]string{}
+	renames := symbol.MovedRegions(symbolsOf(old), symbolsOf(fresh))
 
 	for _, key := range []func(*identity) string{
 		func(id *identity) string { return symbol.Trim(id.symbol) },
@@ -58,10 +59,19 @@ type identity struct {
 	partners int
 }
 
+func symbolsOf(ids []*identity) []string {
+	symbols := make([]string, len(ids))
+	for i, id := range ids {
+		symbols[i] = id.symbol
+	}
+	return symbols
+}
+
 // prefixes yields the key without its last argument, without the last two, and so on.
 func (id *identity) prefixes(yield func(string) bool) {
 	for key := id.key; strings.Contains(key, "\x00"); {
-		if key = key[:strings.LastIndexByte(key, 0)]; !yield(key) {
+		key = key[:strings.LastIndexByte(key, 0)]
+		if !yield(key) {
 			return
 		}
 	}

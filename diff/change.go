@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/judge/pairing"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -56,8 +58,11 @@ func (c *Change) Target() string {
 	return cmp.Or(c.Kernel().Target, cmp.Or(c.Base, c.Head).Target)
 }
 
-// Renamed reports whether the kernel's symbol differs between the sides.
-func (c *Change) Renamed() bool { return c.Base != nil && c.Head != nil && c.Base.Name != c.Head.Name }
+// Renamed reports whether the kernel's symbol differs between the sides. The device and inode
+// in an OpenMP kernel's do not count.
+func (c *Change) Renamed() bool {
+	return c.Base != nil && c.Head != nil && c.Base.Name != c.Head.Name && symbol.Stable(c.Base.Name) != symbol.Stable(c.Head.Name)
+}
 
 func codeChanged(base, head *metrics.Kernel) bool {
 	before, after := base.Digest(), head.Digest()
@@ -100,6 +105,7 @@ func (o *Options) classify(c *Change) {
 			c.Effects = append(c.Effects, e)
 		}
 	}
+	c.putSpillsFirst()
 	switch {
 	case c.Effects == nil:
 		c.Kind = Changed
@@ -110,16 +116,59 @@ func (o *Options) classify(c *Change) {
 	}
 }
 
+// putSpillsFirst lets a move of vector spills set the kind, where a graver effect points the other
+// way. A wave that was gained by spilling more is no improvement. Fewer spills do not make up for
+// more traffic in loops, though.
+func (c *Change) putSpillsFirst() {
+	spills := rule.SpillMetric(c.Head)
+	if !slices.Contains(c.Moved, spills) && rule.Spills(c.Base) && rule.Spills(c.Head) && (c.Base.HasRange(spills) || c.Head.HasRange(spills)) {
+		spills = metrics.Scratch // a cubin does not count its spills, and they go there
+	}
+	i := slices.IndexFunc(c.Effects, func(e Effect) bool { return e.Metric == spills })
+	if i > 0 && c.Effects[i].Worse != c.Effects[0].Worse && (c.Effects[i].Worse || c.Effects[0].Harm != MoreInLoops) {
+		e := c.Effects[i]
+		c.Effects = slices.Insert(slices.Delete(c.Effects, i, i+1), 0, e)
+	}
+}
+
+// isNoise reports whether nothing moved but harmless metrics, each within its threshold.
+func (o *Options) isNoise(c *Change) bool {
+	if c.Moved == nil && c.CodeChanged {
+		return false
+	}
+	return !c.Renamed() && !slices.ContainsFunc(c.Moved, func(m metrics.Metric) bool { return CanHarm(m) || !o.tolerates(c, m) })
+}
+
+// sharedThresholds gives, for a metric, the one whose threshold it takes if it has none. These move
+// together, so a threshold on one alone would never be met.
+var sharedThresholds = map[metrics.Metric]metrics.Metric{metrics.VGPRCount: metrics.VGPR, metrics.VGPR: metrics.VGPRCount, metrics.AGPR: metrics.VGPRCount}
+
 // tolerates takes the most by which the figure can have moved.
 func (o *Options) tolerates(c *Change, m metrics.Metric) bool {
 	t, given := o.Thresholds[m]
+	if other, shares := sharedThresholds[m]; shares && !given {
+		t, given = o.Thresholds[other]
+	}
 	if !given {
 		return false
 	}
+	low, high := c.extent(m)
+	if m == metrics.VGPR && (c.Base.HasRange(m) || c.Head.HasRange(m)) { // it is bounded by the count
+		low, high = c.extent(metrics.VGPRCount)
+	}
+	return high != metrics.Unbounded && (high-low <= t.Amount || float64(high-low) <= t.Share*float64(low))
+}
+
+// extent returns the least and the most that m can be on the two sides together.
+func (c *Change) extent(m metrics.Metric) (low, high int) {
+	if m == metrics.Occupancy {
+		if before, after, ok := pairing.Occupancies(c.Base, c.Head); ok {
+			return min(before, after), max(before, after)
+		}
+	}
 	baseLeast, baseMost := span(c.Base, m)
 	headLeast, headMost := span(c.Head, m)
-	low, high := min(baseLeast, headLeast), max(baseMost, headMost)
-	return high != metrics.Unbounded && (high-low <= t.Amount || float64(high-low) <= t.Share*float64(low))
+	return min(baseLeast, headLeast), max(baseMost, headMost)
 }
 
 // span is like Bounds, and takes a scratch figure as it is even with a dynamic stack.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/pairing"
+	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -18,9 +19,9 @@ type overlap struct {
 	partial                           bool // the head lacks too many
 }
 
-// lacksMany sets what was added against what is missing, since a cache adds nothing.
+// lacksMany counts what is missing on its own: what was added makes up for none of it.
 func (o overlap) lacksMany(share float64) bool {
-	return pairing.IsPartial(o.removed-o.added, o.common+o.removed, share)
+	return pairing.IsPartial(o.removed, o.common+o.removed, share)
 }
 
 // coverage notes whether the two sides are of the same thing, and whole.
@@ -33,7 +34,8 @@ func (c *comparison) coverage(base, head *report.Report, kernels, tests, timings
 		why = fmt.Sprintf("; the base is for %s and the head names no target", strings.Join(before, ", "))
 		cure = "if the head is for fewer, give those with --target; otherwise rebuild from clean"
 	}
-	if c.Disjoint = kernels.common+kernels.undecided+tests.common+timings.common == 0; c.Disjoint {
+	c.Disjoint = kernels.common+kernels.undecided+tests.common+timings.common == 0
+	if c.Disjoint {
 		if !explainsEmptiness(base) && !explainsEmptiness(head) {
 			c.Gaps = append(c.Gaps, metrics.Gap{Cause: "the two sides have nothing in common" + why, Cure: cure})
 		}
@@ -47,7 +49,37 @@ func (c *comparison) coverage(base, head *report.Report, kernels, tests, timings
 	}
 	c.wholeness(kernels, "kernel", why, cure)
 	c.wholeness(tests, "test", "", "run the whole suite; if they are gone on purpose, raise --max-missing")
+	c.skips(base.Tests, head.Tests)
 	c.wholeness(timings, "timing", "", "run the same cases on the same model of device; if they are gone on purpose, raise --max-missing")
+}
+
+// skips notes a head whose tests were skipped, and so show nothing.
+func (c *comparison) skips(base, head []junit.Test) {
+	ran := func(tests []junit.Test) int {
+		var counts junit.Counts
+		for i := range tests {
+			counts.Add(&tests[i])
+		}
+		return counts.Total() - counts[junit.Skipped]
+	}
+	stopped := 0
+	var added []junit.Test
+	for _, t := range c.Tests {
+		if t.Kind == TestSkipped {
+			stopped++
+		} else if t.Base == nil {
+			added = append(added, *t.Head)
+		}
+	}
+	const cure = "run them where they are not skipped, such as on a machine with a GPU"
+	switch {
+	case len(head) > 0 && ran(head) == 0:
+		c.Gaps = append(c.Gaps, metrics.Gap{Cause: "no test ran in the head: all were skipped", Cure: cure})
+	case stopped > 0 && ran(head) == ran(added):
+		c.Gaps = append(c.Gaps, metrics.Gap{Cause: "no test ran in the head that the base has too: all were skipped", Cure: cure})
+	case pairing.IsPartial(stopped, ran(base), c.Missing):
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the head skips %d of the %s that ran in the base; --fail-on skipped fails that", stopped, phrase.Count(ran(base), "test")))
+	}
 }
 
 func explainsEmptiness(r *report.Report) bool {
@@ -65,7 +97,5 @@ func (c *comparison) wholeness(o overlap, what, why, cure string) {
 		})
 	case pairing.IsPartial(o.added-o.removed, after, cmp.Or(c.Missing, Defaults().Missing)):
 		c.Warnings = append(c.Warnings, fmt.Sprintf("the base lacks %d of the head's %s, which are not compared", o.added, phrase.Count(after, what)))
-	case pairing.IsPartial(o.removed, before, c.Missing) && o.added > 0:
-		c.Warnings = append(c.Warnings, fmt.Sprintf("the head lacks %d of the base's %s and has %d new, which are not compared", o.removed, phrase.Count(before, what), o.added))
 	}
 }

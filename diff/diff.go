@@ -34,7 +34,10 @@ func Kinds() []Kind { return []Kind{Regressed, Added, Improved, Changed, Removed
 type Result struct {
 	Changes   []Change // by kind, and the gravest first
 	Unchanged int      // kernels
-	Totals    []Total  // for each metric that some kernel has on both sides
+	// Unlisted has those of the unchanged kernels that a rule may judge otherwise than before:
+	// their registers moved within a threshold, or one side gives a figure less exactly.
+	Unlisted []Change
+	Totals   []Total // for each metric that some kernel has on both sides
 
 	Tests          []TestChange
 	TestsUnchanged int
@@ -68,11 +71,15 @@ type Total struct {
 	Kernels       int
 	Before, After int64
 	Helped, Hurt  int // kernels
+	// A sum is only a lower bound if one of its figures is: a range, or the scratch of a kernel
+	// with a dynamic stack.
+	BeforeIsLeast, AfterIsLeast bool
 }
 
 // Options say how much may move unremarked. Start from [Defaults].
 type Options struct {
-	// Thresholds make a kernel only [Changed] when its metric moves by no more.
+	// Thresholds make a kernel only [Changed] when its metric moves by no more. If only metrics that
+	// do no harm moved, and each within its threshold, the kernel is unchanged.
 	Thresholds map[metrics.Metric]Threshold
 	// Time is the share by which a timing must move, besides exceeding its noise.
 	Time float64
@@ -93,7 +100,8 @@ func Defaults() Options { return Options{Time: 0.05, Missing: 0.10} }
 func Compare(base, head *report.Report) *Result { return Defaults().Compare(base, head) }
 
 // Compare returns what changed from base to head. Swapping them swaps [Regressed]
-// with [Improved], and [Added] with [Removed].
+// with [Improved], and [Added] with [Removed]. Only a kernel that trades vector spills against
+// scratch traffic in loops regresses both ways.
 func (o Options) Compare(base, head *report.Report) *Result {
 	c := comparison{Options: o, Result: &Result{Gaps: slices.Concat(base.Gaps, head.Gaps)}}
 	for _, warning := range slices.Concat(base.Warnings, head.Warnings) {

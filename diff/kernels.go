@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/pairing"
@@ -18,9 +19,10 @@ type tally struct {
 func (c *comparison) kernels(base, head []metrics.Kernel) (o overlap) {
 	matched := pairing.Match(base, head)
 	var tallies []tally
-	for _, m := range metrics.All() {
+	for _, m := range allMetrics {
 		tallies = append(tallies, tally{Total: Total{Metric: m}})
 	}
+	remodelled := 0
 	for _, p := range matched.Pairs {
 		change := Change{Base: p.Base, Head: p.Head, Count: 1}
 		switch {
@@ -40,18 +42,58 @@ func (c *comparison) kernels(base, head []metrics.Kernel) (o overlap) {
 				}
 			}
 			change.CodeChanged = codeChanged(p.Base, p.Head)
-			if change.Moved == nil && !change.Renamed() && !change.CodeChanged {
-				c.Unchanged++
+			if printsAnotherOccupancy(&change) {
+				remodelled++
+			}
+			if c.isNoise(&change) {
+				c.unchanged(change)
 				continue
 			}
 			c.classify(&change)
 		}
 		c.Changes = append(c.Changes, change)
 	}
-	c.Changes = fold(c.Changes)
+	c.Changes, c.Unlisted = fold(c.Changes), fold(c.Unlisted)
+	if remodelled > 0 {
+		c.Warnings = append(c.Warnings, phrase.Count(remodelled, "{kernel has|kernels have}")+" another occupancy that registers and LDS do not explain, "+
+			"so it counts as unchanged; compilers compute it differently, and only binaries show whether launch bounds changed")
+	}
 	c.noteDoubts(matched, tallies)
 	o.undecided, o.partial = len(matched.Undecided), pairing.HeadIsPartial(matched.Pairs, c.Missing)
 	return o
+}
+
+// unchanged counts a kernel, and keeps it for the rules if its sides differ at all.
+func (c *comparison) unchanged(change Change) {
+	c.Unchanged++
+	for _, m := range allMetrics {
+		baseLeast, baseMost := change.Base.Bounds(m)
+		headLeast, headMost := change.Head.Bounds(m)
+		if baseLeast != headLeast || baseMost != headMost {
+			change.Kind = Changed
+			c.Unlisted = append(c.Unlisted, change)
+			return
+		}
+	}
+}
+
+var allMetrics = metrics.All()
+
+// printsAnotherOccupancy reports whether a log's occupancy differs, and does not count as moved.
+func printsAnotherOccupancy(c *Change) bool {
+	before, _ := c.Base.Get(metrics.Occupancy)
+	after, _ := c.Head.Get(metrics.Occupancy)
+	if before == after || slices.Contains(c.Moved, metrics.Occupancy) || c.Base.Launch.MaxWorkgroup != 0 && c.Head.Launch.MaxWorkgroup != 0 {
+		return false
+	}
+	_, _, ok := pairing.Occupancies(c.Base, c.Head)
+	return ok
+}
+
+// isLeast reports whether k's figure for m is only a lower bound.
+func isLeast(k *metrics.Kernel, m metrics.Metric) bool {
+	least, most := k.Bounds(m)
+	return least != most
 }
 
 // add counts a pair, and reports whether its metric moved.
@@ -64,8 +106,12 @@ func (t *tally) add(base, head *metrics.Kernel) (moved bool) {
 	case sure:
 		if sign == 0 {
 			baseLeast = headLeast
+		} else if m == metrics.Occupancy {
+			baseLeast, headLeast, _ = pairing.Occupancies(base, head)
 		}
 		t.Kernels++
+		t.BeforeIsLeast = t.BeforeIsLeast || isLeast(base, m)
+		t.AfterIsLeast = t.AfterIsLeast || isLeast(head, m)
 		t.Before, t.After = t.Before+int64(baseLeast), t.After+int64(headLeast)
 	case baseLeast == headLeast && baseMost == headMost: // both know as little
 	case base.Candidates(m) != nil || head.Candidates(m) != nil:

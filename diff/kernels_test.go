@@ -46,6 +46,11 @@ func TestKernels(t *testing.T) {
 			"regressed e new-spill, regressed d occupancy, regressed c occupancy, regressed b spills, regressed f spills, regressed a scratch",
 		},
 		{"a new spill outweighs a wave", "k vgpr_spill=0 occupancy=2", "k vgpr_spill=1 occupancy=4", "regressed k new-spill"},
+		{"so do more spills", "k vgpr_spill=11 occupancy=2", "k vgpr_spill=250 occupancy=3", "regressed k spills"},
+		{"and a cubin's", "k sm_90 spill_bytes=1.. scratch=8 occupancy=16", "k sm_90 spill_bytes=1.. scratch=900 occupancy=32", "regressed k sm_90 scratch"},
+		{"and fewer loop accesses", "k vgpr_spill=11 loop_scratch_ops=9", "k vgpr_spill=250 loop_scratch_ops=2", "regressed k spills"},
+		{"more loop accesses outweigh fewer spills", "k vgpr_spill=250 loop_scratch_ops=2", "k vgpr_spill=11 loop_scratch_ops=9", "regressed k loop-scratch"},
+		{"registers by size", "a vgpr=10,b vgpr=10,c vgpr=60", "a vgpr=11,b vgpr=25,c vgpr=11", "changed c, changed b, changed a"},
 		{"a stack turns dynamic", "k scratch=16 dynamic_stack=0", "k scratch=0 dynamic_stack=1", "regressed k scratch"},
 		{"a cubin starts to spill", "k sm_90 spill_bytes=0..0", "k sm_90 spill_bytes=1..", "regressed k sm_90 new-spill"},
 		{"reserved shared memory", "k sm_90 spill_bytes=0 lds=64", "k sm_90 spill_bytes=0..0 lds=1088", ""},
@@ -66,6 +71,7 @@ func TestKernels(t *testing.T) {
 		{"features left out", "k gfx90a vgpr=1", "k gfx90a:xnack- vgpr=2", "changed k gfx90a:xnack-"},
 		{"other targets", "k gfx908 vgpr=1", "k gfx90a vgpr=1", "added k gfx90a, removed k gfx908, the two sides have nothing in common; the base is for gfx908 and the head for gfx90a"},
 		{"a log is never NVIDIA's", "k vgpr=1", "k sm_90 vgpr_count=1", "added k sm_90, removed k, the two sides have nothing in common"},
+		{"nor is NVIDIA's ever AMD's", "k spill_bytes=0", "k gfx908 vgpr=1,k sm_90 spill_bytes=8", "regressed k sm_90 new-spill, added k gfx908"},
 		{"AGPRs show the target", "k vgpr=9 agpr=0", "k gfx908 vgpr=8 agpr=0,k gfx1030 vgpr=9", "added k gfx1030, changed k gfx908"},
 		{"a log of two targets", "k vgpr=9 agpr=0,k vgpr=7 agpr=0", "k gfx908 vgpr=7 agpr=0,k gfx90a vgpr=8 agpr=0", "changed k gfx90a"},
 		{"a log that fits two", "k vgpr=9 agpr=0", "k gfx908 vgpr=7 agpr=0,k gfx90a vgpr=8 agpr=0", "cannot pair 3 kernels"},
@@ -79,7 +85,8 @@ func TestKernels(t *testing.T) {
 			"nor do new kernels in a log", "a vgpr=1 agpr=0,a vgpr=1,b vgpr=1", "a vgpr=1 agpr=0,c vgpr=1 agpr=0,d vgpr=1 agpr=0",
 			"added c, added d, removed a, removed b, the head is partial",
 		},
-		{"new instances in a binary make up for a log's", "a,b,c", "a gfx908,d gfx908,e gfx908", "added d gfx908, added e gfx908, removed b, removed c"},
+		{"nor new kernels of the same target", "a,b,c", "a,d,e", "added d, added e, removed b, removed c, the head is partial"},
+		{"renamed kernels are not missing", "a,_Z1bPf,_Z1cPf", "a,_Z1bPfi,_Z1cPfi", "changed _Z1bPfi, changed _Z1cPfi"},
 	} {
 		if got := describe(Compare(build(c.base), build(c.head))); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)
@@ -87,11 +94,22 @@ func TestKernels(t *testing.T) {
 	}
 }
 
-func TestMuchThatIsNotComparedIsSaid(t *testing.T) {
-	want := []string{"the head lacks 2 of the base's 3 kernels and has 2 new, which are not compared"}
-	if d := cmp.Diff(want, Compare(build("a,b,c"), build("a,d,e")).Warnings); d != "" {
-		t.Error(d)
+func TestOpenMPKernels(t *testing.T) {
+	for _, c := range []struct{ name, base, head, want string }{
+		{"another checkout", "@f_l2 vgpr_spill=0,@f_l9 vgpr_spill=0", "@f_l2 vgpr_spill=0,@f_l9 vgpr_spill=5", "regressed @f_l9 new-spill"},
+		{"a moved line", "@f_l2 vgpr_spill=0,@g_l7", "@f_l3 vgpr_spill=5,@g_l7", "regressed @f_l3 new-spill"},
+		{"all moved alike", "@f_l9 vgpr=1,@f_l20 vgpr=2", "@f_l12 vgpr=1,@f_l23 vgpr=2", "changed @f_l12, changed @f_l23"},
+		{"one or the other", "@f_l2,@g_l7", "@f_l3,@f_l4,@g_l7", "added @f_l3, added @f_l4, removed __omp_offloading_fe00_9c4cef_f_l2"},
+	} {
+		const before, after = "__omp_offloading_fe00_9c4cef_", "__omp_offloading_802_1b40c7_"
+		r := Compare(build(strings.ReplaceAll(c.base, "@", before)), build(strings.ReplaceAll(c.head, "@", after)))
+		if got := strings.ReplaceAll(describe(r), after, "@"); got != c.want {
+			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)
+		}
 	}
+}
+
+func TestALogOfFewerTargetsIsPartial(t *testing.T) {
 	r := Compare(build("k gfx908 vgpr=1 agpr=0,k gfx1030 vgpr=1"), build("k vgpr=1 agpr=0"))
 	if !r.Partial || !strings.Contains(r.Gaps[0].Cure, "--target") {
 		t.Errorf("a log of one target against a binary of two: %+v", r.Gaps)
@@ -120,6 +138,23 @@ func TestTotalsLeaveOutWhatIsMissing(t *testing.T) {
 	got := Compare(build("a vgpr_spill=5,b vgpr_spill=300,c vgpr_spill=2"), build("a vgpr_spill=6,c,d vgpr_spill=1")).Totals
 	if d := cmp.Diff([]Total{{Metric: metrics.VGPRSpill, Kernels: 1, Before: 5, After: 6, Hurt: 1}}, got); d != "" {
 		t.Error(d)
+	}
+}
+
+func TestTotalsMarkLowerBounds(t *testing.T) {
+	got := Compare(build("a sm_90 spill_bytes=0..0"), build("a sm_90 spill_bytes=1..")).Totals
+	if d := cmp.Diff([]Total{{Metric: metrics.SpillBytes, Kernels: 1, After: 1, Hurt: 1, AfterIsLeast: true}}, got); d != "" {
+		t.Error(d)
+	}
+}
+
+func TestRegistersWithinTheirThresholdAreUnchanged(t *testing.T) {
+	o := Options{Thresholds: map[metrics.Metric]Threshold{metrics.VGPR: {Amount: 4}}}
+	r := o.Compare(
+		build("a vgpr=8 vgpr_count=8,b vgpr=8,c vgpr=8 sgpr=8,d vgpr=64 occupancy=4,e vgpr=61..64 vgpr_count=68"),
+		build("a vgpr=12 vgpr_count=12,b vgpr=13,c vgpr=9 sgpr=9,d vgpr=65 occupancy=3,e vgpr=65..68 vgpr_count=72"))
+	if got, want := describe(r), "regressed d occupancy, changed b, changed c"; got != want || r.Unchanged != 2 {
+		t.Errorf("got %s and %d unchanged, want %s and 2", got, r.Unchanged, want)
 	}
 }
 

@@ -24,8 +24,18 @@ func (c *Change) rank() (keys [5]int) {
 		before, after := least(c.Base, e.Metric), least(c.Head, e.Metric)
 		keys[1] = slices.Index(harmsByGravity(), e.Harm)
 		keys[2] = slices.IndexFunc(harmful, func(h Effect) bool { return h.Metric == e.Metric })
-		if keys[3] = min(before, after) - max(before, after); e.Harm == LostOccupancy {
-			keys[3] = 1000 * min(before, after) / max(before, after) // 2 to 1 is worse than 10 to 8
+		keys[3] = min(before, after) - max(before, after)
+		if e.Harm == LostOccupancy {
+			low, high := c.extent(e.Metric)
+			keys[3] = 1000 * low / max(high, 1) // 2 to 1 is worse than 10 to 8
+		}
+		return keys
+	}
+	// With no effect, the largest move of registers goes first.
+	for _, m := range []metrics.Metric{metrics.VGPR, metrics.AGPR, metrics.VGPRCount, metrics.SGPR} {
+		if slices.Contains(c.Moved, m) {
+			move := least(c.Head, m) - least(c.Base, m)
+			keys[2] = min(keys[2], move, -move)
 		}
 	}
 	return keys

@@ -28,14 +28,14 @@ func TestCompilerPair(t *testing.T) {
 			y, _ := strconv.Atoi(after[name][column])
 			return y - x
 		}
-		starts := 0
-		if b["vgpr_spill"] == "0" || after[name]["vgpr_spill"] == "0" {
-			starts = move("vgpr_spill")
+		// At 1,024 threads, clang 19 stops at 8 waves where the registers allow more.
+		if vgprs, _ := strconv.Atoi(b["vgpr"]); b["occupancy"] == "8" && vgprs <= 28 && move("occupancy") > 0 {
+			b["occupancy"] = after[name]["occupancy"]
 		}
 		if !cmp.Equal(b, after[name]) {
 			want[name] = Changed
 		}
-		for _, harm := range []int{move("scratch"), move("sgpr_spill"), move("vgpr_spill"), -move("occupancy"), starts} {
+		for _, harm := range []int{move("scratch"), move("sgpr_spill"), -move("occupancy"), move("vgpr_spill")} {
 			if harm != 0 {
 				want[name] = map[bool]Kind{true: Regressed, false: Improved}[harm > 0]
 			}

@@ -75,7 +75,8 @@ func runsOf(tests []junit.Test) map[testKey]*run {
 		}
 		r := runs[key]
 		r.totals = r.totals || t.Count > 1
-		if r.counts.Add(t); cmp.Or(cmp.Compare(t.Outcome, r.worst.Outcome), cmp.Compare(t.Message, r.worst.Message), cmp.Compare(t.Tier, r.worst.Tier)) > 0 {
+		r.counts.Add(t)
+		if cmp.Or(cmp.Compare(t.Outcome, r.worst.Outcome), cmp.Compare(t.Message, r.worst.Message), cmp.Compare(t.Tier, r.worst.Tier)) > 0 {
 			r.worst = t
 		}
 	}

@@ -120,3 +120,29 @@ func TestProvenance(t *testing.T) {
 		t.Errorf("an unknown compiler moved: %v", r.Moves)
 	}
 }
+
+func TestSkippedTestsAreNoEvidence(t *testing.T) {
+	suite := func(outcomes ...junit.Outcome) *report.Report {
+		r := &report.Report{}
+		for i, outcome := range outcomes {
+			r.Tests = append(r.Tests, junit.Test{Name: string(rune('a' + i)), Outcome: outcome})
+		}
+		return r
+	}
+	const pass, skip = junit.Passed, junit.Skipped
+	for _, c := range []struct {
+		name           string
+		base, head     *report.Report
+		gaps, warnings int
+	}{
+		{"all", suite(pass, pass), suite(skip, skip), 1, 0},
+		{"all, on both sides", suite(skip), suite(skip), 1, 0},
+		{"all but a new one", suite(pass, pass), suite(skip, skip, pass), 1, 0},
+		{"many", suite(pass, pass, pass), suite(skip, skip, pass), 0, 1},
+		{"one", suite(pass, pass), suite(skip, pass), 0, 0},
+	} {
+		if r := Compare(c.base, c.head); len(r.Gaps) != c.gaps || len(r.Warnings) != c.warnings {
+			t.Errorf("%s: %v, %q", c.name, r.Gaps, r.Warnings)
+		}
+	}
+}

@@ -30,7 +30,8 @@ type timingKey struct{ name, device string }
 func timingsOf(all []report.Timing) map[timingKey]report.Timing {
 	runs := map[timingKey][]report.Timing{}
 	for _, t := range all {
-		if key := (timingKey{t.Name, t.Device}); t.Median > 0 {
+		if t.Median > 0 {
+			key := timingKey{t.Name, t.Device}
 			runs[key] = append(runs[key], t)
 		}
 	}

@@ -59,9 +59,9 @@ func (e Entry) String() string { return e.spelled() + e.conditions() + commentTe
 // Key is equal for entries that speak of the same kernels: the same name and targets.
 // Its text may change between releases.
 func (e *Entry) Key() string {
-	name := e.Name
+	name := symbol.Stable(e.Name)
 	if e.Quoted {
-		name = `"` + compile(name)
+		name = `"` + compile(e.Name)
 	}
 	return name + "\n" + strings.Join(slices.Sorted(slices.Values(e.Targets)), ",")
 }

@@ -29,7 +29,8 @@ func (l *List) index() {
 			pattern := compile(e.Name)
 			l.trieFor(pattern).add(pattern, i)
 		} else {
-			l.bySymbol[e.Name] = append(l.bySymbol[e.Name], i)
+			name := symbol.Stable(e.Name)
+			l.bySymbol[name] = append(l.bySymbol[name], i)
 		}
 	}
 }
@@ -46,9 +47,9 @@ func (m *matcher) trieFor(pattern string) *node {
 
 // Match returns the indexes in [List.Entries] of the entries whose name fits the
 // symbol, in order. It leaves their conditions to the caller. It is safe for
-// concurrent use.
+// concurrent use. The device and inode in an OpenMP kernel's symbol do not count.
 func (l *List) Match(mangled string) []int {
-	matches := slices.Clone(l.bySymbol[mangled])
+	matches := slices.Clone(l.bySymbol[symbol.Stable(mangled)])
 	lead := symbol.Lead(mangled)
 	for _, t := range [...]struct {
 		root            *node

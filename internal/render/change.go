@@ -9,6 +9,7 @@ import (
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/pairing"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -27,7 +28,8 @@ func ChangeText(d *gate.Diff, c *diff.Change) string {
 func changeParts(d *gate.Diff, c *diff.Change) (headline string, rest []string) {
 	var main []string
 	for i, e := range c.Effects {
-		if main = append(main, effectText(c, e)); i == 0 && c.Timings != nil {
+		main = append(main, effectText(c, e))
+		if i == 0 && c.Timings != nil {
 			main = append(main, speed(c.Timings[0]))
 		}
 	}
@@ -39,6 +41,13 @@ func changeParts(d *gate.Diff, c *diff.Change) (headline string, rest []string) 
 	if c.CodeChanged && c.Moved == nil {
 		rest = append(rest, "other instructions, same figures")
 	}
+	if f := d.Broken[c.Head]; f != nil && c.Base != nil { // what the head no longer shows
+		for _, m := range f.Rule.Sum {
+			if !slices.Contains(c.Moved, m) && FigureOf(c.Base, m) != FigureOf(c.Head, m) {
+				rest = append(rest, moveText(c, m))
+			}
+		}
+	}
 	if c.Renamed() {
 		rest = append(rest, "was "+formerName(d, c))
 	}
@@ -46,7 +55,8 @@ func changeParts(d *gate.Diff, c *diff.Change) (headline string, rest []string) 
 	case c.Base == nil || c.Head == nil:
 		main = usage(c.Kernel())
 	case main == nil:
-		if main, rest = rest, nil; c.Timings != nil {
+		main, rest = rest, nil
+		if c.Timings != nil {
 			main = append(main, speed(c.Timings[0]))
 		}
 	}
@@ -80,6 +90,13 @@ func effectText(c *diff.Change, e diff.Effect) string {
 }
 
 func moveText(c *diff.Change, m metrics.Metric) string {
+	if m == metrics.Occupancy {
+		ownBefore, _ := c.Base.Get(m)
+		ownAfter, _ := c.Head.Get(m)
+		if before, after, ok := pairing.Occupancies(c.Base, c.Head); ok && (before != ownBefore || after != ownAfter) {
+			return fmt.Sprintf("%s ~%d%s~%d under one model", m, before, arrow, after)
+		}
+	}
 	return m.String() + " " + FigureOf(c.Base, m) + arrow + FigureOf(c.Head, m)
 }
 

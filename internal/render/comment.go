@@ -45,13 +45,15 @@ func DiffMarkdown(w io.Writer, d *gate.Diff) error {
 	byKind := families(d, false)
 	return writeComment(w, func(c *comment) {
 		word, rest := DiffVerdict(d)
-		if c.opening(word, rest, d.Gaps, d.Warnings); d.Disjoint {
+		c.opening(word, rest, d.Gaps, d.Warnings)
+		if d.Disjoint {
 			return
 		}
-		if totals := shownTotals(d); len(totals) > 0 {
-			fmt.Fprint(c, "\n| Total | Before | After | Helped | Hurt |\n|---|--:|--:|--:|--:|\n")
+		if totals := briefTotals(d); len(totals) > 0 {
+			fmt.Fprint(c, "\n| Total | Before | After | Helped | Hurt | Kernels |\n|---|--:|--:|--:|--:|--:|\n")
 			for _, t := range totals {
-				fmt.Fprintf(c, "| `%s` | %d | %d | %d | %d |\n", t.Metric, t.Before, t.After, t.Helped, t.Hurt)
+				before, after := Sums(t)
+				fmt.Fprintf(c, "| `%s` | %s | %s | %d | %d | %d |\n", t.Metric, before, after, t.Helped, t.Hurt, t.Kernels)
 			}
 		}
 		for _, grave := range []bool{true, false} {

@@ -34,7 +34,7 @@ func Diff(w io.Writer, d *gate.Diff, style Style, expand bool) error {
 	if d.Disjoint {
 		return t.out.Flush()
 	}
-	if totals := shownTotals(d); len(totals) > 0 {
+	if totals := briefTotals(d); len(totals) > 0 {
 		fmt.Fprintln(t.out)
 		if err := drawTable(t.out, totalColumns(totals), 2); err != nil {
 			return err
@@ -60,16 +60,15 @@ func Diff(w io.Writer, d *gate.Diff, style Style, expand bool) error {
 }
 
 func totalColumns(totals []diff.Total) []column {
-	cells := make([][]string, 5)
+	cells := make([][]string, 6)
 	for _, t := range totals {
-		for i, cell := range []string{
-			strconv.FormatInt(t.Before, 10), strconv.FormatInt(t.After, 10), strconv.Itoa(t.Helped), strconv.Itoa(t.Hurt), t.Metric.String(),
-		} {
+		before, after := Sums(t)
+		for i, cell := range []string{before, after, strconv.Itoa(t.Helped), strconv.Itoa(t.Hurt), strconv.Itoa(t.Kernels), t.Metric.String()} {
 			cells[i] = append(cells[i], cell)
 		}
 	}
 	var columns []column
-	for i, heading := range []string{"BEFORE", "AFTER", "HELPED", "HURT", "TOTAL"} {
+	for i, heading := range []string{"BEFORE", "AFTER", "HELPED", "HURT", "KERNELS", "TOTAL"} {
 		columns = append(columns, newColumn(heading, cells[i]))
 	}
 	return columns

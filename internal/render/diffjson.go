@@ -49,6 +49,9 @@ type totalJSON struct {
 	After   int64 `json:"after"`
 	Helped  int   `json:"helped"`
 	Hurt    int   `json:"hurt"`
+
+	BeforeIsLeast bool `json:"before_is_least,omitzero"`
+	AfterIsLeast  bool `json:"after_is_least,omitzero"`
 }
 
 type testChangeJSON struct {
@@ -99,7 +102,7 @@ func DiffJSON(w io.Writer, d *gate.Diff) error {
 func diffSummary(d *gate.Diff) map[string]any {
 	totals, tests := map[string]totalJSON{}, map[diff.TestKind]int{"unchanged": d.TestsUnchanged}
 	for _, t := range d.Totals {
-		totals[t.Metric.String()] = totalJSON{t.Kernels, t.Before, t.After, t.Helped, t.Hurt}
+		totals[t.Metric.String()] = totalJSON{t.Kernels, t.Before, t.After, t.Helped, t.Hurt, t.BeforeIsLeast, t.AfterIsLeast}
 	}
 	for _, kind := range diff.TestKinds() {
 		tests[kind] = len(testsOf(d, kind))
@@ -146,7 +149,8 @@ func figuresJSON(k *metrics.Kernel) json.RawMessage {
 	for _, m := range metrics.All() {
 		out.WriteString(`"` + m.String() + `":` + cmp.Or(csvFigure(k, m), "null") + ",")
 	}
-	if out.WriteString(`"occupancy_estimated":`); k.OccupancyEstimated {
+	out.WriteString(`"occupancy_estimated":`)
+	if k.OccupancyEstimated {
 		return append(out.Bytes(), "true}"...)
 	}
 	return append(out.Bytes(), "false}"...)

@@ -9,6 +9,7 @@ import (
 	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/symbol"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 // A family is changes of one kind to the instances of one template, the worst first.
@@ -49,7 +50,8 @@ func families(d *gate.Diff, expand bool) map[diff.Kind][]*family {
 	keys, members := make([]key, len(d.Changes)), map[key][]*diff.Change{}
 	for i := range d.Changes {
 		c := &d.Changes[i]
-		if keys[i] = (key{function: functions[index[c.Kernel().Name]-1], kind: c.Kind, fails: d.Fails(c)}); c.Effects != nil {
+		keys[i] = key{function: functions[index[c.Kernel().Name]-1], kind: c.Kind, fails: d.Fails(c)}
+		if c.Effects != nil {
 			keys[i].harm = c.Effects[0].Harm
 		}
 		members[keys[i]] = append(members[keys[i]], c)
@@ -57,7 +59,8 @@ func families(d *gate.Diff, expand bool) map[diff.Kind][]*family {
 	byKind := map[diff.Kind][]*family{}
 	for i, k := range keys {
 		f := &family{k.function, members[k], k.fails}
-		if c := &d.Changes[i]; expand || len(f.changes) < leastFolded {
+		c := &d.Changes[i]
+		if expand || len(f.changes) < leastFolded {
 			f.changes = []*diff.Change{c}
 		} else if c != f.changes[0] {
 			continue
@@ -74,7 +77,21 @@ func (f *family) summary(d *gate.Diff) string {
 	return fmt.Sprintf("%d instances; %s %s", len(f.changes), which, headline)
 }
 
-// shownTotals leaves out the metrics that no kernel uses, and all if no kernel changed.
-func shownTotals(d *gate.Diff) []diff.Total {
-	return slices.DeleteFunc(slices.Clone(d.Totals), func(t diff.Total) bool { return t.Before+t.After == 0 || len(d.Changes) == 0 })
+// ShownTotals leaves out occupancy, whose sum means nothing, and the metrics that no kernel uses.
+func ShownTotals(d *gate.Diff) []diff.Total {
+	return slices.DeleteFunc(slices.Clone(d.Totals), func(t diff.Total) bool { return t.Before+t.After == 0 || t.Metric == metrics.Occupancy })
+}
+
+// briefTotals also leaves out all if no kernel changed.
+func briefTotals(d *gate.Diff) []diff.Total {
+	if len(d.Changes) == 0 {
+		return nil
+	}
+	return ShownTotals(d)
+}
+
+// Sums spells out the two sums of a total. A plus marks a lower bound.
+func Sums(t diff.Total) (before, after string) {
+	plus := map[bool]string{true: "+"}
+	return fmt.Sprint(t.Before, plus[t.BeforeIsLeast]), fmt.Sprint(t.After, plus[t.AfterIsLeast])
 }

@@ -22,9 +22,10 @@ var checkCommand = cli.Command{
 
 ` + aboutInputs + `
 
-With no rule, AMD kernels get --max vgpr+vgpr_spill=256 and NVIDIA kernels
---max spill_bytes=0. Any rule replaces both. The exit status is 0 for a pass, 1
-if a kernel fails, and 2 if evidence is missing.
+A rule that ends in @amd, @nvidia or @TARGET is for those kernels only. A kernel
+that no rule is for gets --max vgpr+vgpr_spill=256 on AMD, and --max
+spill_bytes=0 on NVIDIA. The exit status is 0 for a pass, 1 if a kernel fails,
+and 2 if evidence is missing.
 
 ` + aboutMetrics(),
 	Examples: `  make 2>&1 | spillstat check - --tee

@@ -28,7 +28,8 @@ BASE and HEAD are each a build log, a binary, a folder, an archive, JUnit, a
 stored report, - for standard input, or a file in git as REF:PATH.
 
 The exit status is 1 for a regression or a kernel that newly breaks a rule, 2 if
-the head is partial or the two have nothing in common, and otherwise 0.
+the head is partial or cannot be judged, or the two have nothing in common, and
+otherwise 0.
 
 Triggers for --fail-on:
   regression   a kernel regressed, a test newly fails, or a timing is slower
@@ -48,7 +49,7 @@ Triggers for --fail-on:
 		o := &diffOptions{options: diff.Defaults()}
 		cli.ListFunc(flags, "fail-on", "exit 1 on `TRIGGER`, not on regression,rule; may repeat", o.triggers.Add)
 		cli.Choices(flags, "fail-on", gate.TriggerNames...)
-		cli.ListFunc(flags, "threshold", "tolerate `MOVE`, such as vgpr_spill=4, scratch=10% or time=5%; may repeat", o.addThreshold)
+		cli.ListFunc(flags, "threshold", "tolerate `MOVE`, such as vgpr=4, scratch=10% or time=5%; may repeat", o.addThreshold)
 		declareMissing(flags, &o.options.Missing)
 		flags.BoolVar(&o.expand, "expand", false, "list every change, and fold no template")
 		declareRules(flags, &o.settings.Policy)
@@ -87,8 +88,8 @@ func (o *diffOptions) addThreshold(text string) (err error) {
 	if err != nil {
 		return err
 	}
-	if len(terms) > 1 || !diff.CanHarm(terms[0]) {
-		return fmt.Errorf("%s never makes a regression; spills, scratch, loop_scratch_ops, occupancy and time do", name)
+	if len(terms) > 1 {
+		return fmt.Errorf("a threshold is for one metric, and %s is a sum", name)
 	}
 	if o.options.Thresholds == nil {
 		o.options.Thresholds = map[metrics.Metric]diff.Threshold{}

@@ -11,9 +11,9 @@ import (
 
 var addCommand = cli.Command{
 	Name: "ignore add", Arguments: "LIST INPUT... --reason TEXT", Summary: "accept the kernels that fail now",
-	About: `Add the kernels that fail now to a list, with today's figures as ceilings. A
-kernel that has outgrown or outlived its entry gets that entry renewed. A list
-that does not exist is created.
+	About: `Add the kernels that fail now to a list, with today's figures as ceilings.
+Targets whose figures differ get an entry each. A kernel that has outgrown or
+outlived its entry gets that entry renewed. A list that does not exist is created.
 
 ` + aboutLists,
 	Examples: `  spillstat ignore add spills.txt metrics.log --reason 'the state does not fit'

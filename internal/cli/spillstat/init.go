@@ -23,11 +23,13 @@ var initCommand = cli.Command{
 	Name: "init", Arguments: "INPUT...", Summary: "write a configuration and a list that make today's build pass", NoConfig: true,
 	About: `Start checking a project. Write spillstat.toml with the rules, and an ignore list
 with each kernel that breaks them today, at today's figures. From then on,
-spillstat check fails only on a kernel that is new or has got worse.
+spillstat check fails only on a kernel that is new or has got worse. With no
+rule given, the rules fail every spill: vgpr_spill=0 on AMD and spill_bytes=0 on
+NVIDIA.
 
 ` + aboutInputs,
-	Examples: `  spillstat init build/libkernels.so --max vgpr_spill=0
-  spillstat init metrics.log --ignore ci/spills.txt`,
+	Examples: `  spillstat init build/libkernels.so
+  spillstat init metrics.log --max vgpr_spill=0 --min occupancy=2 --ignore ci/spills.txt`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
 		o := &initOptions{addition: listedit.Addition{Reason: "as it was when checking began"}}
 		flags.StringVar(&o.listPath, "ignore", "spills.txt", "keep the accepted kernels in `LIST`")

@@ -22,7 +22,7 @@ func declareRules(flags *pflag.FlagSet, p *gate.Policy) {
 			return err
 		}
 	}
-	cli.ListFunc(flags, "max", "fail above `RULE`, such as vgpr_spill=0 or vgpr+agpr=256; may repeat", add(false))
+	cli.ListFunc(flags, "max", "fail above `RULE`, such as vgpr_spill=0 or vgpr+agpr=256@gfx90a; may repeat", add(false))
 	cli.ListFunc(flags, "min", "fail below `RULE`, such as occupancy=2; may repeat", add(true))
 	for _, name := range []string{"max", "min"} {
 		var starts []string

@@ -34,11 +34,9 @@ func (b *Baseline) match(r *report.Report) *ancestry {
 	matched, built := pairing.Match(b.Kernels, r.Kernels), r.Targets()
 	a := &ancestry{Baseline: b, before: map[*metrics.Kernel]*metrics.Kernel{}}
 	builtUnder, twins := targetsBuilt(matched.Pairs)
-	var added []pairing.Pair
 	total := 0
 	for _, p := range matched.Pairs {
 		if p.Base == nil {
-			added = append(added, p)
 			continue
 		} else if p.Head != nil {
 			a.before[p.Head] = p.Base
@@ -46,10 +44,12 @@ func (b *Baseline) match(r *report.Report) *ancestry {
 		if p.Head == nil && !builtUnder[p.Base.Target] && !slices.ContainsFunc(built, func(t string) bool { return target.Covers(t, p.Base.Target) }) {
 			continue
 		}
-		if p.Head = cmp.Or(p.Head, twins[p.Base]); p.Head == nil {
+		p.Head = cmp.Or(p.Head, twins[p.Base])
+		if p.Head == nil {
 			a.lacking++
 		}
-		if a.pairs = append(a.pairs, p); !p.Repeat {
+		a.pairs = append(a.pairs, p)
+		if !p.Repeat {
 			total++
 		}
 	}
@@ -64,7 +64,7 @@ func (b *Baseline) match(r *report.Report) *ancestry {
 			Input: b.Name, Cause: "the baseline is for another target: only one of it and the build has AGPRs",
 			Cure: "store one for this target with spillstat scan INPUT --target TARGET -o FILE.json",
 		})
-	case pairing.HeadIsPartial(append(added, a.pairs...), b.Missing):
+	case pairing.HeadIsPartial(a.pairs, b.Missing):
 		a.gaps = append(a.gaps, metrics.Gap{
 			Input: b.Name, Cause: fmt.Sprintf("the build is partial: it lacks %d of the baseline's %s", a.lacking, phrase.Count(total, "kernel")),
 			Cure: "cached or up-to-date files print nothing, so rebuild from clean; if they are gone on purpose, raise --max-missing",

@@ -22,7 +22,7 @@ func checkPair(t *testing.T, logPath, binaryPath string) {
 	for i := range log.Kernels {
 		fromLog[log.Kernels[i].Name] = &log.Kernels[i]
 	}
-	sums := []rule.Sum{amdRules[0].Sum}
+	sums := []rule.Sum{rule.Defaults()[0].Sum}
 	for _, m := range metrics.All() {
 		sums = append(sums, rule.Sum{m})
 	}

@@ -87,12 +87,36 @@ func JudgeDiff(res *diff.Result, p Policy, triggers Triggers) *Diff {
 	return d
 }
 
+// isSuspect reports whether the head newly breaks a rule, or may, if no list excuses it.
+func isSuspect(c *diff.Change, given []rule.Rule) bool {
+	return c.Head != nil && slices.ContainsFunc(RulesFor(c.Head, given), func(r rule.Rule) bool { return newlyBreaks(c, &r, r.Judge(c.Head)) })
+}
+
+// listSuspects makes a change of each kernel that counts as unchanged and yet is a suspect.
+func (d *Diff) listSuspects(given []rule.Rule) {
+	var suspects, rest []diff.Change
+	for _, c := range d.Unlisted {
+		if isSuspect(&c, given) {
+			suspects = append(suspects, c)
+			d.Unchanged -= c.Count
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	at := slices.IndexFunc(d.Changes, func(c diff.Change) bool { return c.Kind == diff.Changed || c.Kind == diff.Removed })
+	if at < 0 {
+		at = len(d.Changes)
+	}
+	d.Changes, d.Unlisted = slices.Insert(d.Changes, at, suspects...), rest
+}
+
 func (d *Diff) applyRules(p Policy) {
+	d.listSuspects(p.Rules)
 	var suspects report.Report
 	var changes []*diff.Change
 	for i := range d.Changes {
 		c := &d.Changes[i]
-		if c.Head != nil && slices.ContainsFunc(RulesFor(c.Head, p.Rules), func(r rule.Rule) bool { return newlyBreaks(c, &r, r.Judge(c.Head)) }) {
+		if isSuspect(c, p.Rules) {
 			suspects.Kernels, changes = append(suspects.Kernels, *c.Head), append(changes, c)
 		}
 	}
@@ -118,7 +142,8 @@ func (d *Diff) applyRules(p Policy) {
 }
 
 // newlyBreaks takes a kernel that both sides have only if the rule's own figures moved:
-// a log and a binary of one compile can fall on either side of a limit.
+// a log and a binary of one compile can fall on either side of a limit. A kernel that met the rule
+// and can no longer be judged always counts.
 func newlyBreaks(c *diff.Change, r *rule.Rule, status rule.Status) bool {
 	if c.Base == nil {
 		return status >= rule.Unknown && c.Head.Target != target.CPU
@@ -126,7 +151,10 @@ func newlyBreaks(c *diff.Change, r *rule.Rule, status rule.Status) bool {
 	moved := func(m metrics.Metric) bool {
 		return slices.Contains(c.Moved, m) || m == metrics.VGPR && slices.Contains(c.Moved, metrics.VGPRCount)
 	}
-	return status == rule.Fail && r.Judge(c.Base) == rule.Pass && slices.ContainsFunc(r.Sum, moved)
+	if status < rule.Unknown || r.Judge(c.Base) != rule.Pass {
+		return false
+	}
+	return status == rule.Unknown && c.Head.Target != target.CPU || slices.ContainsFunc(r.Sum, moved)
 }
 
 // Fails reports whether a kernel's change fails the diff. A harm that is named as a
@@ -144,7 +172,7 @@ func (d *Diff) Fails(c *diff.Change) bool {
 		})
 }
 
-// Doubts reports whether a new kernel keeps the diff from passing, because a rule cannot
+// Doubts reports whether a kernel keeps the diff from passing, because a rule cannot
 // be decided for it.
 func (d *Diff) Doubts(c *diff.Change) bool {
 	f := d.Broken[c.Head]

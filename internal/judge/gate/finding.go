@@ -61,7 +61,7 @@ func fold(findings []Finding) []Finding {
 		if aLoops != bLoops {
 			return bLoops - aLoops
 		}
-		if a.Rule != b.Rule {
+		if !a.Rule.Same(*b.Rule) {
 			return strings.Compare(a.Rule.String(), b.Rule.String())
 		}
 		if c := cmp.Compare(b.excess(), a.excess()); c != 0 {
@@ -83,34 +83,37 @@ func fold(findings []Finding) []Finding {
 
 // A doubt is why a rule cannot be decided.
 type doubt struct {
-	rule        *rule.Rule
-	cause, cure string
+	rule, cause, cure string
 }
 
 // CleanLogCure says how to get a log in which no kernel is ambiguous.
 const CleanLogCure = "keep each compiler's output together: build with make -O, Ninja or one job, and link with -flto-partitions=1"
 
 func doubtOf(f *Finding) doubt {
+	name := f.Rule.String()
 	if o := f.Obstacle; o != nil && o.Kind == TargetUnknown {
-		return doubt{f.Rule, "an entry holds for one target only, and the log names none", "give the log's target with --target"}
+		return doubt{name, "an entry holds for one target only, and the log names none", "give the log's target with --target"}
 	} else if o != nil && o.Kind == CeilingUnknown {
-		return doubt{f.Rule, fmt.Sprintf("the input cannot decide the ceiling %s at %s", o.Ceiling, o.Use.Where()), "give an input with that figure, or change the ceiling"}
+		return doubt{name, fmt.Sprintf("the input cannot decide the ceiling %s at %s", o.Ceiling, o.Use.Where()), "give an input with that figure, or change the ceiling"}
 	}
 	if m, lacks := f.Rule.Sum.Lacking(f.Kernel); lacks {
-		return doubt{f.Rule, "the input gives no " + m.String(), m.String() + " is in " + m.Info().HeldBy}
+		return doubt{name, "the input gives no " + m.String(), m.String() + " is in " + m.Info().HeldBy}
+	}
+	if f.Rule.Perhaps && f.excess() > 0 {
+		return doubt{name, "the rules differ by target, and the input names none", "give the log's target with --target, or check the binaries"}
 	}
 	if f.Ambiguous() {
-		return doubt{f.Rule, "the figures are ambiguous, because several compilers printed at once", CleanLogCure}
+		return doubt{name, "the figures are ambiguous, because several compilers printed at once", CleanLogCure}
 	}
 	if i := slices.IndexFunc(f.Rule.Sum, f.Kernel.HasRange); i >= 0 {
 		m := f.Rule.Sum[i]
 		if trait.Of(m).Decoded {
-			return doubt{f.Rule, m.String() + " is only a lower bound, as with a call through a pointer", "spillstat explain says why; make the call direct, or add the kernel to an ignore list"}
+			return doubt{name, m.String() + " is only a lower bound, as with a call through a pointer", "spillstat explain says why; make the call direct, or add the kernel to an ignore list"}
 		}
-		return doubt{f.Rule, "a binary only bounds " + m.String(), "give the build's log, which has the exact figure"}
+		return doubt{name, "a binary only bounds " + m.String(), "give the build's log, which has the exact figure"}
 	}
 	return doubt{
-		f.Rule, "with a dynamic stack, scratch is only a lower bound",
+		name, "with a dynamic stack, scratch is only a lower bound",
 		"remove recursion and indirect calls, or add the kernel to an ignore list",
 	}
 }

@@ -18,15 +18,9 @@ import (
 	"github.com/spillstat/spillstat/report"
 )
 
-// The rules for a check that is given none.
-var (
-	amdRules    = []rule.Rule{{Sum: rule.Sum{metrics.VGPR, metrics.VGPRSpill}, Limit: 256}}
-	nvidiaRules = []rule.Rule{{Sum: rule.Sum{metrics.SpillBytes}, Limit: 0}}
-)
-
 // A Policy says what a build must meet.
 type Policy struct {
-	Rules       []rule.Rule // if empty, each kernel gets its vendor's default
+	Rules       []rule.Rule // a kernel that none is for gets its vendor's default
 	Lists       []*ignorelist.List
 	Baseline    *Baseline // or nil
 	MinKernels  int
@@ -56,6 +50,8 @@ type Result struct {
 	Spilling   int                // kernels that spill VGPRs and pass the default rule
 
 	bounded, estimated int // kernels judged by an upper bound, and by an estimate
+	spilling           []*metrics.Kernel
+	applied            []rule.Rule
 	ancestry           *ancestry
 	partial            bool // kernels may be missing
 }
@@ -72,6 +68,7 @@ func Check(r *report.Report, p Policy) *Result {
 	}
 	res.partial = len(res.Gaps) > 0
 	lists := newLedger(p.Lists, r.Kernels, p.Now)
+	lists.followMovedRegions(r.Kernels)
 	for i := range r.Kernels {
 		res.judge(i, &r.Kernels[i], p.Rules, lists)
 	}
@@ -82,7 +79,7 @@ func Check(r *report.Report, p Policy) *Result {
 			f.Obstacle = &Obstacle{Use: meant[f.Kernel.Name], Kind: Renamed}
 		}
 	}
-	res.Rules = appliedRules(r.Kernels, p.Rules)
+	res.reviewRules(p.Rules)
 
 	res.reviewLists(p.Now)
 	res.FailedOnStale = p.FailOnStale && len(res.Stale) > 0 && !res.partial // a partial build proves no entry stale
@@ -90,7 +87,7 @@ func Check(r *report.Report, p Policy) *Result {
 	res.warn(res.bounded, "{kernel has|kernels have} no exact vgpr in the binary, so rules used its upper bound, which is what the hardware allocates")
 	res.warn(res.estimated, "{kernel was|kernels were} judged by an estimate of occupancy; the compiler's log or assembly has the real figure")
 	res.warnOfCallees(p.Rules)
-	res.warn(res.Spilling, "{kernel spills yet passes|kernels spill yet pass} the default rule; --max vgpr_spill=0 fails every spill")
+	res.warnOfSpills()
 
 	switch {
 	case res.ByStatus[rule.Fail] > 0 || res.FailedOnStale:
@@ -146,8 +143,11 @@ func (res *Result) warn(kernels int, wording string) {
 
 func (res *Result) judge(index int, k *metrics.Kernel, given []rule.Rule, lists *ledger) {
 	first, outcome := len(res.Findings), rule.Pass
-	rules := RulesFor(k, given)
+	rules, hasDefault := rule.For(k, given)
 	for i := range rules {
+		if !slices.ContainsFunc(res.applied, rules[i].Same) {
+			res.applied = append(res.applied, rules[i])
+		}
 		if status := rules[i].Judge(k); status != rule.Pass {
 			res.Findings = append(res.Findings, Finding{Kernel: k, Rule: &rules[i], Status: status, Count: 1})
 			outcome = max(outcome, status)
@@ -168,7 +168,8 @@ func (res *Result) judge(index int, k *metrics.Kernel, given []rule.Rule, lists 
 		f.Status, f.ExcusedBy, f.Obstacle = min(f.Status, outcome), by, obstacle
 		worst = max(worst, f.Status)
 	}
-	if outcome = worst; outcome == rule.Ignored && by == nil {
+	outcome = worst
+	if outcome == rule.Ignored && by == nil {
 		res.InBaseline++
 	}
 	res.ByStatus[outcome]++
@@ -179,37 +180,30 @@ func (res *Result) judge(index int, k *metrics.Kernel, given []rule.Rule, lists 
 	if k.OccupancyEstimated && slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.UsesEstimate(k) }) {
 		res.estimated++
 	}
-	if spilled, _ := k.Bounds(metrics.VGPRSpill); spilled > 0 && outcome == rule.Pass && len(given) == 0 {
+	if hasDefault && outcome == rule.Pass && rule.Spills(k) {
+		res.spilling = append(res.spilling, k)
 		res.Spilling++
 	}
 }
 
 // RulesFor returns the rules that apply to k.
 func RulesFor(k *metrics.Kernel, given []rule.Rule) []rule.Rule {
-	switch {
-	case len(given) > 0:
-		return given
-	case k.IsNVIDIA():
-		return nvidiaRules
-	}
-	return amdRules
+	rules, _ := rule.For(k, given)
+	return rules
 }
 
-func appliedRules(kernels []metrics.Kernel, given []rule.Rule) []rule.Rule {
-	if len(given) > 0 {
-		return given
+// reviewRules lists the given rules and the defaults that were used. It warns of a rule that is
+// for no kernel, since its target may be misspelled.
+func (res *Result) reviewRules(given []rule.Rule) {
+	res.Rules = slices.Clone(given)
+	for _, r := range given {
+		if res.Kernels > 0 && !slices.ContainsFunc(res.applied, r.Same) {
+			res.Warnings = append(res.Warnings, fmt.Sprintf("the rule %s is for no kernel of this build", r))
+		}
 	}
-	var hasAMD, hasNVIDIA bool
-	for i := range kernels {
-		nvidia := kernels[i].IsNVIDIA()
-		hasAMD, hasNVIDIA = hasAMD || !nvidia, hasNVIDIA || nvidia
+	for _, r := range rule.Defaults() {
+		if slices.ContainsFunc(res.applied, r.Same) && !slices.ContainsFunc(given, r.Same) {
+			res.Rules = append(res.Rules, r)
+		}
 	}
-	var rules []rule.Rule
-	if hasAMD {
-		rules = append(rules, amdRules...)
-	}
-	if hasNVIDIA {
-		rules = append(rules, nvidiaRules...)
-	}
-	return rules
 }

@@ -2,12 +2,14 @@ package gate
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/base/parallel"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -41,6 +43,35 @@ func newLedger(lists []*ignorelist.List, kernels []metrics.Kernel, now time.Time
 		l.matches = append(l.matches, parallel.Map(len(kernels), func(i int) []int { return list.Match(kernels[i].Name) }))
 	}
 	return l
+}
+
+// followMovedRegions lets the entry of an OpenMP kernel hold for it on another line, where that is
+// unambiguous. The kernels must be the whole build.
+func (l *ledger) followMovedRegions(kernels []metrics.Kernel) {
+	for list, uses := range l.uses {
+		vanished := map[string][]int{} // entries, by name
+		for i := range uses {
+			if u := &uses[i]; !u.Quoted && symbol.IsRegion(u.Name) {
+				vanished[symbol.Stable(u.Name)] = append(vanished[symbol.Stable(u.Name)], i)
+			}
+		}
+		if len(vanished) == 0 {
+			continue
+		}
+		listed, unlisted := maps.Clone(vanished), map[string][]int{} // the latter has kernels
+		for i := range kernels {
+			name := symbol.Stable(kernels[i].Name)
+			delete(vanished, name)
+			if listed[name] == nil {
+				unlisted[name] = append(unlisted[name], i)
+			}
+		}
+		for from, to := range symbol.MovedRegions(slices.Collect(maps.Keys(vanished)), slices.Collect(maps.Keys(unlisted))) {
+			for _, i := range unlisted[to] {
+				l.matches[list][i] = append(l.matches[list][i], vanished[from]...)
+			}
+		}
+	}
 }
 
 // record notes the kernel with the given index. If it needs an excuse, record
@@ -86,8 +117,8 @@ func (l *ledger) findRenames(kernels []metrics.Kernel) map[string]*Use {
 		}
 		for i := range kernels {
 			// A kernel that an unquoted entry in use names is nobody's new name.
-			if name := kernels[i].Name; !slices.ContainsFunc(l.matches[list][i], func(e int) bool { return !uses[e].Quoted && len(uses[e].Matched) > 0 }) {
-				unlisted = append(unlisted, name)
+			if !slices.ContainsFunc(l.matches[list][i], func(e int) bool { return !uses[e].Quoted && len(uses[e].Matched) > 0 }) {
+				unlisted = append(unlisted, kernels[i].Name)
 			}
 		}
 		renames := demangle.Renames(vanished, unlisted)

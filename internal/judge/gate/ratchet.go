@@ -5,6 +5,7 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -20,7 +21,8 @@ func (r *Ratchet) Changed() bool { return r.Tightened+r.Renamed+r.Dropped > 0 }
 
 // Ratchet returns the baseline of the check with the figures of each kernel that got
 // better under a rule and worse under none. It follows renames, drops kernels that are
-// gone, and adds none. A build with a gap changes nothing.
+// gone, and adds none. The result has the provenance of the build. A build with a gap
+// changes nothing.
 func (res *Result) Ratchet(given []rule.Rule) *Ratchet {
 	a, out := res.ancestry, &Ratchet{}
 	if res.partial {
@@ -31,25 +33,27 @@ func (res *Result) Ratchet(given []rule.Rule) *Ratchet {
 		after[p.Base] = p.Head
 	}
 	tight := *a.Report
-	tight.Kernels = nil
+	tight.Kernels, tight.Provenance = nil, res.Build.Provenance
 	for i := range a.Kernels {
 		base := &a.Kernels[i]
 		head, built := after[base]
 		k, rules := *base, RulesFor(base, given)
 		switch {
-		case !built:
+		case !built: // it stays, and is not from the build's source
+			tight.Provenance.Unsourced = tight.Provenance.Source != nil
 		case head == nil:
 			out.Dropped++
 			continue
 		case slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.IsBetter(base, head) }) &&
 			!slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.MayBeWorse(base, head) }):
 			out.Tightened++
-			if k = *head; k.Target == "" {
+			k = *head
+			if k.Target == "" {
 				k.Target = base.Target
 				k.Derive()
 			}
 			keepTighter(&k, base, rules)
-		case head.Name != base.Name:
+		case symbol.Stable(head.Name) != symbol.Stable(base.Name):
 			out.Renamed++
 			k.Name = head.Name
 		}
@@ -69,7 +73,8 @@ func keepTighter(k, base *metrics.Kernel, rules []rule.Rule) {
 			continue
 		}
 		if after != before && after > before != m.Info().LowerIsWorse {
-			if k.Set(m, before); m == metrics.Occupancy {
+			k.Set(m, before)
+			if m == metrics.Occupancy {
 				k.OccupancyEstimated = base.OccupancyEstimated
 			}
 		}

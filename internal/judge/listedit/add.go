@@ -12,6 +12,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -24,13 +25,15 @@ type Addition struct {
 	Expires string
 }
 
-// Add gives kernels an entry with today's figures as ceilings. A kernel that has
-// outgrown or outlived an entry of its own gets that entry renewed.
+// Add gives kernels an entry with today's figures as ceilings, or one for each target
+// whose figures differ. A kernel that has outgrown or outlived an entry of its own
+// gets that entry renewed.
 func (o *Outcome) Add(e *Evidence, a Addition) error {
 	res := e.check(o.After)
 	kernels := kernelsWith(res, rule.Fail)
 	if len(a.Filters) > 0 {
-		if kernels = listing.Filter(slices.Clone(e.Report.Kernels), a.Filters, o.Enums); len(kernels) == 0 {
+		kernels = listing.Filter(slices.Clone(e.Report.Kernels), a.Filters, o.Enums)
+		if len(kernels) == 0 {
 			return errors.New("no kernel matches --filter " + strings.Join(a.Filters, " --filter "))
 		}
 	} else if n := res.ByStatus[rule.Unknown]; n > 0 && a.Unknown {
@@ -40,44 +43,28 @@ func (o *Outcome) Add(e *Evidence, a Addition) error {
 		o.Warnings = append(o.Warnings, phrase.Count(n, "{kernel|kernels} could not be judged; name those to accept with --filter"))
 	}
 
-	entries, kernelsOf := map[string]ignorelist.Entry{}, map[string][]*metrics.Kernel{}
-	for i := range kernels {
-		entry := o.newEntry(kernels[i].Name, a)
-		entries[entry.Key()], kernelsOf[entry.Key()] = entry, append(kernelsOf[entry.Key()], &kernels[i])
-	}
-	existing := map[string]*gate.Use{}
-	for i := range res.Uses[0] {
-		existing[res.Uses[0][i].Key()] = &res.Uses[0][i]
-	}
-
 	edit, place := ignorelist.Edit{Replace: map[int]ignorelist.Entry{}}, placer(o.After.Entries())
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		entry, u := entries[key], existing[key]
-		if u != nil && len(u.Excused) == len(u.Needing) && !u.Expired {
-			continue // only --filter gets here
-		}
-		if !o.After.IsScript() {
-			if entry.Ceilings = ceilingsFor(kernelsOf[key], u, e.Policy.Rules); entry.Ceilings == nil {
-				o.Warnings = append(o.Warnings, entry.Readable(o.Enums)+" gets no ceiling, since its figures have no known bound; it can grow unseen")
+	hiding := 0
+	for _, s := range o.subjects(kernels, res, a.Reason) {
+		if o.After.IsScript() {
+			if s.uses == nil {
+				edit.Insert = append(edit.Insert, ignorelist.Insertion{At: place(s.entry.Name), Entry: s.entry})
+				o.note(Added, s.entry, "")
 			}
-		}
-		if u == nil {
-			edit.Insert = append(edit.Insert, ignorelist.Insertion{At: place(entry.Name), Entry: entry})
-			o.note(Added, entry, "")
 			continue
 		}
-		if !u.Expired {
-			entry.Expires = cmp.Or(entry.Expires, u.Expires)
-		} else if entry.Expires == "" {
-			o.Warnings = append(o.Warnings, u.Where()+": the entry had expired, and now never does; --expires sets a date")
+		for _, g := range s.grants(e.Policy.Rules, a.Targets) {
+			if s.hidesCopies(g, e.Policy.Rules) {
+				hiding++
+			}
+			if entry, isNew := o.grant(&edit, s, g, a, e.Policy.Rules); isNew {
+				edit.Insert = append(edit.Insert, ignorelist.Insertion{At: place(entry.Name), Entry: entry})
+				o.note(Added, entry, "")
+			}
 		}
-		if strings.Contains(u.Comment, a.Reason) {
-			entry.Comment = u.Comment
-		} else if u.Comment != "" {
-			entry.Comment = u.Comment + "; " + a.Reason
-		}
-		edit.Replace[u.Index] = entry
-		o.note(Updated, entry, "was "+cmp.Or(Conditions(u.Entry), "unconditional"))
+	}
+	if hiding > 0 {
+		o.Warnings = append(o.Warnings, phrase.Count(hiding, "{entry gives|entries give} every copy of a kernel the worst one's ceiling, since a log names no targets; the binaries give each target its own"))
 	}
 	if o.After.IsScript() && len(edit.Insert) > 0 {
 		o.Warnings = append(o.Warnings, "a script holds no ceilings, targets or dates; spillstat ignore import makes a list that does")
@@ -85,13 +72,86 @@ func (o *Outcome) Add(e *Evidence, a Addition) error {
 	return o.apply(edit)
 }
 
-func (o *Outcome) newEntry(symbol string, a Addition) ignorelist.Entry {
-	entry := o.After.EntryFor(symbol)
-	if entry.Comment = a.Reason; !entry.Quoted && o.Enums.Short(symbol) != symbol {
-		entry.Comment = o.Enums.Short(symbol) + ": " + a.Reason
+// subjects sorts the accepted kernels by the name that their entries get.
+func (o *Outcome) subjects(accepted []metrics.Kernel, res *gate.Result, reason string) (subjects []*subject) {
+	plain := func(k *metrics.Kernel) string { return symbol.Stable(symbol.Trim(k.Name)) }
+	built := map[string][]*metrics.Kernel{}
+	for i := range res.Build.Kernels {
+		k := &res.Build.Kernels[i]
+		built[plain(k)] = append(built[plain(k)], k)
 	}
-	if !o.After.IsScript() {
-		entry.Targets, entry.Expires = a.Targets, a.Expires
+	byName := map[string]*subject{}
+	for i := range accepted {
+		k := &accepted[i]
+		entry := o.newEntry(k.Name, reason)
+		if byName[entry.Key()] == nil {
+			byName[entry.Key()] = &subject{entry: entry, accepted: map[string][]*metrics.Kernel{}, built: built[plain(k)]}
+		}
+		s := byName[entry.Key()]
+		s.accepted[k.Target] = append(s.accepted[k.Target], k)
+	}
+	for i := range res.Uses[0] {
+		u := &res.Uses[0][i]
+		name := ignorelist.Entry{Name: u.Name, Quoted: u.Quoted}
+		if s := byName[name.Key()]; s != nil {
+			s.uses = append(s.uses, u)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(byName)) {
+		subjects = append(subjects, byName[key])
+	}
+	return subjects
+}
+
+// grant makes the entry for a grant. It renews the one for the same targets in the edit, or
+// one that has expired. Otherwise the entry is new, so that other targets gain no room.
+func (o *Outcome) grant(edit *ignorelist.Edit, s *subject, g grant, a Addition, rules []rule.Rule) (entry ignorelist.Entry, isNew bool) {
+	entry = s.entry
+	entry.Targets, entry.Expires = g.targets, a.Expires
+	u, kernels := s.earlier(&entry, g), g.kernels
+	var earlier []ignorelist.Ceiling
+	renews := false
+	if u != nil {
+		if !u.Expired && len(u.Excused) == len(u.Needing) {
+			return entry, false // only --filter gets here
+		}
+		_, taken := edit.Replace[u.Index]
+		earlier, renews = u.Ceilings, !taken && (u.Key() == entry.Key() || u.Expired)
+		if u.Key() == entry.Key() {
+			kernels = slices.Concat(kernels, u.Needing)
+		}
+		o.inherit(&entry, u, a.Reason)
+	}
+	entry.Ceilings = ceilingsFor(kernels, earlier, rules)
+	if entry.Ceilings == nil {
+		o.Warnings = append(o.Warnings, entry.Readable(o.Enums)+" gets no ceiling, since its figures have no known bound; it can grow unseen")
+	}
+	if renews {
+		edit.Replace[u.Index] = entry
+		o.note(Updated, entry, "was "+cmp.Or(Conditions(u.Entry), "unconditional"))
+	}
+	return entry, !renews
+}
+
+// inherit gives an entry the date and the comment of the one that its kernels had.
+func (o *Outcome) inherit(entry *ignorelist.Entry, u *gate.Use, reason string) {
+	if !u.Expired {
+		entry.Expires = cmp.Or(entry.Expires, u.Expires)
+	} else if entry.Expires == "" {
+		o.Warnings = append(o.Warnings, u.Where()+": the entry had expired, and now never does; --expires sets a date")
+	}
+	if strings.Contains(u.Comment, reason) {
+		entry.Comment = u.Comment
+	} else if u.Comment != "" {
+		entry.Comment = u.Comment + "; " + reason
+	}
+}
+
+func (o *Outcome) newEntry(name, reason string) ignorelist.Entry {
+	entry := o.After.EntryFor(name)
+	entry.Comment = reason
+	if !entry.Quoted && o.Enums.Short(name) != name {
+		entry.Comment = o.Enums.Short(name) + ": " + reason
 	}
 	return entry
 }
@@ -107,49 +167,6 @@ func placer(entries []ignorelist.Entry) func(name string) int {
 		at, _ := slices.BinarySearchFunc(entries, name, func(e ignorelist.Entry, name string) int { return strings.Compare(e.Name, name) })
 		return at
 	}
-}
-
-// ceilingsFor returns a ceiling on each metric of the rules and of the earlier entry,
-// if there is one, that lets all the kernels through.
-func ceilingsFor(kernels []*metrics.Kernel, earlier *gate.Use, rules []rule.Rule) (ceilings []ignorelist.Ceiling) {
-	var wanted []ignorelist.Ceiling
-	if earlier != nil {
-		wanted, kernels = slices.Clone(earlier.Ceilings), slices.Concat(kernels, earlier.Needing)
-	}
-	for _, k := range kernels {
-		for _, r := range gate.RulesFor(k, rules) {
-			for _, m := range r.Sum {
-				if _, known := k.Get(m); m == metrics.SpillBytes && !known {
-					m = metrics.Scratch // where a cubin's spills go
-				}
-				wanted = append(wanted, ignorelist.Ceiling{Metrics: rule.Sum{m}, Floor: r.Min})
-			}
-		}
-	}
-	for _, c := range wanted {
-		repeated := slices.ContainsFunc(ceilings, func(d ignorelist.Ceiling) bool { return d.Floor == c.Floor && slices.Equal(d.Metrics, c.Metrics) })
-		if tightest, ok := tightest(c, kernels); ok && !repeated {
-			ceilings = append(ceilings, tightest)
-		}
-	}
-	return ceilings
-}
-
-// tightest returns c with the strictest limit that all the kernels certainly meet.
-func tightest(c ignorelist.Ceiling, kernels []*metrics.Kernel) (_ ignorelist.Ceiling, ok bool) {
-	rule := gate.RuleOf(c)
-	for i, k := range kernels {
-		least, most := rule.Bounds(k)
-		if _, lacks := rule.Sum.Lacking(k); lacks || !c.Floor && most == metrics.Unbounded {
-			return c, false
-		}
-		if c.Floor && (i == 0 || least < c.Limit) {
-			c.Limit = least
-		} else if !c.Floor && (i == 0 || most > c.Limit) {
-			c.Limit = most
-		}
-	}
-	return c, len(kernels) > 0
 }
 
 // Conditions returns an entry's ceilings, targets and date as a list spells them.

@@ -12,9 +12,12 @@ import (
 )
 
 // Start makes a build pass, by adding to the list every kernel that does not. It returns the
-// table [check] of a configuration that keeps it so.
+// table [check] of a configuration that keeps it so. With no rules, it takes the strict ones.
 func (o *Outcome) Start(e *Evidence, a Addition, listPath string, enums []string) (table []byte, _ error) {
 	a.Unknown = true
+	if e.Policy.Rules == nil {
+		e.Policy.Rules = rule.Strict(e.Report.Kernels)
+	}
 	if err := o.Add(e, a); err != nil {
 		return nil, err
 	}
@@ -32,15 +35,12 @@ func (o *Outcome) Start(e *Evidence, a Addition, listPath string, enums []string
 		var rules []string
 		for _, r := range e.Policy.Rules {
 			if r.Min == (name == "min") {
-				rules = append(rules, fmt.Sprint(r.Sum, "=", r.Limit))
+				rules = append(rules, r.Flag())
 			}
 		}
 		if rules != nil {
 			key(name, rules, "")
 		}
-	}
-	if e.Policy.Rules == nil {
-		text.WriteString("# The default rule lets small spills pass. To fail each on AMD:\n# max = ['vgpr_spill=0']\n")
 	}
 	key("ignore", strings.ReplaceAll(listPath, `\`, "/"), "")
 	if a.Targets != nil {

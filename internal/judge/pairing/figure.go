@@ -15,12 +15,15 @@ func Direction(base, head *metrics.Kernel, m metrics.Metric) (sign int, sure boo
 	b, baseKnown := base.Get(m)
 	h, headKnown := head.Get(m)
 	switch {
+	case baseKnown && headKnown && m == metrics.Occupancy:
+		b, h, sure = Occupancies(base, head)
+		if !sure {
+			return 0, false
+		}
+		return cmp.Compare(h, b), true
 	case baseKnown && headKnown && b == h:
 		return 0, true
 	case baseKnown && headKnown:
-		if m == metrics.Occupancy && base.OccupancyEstimated != head.OccupancyEstimated && !estimateHolds(base, head) {
-			return 0, false
-		}
 		if m == metrics.LDS && (onlyReserves(base, head) || onlyReserves(head, base)) {
 			return 0, true
 		}
@@ -42,23 +45,6 @@ func Direction(base, head *metrics.Kernel, m metrics.Metric) (sign int, sure boo
 func lacks(k *metrics.Kernel, m metrics.Metric) bool {
 	_, known := k.Get(m)
 	return !known && k.Candidates(m) == nil && !k.HasRange(m)
-}
-
-// estimateHolds is for a printed occupancy and an estimated one. They compare only if
-// estimating gives the printed one too.
-func estimateHolds(printed, estimated *metrics.Kernel) bool {
-	if printed.OccupancyEstimated {
-		printed, estimated = estimated, printed
-	}
-	k := *printed
-	if k.Target = estimated.Target; k.Launch.MaxWorkgroup == 0 {
-		k.Launch = estimated.Launch
-	}
-	k.Set(metrics.Occupancy, metrics.Unknown)
-	k.Derive()
-	got, _ := k.Get(metrics.Occupancy)
-	want, _ := printed.Get(metrics.Occupancy)
-	return got == want
 }
 
 // onlyReserves reports whether a cubin's shared memory is that of a ptxas log, with

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -45,9 +46,11 @@ func Match(base, head []metrics.Kernel) *Result {
 	index := map[string]int{}
 	for side, all := range [][]metrics.Kernel{base, head} {
 		for i := range all {
-			at, seen := index[all[i].Name]
+			name := symbol.Stable(all[i].Name)
+			at, seen := index[name]
 			if !seen {
-				at, index[all[i].Name], groups = len(groups), len(groups), append(groups, group{name: all[i].Name})
+				at, index[name] = len(groups), len(groups)
+				groups = append(groups, group{name: name})
 			}
 			groups[at].sides[side] = append(groups[at].sides[side], &all[i])
 		}
@@ -76,14 +79,16 @@ func Match(base, head []metrics.Kernel) *Result {
 }
 
 // These stand for the target of a log's kernel. A log for several targets shows
-// only which kernels have AGPRs.
-const withAGPRs, withoutAGPRs = "\x00agpr", "\x00"
+// only which kernels have AGPRs, and which are NVIDIA's.
+const withAGPRs, withoutAGPRs, anyNVIDIA = "\x00agpr", "\x00", "\x00nvidia"
 
 func targetOf(k *metrics.Kernel) string {
 	_, hasVGPRs := k.Get(metrics.VGPR)
 	switch {
 	case k.Target != "":
 		return k.Target
+	case k.IsNVIDIA():
+		return anyNVIDIA
 	case hasVGPRs && lacks(k, metrics.AGPR):
 		return withoutAGPRs
 	}
@@ -110,8 +115,11 @@ func mayBeOneTarget(a, b *metrics.Kernel) bool {
 	if a.Target != "" {
 		a, b = b, a
 	}
+	if a.IsNVIDIA() || b.IsNVIDIA() {
+		return a.IsNVIDIA() == b.IsNVIDIA()
+	}
 	family := target.FamilyOf(b.Target)
-	return b.Target != "" && !b.IsNVIDIA() && (family == nil || (family.AGPRs == target.NoAGPRs) == (targetOf(a) == withoutAGPRs))
+	return b.Target != "" && (family == nil || (family.AGPRs == target.NoAGPRs) == (targetOf(a) == withoutAGPRs))
 }
 
 // matchTargets pairs the runs of one name.
@@ -168,7 +176,8 @@ func (r *Result) matchFitting(ours, theirs []kernels, oursIsHead bool) {
 		for _, j := range found {
 			pool, theirs[j] = append(pool, theirs[j]...), nil
 		}
-		if ours[i] = nil; oursIsHead {
+		ours[i] = nil
+		if oursIsHead {
 			run, pool = pool, run
 		}
 		r.matchSets(run, pool)

@@ -13,17 +13,13 @@ func IsPartial(lacking, total int, share float64) bool {
 	return (lacking > 1 || share == 0 && lacking > 0) && float64(lacking) > share*float64(total)
 }
 
-// HeadIsPartial applies [IsPartial] to each target of the base. A cache adds nothing, so
-// new kernels make up for missing ones, but only those of the same target.
+// HeadIsPartial applies [IsPartial] to each target of the base. New kernels make up for no missing
+// one: a build can add some and leave others in its cache.
 func HeadIsPartial(pairs []Pair, share float64) bool {
 	type tally struct{ common, lacking int }
-	type spellings struct{ base, head string }
-	bases, added, same := map[string]tally{}, map[string]int{}, map[spellings]bool{}
+	bases := map[string]tally{}
 	for _, p := range pairs {
-		if p.Repeat {
-			continue
-		} else if p.Base == nil {
-			added[targetOf(p.Head)]++
+		if p.Repeat || p.Base == nil {
 			continue
 		}
 		name := targetOf(p.Base)
@@ -32,17 +28,12 @@ func HeadIsPartial(pairs []Pair, share float64) bool {
 			t.lacking++
 		} else {
 			t.common++
-			same[spellings{name, targetOf(p.Head)}] = true
 		}
 		bases[name] = t
 	}
-	madeUp := map[string]int{}
-	for s := range same {
-		madeUp[s.base] += added[s.head]
-	}
 	for name, t := range bases {
 		isNamed := name != withAGPRs && name != withoutAGPRs
-		if isNamed && t.common == 0 && share < 1 || IsPartial(t.lacking-madeUp[name], t.common+t.lacking, share) {
+		if isNamed && t.common == 0 && share < 1 || IsPartial(t.lacking, t.common+t.lacking, share) {
 			return true
 		}
 	}

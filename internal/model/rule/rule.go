@@ -16,10 +16,20 @@ type Rule struct {
 	Sum   Sum
 	Limit int
 	Min   bool // the limit is the least allowed, not the most
+
+	For []string // the vendors and targets that it is limited to; nil for all
+	// Perhaps marks a rule that [For] gave to a kernel whose input names no target. It may not be
+	// for that kernel, so it cannot fail it.
+	Perhaps bool
 }
 
-// Parse reads the value of --max, or of --min: "SUM=N".
+// Parse reads the value of --max, or of --min: "SUM=N", and then "@SCOPE" for each vendor or
+// target that the rule is limited to.
 func Parse(text string, isMin bool) (Rule, error) {
+	text, scopes, err := cutScope(text)
+	if err != nil {
+		return Rule{}, err
+	}
 	left, right, ok := strings.Cut(text, "=")
 	left = strings.TrimSuffix(left, map[bool]string{false: "<", true: ">"}[isMin]) // as a rule is printed
 	if !ok || strings.ContainsAny(left, "<>") {
@@ -37,7 +47,7 @@ func Parse(text string, isMin bool) (Rule, error) {
 	if err != nil || limit < 0 || limit >= metrics.Unbounded {
 		return Rule{}, fmt.Errorf("the limit must be a whole number from 0 to %d, not %q", metrics.Unbounded-1, right)
 	}
-	return Rule{Sum: terms, Limit: limit, Min: isMin}, nil
+	return Rule{Sum: terms, Limit: limit, Min: isMin, For: scopes}, nil
 }
 
 // Append adds the rules of a list with commas, but for those that are there already.
@@ -47,7 +57,7 @@ func Append(rules []Rule, list string, isMin bool) ([]Rule, error) {
 		if err != nil {
 			return rules, err
 		}
-		if !slices.ContainsFunc(rules, func(r Rule) bool { return r.String() == parsed.String() }) {
+		if !slices.ContainsFunc(rules, parsed.Same) {
 			rules = append(rules, parsed)
 		}
 	}
@@ -57,9 +67,17 @@ func Append(rules []Rule, list string, isMin bool) ([]Rule, error) {
 // String returns the rule as an inequality, such as "occupancy>=2".
 func (r Rule) String() string {
 	if r.Min {
-		return fmt.Sprintf("%s>=%d", r.Sum, r.Limit)
+		return fmt.Sprintf("%s>=%d%s", r.Sum, r.Limit, r.scope())
 	}
-	return fmt.Sprintf("%s<=%d", r.Sum, r.Limit)
+	return fmt.Sprintf("%s<=%d%s", r.Sum, r.Limit, r.scope())
+}
+
+// Flag returns the rule as --max or --min takes it.
+func (r Rule) Flag() string { return fmt.Sprintf("%s=%d%s", r.Sum, r.Limit, r.scope()) }
+
+// Same reports whether two rules are spelled alike.
+func (r Rule) Same(other Rule) bool {
+	return r.Limit == other.Limit && r.Min == other.Min && slices.Equal(r.Sum, other.Sum) && slices.Equal(r.For, other.For)
 }
 
 // UsesUpperBound reports whether the rule takes the most that k's VGPRs can be
@@ -97,7 +115,7 @@ func (r Rule) Judge(k *metrics.Kernel) Status {
 		fails, passes = most < r.Limit, least >= r.Limit && !lacks
 	}
 	switch {
-	case fails:
+	case fails && !r.Perhaps:
 		return Fail
 	case passes:
 		return Pass

@@ -63,7 +63,8 @@ func Split(name string) (function string, arguments []string) {
 			if argument := strings.TrimSpace(name[i+1 : end]); argument != "" {
 				arguments = append(arguments, argument)
 			}
-			if end = i; depth == 0 {
+			end = i
+			if depth == 0 {
 				slices.Reverse(arguments)
 				return name[:i], arguments
 			}

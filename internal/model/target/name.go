@@ -42,3 +42,6 @@ const (
 	AMD    = "amd"
 	NVIDIA = "nvidia"
 )
+
+// IsNamed reports whether an input said which target a kernel is for.
+func IsNamed(name string) bool { return name != "" && name != "gfx-unknown" }

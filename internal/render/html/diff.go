@@ -40,7 +40,7 @@ func Diff(w io.Writer, d *gate.Diff) error {
 	for _, m := range d.Moves {
 		moves.add(m.What, cmp.Or(m.Base, "none"), cmp.Or(m.Head, "none"))
 	}
-	doc.Panels = []panel{totals(d.Totals), moves}
+	doc.Panels = []panel{totals(render.ShownTotals(d)), moves}
 
 	kernels := kernelTable("Changed kernels", "Change", diffRows(d), d.Enums)
 	kernels.OnlyChanges = true
@@ -77,11 +77,8 @@ func gateCell(fails bool) cell {
 }
 
 func totals(all []diff.Total) panel {
-	p := panel{Title: "Totals over the kernels on both sides", Headings: []string{"Metric", "Before", "After", "Change", "Helped", "Hurt"}, Numeric: true}
+	p := panel{Title: "Totals over the kernels on both sides", Headings: []string{"Metric", "Before", "After", "Change", "Helped", "Hurt", "Kernels"}, Numeric: true}
 	for _, t := range all {
-		if t.Before == 0 && t.After == 0 {
-			continue
-		}
 		count := func(n int, colour tone) cell {
 			if n == 0 {
 				colour = plain
@@ -95,9 +92,13 @@ func totals(all []diff.Total) panel {
 		if t.After != t.Before {
 			change.Tone = moveTone(t.Metric, t.After > t.Before)
 		}
+		if t.BeforeIsLeast || t.AfterIsLeast { // the difference of two lower bounds says nothing
+			change = cell{Text: unknown, Tone: plain}
+		}
+		before, after := render.Sums(t)
 		p.Rows = append(p.Rows, []cell{
-			{Text: t.Metric.String()}, {Text: strconv.FormatInt(t.Before, 10)}, {Text: strconv.FormatInt(t.After, 10)},
-			change, count(t.Helped, good), count(t.Hurt, bad),
+			{Text: t.Metric.String()}, {Text: before}, {Text: after},
+			change, count(t.Helped, good), count(t.Hurt, bad), count(t.Kernels, plain),
 		})
 	}
 	return p
