@@ -20,7 +20,7 @@ var completers = map[string]string{
 		echo "${COMPREPLY[@]:-$(complete -p spillstat | grep -q default && compgen -f "${COMP_WORDS[-1]}")}"`,
 	"fish": `spillstat completion fish | source; complete -C "$LINE"`,
 	"zsh": `zmodload zsh/zpty; zpty z zsh -f
-		zpty -w z 'autoload compinit; compinit -u -D; source <(spillstat completion zsh); show() { print "<$BUFFER>" $((6*7)); }; zle -N show; bindkey ^B show; print $((5*7))'
+		zpty -w z 'autoload compinit; compinit -u; source <(spillstat completion zsh); show() { print "<$BUFFER>" $((6*7)); }; zle -N show; bindkey ^B show; print $((5*7))'
 		zpty -r z out '*35*'; zpty -wn z "$LINE"$'\t\C-b'; zpty -r z out '*> 42*'; print -r -- "${out##*<}"`,
 }
 
@@ -33,6 +33,7 @@ func TestCompletionInRealShells(t *testing.T) {
 			if shell == "bash" && err != nil && os.Getenv("CI") != "true" {
 				t.Skip("bash-completion is not installed")
 			}
+			home := t.TempDir() // shared, so that zsh indexes its own completions only once
 			for line, want := range map[string]string{
 				"spillstat ign": "ignore", "spillstat ignore pru": "prune", "spillstat check --basel": "--baseline",
 				"spillstat diff --format sa": "sarif", "spillstat check --min occ": "occupancy=", "spillstat scan READ": "README.md",
@@ -40,7 +41,7 @@ func TestCompletionInRealShells(t *testing.T) {
 				"spillstat diff --format=sa": "sarif", "spillstat check -o a.csv --outp": "--output", "spillstat completion z": "zsh",
 			} {
 				cmd := exec.CommandContext(t.Context(), program, "-c", driver)
-				cmd.Dir, cmd.Env = testenv.Root(t), append(os.Environ(), "LINE="+line, "HOME="+t.TempDir(), "TERM=dumb")
+				cmd.Dir, cmd.Env = testenv.Root(t), append(os.Environ(), "LINE="+line, "HOME="+home, "TERM=dumb")
 				if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), want) {
 					t.Errorf("%s: want %s, got %q (%v)", line, want, out, err)
 				}
