@@ -70,7 +70,8 @@ func TestInputPastALimit(t *testing.T) {
 				os.WriteFile(f.path("source.toml"), []byte("[[case]]\nsource = 'huge'\nbackend = 'opencl'\nkernel = 'k'"), 0o644),
 				os.WriteFile(f.path("buffer.toml"), []byte(manifest+"args = [{ type = 'u8', count = 68719476737 }]"), 0o644),
 			))
-			if f.stdin = strings.NewReader(c.start); c.rest != "" {
+			f.stdin = strings.NewReader(c.start)
+			if c.rest != "" {
 				f.stdin = io.MultiReader(f.stdin, c.rest)
 			}
 			if status, stderr := f.run(littleMemory, c.line); status != 2 || !strings.Contains(stderr, c.want) {

@@ -131,7 +131,8 @@ func newFolder(t *testing.T, files map[string]string) *folder {
 func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
 
 func (f *folder) must(err error) {
-	if f.Helper(); err != nil {
+	f.Helper()
+	if err != nil {
 		f.Fatal(err)
 	}
 }
@@ -156,7 +157,8 @@ func (f *folder) run(under fault, line string) (status int, stderr string) {
 	if err := cmd.Run(); cmd.ProcessState == nil || ctx.Err() != nil {
 		f.Fatalf("%s: %v", line, err)
 	}
-	if status = cmd.ProcessState.ExitCode(); status == cannotSetUp {
+	status = cmd.ProcessState.ExitCode()
+	if status == cannotSetUp {
 		f.Skipf("this system cannot set up %q: %s", under, problems)
 	}
 	return status, problems.String()

@@ -57,7 +57,8 @@ var writers = []writer{
 func (w writer) folder(t *testing.T) *folder {
 	t.Helper()
 	f := newFolder(t, inputs)
-	if f.stdin = strings.NewReader(testenv.Sample(t, "metrics.log")); w.name == "baseline" {
+	f.stdin = strings.NewReader(testenv.Sample(t, "metrics.log"))
+	if w.name == "baseline" {
 		f.run(none, "spillstat scan head.log -o baseline.json")
 	}
 	if w.name == "validate" {
@@ -74,7 +75,8 @@ func eachWriter(t *testing.T, test func(*folder, writer)) {
 	t.Helper()
 	for _, w := range writers {
 		t.Run(w.name, func(t *testing.T) {
-			if t.Parallel(); w.name == "driver" {
+			t.Parallel()
+			if w.name == "driver" {
 				testenv.Program(t, "git")
 			}
 			test(w.folder(t), w)

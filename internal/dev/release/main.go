@@ -27,7 +27,8 @@ func main() {
 	log.SetFlags(0)
 	version := flag.String("version", describe(), "the version to give the programs")
 	dir := flag.String("o", "dist", "the folder for the archives")
-	if flag.Parse(); flag.NArg() > 0 {
+	flag.Parse()
+	if flag.NArg() > 0 {
 		platforms = flag.Args()
 	}
 	if err := release(*version, *dir, platforms); err != nil {

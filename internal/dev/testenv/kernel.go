@@ -33,7 +33,8 @@ func Describe(k *metrics.Kernel, only ...metrics.Metric) string {
 			s += fmt.Sprintf(" %s=%d", m, figure)
 		} else if c := k.Candidates(m); c != nil {
 			s += fmt.Sprintf(" %s=%v", m, c)
-		} else if least, most := k.Bounds(m); k.HasRange(m) {
+		} else if k.HasRange(m) {
+			least, most := k.Bounds(m)
 			s += strings.Replace(fmt.Sprintf(" %s=%d..%d", m, least, most), strconv.Itoa(metrics.Unbounded), "", 1)
 		}
 	}
