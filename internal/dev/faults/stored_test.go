@@ -153,14 +153,14 @@ func TestStoredLanes(t *testing.T) {
 	equal(t, []config.Lane{{
 		Name: "unit", Kind: "pytest", Origin: "nightly", Run: "python3 -m pytest tests", Env: map[string]string{"MODE": "quick"},
 		Setup: []config.Step{{Name: "extension", Run: "pip install .", Tier: "compiler"}},
-		Limit: 5 * time.Minute, GPU: "optional", MinRows: 400, FailureStatus: []int{1}, Tier: "unmeasured",
+		Limit: 5 * time.Minute, GPU: config.OptionalGPU, MinRows: 400, FailureStatus: []int{1}, Tier: "unmeasured",
 	}, {
 		Name: "spills", Kind: "spills", Run: "make", Setup: []config.Step{{Name: "setup-1", Run: "make clean", Tier: "harness"}},
 		Targets: []string{"gfx908"}, Max: []string{"vgpr_spill=5"}, Baseline: "baseline-v1.json", MinKernels: 6, Ignore: []string{"list-v1.txt"},
-		Limit: 30 * time.Minute, GPU: false, MinRows: 1, FailureStatus: []int{1, 8}, Tier: "compiler",
+		Limit: 30 * time.Minute, GPU: config.NoGPU, MinRows: 1, FailureStatus: []int{1, 8}, Tier: "compiler",
 	}, {
 		Name: "kernels", Kind: "kernels", Manifest: "kernels-v1.toml",
-		Limit: 30 * time.Minute, GPU: "optional", MinRows: 1, FailureStatus: []int{1, 8}, Tier: "compiler",
+		Limit: 30 * time.Minute, GPU: config.OptionalGPU, MinRows: 1, FailureStatus: []int{1, 8}, Tier: "compiler",
 	}}, lanes, cmpopts.IgnoreFields(config.Lane{}, "Timeout", "Rules"), cmpopts.EquateEmpty())
 }
 
