@@ -2,6 +2,7 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -24,15 +25,47 @@ func validationVerdict(r *patchverdict.Report) string {
 	if parts == nil {
 		text = "no finding"
 	}
-	switch unshown := r.Unshown(); {
+	switch {
 	case r.Interrupted != nil:
 		text += "; interrupted by " + *r.Interrupted
-	case r.ExitCode == 2 && len(unshown) > 0:
-		text += "; not shown: " + strings.Join(unshown, ", ")
 	case r.ExitCode == 2:
-		text += "; no GPU runtime was identified"
+		text += passedAndMissing(r)
 	}
 	return text
+}
+
+// stageWords says, for each stage, what it shows if it passes and what is missing if it does not.
+var stageWords = map[string]struct{ passed, missing string }{
+	patchverdict.Merge:       {"the merge", "a patch that applies"},
+	patchverdict.GPUClaim:    {"", "an idle GPU"},
+	patchverdict.Runtime:     {"the build", "a build on a host with a GPU runtime"},
+	patchverdict.TestPolicy:  {"", "a run of the base's tests on the patch"},
+	patchverdict.Baseline:    {"", "a whole run of the base"},
+	patchverdict.Correctness: {"the tests", "a run in which the tests pass"},
+	patchverdict.Grid:        {"the extra cases", "a run in which the extra cases pass"},
+	patchverdict.Receipt:     {"the launch of kernels", "a kernel seen to launch on a GPU"},
+	patchverdict.Spills:      {"the check of spills", "a comparison of spills"},
+	patchverdict.Perf:        {"the timings", "a second timing of the slower cases"},
+}
+
+// passedAndMissing tells the reader of an inconclusive run how far it got.
+func passedAndMissing(r *patchverdict.Report) string {
+	var passed, missing []string
+	for _, name := range patchverdict.Order {
+		s, words := r.Stages[name], stageWords[name]
+		if name == patchverdict.Correctness && s.Run != nil {
+			words.passed = phrase.Count(s.Stats.Executed, "test")
+		}
+		if s.Status == patchverdict.Pass && words.passed != "" {
+			passed = append(passed, words.passed)
+		} else if s.Status != patchverdict.Pass && s.Required {
+			missing = append(missing, words.missing)
+		}
+	}
+	if r.Stages[patchverdict.Merge].Status != patchverdict.Pass {
+		missing = missing[:1] // nothing else could be tried
+	}
+	return "; passed: " + cmp.Or(strings.Join(passed, ", "), "nothing") + "; missing: " + cmp.Or(strings.Join(missing, ", "), "a GPU runtime")
 }
 
 // Validation writes the stages, the coverage, the findings, and last the verdict.

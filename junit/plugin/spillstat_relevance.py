@@ -371,3 +371,14 @@ def pytest_configure(config: pytest.Config) -> None:
     if os.path.isdir(journals):  # not on a worker on another host, whose tests stay without an entry
         recorder.open(journals)
     config.pluginmanager.register(recorder)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    """Copies the JUnit report, which pytest has just written, to where spillrun looks for it."""
+    config = session.config
+    wanted, given = os.environ.get("SPILLSTAT_JUNIT_COPY"), getattr(config.option, "xmlpath", None)
+    if wanted and given and not hasattr(config, "workerinput"):
+        written = config.invocation_params.dir / os.path.expanduser(os.path.expandvars(given))
+        with contextlib.suppress(OSError):  # it is the same file, or spillrun will say that there is none
+            shutil.copyfile(written, wanted)

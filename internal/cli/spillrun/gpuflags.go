@@ -41,7 +41,7 @@ func (f *gpuFlags) declareSurvey(flags *pflag.FlagSet, samples int) {
 		if n, err := strconv.ParseUint(name, 10, 31); err == nil {
 			name = strconv.FormatUint(n, 10)
 		} else if telemetry.PCI(name) == "" && telemetry.UUID(name) == "" {
-			return errors.New("must be an index, an address such as 0000:45:00.0, or a UUID that starts with GPU-")
+			return errors.New("must be an index, an address such as 0000:45:00.0, or a UUID that starts with GPU- or MIG-")
 		}
 		o.Exclude = append(o.Exclude, name)
 		return nil
@@ -53,7 +53,7 @@ func (f *gpuFlags) declareSurvey(flags *pflag.FlagSet, samples int) {
 	limitVar(flags, &o.MinFreeGiB, "min-free-gib", math.MaxInt32, "an idle GPU has at least `GIB` free (default: half its VRAM, within 2 to 16)")
 	flags.StringVar(&o.LockDir, "lock-dir", "", "keep the locks in `DIR`, which all jobs of the host must share (default $SPILLRUN_LOCK_DIR or /tmp/spillrun-locks)")
 	flags.StringVar(&o.ROCm, "rocm", "", "try the ROCm installation in `DIR` first")
-	flags.StringVar(&o.Sysroot, "sysroot", "", "look for sys, dev, opt and usr/bin under `DIR` (default $SPILLRUN_SYSROOT or /)")
+	flags.StringVar(&o.Sysroot, "sysroot", "", "look for sys, dev, proc, opt and usr/bin under `DIR` (default $SPILLRUN_SYSROOT or /)")
 }
 
 // announced returns the options, set to say on w that a wait begins.

@@ -30,6 +30,8 @@ func writeGPUs(w io.Writer, m *gpu.Machine) error {
 		index, busy, vram := "-", unknown, unknown
 		if d.Index != nil {
 			index = fmt.Sprint(*d.Index)
+		} else if d.Parent != "" {
+			index = "MIG"
 		}
 		if d.Activity != nil {
 			busy = fmt.Sprintf("%g%%", d.Activity.Peak)
@@ -53,10 +55,10 @@ func cell(text string) string {
 	return cmp.Or(render.Text(strings.Join(strings.Fields(text), " ")), unknown)
 }
 
-// writePick writes the runtime index of the best device, or of all, one a line.
+// writePick names the best device, or all, one a line.
 func writePick(w io.Writer, ranking []*gpu.Claim, all bool) error {
 	for _, c := range ranking {
-		if _, err := fmt.Fprintln(w, *c.Device.Index); err != nil || !all {
+		if _, err := fmt.Fprintln(w, c.Device.Selector()); err != nil || !all {
 			return err
 		}
 	}

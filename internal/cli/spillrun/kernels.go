@@ -24,6 +24,7 @@ import (
 	"github.com/spillstat/spillstat/internal/run/kernel"
 	"github.com/spillstat/spillstat/internal/run/manifest"
 	"github.com/spillstat/spillstat/internal/run/process"
+	"github.com/spillstat/spillstat/internal/run/toolchain"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/report"
 )
@@ -115,6 +116,9 @@ func (o *kernelsOptions) load(args []string) ([]manifest.Case, error) {
 		return nil, cli.Usagef("--compile-only uses no device, so it cannot take --all-devices")
 	case !o.claims() && (o.gpu.options.Exclude != nil || o.gpu.options.Vendor != ""):
 		return nil, cli.Usagef("--exclude and --vendor choose among idle GPUs, so they cannot go with --all-devices, --no-lock or --compile-only")
+	}
+	if err := toolchain.CheckROCm(o.gpu.options.ROCm); err != nil {
+		return nil, err
 	}
 	cases, err := manifest.Load(args[0])
 	if err := cmp.Or(o.output.Validate(args), err); err != nil {

@@ -58,3 +58,8 @@ func TestTheExampleProject(t *testing.T) {
 	}
 	runScripts(t, "project", map[string]string{"HIPCXX": testenv.Program(t, "clang-22")})
 }
+
+func TestWithNVCC(t *testing.T) {
+	t.Parallel()
+	runScripts(t, "nvcc", map[string]string{"nvcc": testenv.NVCC(t)}, testenv.StandIns(t))
+}

@@ -19,6 +19,7 @@ import (
 	"github.com/spillstat/spillstat/internal/run/lane"
 	"github.com/spillstat/spillstat/internal/run/probe"
 	"github.com/spillstat/spillstat/internal/run/process"
+	"github.com/spillstat/spillstat/internal/run/toolchain"
 	"github.com/spillstat/spillstat/junit"
 )
 
@@ -71,7 +72,17 @@ func (o *lanesOptions) load(names []string) (lanes []config.Lane, err error) {
 	if err == nil && len(lanes) == 0 {
 		err = f.Errorf("", "it has no [[lane]]")
 	}
-	if err := cmp.Or(err, program.Configure(o.flags, f), o.output.Validate([]string{f.Name}), o.readRules(os.ReadFile)); err != nil {
+	configErr := program.Configure(o.flags, f) // even after a mistake, since it names the outputs to remove
+	if err := cmp.Or(err, configErr, o.output.Validate([]string{f.Name})); err != nil {
+		return nil, err
+	}
+	if err := o.readRules(os.ReadFile); err != nil {
+		return nil, err
+	}
+	if err := o.host.ReadCheck(f, lanes); err != nil {
+		return nil, err
+	}
+	if err := toolchain.CheckROCm(o.options.ROCm); err != nil && !o.list {
 		return nil, err
 	}
 	if o.session.Source, err = filepath.Abs(f.Dir); err == nil {

@@ -17,7 +17,8 @@ var pickCommand = cli.Command{
 	Name:    "pick",
 	Summary: "print the index of an idle GPU",
 	About: `Sample the visible GPUs and print the runtime index of the idlest one that no
-job has locked. It reserves nothing: to run a job on the GPU, use exec.
+job has locked, or the UUID of a MIG instance. It reserves nothing: to run a job
+on the GPU, use exec.
 
 Exit status: 0 picked, 1 none is idle or every idle one is locked, 2 could not
 query, 3 no GPU is present or visible.`,

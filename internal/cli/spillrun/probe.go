@@ -59,6 +59,9 @@ type probeFlags struct {
 func (f *probeFlags) prepare(s cli.Streams) (err error) {
 	f.GPU = f.gpu.announced(s.Err)
 	f.Libraries.ROCm = f.GPU.ROCm
+	if err := toolchain.CheckROCm(f.GPU.ROCm); err != nil {
+		return err
+	}
 	if f.dir != "" {
 		if f.Toolchain, err = toolchain.Open(f.dir); err != nil {
 			return err

@@ -14,7 +14,9 @@ import (
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/internal/run/process"
+	"github.com/spillstat/spillstat/internal/run/toolchain"
 	"github.com/spillstat/spillstat/internal/run/validate"
 )
 
@@ -45,6 +47,7 @@ which is the best that a machine with no GPU can give.`,
 		flags.StringVar(&r.NoTest, "no-test", "", "declare that no test exists, for `REASON`; this blocks the patch")
 		flags.StringArrayVar(&r.Expected, "expect-kernel", nil, "require a launch of `PATTERN`, in which * is any text; may repeat")
 		flags.StringArrayVar(&r.TestPaths, "test-path", nil, "also take paths like `PATTERN` for tests; may repeat")
+		flags.BoolVar(&r.AllowTestChanges, "allow-test-changes", false, "only note a test of the base that fails on the patched code")
 		cli.ListFunc(flags, "fail-on", "find fault with a kernel on `TRIGGER`, as spillstat diff does", r.Triggers.Add)
 		flags.StringArrayVar(&r.PassEnv, "pass-env", nil, "let lanes see the variables like `PATTERN`; may repeat")
 		flags.StringArrayVar(&r.CacheEnv, "cache-env", nil, "give each side an empty folder in `VARIABLE`; may repeat")
@@ -87,6 +90,9 @@ func (o *validateOptions) run(s cli.Streams, args []string) (int, error) {
 	if err := o.configure(ctx); err != nil {
 		return 0, err
 	}
+	if err := toolchain.CheckROCm(o.options.ROCm); err != nil {
+		return 0, err
+	}
 	r := &o.request
 	r.Host, r.Echo = o.resolve(s.Err)
 	r.Say = func(news string) { fmt.Fprintln(s.Err, render.Text(news)) }
@@ -125,7 +131,7 @@ func (o *validateOptions) readPatch(stdin io.Reader) (err error) {
 
 func (o *validateOptions) resolveCommits(ctx context.Context) (err error) {
 	r := &o.request
-	if r.Repo, err = validate.Open(ctx); err != nil {
+	if r.Repo, err = checkout.Open(ctx); err != nil {
 		return err
 	}
 	if r.Base, err = r.Repo.Resolve(ctx, o.base); err != nil || o.head == "" {
@@ -167,6 +173,9 @@ func (o *validateOptions) configure(ctx context.Context) error {
 	if _, ok := errors.AsType[validate.UsageError](err); ok {
 		return cli.Usagef("%v", err)
 	} else if err != nil {
+		return err
+	}
+	if err := o.host.ReadCheck(f, o.request.Lanes); err != nil {
 		return err
 	}
 	if o.flags.Changed("config") || o.flags.Changed("rules") {

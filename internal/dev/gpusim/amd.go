@@ -5,6 +5,7 @@ package gpusim
 import (
 	"encoding/json"
 	"fmt"
+	"path"
 	"strconv"
 )
 
@@ -36,9 +37,10 @@ func (m *machine) layAMD(gpus []settings) {
 		if !g.has("nosysfs") {
 			m.write(dir+"product_name", g["model"])
 			m.write(dir+"gpu_busy_percent", g["busy"])
-			for _, key := range []string{"used", "total"} {
-				if mib, err := strconv.ParseInt(g[key], 10, 64); err == nil {
-					m.write(dir+"mem_info_vram_"+key, fmt.Sprint(mib<<20))
+			gttUsed, gttTotal := path.Split(g["gtt"])
+			for file, figure := range map[string]string{"vram_used": g["used"], "vram_total": g["total"], "gtt_used": path.Clean(gttUsed), "gtt_total": gttTotal} {
+				if mib, err := strconv.ParseInt(figure, 10, 64); err == nil {
+					m.write(dir+"mem_info_"+file, fmt.Sprint(mib<<20))
 				}
 			}
 		}
@@ -89,6 +91,9 @@ func (m *machine) layAMDSMI(gpus []settings, version string) {
 	}
 	if version != "noactivity" {
 		answers = append(answers, each("metric --usage", true, func(g settings) object {
+			if version == "old" {
+				return object{"usage": object{"gfx_usage": g["busy"]}}
+			}
 			return object{"usage": object{"gfx_activity": figure(g["busy"], "%")}}
 		}))
 	}

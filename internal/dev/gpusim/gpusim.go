@@ -11,6 +11,8 @@
 //	pci=0000:05:00.0              default: bus 0x05 for the first GPU, 0x15 for the next...
 //	uuid=HEX                      AMD's unique_id; 0 for none
 //	display, mig                  it drives a monitor; MIG is on
+//	mig=13+9000                   MIG is on, with an instance for each figure of MiB in use
+//	gtt=USED/TOTAL                AMD: MiB of the host's memory that it maps, and may map
 //	nosysfs                       AMD: its sysfs folder has no figures
 //	denied                        AMD: its render node is missing, as in a container
 //	broken                        its KFD node is garbled, or nvidia-smi has lost it
@@ -20,6 +22,7 @@
 //	amd-smi=6|7|old|broken|noactivity  install amd-smi in opt/rocm, of this version or with this fault
 //	nvidia-smi=old|broken|absent|ok    it is installed anyway if there is an NVIDIA GPU
 //	nvidia-smi=brittle                 a broken GPU fails any query that is not for another alone
+//	host=USED/TOTAL                    MiB of the host's memory
 //	reversed                           the tools number the GPUs backwards
 //	nokfd                              there is no KFD topology
 package gpusim
@@ -76,20 +79,26 @@ func Lay(root string, words ...string) error {
 		m.err = errors.Join(m.err, err)
 		vendor, rest, _ := strings.Cut(word, ",")
 		if defaults[vendor] == "" {
-			m.parse(m.settings, word, "amd-smi nvidia-smi reversed nokfd")
+			m.parse(m.settings, word, "amd-smi nvidia-smi reversed nokfd host")
 			continue
 		}
 		for range count {
 			g := settings{"pci": fmt.Sprintf("%04x:%02x:00.0", n/16, n%16*16+5), "uuid": fmt.Sprintf("%x", 0xa0+n)}
-			m.parse(g, strings.TrimSuffix(defaults[vendor]+","+rest, ","), "busy used total model target pci uuid display mig nosysfs denied broken")
+			m.parse(g, strings.TrimSuffix(defaults[vendor]+","+rest, ","), "busy used total model target pci uuid display mig gtt nosysfs denied broken")
 			gpus[vendor] = append(gpus[vendor], g)
 			n++
 		}
 	}
-	for _, dir := range []string{"sys", "dev", "opt", "usr"} {
+	for _, dir := range []string{"sys", "dev", "proc", "opt", "usr"} {
 		m.err = errors.Join(m.err, os.RemoveAll(filepath.Join(root, dir)))
 	}
 	m.onBus("0000:00:00.0", "0x8086", "0x060000")
+	if m.has("host") {
+		var used, total int
+		_, err := fmt.Sscanf(m.settings["host"], "%d/%d", &used, &total)
+		m.err = errors.Join(m.err, err)
+		m.write("proc/meminfo", fmt.Sprintf("MemTotal:       %d kB\nMemFree:        1024 kB\nMemAvailable:   %d kB", total<<10, (total-used)<<10))
+	}
 	m.layAMD(gpus["amd"])
 	m.layNVIDIA(gpus["nvidia"])
 	return m.err

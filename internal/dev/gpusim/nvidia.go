@@ -55,8 +55,25 @@ func (m *machine) layNVIDIA(gpus []settings) {
 		each("uuid,display_active", mode("display")),
 	}
 	if version != "old" {
+		answers = append(answers, migAnswers(m.inToolOrder(gpus))...)
 		answers = append(answers, each("uuid,mig.mode.current", mode("mig")),
 			each("uuid,compute_cap", func(_ int, g settings) string { return g["uuid"] + ", " + g["target"] }))
 	}
 	m.tool("usr/bin/nvidia-smi", "Field is not a valid field to query.", append(answers, singles...)...)
+}
+
+// migAnswers returns the two outputs that show MIG instances.
+func migAnswers(gpus []settings) []answer {
+	var listing, log strings.Builder
+	log.WriteString("<?xml version=\"1.0\" ?>\n<!DOCTYPE nvidia_smi_log SYSTEM \"nvsmi_device_v12.dtd\">\n<nvidia_smi_log>\n")
+	for i, g := range gpus {
+		fmt.Fprintf(&listing, "GPU %d: %s (UUID: %s)\n", i, g["model"], g["uuid"])
+		fmt.Fprintf(&log, "<gpu id=%q><uuid>%s</uuid><mig_devices>\n", g["pci"], g["uuid"])
+		for n, used := range strings.FieldsFunc(g["mig"], func(r rune) bool { return r == '+' }) {
+			fmt.Fprintf(&listing, "  MIG 1g.10gb     Device  %d: (UUID: MIG-%s-%[1]d)\n", n, g["uuid"][4:12])
+			fmt.Fprintf(&log, "<mig_device><index>%d</index><fb_memory_usage><total>9984 MiB</total><used>%s MiB</used></fb_memory_usage></mig_device>\n", n, used)
+		}
+		log.WriteString("</mig_devices></gpu>\n")
+	}
+	return []answer{{args: "-L", text: listing.String()}, {args: "-q -x", text: log.String() + "</nvidia_smi_log>"}}
 }

@@ -31,19 +31,13 @@ func TestMistakesInLanes(t *testing.T) {
 		start + "setup = [\n'ok',\n{ name = 'x' },\n]": "s.toml:6: a step needs run",
 		start + "max = ['vgpr=1']":                     `are for kind = "spills"`,
 		start + "kind = 'spills'\nmin = ['waves=1']":   "s.toml:5: unknown metric",
+		start + "gpu = 1":                              "s.toml:4: gpu must be",
 		start + "min_rows = 2":                         "did you mean min-rows",
 		start + "comand = 'x'":                         `s.toml:4: unknown key "comand"`,
 	} {
 		if _, err := lanesOf(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\n got %v\nwant %s", text, err, want)
 		}
-	}
-}
-
-func TestALaneOfSpillsTakesTheRulesOfCheck(t *testing.T) {
-	lanes, err := lanesOf("[check]\nmax = 'vgpr_spill=0, scratch=4'\nignore = 'list'\n" + start + "kind = 'spills'")
-	if err != nil || len(lanes[0].Rules) != 2 || lanes[0].Ignore[0] != "list" {
-		t.Errorf("%+v, %v", lanes, err)
 	}
 }
 

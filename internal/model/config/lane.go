@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
@@ -24,21 +23,19 @@ const (
 	Spills  = "spills"
 )
 
-// A GPUNeed says whether a lane takes a GPU. The zero value stands for the default of its kind.
-type GPUNeed uint8
+// A GPUNeed says whether a lane takes a GPU. It is empty for the default of the lane's kind.
+type GPUNeed string
 
 // The needs.
 const (
-	NoGPU       GPUNeed = iota + 1 // gpu = false: the lane sees none
-	OptionalGPU                    // gpu = "optional": it takes one if it can
-	RequiredGPU                    // gpu = true: it does not run without one
-	misspeltNeed
+	NoGPU       GPUNeed = "false"    // the lane sees none
+	OptionalGPU GPUNeed = "optional" // it takes one if it can
+	RequiredGPU GPUNeed = "true"     // it does not run without one
 )
 
-// UnmarshalText reads the value of the key gpu. [Lane.Complete] reports a wrong one, with its line.
+// UnmarshalText lets the key be a boolean. [Lane.Complete] reports a wrong value, with its line.
 func (n *GPUNeed) UnmarshalText(text []byte) error {
-	needs := map[string]GPUNeed{"false": NoGPU, "optional": OptionalGPU, "true": RequiredGPU}
-	*n = cmp.Or(needs[string(text)], misspeltNeed)
+	*n = GPUNeed(text)
 	return nil
 }
 
@@ -69,12 +66,14 @@ type Lane struct {
 	CompileOnly bool     `toml:"compile-only"`
 	Targets     []string `toml:"targets"`
 
-	Inputs     []string `toml:"inputs"`
-	Max        []string `toml:"max"`
-	Min        []string `toml:"min"`
-	Ignore     []string `toml:"ignore"`
-	Baseline   string   `toml:"baseline"`
-	MinKernels int      `toml:"min-kernels"`
+	Inputs      []string `toml:"inputs"`
+	Max         []string `toml:"max"`
+	Min         []string `toml:"min"`
+	Ignore      []string `toml:"ignore"`
+	Set         string   `toml:"set"`
+	FreshInputs bool     `toml:"fresh-inputs"`
+	Baseline    string   `toml:"baseline"`
+	MinKernels  int      `toml:"min-kernels"`
 
 	Limit time.Duration `toml:"-"` // from Timeout
 	Rules []rule.Rule   `toml:"-"` // from Max and Min
@@ -82,6 +81,9 @@ type Lane struct {
 
 // IsStatic reports whether a lane is there for its kernels' registers, and runs no test.
 func (l *Lane) IsStatic() bool { return l.Kind == Spills || l.CompileOnly }
+
+// GivesKernels reports whether a lane's kernels can be held to rules.
+func (l *Lane) GivesKernels() bool { return l.Kind == Spills || l.Kind == Kernels }
 
 // A Step is a command that sets a lane up.
 type Step struct {
@@ -103,16 +105,6 @@ func (f *File) Lanes(names ...string) ([]Lane, error) {
 	var known []string
 	for i := range lanes {
 		l := &lanes[i]
-		if l.Kind == Spills && l.Max == nil && l.Min == nil {
-			l.Max, _ = f.Values("check", "max") // check itself reports a mistake there
-			l.Min, _ = f.Values("check", "min")
-		}
-		if least, ok := f.Table("check")["min-kernels"].(int64); ok && l.Kind == Spills && l.MinKernels == 0 {
-			l.MinKernels = int(least)
-		}
-		if l.Kind == Spills && l.Ignore == nil {
-			l.Ignore, _ = f.Values("check", "ignore")
-		}
 		key, problem := l.Complete()
 		if slices.Contains(known, l.Name) {
 			key, problem = "name", fmt.Sprintf("another lane is named %q", l.Name)
@@ -141,7 +133,7 @@ func (l *Lane) Complete() (key, problem string) {
 		l.Tier = junit.Compiler
 	}
 	l.Tier = cmp.Or(l.Tier, junit.Unmeasured)
-	if l.GPU == 0 && l.Kind == Kernels && !l.CompileOnly {
+	if l.GPU == "" && l.Kind == Kernels && !l.CompileOnly {
 		l.GPU = OptionalGPU
 	}
 	l.GPU = cmp.Or(l.GPU, NoGPU)
@@ -157,10 +149,9 @@ func (l *Lane) Complete() (key, problem string) {
 		}
 	}
 	for i, texts := range [][]string{l.Max, l.Min} {
-		for text := range strings.FieldsFuncSeq(strings.Join(texts, ","), func(r rune) bool { return r == ',' }) {
-			rule, err := rule.Parse(text, i == 1)
-			l.Rules = append(l.Rules, rule)
-			if err != nil {
+		for _, text := range texts {
+			var err error
+			if l.Rules, err = rule.Append(l.Rules, text, i == 1); err != nil {
 				return []string{"max", "min"}[i], err.Error()
 			}
 		}
@@ -187,11 +178,13 @@ func (l *Lane) firstMistake() (key, problem string) {
 		{!l.Tier.Valid(), "tier", "tier must be one of " + fmt.Sprint(junit.Tiers())},
 		{l.Floor != "" && !l.Floor.Valid(), "floor", "floor must be one of " + fmt.Sprint(junit.Tiers())},
 		{l.Limit <= 0, "timeout", `timeout must be a duration such as "30m"`},
-		{l.GPU == misspeltNeed, "gpu", `gpu must be true, false or "optional"`},
+		{!slices.Contains([]GPUNeed{NoGPU, OptionalGPU, RequiredGPU}, l.GPU), "gpu", `gpu must be true, false or "optional"`},
 		{l.MinRows < 1, "min-rows", "min-rows must be at least 1"},
 		{l.Kind == Kernels && (l.Manifest == "" || l.Run != ""), "manifest", "a lane of kernels takes a manifest, and no run"},
 		{l.Kind != Kernels && (l.Manifest != "" || l.CompileOnly), "kind", `manifest and compile-only are for kind = "kernels"`},
-		{l.Kind != Spills && (l.Inputs != nil || l.Rules != nil || l.Ignore != nil || l.Baseline != "" || l.MinKernels != 0), "kind", `inputs, max, min, min-kernels, ignore and baseline are for kind = "spills"`},
+		{l.Kind != Spills && (l.Inputs != nil || l.MinKernels != 0), "kind", `inputs and min-kernels are for kind = "spills"`},
+		{!l.GivesKernels() && (l.Rules != nil || l.Ignore != nil || l.Set != "" || l.Baseline != ""), "kind", `max, min, ignore, set and baseline are for kind = "spills" and "kernels"`},
+		{l.FreshInputs && l.Inputs == nil, "fresh-inputs", "fresh-inputs needs inputs"},
 		{l.Kind != Kernels && l.Run == "" && l.Inputs == nil, "run", "the lane needs a command in run"},
 		{l.Floor != "" && !hasReport && l.Kind != Rows, "floor", `floor is for kind = "junit", "pytest" and "rows"; other lanes take tier`},
 		{l.Report != "" && !hasReport, "report", `report is for kind = "junit" and "pytest"`},

@@ -32,6 +32,8 @@ type Part struct {
 	Data  *io.SectionReader // as stored
 	List  Lister            // of a Unit's parts, once it is unpacked
 
+	PTXTarget string // of PTX in a fatbin, such as sm_90a
+
 	// If Unpack is not nil, Data is not used, and the part is Size bytes long unpacked.
 	Unpack func() (io.ReadCloser, error)
 	Size   uint64

@@ -37,7 +37,10 @@ func Fatbins(r *io.SectionReader, visit func(Part) error) error {
 const (
 	entryPTX, entryCubin, entryLTO = 1, 2, 8
 	flagLZ4, flagZstd              = 0x2000, 0x8000
+	flagSpecific, flagFamily       = 0x100000, 0x200000
 )
+
+var suffixes = map[uint64]string{flagSpecific: "a", flagFamily: "f"}
 
 func fatbinEntries(r *io.SectionReader, visit func(Part) error) error {
 	const leastHeaderSize = 64
@@ -58,6 +61,7 @@ func fatbinEntries(r *io.SectionReader, visit func(Part) error) error {
 		case entryCubin:
 			err = unpackCubin(&part, header)
 		case entryPTX:
+			part.PTXTarget = part.Label + suffixes[le.Uint64(header[40:])&(flagSpecific|flagFamily)]
 			part.Kind, part.Label = Unfinished, "PTX"
 		case entryLTO:
 			part.Kind, part.Label = Unfinished, "LTO-IR"

@@ -17,10 +17,14 @@ func openHIPRTC(libs Libraries) (*rtc, error) {
 	if err != nil {
 		return nil, err
 	}
+	var includes []string
+	if include := filepath.Join(filepath.Dir(l.Path), "..", "include"); exists(filepath.Join(include, "hip")) {
+		includes = []string{"-I" + include} // hiprtc itself looks there only if ROCM_PATH says so
+	}
 	c := &rtc{
 		libraries: []Library{l.Library},
 		headers:   builtinHeaders("long long", "hip/hip_runtime.h", "hip/hip_runtime_api.h", "hip/hip_fp16.h"),
-		options:   func(target string) []string { return []string{"--offload-arch=" + target} },
+		options:   func(target string) []string { return append([]string{"--offload-arch=" + target}, includes...) },
 	}
 	if err := c.bind(l, "Code"); err != nil {
 		return nil, err

@@ -20,8 +20,8 @@ import (
 // fileNames lists each library's files, best first. libcuda.so is left out, since it can
 // be the toolkit's stub. In ROCm 5.2, hiprtc is part of the HIP runtime.
 var fileNames = map[string][]string{
-	"hip":    {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"},
-	"hiprtc": {"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5", "libhiprtc.so", "libamdhip64.so.6", "libamdhip64.so.5"},
+	"hip":    {"libamdhip64.so.8", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"},
+	"hiprtc": {"libhiprtc.so.8", "libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5", "libhiprtc.so", "libamdhip64.so.6", "libamdhip64.so.5"},
 	"comgr":  {"libamd_comgr.so.3", "libamd_comgr.so.2", "libamd_comgr.so"},
 	"cuda":   {"libcuda.so.1"},
 	"nvrtc":  {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"},
@@ -30,11 +30,10 @@ var fileNames = map[string][]string{
 
 // folders lists where to look for a library, before the system's loader is asked.
 func (l Libraries) folders(name string, near []string) (folders []string) {
-	var first string
-	var roots []string
+	var first, roots []string
 	switch name {
 	case "hip", "hiprtc", "comgr":
-		first, roots = l.ROCm, toolchain.ROCmRoots("", "")
+		first, roots = toolchain.ROCmFolders(l.ROCm), toolchain.ROCmRoots("", "")
 	case "nvrtc":
 		roots = []string{os.Getenv("CUDA_PATH"), os.Getenv("CUDA_HOME"), "/usr/local/cuda"}
 	}
@@ -45,7 +44,7 @@ func (l Libraries) folders(name string, near []string) (folders []string) {
 			}
 		}
 	}
-	add(first)
+	add(first...)
 	folders = append(folders, strings.FieldsFunc(os.Getenv("LD_LIBRARY_PATH"), func(r rune) bool { return r == ':' })...)
 	folders = append(folders, near...)
 	add(roots...)

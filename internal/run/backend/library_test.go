@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 )
@@ -137,6 +138,39 @@ func TestHIPRTCInsideTheRuntimeOfROCm5(t *testing.T) {
 		code := must(Compile(HIP, Libraries{Paths: map[string]string{"hiprtc": path}}, src, "gfx90a", "k<int>"))
 		if len(code.Kernels) != 1 || code.Kernels[0].Target != "gfx90a" || code.Symbols[0] != "_Z1kIiEvPT_" {
 			t.Errorf("got %v for %v", testenv.DescribeAll(code.Kernels), code.Symbols)
+		}
+	}
+}
+
+func TestROCmInAVersionedFolder(t *testing.T) {
+	root := t.TempDir()
+	want := install(t, testenv.StandIns(t)["hip"], filepath.Join(root, "core-7.14"), "libamdhip64.so.8")
+	if got := must(Locate("hip", Libraries{ROCm: root})); got.Path != want {
+		t.Errorf("got %s, want %s", got.Path, want)
+	}
+}
+
+// The installation's headers are found, and do not replace those that are built in.
+func TestHIPRTCSearchesItsInstallation(t *testing.T) {
+	if paths := testenv.RuntimeCompilers(t); inChild(t) {
+		root := t.TempDir()
+		for _, library := range must(filepath.Glob(filepath.Join(filepath.Dir(paths["hiprtc"]), "lib*.so*"))) {
+			link := filepath.Join(root, "lib", filepath.Base(library))
+			if err := errors.Join(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(library, link)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := os.Remove(filepath.Join(root, "lib", "libhiprtc.so.6")); err != nil {
+			t.Fatal(err)
+		}
+		install(t, paths["hiprtc"], root, "libhiprtc.so.6")
+		headers := fstest.MapFS{"hip/mine.h": {Data: []byte("#define ONE 1\n")}, "hip/hip_runtime.h": {Data: []byte("#error for the host\n")}}
+		if err := os.CopyFS(filepath.Join(root, "include"), headers); err != nil {
+			t.Fatal(err)
+		}
+		src := Source{Text: "#include <hip/hip_runtime.h>\n#include <hip/mine.h>\n__global__ void k(int *p) { *p = ONE; }"}
+		if _, err := Compile(HIP, Libraries{ROCm: root}, src, "gfx90a", "k"); err != nil {
+			t.Error(err)
 		}
 	}
 }

@@ -58,8 +58,11 @@ func openNVRTC(libs Libraries) (*rtc, error) {
 	if slices.Compare([]int32{major, minor}, []int32{12, 9}) >= 0 {
 		options = append(options, "--no-cache") // so that ptxas runs, and writes its log
 	}
-	if include := filepath.Join(folder, "..", "include"); exists(include) {
-		options = append(options, "-I"+include) // for cuda_fp16.h and the like
+	// The first has cuda_fp16.h and the like. From CUDA 13, libcu++ and CUB are in the second.
+	for _, headers := range []string{"include", "include/cccl"} {
+		if include := filepath.Join(folder, "..", headers); exists(include) {
+			options = append(options, "-I"+include)
+		}
 	}
 	c.options = func(target string) []string { return append([]string{"--gpu-architecture=" + target}, options...) }
 	return c, nil

@@ -66,7 +66,7 @@ func (m *Machine) until(ctx context.Context, take func() bool) error {
 			return err
 		}
 		refusal := m.Refusal()
-		if refusal.Status() != 1 || time.Until(deadline) <= 0 {
+		if refusal.Status() != 1 || refusal.tooSmall || time.Until(deadline) <= 0 {
 			return refusal
 		}
 		if first && m.options.Waiting != nil {

@@ -61,12 +61,12 @@ func TestEnviron(t *testing.T) {
 	base := []string{"A=1", hipMask + "=7", cudaMask + "=7", openCLMask + "=7", rocrMask + "=7"}
 	const uuid = "=GPU-000000a1-0000-4000-8000-000000000000"
 	for machine, want := range map[string]string{
-		"amd,busy=90 amd":               rocrMask + "=GPU-00000000000000a1",
-		"amd,busy=90 amd,uuid=0":        rocrMask + "=1",
-		"amd,busy=90,uuid=7 amd,uuid=7": rocrMask + "=1",
+		"amd,busy=90 amd":               rocrMask + "=GPU-00000000000000a1 " + hipMask + "=0",
+		"amd,busy=90 amd,uuid=0":        rocrMask + "=1 " + hipMask + "=0",
+		"amd,busy=90,uuid=7 amd,uuid=7": rocrMask + "=1 " + hipMask + "=0",
 		"nvidia,busy=90 nvidia":         cudaMask + uuid,
 		"amd,busy=90 nvidia":            cudaMask + uuid + " " + rocrMask + "=-1",
-		"nvidia,busy=90 amd,uuid=0":     rocrMask + "=0 " + cudaMask + "=-1 " + hipMask + "=0",
+		"nvidia,busy=90 amd,uuid=0":     rocrMask + "=0 " + hipMask + "=0 " + cudaMask + "=-1",
 	} {
 		gpusim.New(t, strings.Fields(machine)...)
 		env := acquire(t).Environ(base)

@@ -39,9 +39,10 @@ func (c *Claim) Environ(base []string) []string {
 	if lookUp(selector, c.machine.numbered(AMD)) == nil { // it has none, or shares it
 		selector = strconv.Itoa(*d.Ordinal)
 	}
-	env = append(env, rocrMask+"="+selector)
+	// Ray refuses the first variable without the second, and HIP would otherwise obey CUDA's.
+	env = append(env, rocrMask+"="+selector, hipMask+"=0")
 	if host.HasDriver(NVIDIA) {
-		env = append(env, cudaMask+"=-1", hipMask+"=0") // or HIP would obey CUDA's
+		env = append(env, cudaMask+"=-1")
 	}
 	return env
 }

@@ -23,6 +23,8 @@ const (
 type Error struct {
 	Kind    Kind
 	Details []string // the devices' states, and the queries that failed
+
+	tooSmall bool // every GPU is smaller than the memory that is asked for
 }
 
 func (e *Error) Error() string {
@@ -46,7 +48,9 @@ func (e *Error) Status() int {
 
 // Hint says what the user can do.
 func (e *Error) Hint() string {
-	if e.Status() == 1 {
+	if e.tooSmall {
+		return "--min-free-gib lowers the memory that is asked for"
+	} else if e.Status() == 1 {
 		return "--wait 10m waits for one; spillrun gpus lists them all"
 	}
 	return ""
@@ -65,6 +69,7 @@ func (m *Machine) Refusal() *Error {
 		e.Kind = AllLocked
 	case has(Busy, Held, Full):
 		e.Kind = NoneIdle
+		e.tooSmall = !slices.ContainsFunc(m.candidates, func(d *Device) bool { return !d.isTooSmall(&m.options) })
 		if !slices.ContainsFunc(m.Devices, func(d *Device) bool { return d.Activity != nil }) {
 			e.Details = append(e.Details, "activity is unknown, so only VRAM was judged")
 		}

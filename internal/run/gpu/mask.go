@@ -18,29 +18,41 @@ const (
 	openCLMask = "GPU_DEVICE_ORDINAL"
 )
 
-// applyMasks gives each device its runtime index, or hides it. Where runtimes or their
-// versions read a mask differently, it takes the reading that shows the least.
+// applyMasks gives each device its runtime index, or hides it.
 func (m *Machine) applyMasks() {
-	amd := mask(rocrMask, m.numbered(AMD))
+	m.maskAMD()
+	m.maskNVIDIA()
+}
+
+// maskAMD follows ROCr, and then HIP, which numbers what ROCr leaves.
+func (m *Machine) maskAMD() {
+	amd := m.numbered(AMD)
 	variable := cudaMask
 	if _, set := os.LookupEnv(hipMask); set {
 		variable = hipMask
 	}
-	number(mask(variable, amd))
-	mask(openCLMask, amd) // HIP does not renumber for it, but it must not be widened
+	visible := mask(variable, mask(rocrMask, amd, endsList), isSkipped)
+	number(visible)
+	if os.Getenv(openCLMask) != "" && len(amd) > 1 && len(visible) == len(amd) {
+		m.Warnings = append(m.Warnings, fmt.Sprintf("%s hides no GPU, since HIP ignores it; %s does", openCLMask, rocrMask))
+	}
+}
 
+func (m *Machine) maskNVIDIA() {
 	nvidia := m.numbered(NVIDIA)
-	visible := mask(cudaMask, nvidia)
+	instances := slices.DeleteFunc(slices.Clone(m.Devices), func(d *Device) bool { return d.Parent == "" })
+	all := slices.Concat(nvidia, instances)
+	visible := mask(cudaMask, all, endsList)
 	number(visible)
 
 	// CUDA puts the fastest GPU first, and does not say which it takes that to be.
 	mixed := slices.ContainsFunc(nvidia, func(d *Device) bool { return d.Model != "" && d.Model != nvidia[0].Model })
 	value := os.Getenv(cudaMask)
-	byUUID := len(visible) > 0 && strings.Count(value, "GPU-") > strings.Count(value, ",")
+	byUUID := len(visible) > 0 && value != "" && !slices.ContainsFunc(strings.Split(value, ","), func(entry string) bool { return !strings.Contains(entry, "-") })
 	if !mixed || byUUID || os.Getenv("CUDA_DEVICE_ORDER") == "PCI_BUS_ID" {
 		return
 	}
-	if len(visible) == len(nvidia) {
+	if len(visible) == len(all) {
 		m.Warnings = append(m.Warnings, "the NVIDIA GPUs differ, so their indices hold only with CUDA_DEVICE_ORDER=PCI_BUS_ID")
 		return
 	}
@@ -59,23 +71,35 @@ func (m *Machine) numbered(vendor Vendor) []*Device {
 
 func number(devices []*Device) {
 	for i, d := range devices {
-		d.Index = new(i)
+		if d.Parent == "" { // CUDA gives a MIG instance no index that lasts
+			d.Index = new(i)
+		}
 	}
 }
 
+// A repeatRule says what a runtime makes of an entry that names a device for the second time.
+type repeatRule uint8
+
+const (
+	endsList repeatRule = iota
+	isSkipped
+)
+
 // mask returns the devices that a variable lists, in its order, and hides the rest. An entry
-// that names no device, or one for the second time, ends the list.
-func mask(variable string, devices []*Device) (visible []*Device) {
+// that names no device ends the list.
+func mask(variable string, devices []*Device, repeat repeatRule) (visible []*Device) {
 	value, set := os.LookupEnv(variable)
 	if !set {
 		return devices
 	}
 	for entry := range strings.SplitSeq(value, ",") {
 		d := lookUp(strings.TrimSpace(entry), devices)
-		if d == nil || slices.Contains(visible, d) {
+		isRepeat := slices.Contains(visible, d)
+		if d == nil || isRepeat && repeat == endsList {
 			break
+		} else if !isRepeat {
+			visible = append(visible, d)
 		}
-		visible = append(visible, d)
 	}
 	for _, d := range devices {
 		if !slices.Contains(visible, d) {
@@ -85,15 +109,19 @@ func mask(variable string, devices []*Device) (visible []*Device) {
 	return visible
 }
 
-// lookUp finds a device by its place, or by a start of its UUID that no other has.
+// lookUp finds a device by its place, or by a start of its UUID that no other has. A GPU that MIG
+// has split stands for its first instance.
 func lookUp(entry string, devices []*Device) (found *Device) {
 	for i, d := range devices {
-		if entry == strconv.Itoa(i) || d.uuidStartsWith(entry) {
+		if entry == strconv.Itoa(i) && d.Parent == "" || d.uuidStartsWith(entry) {
 			if found != nil {
 				return nil
 			}
 			found = d
 		}
+	}
+	if i := slices.IndexFunc(devices, func(d *Device) bool { return found != nil && d.Parent != "" && d.Parent == found.UUID }); i >= 0 {
+		return devices[i]
 	}
 	return found
 }

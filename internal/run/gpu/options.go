@@ -10,11 +10,13 @@ package gpu
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/spillstat/spillstat/internal/run/gpu/telemetry"
+	"github.com/spillstat/spillstat/internal/run/toolchain"
 )
 
 // A Vendor is a maker of GPUs.
@@ -57,6 +59,11 @@ func (o *Options) resolve() (err error) {
 			return fmt.Errorf("%s is not a folder", dir)
 		}
 	}
+	if o.ROCm != "" && !toolchain.ROCmHolds(o.ROCm, "bin/amd-smi") {
+		if err := toolchain.CheckROCm(o.ROCm); err != nil {
+			return err
+		}
+	}
 	// Not $TMPDIR, which schedulers make private to a job.
 	shared := filepath.Join(cmp.Or(o.Sysroot, "/"), "tmp/spillrun-locks")
 	o.LockDir, err = filepath.Abs(cmp.Or(o.LockDir, os.Getenv("SPILLRUN_LOCK_DIR"), shared))
@@ -70,10 +77,16 @@ func (o *Options) limits(d *Device) (maxBusy, maxUsedGiB, minFreeGiB float64) {
 	if d.Display { // a desktop draws now and then
 		busy = 15
 	}
-	// The floor keeps an integrated GPU from beating the card beside it.
-	free := min(max(GiB(*d.Total)/2, 2), 16)
-	return or(o.MaxBusy, busy), or(o.MaxUsedGiB, 2), or(o.MinFreeGiB, free)
+	used := 2.0
+	if d.Integrated && d.Vendor == NVIDIA { // its figure includes all that the host's own programs use
+		used = max(math.Round(GiB(*d.Total)/4), used)
+	}
+	free := min(max(GiB(*d.Total)/2, leastGiB), 16)
+	return or(o.MaxBusy, busy), or(o.MaxUsedGiB, used), or(o.MinFreeGiB, free)
 }
+
+// leastGiB is the size below which a GPU is taken for one that only drives a desktop.
+const leastGiB = 2
 
 // GiB converts bytes.
 func GiB(bytes uint64) float64 { return float64(bytes) / (1 << 30) }

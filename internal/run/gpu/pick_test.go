@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/spillstat/spillstat/internal/dev/gpusim"
 )
@@ -27,7 +28,7 @@ func outcome(t *testing.T, o Options) string {
 	if (c.Before == nil) != (c.Basis == VRAMOnly) {
 		t.Errorf("basis %s with activity %v", c.Basis, c.Before)
 	}
-	return fmt.Sprintf("%d %s %s", *c.Device.Index, c.Device.PCI[5:7], c.Basis)
+	return fmt.Sprintf("%s %s %s", c.Device.Selector(), c.Device.PCI[5:7], c.Basis)
 }
 
 // expect takes NAME=VALUE in capitals as a variable, and "..." in want for any text.
@@ -118,11 +119,36 @@ func TestMachines(t *testing.T) {
 		{"amd,busy=2,used=1 amd,busy=1,used=900 amd,busy=1,used=800", "2 25"},
 		{"amd,total=65536 amd", "1 15"},
 
+		// Integrated GPUs.
+		{"nvidia,model=GB10,target=12.1,used=[N/A],total=[N/A] host=6000/122000", "0 05 activity+vram"},
+		{"nvidia,model=GB10,target=12.1,used=[N/A],total=[N/A] host=90000/122000", "exit 1...1 held"},
+		{"nvidia,model=GB10,target=12.1,used=[N/A],total=[N/A],busy=90 host=6000/122000", "exit 1...1 busy"},
+		{"nvidia,used=[N/A],total=[N/A] host=6000/122000", "exit 2...could not be read"},
+		{"amd,target=110501,used=150,total=512,gtt=20/96000", "0 05 activity+vram"},
+		{"amd,target=110501,used=150,total=4096,gtt=86000/96000", "exit 1...1 held"},
+		{"amd,target=110501,used=150,total=512,gtt=20/96000 host=120000/128000", "exit 1...1 full"},
+		{"amd,target=110501,used=150,total=512,gtt=N/A/96000", "exit 2"},
+		{"amd,target=110501,used=150,total=98304,gtt=9000/16000", "0 05"},
+		{"amd,gtt=86000/500000", "0 05"},
+		{"amd,target=100306,used=20,total=512,gtt=20/32000 amd,busy=90", "exit 1...it is integrated"},
+		{"amd,target=110501,used=20,total=4096,gtt=20/96000 amd", "1 15"},
+
+		// MIG. Each number is the MiB in use of one instance.
+		{"nvidia,mig=9000+13", "MIG-000000a0-1 05 vram-only"},
+		{"nvidia,mig=9000+9000", "exit 1...2 held"},
+		{"nvidia,mig=N/A", "exit 2"},
+		{"nvidia,mig=13 nvidia", "1 15"},
+		{"nvidia,mig=20+13 nvidia CUDA_VISIBLE_DEVICES=MIG-000000a0-0", "MIG-000000a0-0"},
+		{"nvidia,mig=20+13 nvidia CUDA_VISIBLE_DEVICES=0", "MIG-000000a0-0"},
+		{"nvidia,mig=13 nvidia,busy=90 CUDA_VISIBLE_DEVICES=1", "exit 1"},
+
 		// Masks.
 		{"amd*8 ROCR_VISIBLE_DEVICES=5,3", "0 55"},
 		{"amd*8 ROCR_VISIBLE_DEVICES=5,3,1 HIP_VISIBLE_DEVICES=2 CUDA_VISIBLE_DEVICES=0", "0 15"},
 		{"amd*8 CUDA_VISIBLE_DEVICES=6", "0 65"},
-		{"amd*8 GPU_DEVICE_ORDINAL=6", "6 65"},
+		{"amd*8 GPU_DEVICE_ORDINAL=6", "0 05"},
+		{"amd*8 GPU_DEVICE_ORDINAL=6 ROCR_VISIBLE_DEVICES=6", "0 65"}, // as Slurm sets them
+		{"amd,busy=90 amd HIP_VISIBLE_DEVICES=0,0,1", "1 15"},
 		{"amd*8 ROCR_VISIBLE_DEVICES=gpu-00000000000000A4", "0 45"},
 		{"amd*8 ROCR_VISIBLE_DEVICES=GPU-0000", "exit 3"},
 		{"amd,busy=90 amd ROCR_VISIBLE_DEVICES=0,-1,1", "exit 1"},
@@ -136,6 +162,10 @@ func TestMachines(t *testing.T) {
 		expect(t, cmp.Or(row[0], " "), Options{}, row[1])
 	}
 	expect(t, "amd*4", Options{Exclude: []string{"0", "15:00.0", "GPU-00000000000000a2"}}, "3 35")
+	expect(t, "nvidia,mig=13 nvidia,mig=20", Options{Exclude: []string{"0"}}, "MIG-000000a1-0")
+	expect(t, "amd,used=20,total=512", Options{Wait: time.Hour}, "exit 1...can never meet")
+	expect(t, "amd,nosysfs,busy=90 amd,nosysfs amd-smi=old", Options{}, "1 15 activity+vram")
+	expect(t, "amd", Options{ROCm: t.TempDir()}, "exit 2...holds no library")
 	expect(t, "amd nvidia", Options{Vendor: NVIDIA}, "0 15")
 	expect(t, "amd,busy=1,display", Options{MaxBusy: new(0.0)}, "exit 1")
 }

@@ -47,7 +47,7 @@ func open(ctx context.Context, o Options) (*Machine, error) {
 	}
 	m.applyMasks()
 	for _, d := range m.Devices {
-		if i := slices.IndexFunc(o.Exclude, d.isNamed); i >= 0 {
+		if i := slices.IndexFunc(o.Exclude, func(name string) bool { return d.isNamed(name) || m.parentOf(d).isNamed(name) }); i >= 0 {
 			d.rule(Excluded, "by --exclude "+o.Exclude[i])
 		}
 		if d.Unreadable != "" {
@@ -60,7 +60,30 @@ func open(ctx context.Context, o Options) (*Machine, error) {
 			m.candidates = append(m.candidates, d)
 		}
 	}
+	m.leaveOutDesktopGPUs()
 	return m, ctx.Err()
+}
+
+// parentOf returns the GPU of a MIG instance, and any other device itself.
+func (m *Machine) parentOf(d *Device) *Device {
+	if i := slices.IndexFunc(m.Devices, func(g *Device) bool { return d.Parent != "" && g.UUID == d.Parent }); i >= 0 {
+		return m.Devices[i]
+	}
+	return d
+}
+
+// leaveOutDesktopGPUs keeps a job from landing on a processor's small GPU while the card beside it
+// is busy. --min-free-gib, if given, decides instead.
+func (m *Machine) leaveOutDesktopGPUs() {
+	if m.options.MinFreeGiB != nil || !slices.ContainsFunc(m.candidates, func(d *Device) bool { return !d.Integrated }) {
+		return
+	}
+	for _, d := range m.candidates {
+		if d.Integrated && GiB(d.CarveOut) < leastGiB {
+			d.rule(Excluded, "it is integrated, and the machine has a card")
+		}
+	}
+	m.candidates = slices.DeleteFunc(m.candidates, func(d *Device) bool { return d.State != "" })
 }
 
 func (d *Device) isNamed(name string) bool {
@@ -70,7 +93,7 @@ func (d *Device) isNamed(name string) bool {
 // survey forgets what was measured, and samples all candidates in the same rounds.
 func (m *Machine) survey(ctx context.Context) error {
 	for _, d := range m.candidates {
-		d.Activity, d.Used, d.Total = nil, nil, nil
+		d.Activity, d.Used, d.Total, d.hostFree = nil, nil, nil, nil
 	}
 	for round := 0; len(m.candidates) > 0 && round < max(m.options.Samples, 1); round++ {
 		if round > 0 {

@@ -4,47 +4,72 @@ package kernel
 
 import (
 	"fmt"
+	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/run/backend"
+	"github.com/spillstat/spillstat/internal/run/manifest"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
 )
 
-// readBuilt returns the kernels of built code. PTX and OpenCL's binaries show none.
-func readBuilt(path string) []metrics.Kernel {
+// builtCode is what a case's file of code shows. An OpenCL binary shows nothing.
+type builtCode struct {
+	kernels []metrics.Kernel // those of its machine code
+	ptx     []string         // the targets of its PTX
+}
+
+func readBuilt(path string) builtCode {
 	if path == "" {
-		return nil
+		return builtCode{}
 	}
-	return scan.File(path).Kernels
+	image, _ := os.ReadFile(path) // the child reports a file that cannot be read
+	return builtCode{scan.File(path).Kernels, backend.PTXTargets(image)}
+}
+
+// unfit returns why a device cannot load the code, or "".
+func (b builtCode) unfit(device string) string {
+	if device == "" || runnable(b.kernels, device) != nil || slices.ContainsFunc(b.ptx, func(ptx string) bool { return target.CompilesPTX(ptx, device) }) {
+		return ""
+	}
+	var targets []string
+	for i := range b.kernels {
+		targets = append(targets, b.kernels[i].Target)
+	}
+	targets = slices.Concat(targets, b.ptx)
+	if len(targets) == 0 {
+		return ""
+	}
+	return "its code is built for " + strings.Join(slices.Compact(slices.Sorted(slices.Values(targets))), ", ")
 }
 
 // runnable returns the kernels that a device would load: those for its very target, or else
-// those for a family that it may be of.
+// those for its family.
 func runnable(built []metrics.Kernel, device string) []metrics.Kernel {
-	for _, fits := range []func(code string) bool{
-		func(code string) bool { return target.Fits(code, device) },
-		func(code string) bool {
-			family, isGeneric := strings.CutSuffix(strings.Split(code, ":")[0], "-generic")
-			return isGeneric && strings.HasPrefix(device, strings.ReplaceAll(family, "-", "")) || isEarlierMinor(code, device)
-		},
-	} {
-		if found := slices.DeleteFunc(slices.Clone(built), func(k metrics.Kernel) bool { return !fits(k.Target) }); len(found) > 0 {
+	for _, fits := range []func(code, device string) bool{target.Fits, target.Runs} {
+		if found := slices.DeleteFunc(slices.Clone(built), func(k metrics.Kernel) bool { return !fits(k.Target, device) }); len(found) > 0 {
 			return found
 		}
 	}
 	return nil
 }
 
-// isEarlierMinor reports whether a cubin is for an earlier NVIDIA device of the same generation.
-func isEarlierMinor(code, device string) bool {
-	c, codeErr := strconv.Atoi(strings.TrimPrefix(code, "sm_"))
-	d, deviceErr := strconv.Atoi(strings.TrimPrefix(device, "sm_"))
-	return codeErr == nil && deviceErr == nil && c/10 == d/10 && c <= d
+// targetFor returns the target to compile a case's source for, and whether the device meets the case's
+// targets. A device calls itself sm_90, so sm_90a is used only if the case asks for it.
+func targetFor(c *manifest.Case, device string) (_ string, ok bool) {
+	for _, wanted := range c.Requires.Targets {
+		isSpecific := target.IsNVIDIA(wanted) && strings.ContainsAny(wanted, "af")
+		switch {
+		case isSpecific && target.Runs(wanted, device):
+			return wanted, true
+		case target.Covers(wanted, device), strings.Contains(wanted, "-generic") && target.Runs(wanted, device):
+			return device, true
+		}
+	}
+	return device, len(c.Requires.Targets) == 0
 }
 
 // resolve returns the symbol that a mangled or readable name stands for. If the code shows no

@@ -111,15 +111,20 @@ func (c *child) build(l *manifest.Launch) (p program, err error) {
 		return p, err
 	case l.Code != "":
 		p.Image, built = data, *scan.File(l.Code)
-		built.Kernels = runnable(built.Kernels, c.Device.Target)
-		p.symbol, err = resolve(built.Kernels, l.Kernel)
+		named := built.Kernels
+		built.Kernels = runnable(named, c.Device.Target)
+		if built.Kernels != nil { // or else the driver compiles PTX, and only the names carry over
+			named = built.Kernels
+		}
+		p.symbol, err = resolve(named, l.Kernel)
 	default:
 		p.Source = backend.Source{Path: l.Source, Text: string(textenc.DecodeBytes(data)), Options: l.Options}
 		if c.Device.Backend == backend.OpenCL {
 			return p, nil
 		}
+		arch, _ := targetFor(c.Case, c.Device.Target)
 		var code *backend.Code
-		if code, err = backend.Compile(c.Device.Backend, c.request.Libraries, p.Source, c.Device.Target, l.Kernel); err != nil {
+		if code, err = backend.Compile(c.Device.Backend, c.request.Libraries, p.Source, arch, l.Kernel); err != nil {
 			return p, err
 		}
 		p.Image, p.symbol = code.Image, code.Symbols[0]

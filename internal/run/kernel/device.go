@@ -90,7 +90,7 @@ func targetOf(d backend.DeviceInfo) string {
 
 // unfit returns why a case cannot run on a device, or "". What is unknown of a device
 // meets no requirement, and breaks no limit.
-func unfit(c *manifest.Case, built []metrics.Kernel, d backend.DeviceInfo) string {
+func unfit(c *manifest.Case, built builtCode, d backend.DeviceInfo) string {
 	needs, block := c.Requires, c.Shape.Block
 	threads := float64(block[0]) * float64(block[1]) * float64(block[2])
 	memory := needs.MemoryGiB * (1 << 30)
@@ -120,19 +120,11 @@ func unfit(c *manifest.Case, built []metrics.Kernel, d backend.DeviceInfo) strin
 	return unfitTarget(c, built, d.Target)
 }
 
-func unfitTarget(c *manifest.Case, built []metrics.Kernel, name string) string {
-	wanted := c.Requires.Targets
-	if len(wanted) > 0 && !slices.ContainsFunc(wanted, func(t string) bool { return target.Covers(t, name) }) {
-		return "it needs " + strings.Join(wanted, " or ")
+func unfitTarget(c *manifest.Case, built builtCode, name string) string {
+	if _, ok := targetFor(c, name); !ok {
+		return "it needs " + strings.Join(c.Requires.Targets, " or ")
 	}
-	if len(built) > 0 && name != "" && len(runnable(built, name)) == 0 {
-		var targets []string
-		for i := range built {
-			targets = append(targets, built[i].Target)
-		}
-		return "its code is built for " + strings.Join(slices.Compact(slices.Sorted(slices.Values(targets))), ", ")
-	}
-	return ""
+	return built.unfit(name)
 }
 
 // checkClaim refuses a GPU other than the claimed one, which another job may hold.

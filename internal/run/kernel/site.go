@@ -31,7 +31,7 @@ func newSite(env []string, locks []*os.File) *site {
 
 // siteFor returns where a case runs. If that is on a GPU, it is the one already claimed if that
 // fits, or else a new one. An error has been noted as a gap.
-func (r *run) siteFor(ctx context.Context, c *manifest.Case, built []metrics.Kernel) (*site, error) {
+func (r *run) siteFor(ctx context.Context, c *manifest.Case, built builtCode) (*site, error) {
 	if r.GPU == nil {
 		return r.host, nil
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -49,18 +48,4 @@ func Claim(ctx context.Context, dir string, wait time.Duration, waiting func()) 
 		}
 	}
 	return nil, errors.Join(err, lock.Close())
-}
-
-// RemoveAll is like os.RemoveAll, and also removes read-only folders, as some caches make them.
-func RemoveAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // the second try tells what is left
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

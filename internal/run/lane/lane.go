@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/run/backend"
 	"github.com/spillstat/spillstat/internal/run/gpu"
@@ -43,11 +44,17 @@ type Runner struct {
 	Libraries backend.Libraries
 	Targets   []string // for a lane that names none
 	Converter junit.Converter
+	Check     policy.Settings // of the table [check]
+	// Compares says that the caller compares the kernels of two runs, so a lane of kernels gives no
+	// row for a rule that one breaks.
+	Compares bool
 
 	// GPU returns the claim on a GPU, or why there is none. It is called for each lane that takes one.
 	GPU func(context.Context) (*gpu.Claim, error)
 	// Echo, if not nil, gets a copy of the logs.
 	Echo io.Writer
+
+	began stamp // of the first lane's log; a file that changed before it is not of this run
 }
 
 // Trouble says why a lane's results are not whole.
@@ -75,7 +82,7 @@ type Result struct {
 	OnGPU     bool     // a GPU was visible to it
 	Launched  []string // kernels that were seen to launch
 	Libraries []backend.Library
-	Policy    gate.Policy // of a lane of spills
+	Policy    gate.Policy // of a lane that gives kernels
 }
 
 // Counts counts the rows, and the tests that are left without the driver's own.
@@ -106,13 +113,14 @@ type job struct {
 	env       []string
 	locks     []*os.File
 	log       *os.File
+	script    string           // the command, as it is run
 	read      map[string]stamp // the reports of earlier items
 }
 
 // Run runs a lane to its end, or to that of ctx.
 func (r *Runner) Run(ctx context.Context, l *config.Lane) *Result {
 	began := time.Now()
-	j := &job{Runner: r, Lane: l, res: &Result{Lane: l, Log: filepath.Join(r.Logs, l.Name+".log")}, work: filepath.Join(r.Work, l.Name), read: map[string]stamp{}}
+	j := &job{Runner: r, Lane: l, res: &Result{Lane: l, Log: filepath.Join(r.Logs, l.Name+".log")}, work: filepath.Join(r.Work, l.Name), script: l.Run, read: map[string]stamp{}}
 	err := errors.Join(os.MkdirAll(j.work, 0o777), os.MkdirAll(r.Logs, 0o777))
 	if err == nil {
 		j.log, err = os.OpenFile(j.res.Log, os.O_RDWR|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
@@ -122,6 +130,9 @@ func (r *Runner) Run(ctx context.Context, l *config.Lane) *Result {
 		return j.res
 	}
 	defer j.log.Close()
+	if r.began == (stamp{}) {
+		r.began, _ = stampOf(j.res.Log) // without it, no file counts as old
+	}
 
 	if j.prepare(ctx) {
 		ctx, cancel := context.WithTimeoutCause(ctx, l.Limit, fmt.Errorf("timed out after %s", l.Timeout))

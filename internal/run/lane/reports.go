@@ -26,14 +26,22 @@ type stamp struct {
 	changed syscall.Timespec
 }
 
+func stampOf(path string) (_ stamp, exists bool) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return stamp{}, false
+	}
+	s := info.Sys().(*syscall.Stat_t)
+	return stamp{s.Ino, s.Ctim}, true
+}
+
 // stamps returns the files at a path, or that match it as a pattern.
 func stamps(pattern string) map[string]stamp {
 	all := map[string]stamp{}
 	paths, _ := filepath.Glob(pattern) // a path may look like a bad pattern
 	for _, path := range append(paths, pattern) {
-		if info, err := os.Stat(path); err == nil {
-			s := info.Sys().(*syscall.Stat_t)
-			all[path] = stamp{s.Ino, s.Ctim}
+		if s, ok := stampOf(path); ok {
+			all[path] = s
 		}
 	}
 	return all
@@ -50,6 +58,11 @@ func (j *job) runAndRead(ctx context.Context, item, evidence string) {
 	}
 	before := stamps(pattern)
 	out, ended := j.command(ctx, nil)
+	if ended && evidence != "" && lostThePlugin(out) {
+		j.dropPlugin()
+		evidence = ""
+		out, ended = j.command(ctx, nil)
+	}
 	if !ended {
 		return
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/repo/provenance"
+	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/internal/run/probe"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
@@ -106,14 +107,14 @@ func (s *Session) prepare(ctx context.Context, lock *os.File, lanes []config.Lan
 
 func (s *Session) runOne(ctx context.Context, r *Runner, l *config.Lane) {
 	if s.Clean {
-		if err := RemoveAll(filepath.Join(r.Work, l.Name)); err != nil {
+		if err := checkout.RemoveAll(filepath.Join(r.Work, l.Name)); err != nil {
 			s.stop("lane-"+l.Name, err)
 			return
 		}
 	}
 	s.Say(fmt.Sprintf("lane %s: the log is %s", l.Name, filepath.Join(r.Logs, l.Name+".log")))
 	res := r.Run(ctx, l)
-	if res.Trouble != None && (l.Kind == config.Spills || l.Kind == config.Kernels) {
+	if res.Trouble != None && l.GivesKernels() {
 		res.Gaps = append(res.Gaps, metrics.Gap{Cause: "the lane " + l.Name + " did not give all its kernels"})
 	}
 	s.Results = append(s.Results, res)

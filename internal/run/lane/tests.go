@@ -6,12 +6,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/junit"
@@ -37,7 +35,7 @@ func (j *job) collect(ctx context.Context) {
 
 // command runs the lane's command, and reports whether that came to an end by itself.
 func (j *job) command(ctx context.Context, stdout io.Writer) (_ outcome, ended bool) {
-	out := j.shell(ctx, j.Lane.Run, stdout)
+	out := j.shell(ctx, j.script, stdout)
 	if out.Status >= 0 && (j.res.Status == nil || *j.res.Status == 0) {
 		j.res.Status = &out.Status
 	}
@@ -104,24 +102,6 @@ func (j *job) converter() junit.Converter {
 	c := j.Converter
 	c.Group, c.Default, c.Floor = j.Name, j.Tier, j.Floor
 	return c
-}
-
-// pytest passes its options through the environment, so that any command that ends in pytest will do.
-func (j *job) pytest(ctx context.Context, item string) {
-	plugins, evidence := filepath.Join(j.work, "plugin"), filepath.Join(j.work, "relevance.json")
-	err := errors.Join(os.RemoveAll(evidence), os.MkdirAll(plugins, 0o777))
-	if err = cmp.Or(err, os.WriteFile(filepath.Join(plugins, junit.PluginFile), []byte(junit.Plugin()), 0o666)); err != nil {
-		j.fault(NotSetUp, j.Name+"-plugin", junit.Harness, "%v", err)
-		return
-	}
-	quoted := "'" + strings.ReplaceAll(j.getenv("SPILLRUN_JUNIT"), "'", `'"'"'`) + "'"
-	options := "-p " + strings.TrimSuffix(junit.PluginFile, ".py") + " --continue-on-collection-errors --junitxml=" + quoted
-	if j.Launches {
-		options += " -o junit_logging=all"
-	}
-	j.setenv("PYTEST_ADDOPTS", options+" "+j.getenv("PYTEST_ADDOPTS"), "SPILLSTAT_RELEVANCE_OUT", evidence,
-		"PYTHONPATH", strings.TrimSuffix(plugins+":"+j.getenv("PYTHONPATH"), ":"))
-	j.runAndRead(ctx, item, evidence)
 }
 
 func (j *job) junit(ctx context.Context, item string) { j.runAndRead(ctx, item, "") }

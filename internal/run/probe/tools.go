@@ -92,12 +92,7 @@ func (o *Options) findProgram(ctx context.Context, t *Tool) (err error) {
 		names = []string{toolchain.Getenv(o.Env, "HIPCXX")}
 		if names[0] == "" {
 			names = []string{"amdclang++", "clang++"}
-			for _, root := range toolchain.ROCmRoots(o.Libraries.ROCm, "") {
-				if root == o.Libraries.ROCm {
-					folders = slices.Insert(folders, 0, filepath.Join(root, "llvm", "bin"))
-				}
-				folders = append(folders, filepath.Join(root, "llvm", "bin"))
-			}
+			folders = slices.Concat(compilerFolders(toolchain.ROCmFolders(o.Libraries.ROCm)), folders, compilerFolders(toolchain.ROCmRoots("", "")))
 		}
 	}
 	if t.command, err = lookPath(names, folders); err != nil {
@@ -116,6 +111,13 @@ func (o *Options) findProgram(ctx context.Context, t *Tool) (err error) {
 		t.Version = strings.Join(compiler.Clang([]byte(out.String())), ", ")
 	}
 	return nil
+}
+
+func compilerFolders(roots []string) (folders []string) {
+	for _, root := range roots {
+		folders = append(folders, filepath.Join(root, "llvm", "bin"), filepath.Join(root, "lib", "llvm", "bin"))
+	}
+	return folders
 }
 
 var hipVersion = regexp.MustCompile(`(?m)^HIP version: *(\S+)`)

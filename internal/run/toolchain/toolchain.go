@@ -32,6 +32,11 @@ func Open(dir string) (*Toolchain, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: cannot open the toolchain: %w", dir, err)
 	}
+	if folders := ROCmFolders(resolved); len(folders) > 1 && len(existing(filepath.Join(resolved, "lib"))) == 0 {
+		if resolved, err = resolve(folders[1]); err != nil { // it only holds a core-VERSION
+			return nil, fmt.Errorf("%s: cannot open the toolchain: %w", folders[1], err)
+		}
+	}
 	t := &Toolchain{Root: rootOf(resolved)}
 	if data, err := os.ReadFile(filepath.Join(t.Root, ".info", "version")); err == nil {
 		line, _, _ := strings.Cut(string(textenc.DecodeBytes(data)), "\n")

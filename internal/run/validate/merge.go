@@ -23,7 +23,7 @@ type conflict struct{ error }
 // merge makes the two trees. An error stops the run.
 func (v *run) merge(ctx context.Context) (err error) {
 	for _, s := range []*side{&v.base, &v.head} {
-		if s.tree, err = v.Request.Repo.checkOut(ctx, v.scratch, s.name, v.Base); err != nil {
+		if s.tree, err = v.Request.Repo.CheckOut(ctx, v.scratch, s.name, v.Base); err != nil {
 			return fmt.Errorf("the base cannot be checked out: %w", err)
 		}
 	}
@@ -41,7 +41,10 @@ func (v *run) merge(ctx context.Context) (err error) {
 		return err
 	}
 
-	out, err := v.head.tree.git(ctx, nil, "diff-tree", "-r", "-z", "--name-status", "--no-renames", v.Base, "HEAD")
+	if v.merged, err = v.head.tree.Resolve(ctx, "HEAD"); err != nil {
+		return err
+	}
+	out, err := v.head.tree.Git(ctx, nil, "diff-tree", "-r", "-z", "--name-status", "--no-renames", v.Base, "HEAD")
 	v.changed = map[string]string{}
 	for pair := range slices.Chunk(strings.Split(out, "\x00"), 2) {
 		if len(pair) == 2 {
@@ -55,7 +58,7 @@ func (v *run) merge(ctx context.Context) (err error) {
 		return err
 	}
 	note := fmt.Sprintf("it changes %s of %.12s", phrase.Count(len(v.changed), "file"), v.Base)
-	if dirty, _ := v.Request.Repo.git(ctx, nil, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules"); dirty != "" {
+	if dirty, _ := v.Request.Repo.Git(ctx, nil, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules"); dirty != "" {
 		note += "; your uncommitted changes are not included"
 	}
 	v.Set(patchverdict.Merge, patchverdict.Pass, "%s", note)
@@ -63,11 +66,11 @@ func (v *run) merge(ctx context.Context) (err error) {
 }
 
 func (v *run) mergeCommit(ctx context.Context) error {
-	_, err := v.head.tree.git(ctx, nil, "merge", "--quiet", "--no-edit", "--ff", "--no-verify-signatures", v.Head)
+	_, err := v.head.tree.Git(ctx, nil, "merge", "--quiet", "--no-edit", "--ff", "--no-verify-signatures", v.Head)
 	if err == nil {
-		return v.head.tree.checkWhole(ctx)
+		return v.head.tree.CheckWhole(ctx)
 	}
-	if unmerged, _ := v.head.tree.line(ctx, "diff-files", "--name-only", "--diff-filter=U"); unmerged != "" {
+	if unmerged, _ := v.head.tree.Line(ctx, "diff-files", "--name-only", "--diff-filter=U"); unmerged != "" {
 		return conflict{fmt.Errorf("it conflicts in %s", strings.Join(slices.Compact(strings.Split(unmerged, "\n")), ", "))}
 	}
 	return fmt.Errorf("the head cannot be merged, perhaps because the clone is shallow or partial: %w", err)
@@ -83,7 +86,7 @@ func (v *run) applyPatch(ctx context.Context) error {
 			apply = append(apply, "-p0")
 		}
 		try := func(args ...string) error {
-			_, err := tree.git(ctx, patch, slices.Concat(apply, args)...)
+			_, err := tree.Git(ctx, patch, slices.Concat(apply, args)...)
 			return err
 		}
 		if err := try("--numstat"); err != nil {
@@ -99,10 +102,10 @@ func (v *run) applyPatch(ctx context.Context) error {
 		for _, how := range []string{"--index", "--3way"} {
 			err := try(how)
 			if err == nil {
-				_, err = tree.git(ctx, nil, "commit", "--quiet", "--allow-empty", "--message=The patch under test")
+				_, err = tree.Git(ctx, nil, "commit", "--quiet", "--allow-empty", "--message=The patch under test")
 				return err
 			}
-			if _, resetErr := tree.git(ctx, nil, "reset", "--quiet", "--hard"); resetErr != nil {
+			if _, resetErr := tree.Git(ctx, nil, "reset", "--quiet", "--hard"); resetErr != nil {
 				return resetErr
 			}
 			if how == "--index" {

@@ -19,32 +19,25 @@ import (
 	"github.com/spillstat/spillstat/internal/model/config"
 )
 
-// usualTestPaths are matched against a path from the root, with a slash before it.
-var usualTestPaths = []string{"*/test/*", "*/tests/*", "*/test_*", "*_test.*", "*_tests.*", "*/conftest.py"}
-
 // testPolicy looks for ways in which the patch makes tests easier to pass.
 func (v *run) testPolicy(ctx context.Context) error {
 	const stage = patchverdict.TestPolicy
-	manifests := map[string]bool{}
-	for i := range v.Lanes {
-		if l := &v.Lanes[i]; l.Manifest != "" {
-			manifests[v.fromRoot(l, l.Manifest)] = true
-		}
-	}
+	manifests, changedTests := v.manifests(), v.changedTests()
 	var widened []string
-	tests := 0
 	for _, name := range slices.Sorted(maps.Keys(v.changed)) {
 		if path.Base(name) == config.FileName {
 			v.Find(patchverdict.Note, stage, "the patch changes %s; this run took its lanes from %s", name, cmp.Or(v.Config, "the command line"))
 		}
-		if !manifests[name] && !matchesAny(usualTestPaths, "/"+name) && !matchesAny(v.TestPaths, name) {
-			continue
+	}
+	for _, name := range changedTests {
+		// A manifest is compared case by case below, so only what matters in it gets a finding.
+		if how := v.changed[name]; !manifests[name] && (how != "A" || path.Base(name) == conftest) {
+			v.Find(patchverdict.Note, stage, "the patch %s the test file %s", cmp.Or(map[string]string{"A": "adds", "D": "deletes"}[how], "changes"), name)
 		}
-		tests++
 		if v.changed[name] != "M" {
 			continue
 		}
-		patch, err := v.head.tree.git(ctx, nil, "diff-tree", "-r", "--patch", "--text", "--unified=0", v.Base, "HEAD", "--", ":(literal)"+name)
+		patch, err := v.head.tree.Git(ctx, nil, "diff-tree", "-r", "--patch", "--text", "--unified=0", v.Base, "HEAD", "--", ":(literal)"+name)
 		if err != nil {
 			return err
 		}
@@ -67,16 +60,18 @@ func (v *run) testPolicy(ctx context.Context) error {
 		}
 	}
 	for _, how := range widened {
-		if tests == len(v.changed) {
+		if len(changedTests) == len(v.changed) {
 			v.Find(patchverdict.Blocker, stage, "the patch changes only tests, and widens a tolerance in %s", how)
 		} else {
 			v.Find(patchverdict.ShouldFix, stage, "the patch widens a tolerance in %s", how)
 		}
 	}
 	if v.Charges(stage) > 0 {
-		v.Set(stage, patchverdict.Fail, "the patch weakens tests")
+		v.Set(stage, patchverdict.Fail, "the patch weakens tests; it changes %s", strings.Join(changedTests, ", "))
+	} else if changedTests == nil {
+		v.Set(stage, patchverdict.Pass, "the patch changes no test file")
 	} else {
-		v.Set(stage, patchverdict.Pass, "no wider tolerance or disabled test in the %s that it changes", phrase.Count(tests, "test file"))
+		v.Set(stage, patchverdict.Pass, "no wider tolerance or disabled test in %s", strings.Join(changedTests, ", "))
 	}
 	return nil
 }

@@ -10,17 +10,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/judge/patchverdict"
+	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/internal/run/lane"
 	"github.com/spillstat/spillstat/report"
 )
 
-// A side is the base or the head.
+// A side is the base, the head, or the head with the tests of the base.
 type side struct {
 	name    string
-	tree    *Repo
+	tree    *checkout.Repo
 	runner  *lane.Runner
 	results []*lane.Result // for each lane
 }
@@ -46,7 +48,7 @@ func (v *run) environ(s *side) (env []string, err error) {
 		}
 	}
 	for i, name := range caches {
-		dir := v.scratch.path(fmt.Sprint(s.name, "-", i)) // short, since a socket's path in TMPDIR has a limit
+		dir := v.scratch.Path(fmt.Sprint(s.name, "-", i)) // short, since a socket's path in TMPDIR has a limit
 		env, err = append(env, name+"="+dir), errors.Join(err, os.Mkdir(dir, 0o777))
 	}
 	return env, err
@@ -65,15 +67,9 @@ func (v *run) prepare(ctx context.Context) (err error) {
 	}
 	v.Say("the logs are in " + v.Logs)
 	for _, s := range []*side{&v.base, &v.head} {
-		env, err := v.environ(s)
-		if err == nil {
-			s.runner, err = v.Host.Runner(env, v.scratch.path(s.name+"-tools"), v.scratch.lock)
-		}
-		if err != nil {
+		if err := v.equip(s); err != nil {
 			return err
 		}
-		r := s.runner
-		r.Source, r.Work, r.Logs, r.Echo = filepath.Join(s.tree.Root, v.Dir), v.scratch.path(s.name+"-work"), filepath.Join(v.Logs, s.name), v.Echo
 	}
 	v.tools = v.Host.Tools(ctx, v.base.runner, v.Lanes)
 	for _, tool := range v.tools {
@@ -82,6 +78,21 @@ func (v *run) prepare(ctx context.Context) (err error) {
 			return errors.New("the host lacks the right tools")
 		}
 	}
+	return nil
+}
+
+// equip gives a side that has its tree a runner.
+func (v *run) equip(s *side) error {
+	env, err := v.environ(s)
+	if err != nil {
+		return err
+	}
+	r, err := v.Host.Runner(env, v.scratch.Path(s.name+"-tools"), v.scratch.Lock)
+	if err != nil {
+		return err
+	}
+	r.Source, r.Work, r.Logs = filepath.Join(s.tree.Root, v.Dir), v.scratch.Path(s.name+"-work"), filepath.Join(v.Logs, s.name)
+	r.Echo, r.Compares, s.runner = v.Echo, true, r
 	return nil
 }
 
@@ -145,4 +156,21 @@ func matchesAny(patterns []string, text string) bool {
 		}
 		return ok && (len(parts) == 1 && rest == "" || len(parts) > 1 && strings.HasSuffix(rest, parts[len(parts)-1]))
 	})
+}
+
+// newLogFolder returns a folder in the user's cache, which keeps the logs of the last few runs.
+func newLogFolder() (string, error) {
+	const kept = 20
+	cache, err := os.UserCacheDir()
+	root := filepath.Join(cache, "spillrun", "validate")
+	if err != nil || os.MkdirAll(root, 0o777) != nil {
+		return os.MkdirTemp("", "spillrun-logs-")
+	}
+	old, _ := os.ReadDir(root)
+	for _, e := range old[:max(len(old)-kept, 0)] {
+		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour { // a younger one may be running
+			_ = os.RemoveAll(filepath.Join(root, e.Name()))
+		}
+	}
+	return os.MkdirTemp(root, time.Now().UTC().Format("20060102-150405-"))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/patchverdict"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/render"
@@ -38,16 +39,15 @@ func (v *run) trials(keep func(*config.Lane) bool) (all []trial) {
 	return all
 }
 
-func anyLane(*config.Lane) bool    { return true }
-func isTest(l *config.Lane) bool   { return !l.IsStatic() && l.Control == nil }
-func isGrid(l *config.Lane) bool   { return !l.IsStatic() && l.Control != nil }
-func firstLine(text string) string { return strings.Split(text, "\n")[0] }
+func anyLane(*config.Lane) bool  { return true }
+func isTest(l *config.Lane) bool { return !l.IsStatic() && l.Control == nil }
+func isGrid(l *config.Lane) bool { return !l.IsStatic() && l.Control != nil }
 
 // trouble returns what the driver said of a lane.
 func trouble(r *lane.Result) string {
 	for i := range r.Tests {
 		if t := &r.Tests[i]; lane.IsOwn(t) && (t.Outcome.IsRed() || r.Trouble == lane.NoDevice) {
-			return r.Lane.Name + ": " + strings.TrimPrefix(firstLine(t.Message), r.Lane.Name+": ")
+			return r.Lane.Name + ": " + strings.TrimPrefix(phrase.FirstLine(t.Message), r.Lane.Name+": ")
 		}
 	}
 	return r.Lane.Name
@@ -110,7 +110,7 @@ func (v *run) testsOf(r *lane.Result) *report.Report {
 // attribute adds the findings of one lane, and returns what keeps it from showing that the head is
 // right, if anything, and what is worth a remark.
 func (v *run) attribute(stage string, t trial, remarks map[string]int) (doubt string) {
-	name := func(test *junit.Test) string { return test.Title() + ": " + firstLine(test.Message) }
+	name := func(test *junit.Test) string { return test.Title() + ": " + phrase.FirstLine(test.Message) }
 	base, head := v.testsOf(t.base), v.testsOf(t.head)
 	switch {
 	case t.head.Trouble != lane.None && t.head.Trouble != lane.Broken:

@@ -19,6 +19,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/patchverdict"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
+	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/internal/run/gpu"
 	"github.com/spillstat/spillstat/internal/run/lane"
 	"github.com/spillstat/spillstat/internal/run/probe"
@@ -27,7 +28,7 @@ import (
 
 // A Request is a patch, and how to judge it.
 type Request struct {
-	Repo  *Repo
+	Repo  *checkout.Repo
 	Base  string // a commit's id
 	Head  string // a commit's id; or empty, for Patch
 	Patch []byte
@@ -41,9 +42,11 @@ type Request struct {
 
 	Expected  []string // patterns of kernels that must be seen to launch
 	TestPaths []string // patterns of test files, besides the usual ones
-	Triggers  gate.Triggers
-	PassEnv   []string // patterns of variables that lanes may see, besides the usual ones
-	CacheEnv  []string // variables that name a cache, besides the usual ones
+	// AllowTestChanges makes it only a note if a test of the base fails on the patched code.
+	AllowTestChanges bool
+	Triggers         gate.Triggers
+	PassEnv          []string // patterns of variables that lanes may see, besides the usual ones
+	CacheEnv         []string // variables that name a cache, besides the usual ones
 
 	Logs string // empty for a new folder in the user's cache
 	Say  func(news string)
@@ -53,8 +56,9 @@ type Request struct {
 type run struct {
 	Request
 	*patchverdict.Report
-	scratch    *scratch
+	scratch    *checkout.Scratch
 	base, head side
+	merged     string            // the id of the head's commit
 	changed    map[string]string // git's letter for each path from the root
 	claim      *gpu.Claim        // or nil
 	tools      []probe.Tool
@@ -65,13 +69,11 @@ type run struct {
 func Run(ctx context.Context, req Request) (*patchverdict.Report, error) {
 	v := &run{Request: req, Report: patchverdict.New(), base: side{name: "base"}, head: side{name: "head"}, isNew: map[string]bool{}}
 	v.describe()
-	sweep()
 	var err, cleanErr error
-	if v.scratch, err = newScratch(); err == nil {
+	if v.scratch, err = checkout.NewScratch("validate"); err == nil {
 		err = v.stages(ctx)
 		v.Host.Release()
-		cleanErr = v.scratch.remove()
-		sweep() // a run that was killed just before this one may have held its lock at the start
+		cleanErr = v.scratch.Remove()
 	}
 	if ctx.Err() != nil {
 		err, v.Interrupted = context.Cause(ctx), new(process.Interruption(ctx))
@@ -108,7 +110,7 @@ func (v *run) describe() {
 // stages returns why it stopped, if it did. Nothing is judged after an interruption, since that
 // fails whatever was running.
 func (v *run) stages(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{v.forget, v.merge, v.testPolicy, v.claimGPU, v.prepare, v.runSides, v.judge} {
+	for _, step := range []func(context.Context) error{v.forget, v.merge, v.testPolicy, v.claimGPU, v.prepare, v.runSides, v.runBaseTests, v.judge} {
 		if err := errors.Join(step(ctx), context.Cause(ctx)); err != nil {
 			return err
 		}
@@ -141,7 +143,10 @@ func (v *run) claimGPU(ctx context.Context) error {
 }
 
 func (v *run) judge(ctx context.Context) error {
-	if err := errors.Join(v.grid(ctx), v.perf(ctx), context.Cause(ctx)); err != nil {
+	if err := v.grid(ctx); err != nil {
+		return err
+	}
+	if err := v.perf(ctx); err != nil {
 		return err
 	}
 	v.runtime()

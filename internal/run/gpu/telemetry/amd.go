@@ -43,6 +43,9 @@ func (h *Host) listAMD(ctx context.Context, explicit string) {
 			d.Target = cmp.Or(d.Target, strings.ToLower(asics.of(d).text("asic", "target_graphics_version")))
 		}
 	}
+	for i := range devices {
+		h.markAPU(&devices[i])
+	}
 	h.Devices = append(h.Devices, devices...)
 }
 
@@ -50,7 +53,7 @@ func (h *Host) listAMD(ctx context.Context, explicit string) {
 func (h *Host) amdTools(explicit string) (tools []string) {
 	var named, found []string
 	for _, root := range toolchain.ROCmRoots(explicit, h.root) {
-		if root == explicit || root == os.Getenv("ROCM_PATH") {
+		if slices.Contains(toolchain.ROCmFolders(explicit, os.Getenv("ROCM_PATH")), root) {
 			named = append(named, h.find("amd-smi", root, "bin"))
 		} else {
 			found = append(found, h.find("amd-smi", root, "bin"))
@@ -128,11 +131,15 @@ func (h *Host) readAMD(ctx context.Context, devices []*Device, readings []Readin
 		}
 		r := h.readSysfs(d)
 		if r.Busy == nil {
-			r.Busy = percent(metric(d, "--usage").text("usage", "gfx_activity"))
+			usage := metric(d, "--usage")
+			r.Busy = percent(cmp.Or(usage.text("usage", "gfx_activity"), usage.text("usage", "gfx_usage"))) // the second up to ROCm 6.0
 		}
 		if r.Used == nil || r.Total == nil {
 			memory := metric(d, "--mem-usage")
 			r.Used, r.Total = size(memory.text("mem_usage", "used_vram")), size(memory.text("mem_usage", "total_vram"))
+		}
+		if d.Integrated {
+			h.addGTT(d, &r)
 		}
 		readings[i] = r
 	}

@@ -115,7 +115,10 @@ func (h *Host) readSysfs(d *Device) (r Reading) {
 	if !d.partitioned { // the file counts the work of all partitions
 		r.Busy = percent(readText(h.sysfs(d, "gpu_busy_percent")))
 	}
-	r.Used = size(readText(h.sysfs(d, "mem_info_vram_used")) + " B")
-	r.Total = size(readText(h.sysfs(d, "mem_info_vram_total")) + " B")
+	r.Used, r.Total = h.sysfsBytes(d, "mem_info_vram_used"), h.sysfsBytes(d, "mem_info_vram_total")
 	return r
+}
+
+func (h *Host) sysfsBytes(d *Device, file string) *uint64 {
+	return size(readText(h.sysfs(d, file)) + " B")
 }

@@ -80,11 +80,13 @@ func (h *Host) listNVIDIA(ctx context.Context) {
 		if version := computeCapability.FindStringSubmatch(capability[d.UUID]); version != nil {
 			d.Target = "sm_" + version[1] + version[2]
 		}
+		d.Integrated = slices.Contains(nvidiaIntegrated, d.Target) || strings.HasSuffix(d.Model, "GB10")
 		if mig[d.UUID] == "Enabled" {
-			d.Unusable = "MIG is on"
+			d.Unusable = migIsOn
 		}
 		h.Devices = append(h.Devices, d)
 	}
+	h.listInstances(ctx)
 }
 
 var computeCapability = regexp.MustCompile(`^(\d+)\.(\d)$`)
@@ -122,13 +124,13 @@ func parseNVIDIA(text string) (rows []nvidiaRow, strays []string) {
 		} else {
 			d.Key = "nvidia-" + d.UUID
 		}
-		rows = append(rows, nvidiaRow{d, Reading{percent(fields[3]), size(fields[4]), size(fields[5])}})
+		rows = append(rows, nvidiaRow{d, Reading{Busy: percent(fields[3]), Used: size(fields[4]), Total: size(fields[5])}})
 	}
 	return rows, strays
 }
 
 func (h *Host) readNVIDIA(ctx context.Context, devices []*Device, readings []Reading) {
-	if !slices.ContainsFunc(devices, func(d *Device) bool { return d.Vendor == NVIDIA }) {
+	if !slices.ContainsFunc(devices, func(d *Device) bool { return d.Vendor == NVIDIA && d.Parent == "" }) {
 		return
 	}
 	out, err := h.queryNVIDIA(ctx, nvidiaFields)
@@ -139,6 +141,9 @@ func (h *Host) readNVIDIA(ctx context.Context, devices []*Device, readings []Rea
 	for _, row := range rows {
 		if i := slices.IndexFunc(devices, func(d *Device) bool { return d.Key == row.Key }); i >= 0 {
 			readings[i] = row.Reading
+			if devices[i].Integrated && row.Used == nil {
+				h.readHostMemory(&readings[i])
+			}
 		}
 	}
 }

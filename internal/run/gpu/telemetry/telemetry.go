@@ -34,6 +34,12 @@ type Device struct {
 	PCI      string // dddd:bb:dd.f in lower case
 	UUID     string // as a visibility variable spells it
 	Display  bool   // it drives a monitor
+	Parent   string // of a MIG instance: the UUID of its GPU
+
+	// Integrated says that the device works in the host's memory, and CarveOut how many bytes of
+	// that the firmware keeps for it alone.
+	Integrated bool
+	CarveOut   uint64
 
 	// Key is a file name that is the same for the device under every mask and in every
 	// container of the host.
@@ -45,12 +51,14 @@ type Device struct {
 	node        string // KFD's number
 	render      string // such as renderD128
 	partitioned bool
+	instance    int // a MIG instance's number within its GPU
 }
 
 // A Reading is one sample of a device.
 type Reading struct {
 	Busy        *float64 // in percent
-	Used, Total *uint64  // bytes of VRAM
+	Used, Total *uint64  // bytes of the memory that the device works in
+	HostFree    *uint64  // of an integrated device: the bytes that the host can still give
 }
 
 // A Host is a machine's GPUs.
@@ -82,6 +90,7 @@ func (h *Host) Read(ctx context.Context, devices []*Device) []Reading {
 	readings := make([]Reading, len(devices))
 	h.readAMD(ctx, devices, readings)
 	h.readNVIDIA(ctx, devices, readings)
+	h.readInstances(ctx, devices, readings)
 	for i, r := range readings {
 		if r.Used == nil || r.Total == nil || *r.Total == 0 || *r.Used > *r.Total {
 			readings[i].Used, readings[i].Total = nil, nil

@@ -102,3 +102,12 @@ func FuzzNVIDIA(f *testing.F) {
 		}
 	})
 }
+
+func FuzzMIGListing(f *testing.F) {
+	f.Add("GPU 0: A100 (UUID: GPU-a)\n  MIG 1g.5gb     Device  0: (UUID: MIG-GPU-a/1/0)\r\n")
+	f.Fuzz(func(t *testing.T, listing string) {
+		for _, d := range parseInstances(listing, []Device{{UUID: "GPU-a"}}) {
+			check(t, d, nil)
+		}
+	})
+}

@@ -12,7 +12,7 @@ import (
 
 var (
 	pciAddress = regexp.MustCompile(`^(?:([0-9a-f]{4,8}):)?([0-9a-f]{2}:[0-9a-f]{2}\.[0-7])$`)
-	uuidText   = regexp.MustCompile(`^GPU-[0-9a-fA-F-]{1,64}$`)
+	uuidText   = regexp.MustCompile(`^(?:GPU|MIG)-[0-9a-fA-F-]{1,64}$`)
 	quantity   = regexp.MustCompile(`^(\d+(?:\.\d+)?) *(\S*)$`)
 )
 
@@ -26,7 +26,7 @@ func PCI(text string) string {
 	return fmt.Sprintf("%04x:%s", domain, match[2])
 }
 
-// UUID returns text if it is spelled like a GPU's UUID, and otherwise "".
+// UUID returns text if it is spelled like the UUID of a GPU or a MIG instance, and otherwise "".
 func UUID(text string) string { return uuidText.FindString(text) }
 
 // percent reads "37" or "37 %".

@@ -43,9 +43,21 @@ CUresult cuDeviceGetAttribute(int *out, CUdevice_attribute attribute, CUdevice i
   return STATUS(id);
 }
 
-// This takes cubins and PTX, and no fatbins.
+// load_fatbin takes the first cubin that suits the device, or else the first PTX. Nothing may be compressed.
+static CUresult load_fatbin(CUmodule *module, const char *image) {
+  enum { PTX = 1, CUBIN = 2, HEADER = 16 };
+  const char *end = image + HEADER + *(uint64_t *)(image + 8);
+  for (int kind = CUBIN; kind >= PTX; kind--)
+    for (const char *entry = image + HEADER, *code; entry < end; entry = code + *(uint64_t *)(entry + 8)) {
+      code = entry + *(uint32_t *)(entry + 4);
+      if (*(uint16_t *)entry == kind && *(int32_t *)(entry + 28) <= capability(current) && cuModuleLoadData(module, code) == CUDA_SUCCESS) return OK;
+    }
+  return WRONG_TARGET;
+}
+
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   REQUIRE(current && module && image);
+  if (!memcmp(image, "\x50\xed\x55\xba", 4)) return load_fatbin(module, image);
   const Elf64_Ehdr *h = image;
   size_t size = elf_size(image, EM_CUDA);
   if (!size) return strstr(image, ".entry") ? load(module, image, strlen(image)) : BAD_IMAGE;

@@ -1,6 +1,9 @@
 //go:build linux
 
-package validate
+// Package checkout makes work trees of a repository in a temporary folder. It only reads the user's
+// repository, so there is nothing to undo, however a run ends. A folder that a killed run leaves
+// is removed by the next.
+package checkout
 
 import (
 	"cmp"
@@ -14,6 +17,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/internal/run/process"
@@ -24,16 +28,16 @@ type Repo struct {
 	Root   string
 	Prefix string // the working folder, from Root
 
-	scratch *scratch // if the tree is in one
+	scratch *Scratch // if the tree is in one
 }
 
-// supervised returns the repository with git under a supervisor, so that git ends with ctx and
+// Supervised returns the repository with git under a supervisor, so that git ends with ctx and
 // with spillrun. In a scratch tree, git has an identity too, and holds the folder's lock.
-func (r *Repo) supervised(ctx context.Context) git.Repo {
+func (r *Repo) Supervised(ctx context.Context) git.Repo {
 	repo := git.Repo{Dir: r.Root, Isolated: true}
 	var locks []*os.File
 	if r.scratch != nil {
-		locks = []*os.File{r.scratch.lock}
+		locks = []*os.File{r.scratch.Lock}
 		repo.Env = []string{"GIT_AUTHOR_NAME=spillrun", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=spillrun", "GIT_COMMITTER_EMAIL="}
 	}
 	repo.Start = func(c *exec.Cmd) error {
@@ -53,30 +57,31 @@ func (e exitError) Error() string { return e.String() }
 
 func (e exitError) ExitCode() int { return e.Status }
 
-// git runs one command. Its error holds all that git said.
-func (r *Repo) git(ctx context.Context, stdin []byte, args ...string) (string, error) {
-	out, err := r.supervised(ctx).Run(stdin, args...)
+// Git runs one command. Its error holds all that git said.
+func (r *Repo) Git(ctx context.Context, stdin []byte, args ...string) (string, error) {
+	out, err := r.Supervised(ctx).Run(stdin, args...)
 	if failure, ok := errors.AsType[*git.Error](err); ok {
 		err = fmt.Errorf("git %s: %s", args[0], failure.Whole())
 	}
 	return string(out), err
 }
 
-func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
-	out, err := r.git(ctx, nil, args...)
+// Line runs one command, and returns its output without the last line end.
+func (r *Repo) Line(ctx context.Context, args ...string) (string, error) {
+	out, err := r.Git(ctx, nil, args...)
 	return strings.TrimSuffix(out, "\n"), err
 }
 
 // Open returns the repository around the working folder.
 func Open(ctx context.Context) (*Repo, error) {
-	out, err := new(Repo).line(ctx, "rev-parse", "--show-toplevel", "--show-prefix")
+	out, err := new(Repo).Line(ctx, "rev-parse", "--show-toplevel", "--show-prefix")
 	root, prefix, _ := strings.Cut(out, "\n")
 	return &Repo{Root: root, Prefix: path.Clean(prefix)}, err
 }
 
 // Resolve returns the id of a commit.
 func (r *Repo) Resolve(ctx context.Context, name string) (string, error) {
-	id, ok := r.supervised(ctx).Resolve(name)
+	id, ok := r.Supervised(ctx).Resolve(name)
 	if !ok {
 		return "", cmp.Or(context.Cause(ctx), fmt.Errorf("this clone has no commit %s; a CI checkout often lacks other branches, and git fetch brings them", name))
 	}
@@ -88,7 +93,7 @@ func (r *Repo) Resolve(ctx context.Context, name string) (string, error) {
 func (r *Repo) Config(ctx context.Context, commit string) (_ *config.File, dir string, _ error) {
 	for dir = r.Prefix; ; dir = path.Dir(dir) {
 		name := path.Join(dir, config.FileName)
-		if text, err := r.git(ctx, nil, "cat-file", "blob", commit+":"+name); err == nil {
+		if text, err := r.Git(ctx, nil, "cat-file", "blob", commit+":"+name); err == nil {
 			f, err := config.Read(strings.NewReader(text), commit[:12]+":"+name, filepath.Join(r.Root, dir))
 			return f, dir, err
 		}
@@ -104,38 +109,38 @@ func (r *Repo) ReadAt(ctx context.Context, commit, file string) ([]byte, error) 
 	if err != nil || !filepath.IsLocal(inside) {
 		return os.ReadFile(file)
 	}
-	text, err := r.git(ctx, nil, "cat-file", "blob", commit+":"+inside)
+	text, err := r.Git(ctx, nil, "cat-file", "blob", commit+":"+inside)
 	return []byte(text), err
 }
 
-// checkWhole fails if a scratch tree lacks a file: git checks out what it can, and exits 0.
-func (r *Repo) checkWhole(ctx context.Context) error {
-	missing, err := r.line(ctx, "ls-files", "--deleted")
+// CheckWhole fails if a scratch tree lacks a file: git checks out what it can, and exits 0.
+func (r *Repo) CheckWhole(ctx context.Context) error {
+	missing, err := r.Line(ctx, "ls-files", "--deleted")
 	if err == nil && missing != "" {
-		err = fmt.Errorf("this clone lacks the content of %s; clone without --filter", firstLine(missing))
+		err = fmt.Errorf("this clone lacks the content of %s; clone without --filter", phrase.FirstLine(missing))
 	}
 	return err
 }
 
-// checkOut makes a work tree of a commit in the scratch folder. Unlike one from git worktree, it
+// CheckOut makes a work tree of a commit in the scratch folder. Unlike one from git worktree, it
 // has a repository of its own, which borrows the user's objects. So it leaves no entry in theirs,
 // and what a test does to its refs, stash or settings stays in it.
-func (r *Repo) checkOut(ctx context.Context, s *scratch, name, commit string) (*Repo, error) {
-	out, err := r.line(ctx, "rev-parse", "--show-object-format", "--git-common-dir")
+func (r *Repo) CheckOut(ctx context.Context, s *Scratch, name, commit string) (*Repo, error) {
+	out, err := r.Line(ctx, "rev-parse", "--show-object-format", "--git-common-dir")
 	format, common, _ := strings.Cut(out, "\n")
 	if !filepath.IsAbs(common) {
 		common = filepath.Join(r.Root, common)
 	}
-	tags, tagsErr := r.git(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags") // for git describe
+	tags, tagsErr := r.Git(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags") // for git describe
 	shallow, shallowErr := os.ReadFile(filepath.Join(common, "shallow"))
 	if errors.Is(shallowErr, fs.ErrNotExist) {
 		shallowErr = nil
 	}
-	tree := &Repo{Root: s.path(name), scratch: s}
+	tree := &Repo{Root: s.Path(name), scratch: s}
 	if err := cmp.Or(err, tagsErr, shallowErr, os.Mkdir(tree.Root, 0o777)); err != nil {
 		return nil, err
 	}
-	if _, err := tree.git(ctx, nil, "init", "--quiet", "--template=", "--object-format="+format); err != nil {
+	if _, err := tree.Git(ctx, nil, "init", "--quiet", "--template=", "--object-format="+format); err != nil {
 		return nil, err
 	}
 	for file, content := range map[string]string{"objects/info/alternates": filepath.Join(common, "objects") + "\n", "packed-refs": tags, "shallow": string(shallow)} {
@@ -144,14 +149,14 @@ func (r *Repo) checkOut(ctx context.Context, s *scratch, name, commit string) (*
 		}
 	}
 	// A submodule's address may be relative to the origin.
-	origin, _ := r.line(ctx, "config", "--get", "remote.origin.url")
+	origin, _ := r.Line(ctx, "config", "--get", "remote.origin.url")
 	for _, args := range [][]string{{"config", "remote.origin.url", cmp.Or(origin, r.Root)}, {"checkout", "--quiet", "--detach", commit}} {
 		if err == nil {
-			_, err = tree.git(ctx, nil, args...)
+			_, err = tree.Git(ctx, nil, args...)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	return tree, tree.checkWhole(ctx)
+	return tree, tree.CheckWhole(ctx)
 }

@@ -1,0 +1,100 @@
+//go:build linux
+
+package lane
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/config"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/metrics/scan"
+	"github.com/spillstat/spillstat/report"
+)
+
+// This file holds a lane's kernels to its rules.
+
+// loadPolicy reads the lane's rules and lists, and reports whether it could. What the lane does not
+// set comes from [check]. A lane sees only a part of a project, so it does not take the keys that
+// describe a whole build: baseline, fail-on-stale and, in a lane of kernels, min-kernels.
+func (j *job) loadPolicy() bool {
+	s := j.Check
+	s.Dir, s.BaselinePath, s.FailOnStale = j.Source, "", false
+	s.List.Set, s.MinKernels = cmp.Or(j.Set, s.List.Set), cmp.Or(j.MinKernels, s.MinKernels)
+	if j.Max != nil || j.Min != nil {
+		s.Rules = j.Rules
+	}
+	if j.Ignore != nil {
+		s.Ignore = j.paths(j.Ignore)
+	}
+	if j.Baseline != "" {
+		s.BaselinePath = j.path(j.Baseline)
+	}
+	if j.Kind == config.Kernels {
+		s.MinKernels = 0
+	}
+	p, err := s.Load(scan.File)
+	if err != nil {
+		j.fault(NotSetUp, j.Name+"-rules", junit.Harness, "%v", err)
+		return false
+	}
+	if p.Baseline != nil {
+		p.Baseline.Name = j.Baseline
+	}
+	j.res.Policy = p
+	return true
+}
+
+func (j *job) paths(names []string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, j.path(name))
+	}
+	return paths
+}
+
+// check judges a build, and adds a red row for each kernel that does not pass.
+func (j *job) check(build *report.Report) *gate.Result {
+	res := gate.Check(build, j.res.Policy)
+	j.res.Warnings = append(j.res.Warnings, res.Warnings...)
+	_ = render.Check(j.logWriter(), res, render.Style{}) // the rows say the same
+
+	var rows []junit.Test
+	seen := map[[2]string]bool{}
+	for i := range res.Findings { // the worst of a kernel's comes first
+		f := &res.Findings[i]
+		outcome, isRed := map[rule.Status]junit.Outcome{rule.Fail: junit.Failed, rule.Unknown: junit.Errored}[f.Status]
+		class := strings.TrimSuffix(j.Name+"."+f.Kernel.Target, ".")
+		name := render.WithVariant(strings.TrimPrefix(demangle.Full(f.Kernel.Name), "void "), f.Kernel.Variant)
+		if key := [2]string{class, name}; isRed && !seen[key] {
+			seen[key] = true
+			rows = append(rows, junit.Test{Class: class, Name: name, Outcome: outcome, Message: render.FindingStory(res, f), Seconds: -1, Tier: j.Tier})
+		}
+	}
+	slices.SortFunc(rows, func(a, b junit.Test) int {
+		return cmp.Or(cmp.Compare(b.Outcome, a.Outcome), strings.Compare(a.Class, b.Class), strings.Compare(a.Name, b.Name))
+	})
+	for _, t := range rows {
+		j.add(t)
+	}
+	return res
+}
+
+// addGaps adds a red row for each reason that the check cannot pass.
+func (j *job) addGaps(res *gate.Result, build *report.Report) {
+	for _, gap := range res.Gaps {
+		cause := gap.Error()
+		if j.Inputs == nil && gap.Input != "" {
+			cause = "its output" + strings.TrimPrefix(cause, gap.Input)
+		}
+		trouble := None // a kernel that cannot be judged is all there, and can be compared
+		if slices.Contains(build.Gaps, gap) || len(build.Kernels) == 0 {
+			trouble = Broken
+		}
+		j.fault(trouble, j.Name+"-evidence", junit.Harness, "%s", strings.TrimSpace(cause+"\n"+gap.Cure))
+	}
+}

@@ -1,0 +1,107 @@
+//go:build linux
+
+package lane
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/base/files"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/read/input"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/metrics/scan"
+)
+
+// spills checks the lane's inputs, or else what its command printed. It gives a row for each
+// kernel that does not pass, and one for all the rest.
+func (j *job) spills(ctx context.Context, _ string) {
+	if !j.loadPolicy() {
+		return
+	}
+	var out outcome
+	if j.Lane.Run != "" {
+		var ended bool
+		out, ended = j.command(ctx, nil)
+		if !ended {
+			return
+		} else if !out.OK() {
+			j.fault(NotSetUp, j.Name+"-build", j.Tier, "%s", out.explain("the build"))
+			return
+		}
+	}
+	paths := []string{input.Stdin}
+	if j.Inputs != nil {
+		paths = j.paths(j.Inputs)
+	}
+	build := input.Load(&scan.Scanner{Decode: j.res.Policy.Decoding()}, paths, out.output, j.Lane.Targets)
+	j.res.Kernels, j.res.Provenance = build.Kernels, build.Provenance
+
+	first := len(j.res.Tests)
+	res := j.check(build)
+	if res.ByStatus[rule.Pass]+res.ByStatus[rule.Ignored] > 0 {
+		passing := junit.Test{Suite: j.Name, Class: j.Name, Name: "kernels", Seconds: -1, Count: 1, Tier: j.Tier, Message: render.Passing(res)}
+		j.res.Tests = slices.Insert(j.res.Tests, first, passing)
+	}
+	j.checkTargets(build.Kernels)
+	j.addGaps(res, build)
+	j.checkFreshness()
+}
+
+// checkTargets requires kernels for each target of the run, unless the lane has its own.
+func (j *job) checkTargets(kernels []metrics.Kernel) {
+	if j.Lane.Targets != nil || len(kernels) == 0 {
+		return
+	}
+	for _, wanted := range j.Runner.Targets {
+		if !slices.ContainsFunc(kernels, func(k metrics.Kernel) bool { return k.Target == "" || target.Covers(wanted, k.Target) }) {
+			j.fault(None, j.Name+"-"+wanted, junit.Harness, "no kernels found for %s; if the lane is not for it, give it targets of its own", wanted)
+		}
+	}
+}
+
+// checkFreshness names the inputs that this run did not write. An incremental build may rightly
+// leave some, so that is only a warning unless the lane says otherwise. A lane with no command
+// is there to read what was built before.
+func (j *job) checkFreshness() {
+	if j.Lane.Run == "" && j.Setup == nil && !j.FreshInputs {
+		return
+	}
+	const most = 5
+	stale := j.staleInputs(most + 1)
+	if len(stale) == 0 {
+		return
+	} else if len(stale) > most {
+		stale[most] = "and more"
+	}
+	names := strings.Join(stale, ", ")
+	if j.FreshInputs {
+		j.fault(Broken, j.Name+"-stale", junit.Harness, "inputs are left from an earlier build, and were not written by this run: %s", names)
+		return
+	}
+	j.res.Warnings = append(j.res.Warnings, fmt.Sprintf(
+		"the lane %s judged inputs that are left from an earlier build, and were not written by this run: %s; fresh-inputs = true makes that a failure", j.Name, names))
+}
+
+// staleInputs returns up to most of the files that hold kernels and are older than the run.
+func (j *job) staleInputs(most int) (names []string) {
+	for _, path := range j.paths(j.Inputs) {
+		found := []files.File{{Path: path}}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			found = files.Under(path)
+		}
+		for _, f := range found {
+			s, exists := stampOf(f.Path)
+			if len(names) < most && exists && f.Link == files.Followed && s.changed.Nano() < j.began.changed.Nano() && len(scan.File(f.Path).Kernels) > 0 {
+				names = append(names, strings.TrimPrefix(f.Path, j.Source+"/"))
+			}
+		}
+	}
+	return names
+}
