@@ -27,6 +27,8 @@ func (o *checkOptions) declareBaseline(flags *pflag.FlagSet) {
 
 func (o *checkOptions) validateBaseline(inputs []string) error {
 	switch path := o.settings.BaselinePath; {
+	case o.against != "" && path != "":
+		return cli.Usagef("--against replaces a baseline, so give only one; --baseline '' drops that of spillstat.toml")
 	case o.updateBaseline && path == "":
 		return cli.Usagef("--update-baseline needs --baseline REPORT")
 	case path == input.Stdin:

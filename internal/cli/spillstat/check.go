@@ -32,6 +32,7 @@ and 2 if evidence is missing.
   spillstat check dist/kernels.whl --ignore ci/spills.txt --min-kernels 600
   spillstat check metrics.log --ignore scripts/hip/gcn-cdna-vgpr-check.py
   spillstat check build/ --baseline ci/kernels.json --format github -o s.sarif
+  spillstat check build/ --against origin/main
   spillstat check metrics.log --max vgpr_spill=0 --min occupancy=2`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
 		o := &checkOptions{gateFlags: gateFlags{settings: policy.Defaults()}}
@@ -39,6 +40,7 @@ and 2 if evidence is missing.
 		o.declareLists(flags)
 		flags.BoolVar(&o.settings.FailOnStale, "fail-on-stale", false, "fail if an entry of a list is of no use")
 		o.declareBaseline(flags)
+		declareAgainst(flags, &o.against, "take as the baseline")
 		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
 		o.code.declare(flags, aboutCode)
 		o.input.declare(flags)
@@ -77,6 +79,11 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 	o.input.need(max(limits.Decoding(), o.code.asks(metrics.DecodeFigures)))
 	build := o.input.load(s, paths)
 	teeErr := cli.StdoutError(finish())
+	if o.against != "" {
+		if limits.Baseline, err = o.recordedBaseline(s, build); err != nil {
+			return 0, err
+		}
+	}
 	res := gate.Check(build, limits)
 
 	err = o.writeVerdict(s, verdictWriters{

@@ -48,7 +48,7 @@ func (o *checkOptions) baselineDecoding() metrics.Decoding {
 }
 
 // loadBoth reads the two sides of a diff. The head is decoded at least as far as a stored base was.
-func (o *diffOptions) loadBoth(s cli.Streams, paths []string, limits gate.Policy) (base, head *report.Report) {
+func (o *diffOptions) loadBoth(s cli.Streams, paths []string, limits gate.Policy) (sides [2]*report.Report, names [2]string, err error) {
 	o.input.need(o.code.asks(metrics.DecodeDigests))
 	if limits.Decoding() >= metrics.DecodeFigures || slices.Contains(o.triggers, string(diff.MoreInLoops)) {
 		o.input.need(metrics.DecodeFigures)
@@ -56,14 +56,22 @@ func (o *diffOptions) loadBoth(s cli.Streams, paths []string, limits gate.Policy
 	for m := range o.options.Thresholds {
 		o.input.need(rule.Sum{m}.Decoding())
 	}
-	base = o.input.load(s, paths[:1])
-	o.input.need(rule.DecodingLike(base.Kernels))
-	head = o.input.load(s, paths[1:])
-	for i, side := range []*report.Report{base, head} {
+	if o.against != "" {
+		sides, names, err = o.loadAgainst(s, paths)
+		if err != nil {
+			return sides, names, err
+		}
+	} else {
+		names = [2]string(paths)
+		sides[0] = o.input.load(s, paths[:1])
+		o.input.need(rule.DecodingLike(sides[0].Kernels))
+		sides[1] = o.input.load(s, paths[1:])
+	}
+	for i, side := range sides {
 		hasDigest := slices.ContainsFunc(side.Kernels, func(k metrics.Kernel) bool { return k.Digest() != "" })
 		if bool(o.code) && len(side.Kernels) > 0 && !hasDigest {
-			side.Warnings = append(side.Warnings, paths[i]+": instructions are not compared; give a binary, or a report that was stored with --code")
+			side.Warnings = append(side.Warnings, names[i]+": instructions are not compared; give a binary, or a report that was stored with --code")
 		}
 	}
-	return base, head
+	return sides, names, nil
 }

@@ -25,7 +25,8 @@ var diffCommand = cli.Command{
 	About: `Compare two builds, worst first.
 
 BASE and HEAD are each a build log, a binary, a folder, an archive, JUnit, a
-stored report, - for standard input, or a file in git as REF:PATH.
+stored report, - for standard input, or a file in git as REF:PATH. With
+--against REF, the base is recorded, and all the inputs together are the head.
 
 The exit status is 1 for a regression or a kernel that newly breaks a rule, 2 if
 the head is partial or cannot be judged, or the two have nothing in common, and
@@ -43,6 +44,7 @@ Triggers for --fail-on:
   any, none`,
 	Examples: `  spillstat diff main.log metrics.log
   spillstat diff origin/main:ci/kernels.json build/ -o comment.md -o diff.html
+  spillstat diff --against origin/main build/
   spillstat diff old.so new.so --fail-on new-spill,rule --threshold scratch=16
   spillstat diff last-night.xml tonight.xml --fail-on regression,vanished`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
@@ -50,6 +52,7 @@ Triggers for --fail-on:
 		cli.ListFunc(flags, "fail-on", "exit 1 on `TRIGGER`, not on regression,rule; may repeat", o.triggers.Add)
 		cli.Choices(flags, "fail-on", gate.TriggerNames...)
 		cli.ListFunc(flags, "threshold", "tolerate `MOVE`, such as vgpr=4, scratch=10% or time=5%; may repeat", o.addThreshold)
+		declareAgainst(flags, &o.against, "take as BASE")
 		declareMissing(flags, &o.options.Missing)
 		flags.BoolVar(&o.expand, "expand", false, "list every change, and fold no template")
 		declareRules(flags, &o.settings.Policy)
@@ -105,7 +108,7 @@ func (o *diffOptions) addThreshold(text string) (err error) {
 }
 
 func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
-	if len(paths) != 2 {
+	if len(paths) != 2 && o.against == "" {
 		return 0, cli.Usagef("diff takes two inputs, BASE and HEAD, and got %d; join several with scan -o FILE.json", len(paths))
 	}
 	if err := cmp.Or(o.input.validate(paths), o.output.Validate(slices.Concat(paths, o.settings.Ignore))); err != nil {
@@ -115,12 +118,16 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	base, head := o.loadBoth(s, paths, limits)
+	sides, names, err := o.loadBoth(s, paths, limits)
+	if err != nil {
+		return 0, err
+	}
+	base, head := sides[0], sides[1]
 	if limits.MinKernels > 0 {
 		head.Gaps = gate.InputGaps(head, limits)
 	}
 	d := gate.JudgeDiff(o.options.Compare(base, head), limits, o.triggers)
-	d.BaseName, d.HeadName, d.Enums = paths[0], paths[1], o.input.enums
+	d.BaseName, d.HeadName, d.Enums = names[0], names[1], o.input.enums
 
 	err = o.writeVerdict(s, verdictWriters{
 		table:    func(w io.Writer, style render.Style) error { return render.Diff(w, d, style, o.expand) },
@@ -129,7 +136,7 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 		markdown: func(w io.Writer) error { return render.DiffMarkdown(w, d) },
 		html:     func(w io.Writer) error { return html.Diff(w, d) },
 		bulletin: func() *render.Bulletin { return render.DiffBulletin(d) },
-		input:    paths[1],
+		input:    names[1],
 	})
 	render.Problems(s.Err, d.Warnings, d.Gaps, cli.StyleOf(s.Err))
 	return cli.StatusOf(d.Verdict), err

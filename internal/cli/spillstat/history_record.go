@@ -36,6 +36,7 @@ kernels may be missing or the checkout has uncommitted changes.
 		flags.BoolVar(&o.allowDirty, "allow-dirty", false, "record although there are uncommitted changes, and mark the record")
 		cli.CountVar(flags, &o.policy.MinKernels, "min-kernels", 0, "take fewer than `N` kernels for a partial build")
 		flags.StringArrayVar(&o.labels.Labels, "label", nil, "record `KEY=VALUE` in the report; may repeat")
+		o.code.declare(flags, aboutCode)
 		o.input.declare(flags)
 		o.output.Declare(flags, cli.Table, cli.JSON)
 		return o.run
@@ -47,6 +48,7 @@ type recordOptions struct {
 	allowDirty bool
 	policy     gate.Policy
 	labels     provenance.Request
+	code       codeFlag
 	input      inputFlags
 	output     cli.Output
 }
@@ -71,6 +73,7 @@ func (o *recordOptions) run(s cli.Streams, paths []string) (int, error) {
 		return 0, fmt.Errorf("this clone has no commit %s; %s", o.commit, git.HowToFetch)
 	}
 
+	o.input.need(o.code.asks(metrics.DecodeDigests))
 	build := o.input.load(s, paths)
 	provenance.Record(build, labels)
 	gaps := build.Gaps

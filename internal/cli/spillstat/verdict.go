@@ -24,6 +24,7 @@ var verdictFormats = []string{cli.Table, cli.JSON, cli.CSV, cli.Markdown, cli.Gi
 type gateFlags struct {
 	input    inputFlags
 	code     codeFlag
+	against  string // a git reference, or empty
 	output   cli.Output
 	settings policy.Settings
 }

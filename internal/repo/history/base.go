@@ -10,6 +10,7 @@ import (
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
 )
 
 // A Base is the recorded commit that a change is compared with.
@@ -27,6 +28,24 @@ func (b *Base) String() string {
 		place = phrase.Count(b.Back, "commit") + " before " + place
 	}
 	return fmt.Sprintf("%s (%s), %s", Short(b.ID), b.Subject, place)
+}
+
+// Report is like [Record.Report], and warns if the record is older than the merge base.
+func (b *Base) Report(targets []string) *report.Report {
+	r := b.Record.Report(targets)
+	if b.Back > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("the nearest record is %s, so what the %s since then changed counts too", Short(b.ID), phrase.Count(b.Back, "commit")))
+	}
+	return r
+}
+
+// PartsOf returns the parts that a build's kernels would be recorded as.
+func PartsOf(build *report.Report) []string {
+	parts := build.Targets()
+	if slices.ContainsFunc(build.Kernels, func(k metrics.Kernel) bool { return k.Target == NoTarget }) {
+		parts = append(parts, NoTarget)
+	}
+	return parts
 }
 
 // mostRecords bounds the search for a target's last record. A target that is new has none, and must

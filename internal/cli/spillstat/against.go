@@ -1,0 +1,72 @@
+package spillstat
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/repo/history"
+	"github.com/spillstat/spillstat/report"
+)
+
+// This file holds what check and diff do with --against.
+
+func declareAgainst(flags *pflag.FlagSet, ref *string, verb string) {
+	flags.Func("against", verb+" the recorded report of the merge base with `REF`; see history record", func(text string) error {
+		*ref = text
+		if text == "" { // from a variable that is not set
+			return errors.New("must name a branch or a commit")
+		}
+		return nil
+	})
+}
+
+// findBase returns the record to compare a build with, and says which it is.
+func (f *gateFlags) findBase(s cli.Streams, store *history.Store, build *report.Report) (*history.Base, error) {
+	base, err := store.Base(f.against, history.PartsOf(build))
+	if err != nil {
+		return nil, err
+	}
+	_, err = fmt.Fprintln(f.output.Aside(s), render.Text("compared with "+base.String()))
+	return base, cli.StdoutError(err)
+}
+
+// recordedBaseline returns the baseline of check.
+func (o *checkOptions) recordedBaseline(s cli.Streams, build *report.Report) (*gate.Baseline, error) {
+	store, err := openHistory()
+	if err != nil {
+		return nil, err
+	}
+	base, err := o.findBase(s, store, build)
+	if err != nil {
+		return nil, err
+	}
+	recorded := base.Report(nil)
+	build.Warnings = slices.Concat(build.Warnings, recorded.Warnings)
+	return &gate.Baseline{Report: recorded, Name: history.Short(base.ID), Missing: o.settings.Missing}, nil
+}
+
+// loadAgainst returns the sides of a diff whose base is recorded, and their names.
+func (o *diffOptions) loadAgainst(s cli.Streams, paths []string) (sides [2]*report.Report, names [2]string, _ error) {
+	store, err := openHistory()
+	if err != nil {
+		return sides, names, err
+	}
+	// The head is decoded as far as the records were, and its targets then choose among them.
+	nearest, err := store.Base(o.against, o.input.targets)
+	if err != nil {
+		return sides, names, err
+	}
+	o.input.need(rule.DecodingLike(nearest.Report(o.input.targets).Kernels))
+	head := o.input.load(s, paths)
+	base, err := o.findBase(s, store, head)
+	if err != nil {
+		return sides, names, err
+	}
+	return [2]*report.Report{base.Report(o.input.targets), head}, [2]string{history.Short(base.ID), paths[0]}, nil
+}
