@@ -33,10 +33,12 @@ func quickShort(symbol string) (string, bool) {
 	}
 	nested := p.skip("N")
 	for more := true; more; {
-		if p.skip("L"); !p.identifier() {
+		p.skip("L")
+		if !p.identifier() {
 			return "", false
 		}
-		if more = nested && (p.sees("L") || p.rest != "" && logline.IsDigit(p.rest[0])); more {
+		more = nested && (p.sees("L") || p.rest != "" && logline.IsDigit(p.rest[0]))
+		if more {
 			p.write("::")
 		}
 	}
@@ -119,7 +121,8 @@ func (p *quickParser) literal() bool {
 	if isNumber {
 		p.rest = p.rest[1:]
 	} else {
-		if p.write("("); !p.identifier() {
+		p.write("(")
+		if !p.identifier() {
 			return false
 		}
 		p.write(")")

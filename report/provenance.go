@@ -108,7 +108,8 @@ func (p *Provenance) addLabels(other Provenance) {
 	}
 	p.Labels, p.MixedLabels = map[string]string{}, nil
 	for key, all := range values {
-		if p.Labels[key] = strings.Join(all, ", "); len(all) == 1 {
+		p.Labels[key] = strings.Join(all, ", ")
+		if len(all) == 1 {
 			delete(values, key)
 		}
 	}

@@ -86,7 +86,8 @@ func newFindingJSON(f *gate.Finding, enums *demangle.Enums) findingJSON {
 		j.Value = &least
 	}
 	least, most := f.Rule.Sum.Bounds(k)
-	if j.AtLeast = jsondoc.OrNull(least); most != metrics.Unbounded {
+	j.AtLeast = jsondoc.OrNull(least)
+	if most != metrics.Unbounded {
 		j.AtLeast, j.AtMost = &least, &most
 	}
 	if f.UpperBound() {

@@ -35,7 +35,8 @@ func writeLinesToAdd(w io.Writer, res *gate.Result, _ Style) bool {
 	list, place := &ignorelist.List{}, "a file and pass that as --ignore"
 	if len(res.Lists) > 0 {
 		list = res.Lists[len(res.Lists)-1]
-		if place = Text(list.Name()); list.IsScript() {
+		place = Text(list.Name())
+		if list.IsScript() {
 			place = "the top of the set in " + place
 		}
 	}

@@ -46,7 +46,8 @@ func (b *Bulletin) GitHub(w io.Writer, locate func(path string) string) error {
 	out := bufio.NewWriter(w)
 	for _, command := range []string{"error", "warning"} {
 		all := lines[command]
-		if shown := mostAnnotations - 1; len(all) > mostAnnotations {
+		if len(all) > mostAnnotations {
+			const shown = mostAnnotations - 1
 			all = append(all[:shown], fmt.Sprintf("::%s title=spillstat %s::and %d more; see the step's summary\n", command, b.command, len(all)-shown))
 		}
 		fmt.Fprint(out, strings.Join(all, ""))

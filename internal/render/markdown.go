@@ -65,7 +65,8 @@ func writeComment(w io.Writer, fill func(*comment)) error {
 	var c comment
 	for most := 1024; most == 1024 || c.Len() > commentSize && most > 0; most = most * 3 / 4 {
 		c = comment{most: most}
-		if fill(&c); c.cut > 0 {
+		fill(&c)
+		if c.cut > 0 {
 			fmt.Fprintf(&c, "\n_Cut to fit a comment: %s. The JSON and HTML outputs have everything._\n", phrase.Count(c.cut, "line"))
 		}
 	}

@@ -111,7 +111,8 @@ func withoutSharedArguments(instances []string, baseSize int) []string {
 				kept = append(kept, ellipsis)
 			}
 		}
-		if brief[i] = strings.Join(kept, ","); strings.HasSuffix(brief[i], ellipsis) {
+		brief[i] = strings.Join(kept, ",")
+		if strings.HasSuffix(brief[i], ellipsis) {
 			brief[i] += ">"
 		}
 	}
@@ -138,7 +139,8 @@ func separate(short map[string]string, width int) {
 			at++
 		}
 		for _, name := range names {
-			if runes := []rune(name); at > width/3 && short[name] != name {
+			if at > width/3 && short[name] != name {
+				runes := []rune(name)
 				head := runewidth.Truncate(name, width/3, ellipsis)
 				short[name] = head + runewidth.Truncate(compact(string(runes[max(at-3, 0):])), width-runewidth.StringWidth(head), ellipsis)
 			}

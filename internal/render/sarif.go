@@ -39,7 +39,8 @@ func (b *Bulletin) SARIF(w io.Writer, version, input string, locate func(path st
 	for _, warning := range b.warnings {
 		notify("warning", warning)
 	}
-	if notices = append(missing, notices...); len(notices) > mostResults {
+	notices = append(missing, notices...)
+	if len(notices) > mostResults {
 		notify("warning", fmt.Sprintf("the mildest %d results were cut", len(notices)-mostResults))
 		notices = notices[:mostResults]
 	}

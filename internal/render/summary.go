@@ -38,7 +38,8 @@ func title(t *junit.Test) string {
 func firstLines(message string) (lines []string) {
 	const mostLines, mostColumns = 3, 200
 	for line := range strings.Lines(message) {
-		if line = strings.TrimSpace(line); line != "" && len(lines) < mostLines {
+		line = strings.TrimSpace(line)
+		if line != "" && len(lines) < mostLines {
 			lines = append(lines, cutMiddle(Text(line), mostColumns))
 		}
 	}

@@ -59,7 +59,8 @@ func ReadCodeObject(r io.ReaderAt, size int64) (*Code, error) {
 		total   uint64
 	)
 	for _, area := range noteAreas(f) {
-		if total += area.size; total > uint64(size) {
+		total += area.size
+		if total > uint64(size) {
 			return nil, errors.New("the notes of the code object are cut short or overlap")
 		}
 		if *buf, err = binfile.Read(*buf, file, area.offset, area.size, "the metadata note"); err != nil {

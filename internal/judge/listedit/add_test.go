@@ -46,6 +46,9 @@ func TestAddGivesNoKernelMoreRoomThanItNeeds(t *testing.T) {
 		if err := o.Add(e, Addition{}); err != nil {
 			t.Fatal(err)
 		}
+		if err := o.Prune(e, Pruning{Tighten: true}); err != nil { // which must find nothing to do
+			t.Fatal(err)
+		}
 		var got []string
 		for _, entry := range o.After.Entries() {
 			got = append(got, entry.Name+" "+Conditions(&entry))

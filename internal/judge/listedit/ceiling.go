@@ -10,33 +10,14 @@ import (
 )
 
 // ceilingsFor returns a ceiling on what each rule judges, and on each subject of the earlier
-// ceilings, that lets all the kernels through. None is stricter than its rule: an entry must not
-// fail a kernel for a figure that the rules allow.
+// ceilings, that lets all the kernels through.
 func ceilingsFor(kernels []*metrics.Kernel, earlier []ignorelist.Ceiling, given []rule.Rule) (ceilings []ignorelist.Ceiling) {
-	var rules []rule.Rule
-	for _, k := range kernels {
-		for _, r := range gate.RulesFor(k, given) {
-			rules = append(rules, boundable(r, k)...)
-		}
-	}
+	rules := rulesOf(kernels, given)
 	add := func(c ignorelist.Ceiling) {
 		repeated := slices.ContainsFunc(ceilings, func(d ignorelist.Ceiling) bool { return sameSubject(c, d) })
-		c, ok := tightest(c, kernels)
-		if !ok || repeated {
-			return
+		if tight, ok := tightest(c, kernels); ok && !repeated {
+			ceilings = append(ceilings, noStricterThan(rules, tight))
 		}
-		var limits []int
-		for _, r := range rules {
-			if sameSubject(c, ceilingOf(r)) {
-				limits = append(limits, r.Limit)
-			}
-		}
-		if limits != nil && c.Floor {
-			c.Limit = min(c.Limit, slices.Max(limits))
-		} else if limits != nil {
-			c.Limit = max(c.Limit, slices.Min(limits))
-		}
-		ceilings = append(ceilings, c)
 	}
 	for _, c := range earlier {
 		if !slices.ContainsFunc(rules, func(r rule.Rule) bool { return isTermByTerm(r, earlier) && slices.Contains(r.Sum, c.Metrics[0]) }) {
@@ -47,6 +28,33 @@ func ceilingsFor(kernels []*metrics.Kernel, earlier []ignorelist.Ceiling, given 
 		add(ceilingOf(r))
 	}
 	return ceilings
+}
+
+// rulesOf returns the rules that can become ceilings for the kernels.
+func rulesOf(kernels []*metrics.Kernel, given []rule.Rule) (rules []rule.Rule) {
+	for _, k := range kernels {
+		for _, r := range gate.RulesFor(k, given) {
+			rules = append(rules, boundable(r, k)...)
+		}
+	}
+	return rules
+}
+
+// noStricterThan loosens c to the strictest rule on its subject. An entry must not fail a kernel
+// for a figure that the rules allow.
+func noStricterThan(rules []rule.Rule, c ignorelist.Ceiling) ignorelist.Ceiling {
+	var limits []int
+	for _, r := range rules {
+		if sameSubject(c, ceilingOf(r)) {
+			limits = append(limits, r.Limit)
+		}
+	}
+	if limits != nil && c.Floor {
+		c.Limit = min(c.Limit, slices.Max(limits))
+	} else if limits != nil {
+		c.Limit = max(c.Limit, slices.Min(limits))
+	}
+	return c
 }
 
 func ceilingOf(r rule.Rule) ignorelist.Ceiling {

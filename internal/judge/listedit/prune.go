@@ -8,6 +8,7 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 )
 
@@ -50,7 +51,7 @@ func (o *Outcome) Prune(e *Evidence, p Pruning) error {
 		case staleness == gate.Absent:
 			absent++
 		case p.Tighten && u.SawAllTargets():
-			if entry, ok := tightened(&u); ok {
+			if entry, ok := tightened(&u, e.Policy.Rules); ok {
 				edit.Replace[u.Index] = entry
 				o.note(Updated, entry, "was "+Conditions(u.Entry))
 			}
@@ -70,11 +71,13 @@ func (o *Outcome) Prune(e *Evidence, p Pruning) error {
 }
 
 // tightened never loosens a ceiling.
-func tightened(u *gate.Use) (entry ignorelist.Entry, changed bool) {
+func tightened(u *gate.Use, given []rule.Rule) (entry ignorelist.Entry, changed bool) {
 	entry = *u.Entry
 	entry.Ceilings = slices.Clone(entry.Ceilings)
 	for i, c := range entry.Ceilings {
-		if tight, ok := tightest(c, u.Needing); ok && tight.Limit != c.Limit && (tight.Limit < c.Limit) != c.Floor {
+		tight, ok := tightest(c, u.Needing)
+		tight = noStricterThan(rulesOf(u.Needing, given), tight)
+		if ok && tight.Limit != c.Limit && (tight.Limit < c.Limit) != c.Floor {
 			entry.Ceilings[i], changed = tight, true
 		}
 	}

@@ -30,7 +30,8 @@ func withoutSpaces(s string) string { return strings.ReplaceAll(s, " ", "") }
 func containsInOrder(text string, parts []string) bool {
 	for _, part := range parts {
 		var found bool
-		if _, text, found = strings.Cut(text, part); !found {
+		_, text, found = strings.Cut(text, part)
+		if !found {
 			return false
 		}
 	}

@@ -31,7 +31,8 @@ type Listing struct {
 func New(r *report.Report, q Query) *Listing {
 	l := &Listing{Report: *r, Query: q, Total: len(r.Kernels)}
 	if len(q.Filters) > 0 && l.Total > 0 {
-		if l.Kernels = Filter(l.Kernels, q.Filters, l.Enums); len(l.Kernels) == 0 {
+		l.Kernels = Filter(l.Kernels, q.Filters, l.Enums)
+		if len(l.Kernels) == 0 {
 			l.Gaps = append(l.Gaps, metrics.Gap{Cause: fmt.Sprintf("none of the %d kernels matches %s", l.Total, l.filters())})
 		}
 	}

@@ -35,7 +35,8 @@ func (s *Summary) JoinKernels(build *report.Report) {
 			", so more kernels may have been launched; raise --test-output-size-passed and --test-output-size-failed")
 	}
 	join := &KernelJoin{ByLaunch: map[string][]*metrics.Kernel{}, Known: len(s.launched) > 0, Enums: build.Enums}
-	if s.Kernels = join; !join.Known {
+	s.Kernels = join
+	if !join.Known {
 		s.Warnings = append(s.Warnings, "no test shows a launch, so which kernels ran is unknown; run the tests with AMD_LOG_LEVEL=3, and keep their output in the report")
 		return
 	}
@@ -78,7 +79,8 @@ func withoutParameters(name string) string {
 		case ')':
 			depth++
 		case '(':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return name[:i]
 			}
 		}

@@ -21,7 +21,8 @@ func Launched(line string) string {
 
 // CleanLaunched returns a name without its descriptor's suffix, or "" for a kernel of the runtime's own.
 func CleanLaunched(name string) string {
-	if name = strings.TrimSpace(name); strings.HasPrefix(name, "__amd_rocclr_") {
+	name = strings.TrimSpace(name)
+	if strings.HasPrefix(name, "__amd_rocclr_") {
 		return ""
 	}
 	return strings.Clone(strings.TrimSuffix(strings.TrimSuffix(name, " [clone .kd]"), ".kd"))

@@ -104,11 +104,13 @@ func figureCell(r *kernelRow, m metrics.Metric) cell {
 	}
 	sign, sure := pairing.Direction(r.before, r.Kernel, m)
 	if was, ok := r.before.Get(m); ok && exact && sure {
-		if c.Was = c.Value; sign != 0 {
+		c.Was = c.Value
+		if sign != 0 {
 			c.Was = known(was)
 		}
 	}
-	if before := render.FigureOf(r.before, m); sign != 0 {
+	before := render.FigureOf(r.before, m)
+	if sign != 0 {
 		c.Before, c.Tone = before, moveTone(m, sign > 0)
 	} else if !sure && before != c.Text { // not known to have moved, nor to have stayed
 		c.Before, c.Tone = before, plain
