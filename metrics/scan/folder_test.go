@@ -204,10 +204,10 @@ func TestLargeBinaryInAStream(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	bundle := plainBundle(t)
 	var joined strings.Builder
-	for range 60 {
+	for range 130 {
 		joined.WriteString(bundle + strings.Repeat("\x00", rng.IntN(300_000)))
 	}
-	checkSmall(t, "large", joined.String(), 60)
+	checkSmall(t, "large", joined.String(), 130)
 }
 
 func TestDamagedLogInAFolderIsNotPassedOver(t *testing.T) {

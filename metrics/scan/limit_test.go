@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,6 +39,22 @@ func TestLimitsRefuseBeforeUnpacking(t *testing.T) {
 	} {
 		if gaps := readString(test.data).Gaps; len(gaps) == 0 || !strings.Contains(gaps[0].Cause, test.want) {
 			t.Errorf("%s: got gaps %v, want %q", name, gaps, test.want)
+		}
+	}
+}
+
+func TestSmallFileMayNotGrowWithoutEnd(t *testing.T) {
+	nested := "\x01"
+	for range 8 {
+		nested = zipped(t, slices.Repeat([]string{"m", nested}, 8)...)
+	}
+	var bomb bytes.Buffer
+	zw := zip.NewWriter(&bomb)
+	_, _ = zw.CreateRaw(&zip.FileHeader{Name: "zeros", Method: zip.Deflate, UncompressedSize64: 3 << 30})
+	_ = zw.Close()
+	for data, want := range map[string]string{nested: "limit of 10000 members plus", bomb.String(): "limit of 2 GiB plus"} {
+		if gaps := readString(data).Gaps; len(gaps) == 0 || !strings.Contains(gaps[0].Cause, want) {
+			t.Errorf("got gaps %v, want %q", gaps, want)
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package binfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"sync"
 
 	"github.com/klauspost/compress/s2"
@@ -11,35 +13,66 @@ import (
 
 const (
 	pageSize    = 128 << 10
-	plainPages  = 32
+	plainPages  = 128      // 16 MiB, which is more than most code objects have
+	mostPacked  = 32 << 20 // of the later pages, in memory
 	cachedPages = 16
 )
 
-// Spool reads r to its end, and gives random access to it without writing it to disk.
+// Spool reads r to its end, and gives random access to it until release is called.
 //
-// An ELF file keeps its table of sections at the end, so a library inside a wheel
-// must be held whole. All but its first pages are held in fast compression, which
-// takes GPU code to a fraction of its size, and a decompression bomb to nothing.
-func Spool(r io.Reader) (*io.SectionReader, error) {
+// An ELF file keeps its table of sections at the end, so a library inside a wheel must be held
+// whole. Its first pages stay in memory as they are, and the next in fast compression. The rest go
+// to a temporary file. Where that cannot be written, they stay in memory too.
+func Spool(r io.Reader) (_ *io.SectionReader, release func(), _ error) {
 	s := &spool{}
-	var page, packed []byte
+	var page []byte
 	for size := int64(0); ; {
 		if len(s.pages) <= plainPages {
 			page = make([]byte, pageSize)
 		}
 		n, err := fill(r, page)
 		size += int64(n)
-		if len(s.pages) < plainPages {
-			s.pages = append(s.pages, page[:n])
-		} else {
-			packed = s2.Encode(packed[:cap(packed)], page[:n])
-			s.pages = append(s.pages, append([]byte(nil), packed...))
-		}
+		s.add(page[:n])
 		if errors.Is(err, io.EOF) {
-			return io.NewSectionReader(s, 0, size), nil
+			return io.NewSectionReader(s, 0, size), s.release, nil
 		} else if err != nil {
-			return nil, err
+			s.release()
+			return nil, nil, err
 		}
+	}
+}
+
+func (s *spool) add(page []byte) {
+	switch {
+	case len(s.pages) < plainPages:
+		s.pages = append(s.pages, page)
+	case s.packedSize > mostPacked && s.write(page):
+		s.pages = append(s.pages, nil)
+	default:
+		s.packed = s2.Encode(s.packed[:cap(s.packed)], page)
+		s.pages = append(s.pages, bytes.Clone(s.packed))
+		s.packedSize += len(s.packed)
+	}
+}
+
+// write puts the next page at its own offset in the temporary file, and reports whether it could.
+func (s *spool) write(page []byte) bool {
+	if s.file == nil && s.fileErr == nil {
+		s.file, s.fileErr = os.CreateTemp("", "spillstat-")
+		if s.fileErr == nil {
+			_ = os.Remove(s.file.Name()) // so that a kill leaves nothing; on Windows, release does it
+		}
+	}
+	if s.fileErr == nil {
+		_, s.fileErr = s.file.WriteAt(page, int64(len(s.pages))*pageSize)
+	}
+	return s.fileErr == nil
+}
+
+func (s *spool) release() {
+	if s.file != nil {
+		_ = s.file.Close() // its content is not needed any more
+		_ = os.Remove(s.file.Name())
 	}
 }
 
@@ -55,7 +88,12 @@ func fill(r io.Reader, page []byte) (n int, err error) {
 }
 
 type spool struct {
-	pages [][]byte
+	pages      [][]byte // nil for those in the file
+	packed     []byte   // to compress a page into
+	packedSize int
+	file       *os.File
+	fileErr    error
+
 	cache [cachedPages]struct {
 		sync.Mutex
 		number int // 0 is a plain page, so an unused slot never matches
@@ -77,6 +115,9 @@ func (s *spool) ReadAt(p []byte, offset int64) (n int, err error) {
 func (s *spool) readPage(p []byte, number, from int) (int, error) {
 	if number < plainPages {
 		return copy(p, s.pages[number][from:]), nil
+	}
+	if s.pages[number] == nil {
+		return s.file.ReadAt(p[:min(len(p), pageSize-from)], int64(number)*pageSize+int64(from))
 	}
 	slot := &s.cache[number%cachedPages]
 	slot.Lock()

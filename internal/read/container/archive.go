@@ -11,11 +11,31 @@ import (
 	"github.com/spillstat/spillstat/internal/base/binfile"
 )
 
-// ArchiveMagic starts a static library.
-const ArchiveMagic = "!<arch>\n"
+// The magic numbers of static libraries. A thin one only names its members' files.
+const (
+	ArchiveMagic     = "!<arch>\n"
+	ThinArchiveMagic = "!<thin>\n"
+)
+
+const maxPathSize = 4096
 
 // Archive lists the members of a static library in the GNU, BSD or Microsoft format.
-func Archive(r *io.SectionReader, visit func(Part) error) error {
+func Archive(r *io.SectionReader, visit func(Part) error) error { return archive(r, false, visit) }
+
+// ThinArchive lists the files that a thin archive names. One that is a library itself is named
+// for each of its members, and listed once.
+func ThinArchive(r *io.SectionReader, visit func(Part) error) error {
+	listed := map[string]bool{}
+	return archive(r, true, func(part Part) error {
+		if listed[part.Target] {
+			return nil
+		}
+		listed[part.Target] = true
+		return visit(part)
+	})
+}
+
+func archive(r *io.SectionReader, thin bool, visit func(Part) error) error {
 	const headerSize = 60
 	var header, longNames []byte
 	var lastIndexed uint64
@@ -30,6 +50,10 @@ func Archive(r *io.SectionReader, visit func(Part) error) error {
 		if err != nil || string(header[58:]) != "`\n" {
 			return fmt.Errorf("the header of the member at offset %d is damaged", offset)
 		}
+		isTable := name == "/" || name == "//" || name == "/SYM64/" || strings.HasPrefix(name, "/<")
+		if thin && !isTable {
+			size = 0
+		}
 		data, err := binfile.Slice(r, offset+headerSize, size, "member "+memberName(name, longNames))
 		if err != nil {
 			return err
@@ -40,7 +64,10 @@ func Archive(r *io.SectionReader, visit func(Part) error) error {
 			lastIndexed, err = lastIndexedMember(data)
 		case name == "//":
 			longNames, err = binfile.Read(nil, data, 0, size, "the table of member names")
-		case name == "/" || name == "/SYM64/" || strings.HasPrefix(name, "/<"): // other indexes
+		case isTable: // other indexes
+		case thin:
+			path := memberName(name, longNames)
+			err = visit(Part{Label: path, Kind: Outside, Target: path})
 		case strings.HasPrefix(name, "#1/"):
 			err = visitBSD(name, data, visit)
 		default:
@@ -72,10 +99,12 @@ func lastIndexedMember(index *io.SectionReader) (last uint64, err error) {
 	return last, err
 }
 
-// memberName resolves "/123", an offset into the table of long names.
+// memberName resolves "/123", an offset into the table of long names. In a thin archive,
+// "/123:456" adds an offset into the library of that name.
 func memberName(name string, longNames []byte) string {
-	if at, err := strconv.ParseUint(strings.TrimPrefix(name, "/"), 10, 31); err == nil && name[0] == '/' && int(at) < len(longNames) {
-		long := longNames[at:min(int(at)+256, len(longNames))]
+	digits, _, _ := strings.Cut(strings.TrimPrefix(name, "/"), ":")
+	if at, err := strconv.ParseUint(strings.TrimRight(digits, " /"), 10, 31); err == nil && name[0] == '/' && int(at) < len(longNames) {
+		long := longNames[at:min(int(at)+maxPathSize, len(longNames))]
 		long, _, _ = bytes.Cut(long, []byte("\n"))
 		name = binfile.CString(long)
 	}

@@ -23,6 +23,9 @@ const (
 	Device                 // GPU code, or a container of it
 	Unit                   // a translation unit, whose parts are forms of the same kernels
 	Unfinished             // code that has no figures yet; Label says what it is
+	Link                   // another name for the file at the path Target
+	Outside                // a member that is kept outside its archive, at the path Target
+	Split                  // GPU code that was moved to a kpack archive, where its name is Target
 )
 
 // A Part is one thing inside a container.
@@ -38,6 +41,10 @@ type Part struct {
 	Unpack func() (io.ReadCloser, error)
 	Size   uint64
 	Sparse bool // it has holes, which a stream leaves out
+
+	// Target is what a Link, Outside or Split part refers to. For GPU code in a kpack archive,
+	// it is the name by which a Split part refers to it.
+	Target string
 }
 
 // A Lister calls visit for each part of r in turn, until either has an error.

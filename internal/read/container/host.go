@@ -67,6 +67,17 @@ func (s section) is(name string) bool { return s.name == name || s.name == name[
 func deviceSections(r *io.SectionReader, sections []section, linked bool, visit func(Part) error) error {
 	// After a device link, the relocatable code is an earlier form of the same kernels.
 	deviceLinked := linked && slices.ContainsFunc(sections, func(s section) bool { return s.is(".nv_fatbin") })
+	// What is left of a split library's .hip_fatbin is no bundle. Windows has the shorter name.
+	if i := slices.IndexFunc(sections, func(s section) bool { return s.name == ".rocm_kpack_ref" || s.name == ".kpackrf" }); i >= 0 {
+		part, err := splitPart(r, sections[i])
+		if err == nil {
+			err = visit(part)
+		}
+		if err != nil {
+			return err
+		}
+		sections = slices.DeleteFunc(sections, func(s section) bool { return s.is(".hip_fatbin") })
+	}
 	var total uint64
 	for _, s := range sections {
 		id, inBundle := strings.CutPrefix(s.name, bundleMagic)

@@ -19,9 +19,7 @@ func Tar(r io.Reader, visit func(Part) error) error {
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
 			return err
 		}
-		if header.Typeflag != tar.TypeLink && header.FileInfo().Mode().IsRegular() {
-			part := streamedMember(header.Name, archive, header.Size)
-			part.Sparse = header.Typeflag == tar.TypeGNUSparse || header.PAXRecords["GNU.sparse.major"] != ""
+		if part, wanted := tarPart(header, archive); wanted {
 			if err := visit(part); err != nil {
 				return err
 			}
@@ -30,6 +28,15 @@ func Tar(r io.Reader, visit func(Part) error) error {
 			counted.bytes = 0
 		}
 	}
+}
+
+func tarPart(header *tar.Header, content io.Reader) (_ Part, wanted bool) {
+	if header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink {
+		return Part{Label: header.Name, Kind: Link, Target: header.Linkname}, true
+	}
+	part := streamedMember(header.Name, content, header.Size)
+	part.Sparse = header.Typeflag == tar.TypeGNUSparse || header.PAXRecords["GNU.sparse.major"] != ""
+	return part, header.FileInfo().Mode().IsRegular()
 }
 
 // streamedMember returns the part for a file whose content comes next in r.

@@ -3,10 +3,15 @@ package container
 import (
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
+	"io/fs"
+	"regexp"
+	"sync"
 
 	"github.com/klauspost/compress/flate"
+	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
 // Zip lists the files of a zip archive, such as a wheel or a .conda package.
@@ -15,21 +20,54 @@ func Zip(r *io.SectionReader, visit func(Part) error) error {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return err
 	}
-	const methodZstd = 93
-	archive.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser { return flate.NewReader(bufio.NewReaderSize(r, 64<<10)) })
-	archive.RegisterDecompressor(methodZstd, func(r io.Reader) io.ReadCloser {
-		plain, _ := OpenZstd(r) // fails only for bad options
-		return plain
-	})
+	archive.RegisterDecompressor(zip.Deflate, openDeflate)
+	for method, open := range zipMethods {
+		archive.RegisterDecompressor(method, func(r io.Reader) io.ReadCloser {
+			plain, err := open(r)
+			if err != nil {
+				return io.NopCloser(&textenc.Sticky{Err: err})
+			}
+			return plain
+		})
+	}
 	for _, file := range archive.File {
-		if !file.Mode().IsRegular() {
-			continue
+		var err error
+		switch {
+		case file.Mode().IsRegular():
+			err = visit(Part{Label: file.Name, Size: file.UncompressedSize64, Unpack: zipOpener(file)})
+		case file.Mode()&fs.ModeSymlink != 0:
+			err = visit(Part{Label: file.Name, Kind: Link, Target: zipLink(file)})
 		}
-		if err := visit(Part{Label: file.Name, Size: file.UncompressedSize64, Unpack: zipOpener(file)}); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+var zipMethods = map[uint16]func(io.Reader) (io.ReadCloser, error){12: OpenBzip2, 93: OpenZstd, 95: OpenXZ}
+
+// IsConda recognises a .conda package, a zip archive whose first file has one of these names.
+func IsConda(head []byte) bool {
+	const nameOffset = 30
+	if len(head) < nameOffset || !bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+		return false
+	}
+	name := head[nameOffset:min(nameOffset+int(le.Uint16(head[26:])), len(head))]
+	return condaMember.Match(name)
+}
+
+var condaMember = regexp.MustCompile(`^(metadata\.json|(info|pkg)-.*\.tar\.zst)$`)
+
+// zipLink returns where a link leads. One that cannot be read leads to nothing.
+func zipLink(file *zip.File) string {
+	r, err := file.Open()
+	if err != nil {
+		return ""
+	}
+	defer r.Close()
+	target, _ := io.ReadAll(io.LimitReader(r, maxPathSize))
+	return string(target)
 }
 
 func zipOpener(file *zip.File) func() (io.ReadCloser, error) {
@@ -38,4 +76,29 @@ func zipOpener(file *zip.File) func() (io.ReadCloser, error) {
 		return func() (io.ReadCloser, error) { return nil, errors.New("the file is encrypted") }
 	}
 	return file.Open
+}
+
+// An inflater has buffers that cost more to make than a small file does to read, so it is reused.
+type inflater struct {
+	io.ReadCloser
+	packed *bufio.Reader
+}
+
+var inflaters = sync.Pool{New: func() any {
+	packed := bufio.NewReaderSize(nil, 64<<10)
+	return &inflater{flate.NewReader(packed), packed}
+}}
+
+func openDeflate(r io.Reader) io.ReadCloser {
+	f := inflaters.Get().(*inflater)
+	f.packed.Reset(r)
+	_ = f.ReadCloser.(flate.Resetter).Reset(f.packed, nil) // it never fails
+	return f
+}
+
+// Close must be called only once.
+func (f *inflater) Close() error {
+	f.packed.Reset(nil)
+	inflaters.Put(f)
+	return nil
 }

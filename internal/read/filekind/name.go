@@ -27,7 +27,7 @@ const (
 var promises = map[Promise]*regexp.Regexp{
 	HostCode: endings(`o|obj|a|lib|so|dll|pyd|co`), // other programs use .co too
 	GPUCode:  endings(`hsaco|hipfb|cubin|fatbin|kpack`),
-	Packed:   endings(`whl|zip|tar|conda|deb|rpm|7z|rar|` + compressed + `|tgz|txz|tzst|tbz2?`),
+	Packed:   endings(`whl|zip|tar|conda|deb|rpm|7z|rar|cpio|lzma|lz|lzo|` + compressed + `|tgz|txz|tzst|tbz2?`),
 	XML:      endings(`xml`),
 	Data:     endings(`json`),
 	Source:   endings(`c|cc|cpp|cxx|cu|cuh|h|hip|hpp|go|java|js|ts|py|pyc|pyi|rb|rs|sh|ps1|cmake|groovy|md|rst|html|xsd|xslt?|ya?ml|diff|patch`),

@@ -18,10 +18,11 @@ func newCores() cores {
 // parts collects the results of a container's parts in their order, though they
 // are read on every core.
 type parts[R any] struct {
-	cores   cores
-	running sync.WaitGroup
-	forked  bool
-	results []*Part[R]
+	cores     cores
+	running   sync.WaitGroup
+	forked    bool
+	ownsLinks bool // these are the parts of the outermost folder or archive
+	results   []*Part[R]
 }
 
 // start runs read on another core if one is free, and otherwise at once.
@@ -48,6 +49,7 @@ func (ps *parts[R]) wait() []*Part[R] {
 		<-ps.cores
 		ps.running.Wait()
 		ps.cores <- struct{}{}
+		ps.forked = false
 	}
 	return ps.results
 }

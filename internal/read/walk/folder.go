@@ -36,7 +36,7 @@ func (w Walker[R]) path(p Place) R {
 	case info.IsDir():
 		return w.folder(p)
 	case !info.Mode().IsRegular():
-		return w.stream(p, f)
+		return w.stream(p, p.budget.earning(f))
 	}
 	w.Progress.expect(info.Size())
 	return w.regular(p, f, info.Size())
@@ -48,20 +48,25 @@ func (w Walker[R]) folder(p Place) R {
 	for _, file := range found {
 		w.Progress.expect(file.Size)
 	}
-	ps := parts[R]{cores: p.cores}
+	ps := w.collect(&p)
 	for _, file := range found {
-		at := Place{Name: file.Path, Among: true, cores: p.cores, budget: new(budget)}
+		at := Place{Name: file.Path, Among: true, cores: p.cores, budget: new(budget), links: p.links}
+		if file.Link == files.Followed {
+			p.links.have(at.FileName())
+		}
 		ps.start(at, func() R { return w.file(at, file) })
 	}
-	return w.join(p, Folder, &ps)
+	return w.join(p, Folder, ps)
 }
 
 func (w Walker[R]) file(p Place, file files.File) R {
 	switch {
 	case file.Err != nil:
 		return w.failed(p, file.Err)
-	case file.Link != files.Followed:
-		return w.passedOver(p, "it is a link to a folder or to nothing")
+	case file.Link == files.ToFolder:
+		return w.passedOver(p, "it is a link to a folder")
+	case file.Link == files.ToNothing:
+		return w.absent(p, "it is a link to nothing", linkCure)
 	}
 	f, err := os.Open(file.Path)
 	if err != nil {
@@ -72,6 +77,8 @@ func (w Walker[R]) file(p Place, file files.File) R {
 }
 
 func (w Walker[R]) regular(p Place, f io.ReaderAt, size int64) R {
+	p.onDisk = true
+	p.budget.earn(size)
 	if w.Progress != nil {
 		counted := &progressReader{r: f, size: size, done: &w.Progress.done}
 		defer counted.advance(size)

@@ -16,11 +16,15 @@ func (w Walker[R]) binary(p Place, shape Shape, list container.Lister, data *io.
 		if part.Size > maxHeldSize {
 			return p.inside(part.Label).tooLargeToHold()
 		}
-		if err := p.budget.claim(part.Size); err != nil {
+		if err := p.budget.claim(1, part.Size); err != nil {
 			return err
 		}
 		at := p.ofPart(part)
-		ps.start(at, func() R { return w.part(at, part) })
+		if part.Kind == container.Outside && p.onDisk {
+			ps.start(at, func() R { return w.outside(at, p.Name, part.Target) })
+		} else {
+			ps.start(at, func() R { return w.part(at, part) })
+		}
 		return nil
 	})
 	if errors.Is(err, container.ErrNoSections) {
@@ -35,37 +39,39 @@ func (w Walker[R]) binary(p Place, shape Shape, list container.Lister, data *io.
 // indexed reads an archive that lists its files, and so can be refused before any is unpacked.
 func (w Walker[R]) indexed(p Place, f *format, data *io.SectionReader) R {
 	var listed []container.Part
+	var size uint64
 	err := f.list(data, func(part container.Part) error {
 		listed = append(listed, part)
-		return nil
+		size += min(part.Size, maxUnpackedSize+1)
+		return p.budget.claim(1, 0)
 	})
 	if err != nil {
 		return w.failed(p, f.damaged(err))
 	}
-	for _, part := range listed {
-		if err := p.budget.claim(part.Size); err != nil {
-			return w.failed(p, err)
-		}
+	if err := p.budget.claim(0, size); err != nil {
+		return w.failed(p, err)
 	}
 
-	ps := parts[R]{cores: p.cores}
+	ps := w.collect(&p)
 	for _, part := range listed {
 		if !files.IsTemp(part.Label) {
 			at := p.ofPart(part)
 			ps.start(at, func() R { return w.part(at, part) })
 		}
 	}
-	return w.join(p, f.shape, &ps)
+	return w.join(p, f.shape, ps)
 }
 
 // streamed reads an archive whose files come one after the other.
 func (w Walker[R]) streamed(p Place, f *format, r io.Reader) R {
-	ps := parts[R]{cores: p.cores}
+	ps := w.collect(&p)
 	err := f.stream(r, func(part container.Part) error {
+		var holes uint64 // the rest was counted in the stream
 		if part.Sparse {
-			if err := p.budget.claim(part.Size); err != nil {
-				return err
-			}
+			holes = part.Size
+		}
+		if err := p.budget.claim(1, holes); err != nil {
+			return err
 		}
 		if !files.IsTemp(part.Label) {
 			at := p.ofPart(part)
@@ -76,10 +82,13 @@ func (w Walker[R]) streamed(p Place, f *format, r io.Reader) R {
 	if err != nil {
 		ps.add(p, w.failed(p, f.damaged(err)))
 	}
-	return w.join(p, f.shape, &ps)
+	return w.join(p, f.shape, ps)
 }
 
 func (f *format) damaged(err error) error {
+	if limit, ok := errors.AsType[limitError](err); ok {
+		return limit
+	}
 	return fmt.Errorf("the %s is damaged or cut short: %w", f.name, err)
 }
 
@@ -89,7 +98,7 @@ func (p Place) ofPart(part container.Part) Place {
 		return p
 	}
 	p = p.inside(part.Label)
-	p.Among = part.Kind == container.Member
+	p.Among = part.Kind != container.Device && part.Kind != container.Unit
 	p.device = !p.Among
 	p.Size = int64(min(part.Size, maxUnpackedSize))
 	return p
@@ -102,8 +111,20 @@ func (w Walker[R]) part(p Place, part container.Part) R {
 		}
 		return w.section(p, data)
 	}
-	if part.Kind == container.Unfinished {
+	if err := p.budget.claim(0, 0); err != nil { // another part went past a limit
+		return w.failed(p, err)
+	}
+	switch part.Kind {
+	case container.Unfinished:
 		return w.Read(Item{Place: p, Kind: Unfinished, Detail: part.Label})
+	case container.Link, container.Outside, container.Split:
+		return w.refer(p, part)
+	case container.Member:
+		p.links.have(p.FileName())
+	case container.Device:
+		if part.Target != "" {
+			p.links.have(kpackName(part.Target))
+		}
 	}
 	if part.Unpack == nil {
 		return read(part.Data)

@@ -32,6 +32,7 @@ func (w Walker[R]) section(p Place, data *io.SectionReader) R {
 
 // byOffset reads data in a format that needs random access.
 func (w Walker[R]) byOffset(p Place, f *format, data *io.SectionReader) (none R) {
+	p.inPackage = p.inPackage || f.isPackage
 	switch {
 	case w.SkipBinaries && f.isBinary():
 		return none
@@ -62,22 +63,27 @@ func (w Walker[R]) stream(p Place, r io.Reader) (none R) {
 		return w.held(p, raw, func(data *io.SectionReader) R { return w.byOffset(p, f, data) })
 	case p.device && !f.isGPU:
 		return w.failed(p, ErrNotGPUCode)
-	case f.decompress != nil:
-		return w.decompressed(p, f, raw)
+	case f.unwrap != nil:
+		return w.unwrapped(p, f, raw)
 	case f.stream != nil:
 		return w.streamed(p, f, raw)
 	case f.kind == File:
 		return w.Read(Item{Place: p, Stream: raw})
+	case f.kind == Failed:
+		return w.failed(p, errors.New("cannot read "+f.name))
+	case f.kind == PassedOver:
+		return w.absent(p, "it is a "+f.name+", and not the file itself", "fetch the file with git lfs pull")
 	}
 	return w.Read(Item{Place: p, Kind: f.kind, Detail: f.name})
 }
 
-func (w Walker[R]) decompressed(p Place, f *format, packed io.Reader) R {
-	plain, err := f.decompress(packed)
+func (w Walker[R]) unwrapped(p Place, f *format, packed io.Reader) R {
+	plain, err := f.unwrap(packed)
 	if err != nil {
 		return w.failed(p, fmt.Errorf("cannot decompress: %w", err))
 	}
 	defer plain.Close()
+	p.inPackage = p.inPackage || f.isPackage
 	p.plain, p.depth, p.Size = filekind.Decompressed(p.FileName()), p.depth+1, 0
 	return w.stream(p, p.budget.metered(plain))
 }
@@ -87,10 +93,11 @@ func (w Walker[R]) held(p Place, r io.Reader, read func(*io.SectionReader) R) R 
 	if p.Size > maxHeldSize {
 		return w.failed(p, p.tooLargeToHold())
 	}
-	data, err := binfile.Spool(io.LimitReader(r, maxHeldSize+1))
+	data, release, err := binfile.Spool(io.LimitReader(r, maxHeldSize+1))
 	if err != nil {
 		return w.failed(p, fmt.Errorf("cannot unpack: %w", err))
 	}
+	defer release()
 	if data.Size() > maxHeldSize {
 		return w.failed(p, p.tooLargeToHold())
 	}
@@ -101,8 +108,8 @@ func (w Walker[R]) held(p Place, r io.Reader, read func(*io.SectionReader) R) R 
 // a single text, and so opens no archive.
 func Decompress(r io.Reader) (io.ReadCloser, error) {
 	raw, head, _ := textenc.Peek(r)
-	if f := formatOf(head); f.decompress != nil {
-		return f.decompress(raw)
+	if f := formatOf(head); f.unwrap != nil {
+		return f.unwrap(raw)
 	}
 	return io.NopCloser(raw), nil
 }

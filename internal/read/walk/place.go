@@ -21,8 +21,12 @@ type Place struct {
 	depth  int    // how many containers are around it
 	device bool   // its container says that it is GPU code
 
+	onDisk    bool // Name is its path
+	inPackage bool // it is part of a package that others may complete
+
 	cores  cores
 	budget *budget // of the whole file on disk
+	links  *links  // of the outermost folder or archive; nil outside any
 }
 
 func newPlace(name string, inOrder bool) Place {
@@ -36,6 +40,7 @@ func newPlace(name string, inOrder bool) Place {
 // inside returns the place of a part of p.
 func (p Place) inside(label string) Place {
 	p.Name += "(" + label + ")"
+	p.onDisk = false
 	p.label, p.plain, p.depth, p.Size = label, "", p.depth+1, 0
 	return p
 }

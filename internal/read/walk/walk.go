@@ -76,12 +76,15 @@ func (w Walker[R]) Path(path string) R { return w.path(newPlace(path, w.InOrder)
 
 // Stream walks what r holds. The name is used in messages only.
 func (w Walker[R]) Stream(r io.Reader, name string) R {
-	return w.stream(newPlace(name, w.InOrder), r)
+	p := newPlace(name, w.InOrder)
+	return w.stream(p, p.budget.earning(r))
 }
 
 // Section is like Stream, and spares a binary the copy that gives random access to it.
 func (w Walker[R]) Section(data *io.SectionReader, name string) R {
-	return w.section(newPlace(name, w.InOrder), data)
+	p := newPlace(name, w.InOrder)
+	p.budget.earn(data.Size())
+	return w.section(p, data)
 }
 
 // Each returns a walker that calls visit for each item, in the order of the input.
@@ -101,6 +104,10 @@ func (w Walker[R]) passedOver(p Place, why string) R {
 }
 
 func (w Walker[R]) join(p Place, shape Shape, ps *parts[R]) (all R) {
+	if ps.ownsLinks {
+		ps.wait()
+		w.settleLinks(p.links, ps)
+	}
 	done := ps.wait()
 	if w.Join == nil {
 		return all

@@ -70,6 +70,7 @@ func TestJoinFindsSiblingsInAStream(t *testing.T) {
 
 func TestStreamThatUnpacksWithoutEndIsRefused(t *testing.T) {
 	p := newPlace("in", true)
+	p.budget.earn(1 << 30)
 	p.budget.unpacked.Store(maxUnpackedSize - 1<<20)
 	var err error
 	Each(func(item Item) { _, err = io.Copy(io.Discard, item.Stream) }).stream(p, strings.NewReader(gzipped(strings.Repeat("\n", 2<<20))))
