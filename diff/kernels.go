@@ -83,7 +83,7 @@ var allMetrics = metrics.All()
 func printsAnotherOccupancy(c *Change) bool {
 	before, _ := c.Base.Get(metrics.Occupancy)
 	after, _ := c.Head.Get(metrics.Occupancy)
-	if before == after || slices.Contains(c.Moved, metrics.Occupancy) || c.Base.Launch.MaxWorkgroup != 0 && c.Head.Launch.MaxWorkgroup != 0 {
+	if before == after || c.Head.IsNVIDIA() || slices.Contains(c.Moved, metrics.Occupancy) || c.Base.Launch.MaxWorkgroup != 0 && c.Head.Launch.MaxWorkgroup != 0 {
 		return false
 	}
 	_, _, ok := pairing.Occupancies(c.Base, c.Head)

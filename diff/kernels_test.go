@@ -53,8 +53,6 @@ func TestKernels(t *testing.T) {
 		{"registers by size", "a vgpr=10,b vgpr=10,c vgpr=60", "a vgpr=11,b vgpr=25,c vgpr=11", "changed c, changed b, changed a"},
 		{"a stack turns dynamic", "k scratch=16 dynamic_stack=0", "k scratch=0 dynamic_stack=1", "regressed k scratch"},
 		{"a cubin starts to spill", "k sm_90 spill_bytes=0..0", "k sm_90 spill_bytes=1..", "regressed k sm_90 new-spill"},
-		{"reserved shared memory", "k sm_90 spill_bytes=0 lds=64", "k sm_90 spill_bytes=0..0 lds=1088", ""},
-		{"a KiB more in a cubin", "k sm_90 spill_bytes=0..0 lds=64", "k sm_90 spill_bytes=0..0 lds=1088", "changed k sm_90"},
 		{"a range that holds the figure", "k vgpr=62", "k gfx90a vgpr=61..64", ""},
 		{"ambiguity that may hide a spill", "k vgpr_spill=0", "k vgpr_spill=0|300", "cannot tell whether vgpr_spill moved in 1 kernel"},
 		{"ambiguity that cannot", "k vgpr_spill=0", "k vgpr_spill=5|300", "regressed k new-spill"},

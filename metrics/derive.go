@@ -4,11 +4,15 @@ import (
 	"github.com/spillstat/spillstat/internal/model/target"
 )
 
-// Derive fills in what follows from an AMD kernel's target and its other figures:
-// vgpr_count from vgpr, vgpr or its range from vgpr_count, and an estimate of
-// occupancy. It changes no figure that is known.
+// Derive fills in what follows from a kernel's target and its other figures: occupancy,
+// and on AMD vgpr_count from vgpr, and vgpr or its range from vgpr_count.
+// It changes no figure that is known.
 func (k *Kernel) Derive() {
-	if k.Target == "" || k.IsNVIDIA() {
+	if k.Target == "" {
+		return
+	}
+	if k.IsNVIDIA() {
+		k.deriveWarps()
 		return
 	}
 	family := target.FamilyOf(k.Target)

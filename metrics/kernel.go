@@ -25,13 +25,15 @@ type Kernel struct {
 	Name   string // the symbol, usually mangled
 	Target string // such as gfx90a or sm_90; empty if unknown
 	Source string // file:line; empty if unknown
-	// Variant tells apart the builds of one kernel that a manifest makes, as "tile=8" does.
+	// Variant tells apart the builds of one kernel that a manifest or Triton makes, as "tile=8" does.
 	// It is mostly empty.
 	Variant string
 
 	Launch Launch
-	// OccupancyEstimated says that the occupancy was computed from the other
-	// figures, and not printed by the compiler.
+	// ReservedLDS is how many of the bytes in [LDS] are the driver's. From sm_90, a cubin counts 1024.
+	ReservedLDS uint16
+	// OccupancyEstimated says that the occupancy was computed from the other figures, and not
+	// printed by the compiler. On NVIDIA, it says that the size of a block is not known.
 	OccupancyEstimated bool
 	// OccupancyModel is 23 if the kernel is known to come from LLVM 23 or later, which corrected
 	// how SGPRs and LDS limit occupancy. Otherwise it is 0.
@@ -190,6 +192,7 @@ func Compare(a, b *Kernel) int {
 		strings.Compare(a.Target, b.Target),
 		strings.Compare(a.Variant, b.Variant),
 		strings.Compare(a.Source, b.Source),
+		cmp.Compare(a.ReservedLDS, b.ReservedLDS),
 		slices.Compare(a.figures[:], b.figures[:]),
 		cmp.Compare(a.launchKey(), b.launchKey()),
 		compareCode(a.Code, b.Code),

@@ -95,13 +95,13 @@ var table = [numMetrics]struct {
 	}, trait.Traits{Harm: trait.Scratch, Gravity: 10}},
 	LDS: {Info{
 		Name: "lds", Heading: "LDS", Unit: "bytes of LDS",
-		Meaning: "bytes of static shared memory per block",
+		Meaning: "bytes of shared memory per block: static, or given by Triton",
 		HeldBy:  allInputs,
 	}, trait.Traits{}},
 	Occupancy: {Info{
 		Name: "occupancy", Heading: "OCC", Unit: "waves per SIMD", LowerIsWorse: true,
-		Meaning: "waves that can be resident on one SIMD",
-		HeldBy:  "clang's logs and assembly, and is estimated for the binaries of known AMD targets",
+		Meaning: "resident waves per SIMD; on NVIDIA, warps per SM",
+		HeldBy:  "clang's logs and assembly, and is computed for binaries and ptxas logs of known targets",
 	}, trait.Traits{Harm: trait.Occupancy, Gravity: 60}},
 	DynamicStack: {Info{
 		Name: "dynamic_stack", Heading: "DYN", Unit: "for dynamic stack", Boolean: true,

@@ -39,6 +39,9 @@ type Limiter struct {
 //
 // If the input gives the largest workgroup, the cuts are those for a launch of that size.
 func (k *Kernel) Limiters() (limiters []Limiter, ok bool) {
+	if k.IsNVIDIA() {
+		return k.warpLimiters()
+	}
 	waves, known := k.Get(Occupancy)
 	u, ok := k.usage()
 	switch {

@@ -46,7 +46,7 @@ func TestVGPRsFromTheCount(t *testing.T) {
 
 func TestOccupancyIsNeverGuessedOrOverwritten(t *testing.T) {
 	launch, figures := Launch{64, 0, 256}, map[Metric]int{VGPRCount: 64, SGPR: 16, LDS: 0}
-	for _, name := range []string{"", "gfx9999", "sm_90"} {
+	for _, name := range []string{"", "gfx9999", "sm_61"} {
 		k := derived(name, launch, figures)
 		_, known := k.Get(Occupancy)
 		if _, limited := k.Limiters(); known || limited {

@@ -40,7 +40,7 @@ func (j kernelJSON) MarshalJSON() ([]byte, error) {
 	out = appendRanges(out, k)
 
 	extra := launchJSON{
-		k.OccupancyEstimated, k.OccupancyModel, jsondoc.Limiters(k),
+		k.ReservedLDS, k.OccupancyEstimated, k.OccupancyModel, jsondoc.Limiters(k),
 		jsondoc.OrNull(k.Launch.WaveSize), jsondoc.OrNull(k.Launch.MinWorkgroup), jsondoc.OrNull(k.Launch.MaxWorkgroup),
 		(*codeJSON)(k.Code),
 	}
@@ -49,6 +49,7 @@ func (j kernelJSON) MarshalJSON() ([]byte, error) {
 }
 
 type launchJSON struct {
+	ReservedLDS  uint16            `json:"lds_reserved,omitzero"`
 	Estimated    bool              `json:"occupancy_estimated"`
 	Model        uint8             `json:"occupancy_model,omitzero"`
 	Limiters     []jsondoc.Limiter `json:"occupancy_limiters"` // derived, so never read

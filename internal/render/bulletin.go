@@ -48,7 +48,7 @@ type notice struct {
 var ruleTexts = map[string]string{
 	string(diff.MoreInLoops):   "A kernel makes more scratch accesses in its loops.",
 	string(diff.NewSpill):      "A kernel spills vector registers, and did not before.",
-	string(diff.LostOccupancy): "Fewer waves of a kernel fit on a SIMD.",
+	string(diff.LostOccupancy): "Fewer waves of a kernel fit on a SIMD, or fewer warps on an SM.",
 	string(diff.MoreSpills):    "A kernel spills more registers.",
 	string(diff.MoreScratch):   "A kernel needs more scratch memory.",
 	"kernel":                   "A kernel was added, removed or changed.",

@@ -75,7 +75,7 @@ func amount(f *gate.Finding) string {
 		}
 	}
 	if len(terms) == 1 {
-		return parts[0] + " " + terms[0].Info().Unit
+		return parts[0] + " " + UnitOf(f.Kernel, terms[0])
 	}
 	unit, note := terms.String(), ""
 	if len(terms) == 2 && terms[0] == metrics.VGPR && terms[1] == metrics.VGPRSpill {

@@ -56,5 +56,22 @@ func occupancyHint(k *metrics.Kernel) string {
 	if k.OccupancyEstimated {
 		estimated = " (estimated)"
 	}
-	return fmt.Sprintf("occupancy %d%s; to gain a wave, %s", waves, estimated, strings.Join(needs, " and "))
+	hint := fmt.Sprintf("occupancy %d%s; to gain a wave, %s", waves, estimated, strings.Join(needs, " and "))
+	if k.IsNVIDIA() {
+		return nvidiaWords.Replace(hint)
+	}
+	return hint
+}
+
+// nvidiaWords turns AMD's words into those that NVIDIA's users know.
+var nvidiaWords = strings.NewReplacer(
+	"waves per SIMD", "warps per SM", "a wave", "warps", "vector register", "register", "LDS", "shared memory", "workgroup", "block",
+)
+
+// UnitOf returns what follows k's figure for m in a sentence.
+func UnitOf(k *metrics.Kernel, m metrics.Metric) string {
+	if k.IsNVIDIA() {
+		return nvidiaWords.Replace(m.Info().Unit)
+	}
+	return m.Info().Unit
 }

@@ -1,9 +1,11 @@
 package nvidia
 
 import (
+	"debug/elf"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/code/sass"
@@ -12,9 +14,12 @@ import (
 
 // NVIDIA does not document these. The names are those that cuobjdump -elf prints.
 const (
+	attributeMaxThreads  = 0x05 // EIATTR_MAX_THREADS
+	attributeThreads     = 0x10 // EIATTR_REQNTID
 	attributeFrame       = 0x11 // EIATTR_FRAME_SIZE
 	attributeStack       = 0x12 // EIATTR_MIN_STACK_SIZE
 	attributeRegisters   = 0x2f // EIATTR_REGCOUNT
+	attributeRelease     = 0x37 // EIATTR_CUDA_API_VERSION
 	attributeAnnotations = 0x55 // EIATTR_ANNOTATIONS
 	annotationSpill      = 1    // SpillRefill
 	compatSpecific       = 0x09 // EICOMPAT_ATTR_CUDA_ACCELERATOR_TARGET
@@ -50,39 +55,91 @@ func (o optional) figure() int {
 	return int(o.value)
 }
 
-// A function's frame is its own; its stack includes its callees.
-type function struct{ registers, frame, stack optional }
+// A function is what the attributes say of a kernel or of a device function.
+type function struct {
+	registers, frame, stack optional // the frame is its own, and the stack includes its callees
+	isKernel                bool
+	release                 uint32 // of the ptxas that compiled it: 129 for 12.9
+	threads, maxThreads     uint16 // the size of block that it requires, and the greatest; or 0
+	listsSpills             bool
+	evidence                evidence
+}
 
-// functions returns the attributes of .nv.info by symbol index.
-func (c *cubin) functions() (map[uint32]function, error) {
-	functions := map[uint32]function{}
+// symbolIndex turns a place among the symbols of debug/elf, which omits the first, into the file's index.
+func symbolIndex(i int) uint32 { return uint32(i + 1) }
+
+// entryFlag marks a kernel in a symbol's st_other.
+const entryFlag = 0x10
+
+func isFunction(s *elf.Symbol) bool {
+	return elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Section != elf.SHN_UNDEF
+}
+
+func isKernel(s *elf.Symbol) bool { return isFunction(s) && s.Other&entryFlag != 0 }
+
+// functions returns each function that the cubin defines, by symbol index.
+func (c *cubin) functions(symbols []elf.Symbol) (map[uint32]*function, error) {
+	functions := map[uint32]*function{}
+	for i := range symbols {
+		if !isFunction(&symbols[i]) {
+			continue
+		}
+		f := &function{isKernel: isKernel(&symbols[i])}
+		functions[symbolIndex(i)] = f
+		if err := c.eachAttribute(".nv.info."+symbols[i].Name, f.takeOwn); err != nil {
+			return nil, err
+		}
+	}
 	err := c.eachAttribute(".nv.info", func(attribute byte, value []byte) {
 		if len(value) != 8 {
 			return
 		}
-		symbol, given := binary.LittleEndian.Uint32(value), optional{binary.LittleEndian.Uint32(value[4:]), true}
-		f := functions[symbol]
-		switch attribute {
-		case attributeRegisters:
-			f.registers = given
-		case attributeFrame:
-			f.frame = given
-		case attributeStack:
-			f.stack = given
+		if f := functions[binary.LittleEndian.Uint32(value)]; f != nil {
+			f.takeCommon(attribute, optional{binary.LittleEndian.Uint32(value[4:]), true})
 		}
-		functions[symbol] = f
 	})
-	return functions, err
+	if err != nil {
+		return nil, err
+	}
+	return functions, c.weighSpills(symbols, functions)
 }
 
-// listsSpills reports whether the kernel's annotations, pairs of a kind and an
-// offset, mark a spill instruction. Not every ptxas writes them, so their absence
-// proves nothing.
-func (c *cubin) listsSpills(kernel string) (spills bool, err error) {
-	err = c.eachAttribute(".nv.info."+kernel, func(attribute byte, value []byte) {
-		for ; attribute == attributeAnnotations && len(value) >= 8; value = value[8:] {
-			spills = spills || binary.LittleEndian.Uint32(value) == annotationSpill
+// takeCommon takes an attribute of the section that all functions share.
+func (f *function) takeCommon(attribute byte, value optional) {
+	switch attribute {
+	case attributeRegisters:
+		f.registers = value
+	case attributeFrame:
+		f.frame = value
+	case attributeStack:
+		f.stack = value
+	}
+}
+
+// takeOwn takes an attribute of the function's own section.
+func (f *function) takeOwn(attribute byte, value []byte) {
+	switch {
+	case attribute == attributeRelease && len(value) == 4:
+		f.release = binary.LittleEndian.Uint32(value)
+	case attribute == attributeThreads:
+		f.threads = blockSize(value)
+	case attribute == attributeMaxThreads:
+		f.maxThreads = blockSize(value)
+	case attribute == attributeAnnotations: // pairs of a kind and an offset
+		for ; len(value) >= 8; value = value[8:] {
+			f.listsSpills = f.listsSpills || binary.LittleEndian.Uint32(value) == annotationSpill
 		}
-	})
-	return spills, err
+	}
+}
+
+// blockSize multiplies a block's three dimensions.
+func blockSize(dimensions []byte) uint16 {
+	if len(dimensions) != 12 {
+		return 0
+	}
+	size := uint64(1)
+	for ; len(dimensions) > 0; dimensions = dimensions[4:] {
+		size = min(size*uint64(binary.LittleEndian.Uint32(dimensions)), math.MaxUint16)
+	}
+	return uint16(size)
 }

@@ -1,15 +1,19 @@
 // Package nvidia reads the kernels of NVIDIA cubins.
 //
 // A cubin gives registers per thread ([metrics.VGPRCount]), the stack
-// ([metrics.Scratch]) and static shared memory ([metrics.LDS]). It does not give
-// [metrics.SpillBytes], but often bounds it: a kernel with no stack spills
-// nothing, and one with listed spill instructions spills something.
+// ([metrics.Scratch]), static shared memory ([metrics.LDS]) and the kernel's bound on
+// the size of a block. [metrics.Occupancy] follows from those.
 //
-// Package remark reads the logs of ptxas -v, which do give it, and package scan
-// finds cubins inside fatbins and libraries.
+// From CUDA 12.6, a cubin lists its spill instructions. [metrics.SpillBytes] is then 0
+// for a kernel with none, and at least 1 for the others. In an older cubin it is 0 for
+// a kernel with no stack, and otherwise unknown.
+//
+// Package remark reads the logs of ptxas -v, and package scan finds cubins inside
+// fatbins and libraries.
 package nvidia
 
 import (
+	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -19,6 +23,7 @@ import (
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/internal/model/compiler"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -30,9 +35,6 @@ type Cubin struct {
 	Relocatable bool
 	Compilers   []string // the toolkits that made it, such as "cuda 13.2.51"
 }
-
-// entryFlag marks a kernel in a symbol's st_other.
-const entryFlag = 0x10
 
 // ReadCubin reads the headers, symbols and attributes of a cubin, not its code.
 func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
@@ -52,27 +54,25 @@ func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 	if err != nil {
 		return nil, err
 	}
-	target, err := c.target(f)
+	arch, err := c.target(f)
 	if err != nil {
 		return nil, err
 	}
-	functions, err := c.functions()
+	functions, err := c.functions(symbols)
 	if err != nil {
 		return nil, err
 	}
 
 	result := &Cubin{Relocatable: f.Type == elf.ET_REL, Compilers: c.compilers()}
 	for i, s := range symbols {
-		if elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Other&entryFlag == 0 || s.Section == elf.SHN_UNDEF {
+		if !isKernel(&s) {
 			continue
 		}
 		if s.Name == "" {
 			return nil, errors.New("the symbol table is damaged: a kernel has no name")
 		}
-		k := metrics.Kernel{Name: s.Name, Target: target}
-		if err := c.fill(&k, functions[uint32(i+1)]); err != nil { // debug/elf omits symbol 0
-			return nil, err
-		}
+		k := metrics.Kernel{Name: s.Name, Target: arch}
+		c.fill(&k, functions[symbolIndex(i)], result.Relocatable)
 		result.Kernels = append(result.Kernels, k)
 	}
 	return result, nil
@@ -119,26 +119,27 @@ func (c *cubin) compilers() []string {
 	return nil
 }
 
-func (c *cubin) fill(k *metrics.Kernel, f function) error {
+func (c *cubin) fill(k *metrics.Kernel, f *function, relocatable bool) {
 	k.Set(metrics.VGPRCount, f.registers.figure())
-	k.Set(metrics.LDS, 0)
+	shared := 0
 	if s := c.sections[".nv.shared."+k.Name]; s != nil {
-		k.Set(metrics.LDS, int(min(s.Size, metrics.Unbounded)))
+		shared = int(min(s.Size, metrics.Unbounded))
 	}
-	if k.Set(metrics.Scratch, f.stack.figure()); f.stack.figure() == metrics.Unknown {
+	k.Set(metrics.LDS, shared)
+	if !relocatable {
+		k.ReservedLDS = uint16(target.LinkedReserve(k.Target, shared))
+	}
+
+	k.Set(metrics.Scratch, f.stack.figure())
+	if f.stack.figure() == metrics.Unknown {
 		k.Set(metrics.Scratch, f.frame.figure()) // a relocatable cubin has only this
 	}
 	if f.stack.given && f.stack.value == math.MaxUint32 {
 		k.Set(metrics.DynamicStack, 1)
 	}
+	f.evidence.record(k)
 
-	if scratch, _ := k.Get(metrics.Scratch); f.frame.figure() == 0 && scratch == 0 && !k.MayHaveDynamicStack() {
-		k.SetRange(metrics.SpillBytes, 0, 0)
-		return nil
-	}
-	spills, err := c.listsSpills(k.Name)
-	if spills {
-		k.SetRange(metrics.SpillBytes, 1, metrics.Unbounded)
-	}
-	return err
+	greatest := cmp.Or(f.threads, min(f.maxThreads, target.MostThreads))
+	k.Launch = metrics.Launch{WaveSize: target.WarpSize, MinWorkgroup: f.threads, MaxWorkgroup: greatest}
+	k.Derive()
 }

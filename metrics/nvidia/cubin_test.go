@@ -2,9 +2,11 @@ package nvidia
 
 import (
 	"bytes"
-	"math"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -27,31 +29,61 @@ func FuzzCubin(f *testing.F) {
 			return
 		}
 		for _, k := range cubin.Kernels {
-			if _, known := k.Get(metrics.SpillBytes); known || k.Name == "" || !k.IsNVIDIA() {
+			if spilled, _ := k.Get(metrics.SpillBytes); spilled > 0 || k.Name == "" || !k.IsNVIDIA() {
 				t.Errorf("got %s", testenv.Describe(&k))
 			}
 		}
 	})
 }
 
-// With relocatable code, the stack holds the frames and spills of callees.
-func TestOnlyAKernelWithNoStackAtAllIsClean(t *testing.T) {
-	none, some := optional{0, true}, optional{832, true}
-	for _, test := range []struct {
-		function
-		clean bool
-	}{
-		{function{frame: none, stack: none}, true},
-		{function{frame: none}, true},
-		{function{frame: some}, false},
-		{function{frame: none, stack: some}, false},
-		{function{frame: none, stack: optional{math.MaxUint32, true}}, false},
-		{function{}, false},
+func read(t *testing.T, data string) []metrics.Kernel {
+	t.Helper()
+	cubin, err := ReadCubin(strings.NewReader(data), int64(len(data)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	slices.SortFunc(cubin.Kernels, func(a, b metrics.Kernel) int { return metrics.Compare(&a, &b) })
+	return cubin.Kernels
+}
+
+func TestNoListMeansNoSpillOnlyFromCUDA12_6(t *testing.T) {
+	for release, want := range map[string][]string{
+		"12.4": {"array sm_80", "no_stack sm_80 spill_bytes=0", "prints sm_80", "spills sm_80"},
+		"12.6": {"array sm_80 spill_bytes=0", "no_stack sm_80 spill_bytes=0", "prints sm_80 spill_bytes=0", "spills sm_80 spill_bytes=1.."},
 	} {
-		var k metrics.Kernel
-		err := new(cubin).fill(&k, test.function)
-		if _, most := k.Bounds(metrics.SpillBytes); err != nil || (most == 0) != test.clean {
-			t.Errorf("%+v: got %s, %v", test, testenv.Describe(&k), err)
+		kernels := read(t, testenv.Sample(t, "releases/"+release+".cubin"))
+		if diff := cmp.Diff(want, testenv.DescribeAll(kernels, metrics.SpillBytes)); diff != "" {
+			t.Errorf("%s: %s", release, diff)
+		}
+	}
+}
+
+func TestOccupancyIsForTheBoundOnBlocks(t *testing.T) {
+	kernels := read(t, testenv.Sample(t, "releases/12.6.cubin"))
+	for i, want := range []struct {
+		threads uint16
+		warps   int
+	}{{96, 63}, {0, 64}, {0, 64}, {1024, 64}} {
+		k := &kernels[i]
+		warps, _ := k.Get(metrics.Occupancy)
+		if k.Launch.MaxWorkgroup != want.threads || warps != want.warps || k.OccupancyEstimated != (want.threads == 0) {
+			t.Errorf("got %s, %+v", testenv.Describe(k), k.Launch)
+		}
+	}
+}
+
+// A callee's spills are its kernel's wherever the callee lies. The registers that it saves are in no list.
+func TestCalleesOfARealCompile(t *testing.T) {
+	want := []string{
+		"array sm_80 spill_bytes=0", "callee_saves sm_80", "callee_spills sm_80 spill_bytes=1..",
+		"no_stack sm_80 spill_bytes=0", "prints sm_80 spill_bytes=0", "spills sm_80 spill_bytes=1..",
+	}
+	ptx := testenv.PTX(t, "stack.hip", "-DCALLS", "-DABI")
+	whole, _ := testenv.Ptxas(t, ptx, "-arch=sm_80")
+	unlinked, _ := testenv.Ptxas(t, ptx, "-arch=sm_80", "-c", "-maxrregcount=32")
+	for _, path := range []string{whole, unlinked, testenv.Nvlink(t, unlinked, "-arch=sm_80")} {
+		if diff := cmp.Diff(want, testenv.DescribeAll(read(t, testenv.ReadFile(t, path)), metrics.SpillBytes)); diff != "" {
+			t.Errorf("%s: %s", path, diff)
 		}
 	}
 }

@@ -26,5 +26,5 @@ func ExampleReadCubin() {
 	}
 	// Unordered output:
 	// scale sm_80 8 certainly no spills: true
-	// _Z6lookupPii sm_80 18 certainly no spills: false
+	// _Z6lookupPii sm_80 18 certainly no spills: true
 }

@@ -122,7 +122,7 @@ func TestLogCompletesItsBinary(t *testing.T) {
 		for i := range want.Kernels {
 			want.Kernels[i].Target = r.Kernels[0].Target
 		}
-		if diff := cmp.Diff(rows(want, exact...), rows(r, exact...)); diff != "" || r.Kernels[0].OccupancyEstimated || r.Kernels[0].Target == "" {
+		if diff := cmp.Diff(rows(want, exact...), rows(r, exact...)); diff != "" || r.Kernels[0].OccupancyEstimated != r.Kernels[0].IsNVIDIA() || r.Kernels[0].Target == "" {
 			t.Errorf("%s: first kernel %+v; (-log +folder):\n%s", binary, r.Kernels[0], diff)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
-	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -93,7 +92,7 @@ func agree(kept, k *metrics.Kernel, m metrics.Metric) bool {
 	switch {
 	case m == metrics.Occupancy && (k.OccupancyEstimated || kept.OccupancyEstimated):
 		return true
-	case m == metrics.LDS && k.IsNVIDIA() && keptLeast-least == target.ReservedSharedMemory:
+	case m == metrics.LDS && kept.ReservedLDS > 0 && keptLeast-least == int(kept.ReservedLDS):
 		return true
 	case knows(k, m) && knows(kept, m):
 		return least == keptLeast

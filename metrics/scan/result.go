@@ -49,6 +49,12 @@ func found(from source, kernels []metrics.Kernel) result {
 	if len(kernels) == 0 {
 		return result{}
 	}
+	// No log of NVIDIA's gives occupancy, and neither does a report that was stored before it was modelled.
+	for i := range kernels {
+		if kernels[i].IsNVIDIA() {
+			kernels[i].Derive()
+		}
+	}
 	return result{groups: []group{{from, [][]metrics.Kernel{kernels}}}}
 }
 

@@ -64,7 +64,7 @@ func TestPtxasTruth(t *testing.T) {
 	checkTruth(t, "ptxas.tsv", 8, func(row map[string]string) bool {
 		row["vgpr_count"], row["scratch"], row["lds"], row["spill_bytes"] = row["registers"], row["stack_frame"], row["shared"], row["spill_stores"]
 		return row["kernel"] == "true"
-	})
+	}, metrics.VGPRCount, metrics.Scratch, metrics.LDS, metrics.SpillBytes, metrics.DynamicStack)
 }
 
 func TestSamplesWithoutFiguresSaySo(t *testing.T) {

@@ -30,6 +30,10 @@ func checkPair(t *testing.T, logPath, binaryPath string) {
 		b := &binary.Kernels[i]
 		l := fromLog[b.Name]
 		l.Target = b.Target
+		if l.IsNVIDIA() { // the log's occupancy is for the best size of block
+			l.Launch = b.Launch
+			l.Set(metrics.Occupancy, metrics.Unknown)
+		}
 		l.Derive()
 		for _, s := range sums {
 			// From sm_90 a cubin counts the 1 KiB of shared memory that the system reserves.

@@ -5,13 +5,15 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 // Direction returns 1 if m is certainly higher in head than in base, -1 if it is
 // certainly lower, and otherwise 0. sure is false if it may have moved all the same.
 func Direction(base, head *metrics.Kernel, m metrics.Metric) (sign int, sure bool) {
+	if m == metrics.Occupancy {
+		base, head = atBlockSizeOf(head, base), atBlockSizeOf(base, head)
+	}
 	b, baseKnown := base.Get(m)
 	h, headKnown := head.Get(m)
 	switch {
@@ -24,7 +26,7 @@ func Direction(base, head *metrics.Kernel, m metrics.Metric) (sign int, sure boo
 	case baseKnown && headKnown && b == h:
 		return 0, true
 	case baseKnown && headKnown:
-		if m == metrics.LDS && (onlyReserves(base, head) || onlyReserves(head, base)) {
+		if m == metrics.LDS && onlyReserves(base, head) {
 			return 0, true
 		}
 		return cmp.Compare(h, b), true
@@ -45,18 +47,6 @@ func Direction(base, head *metrics.Kernel, m metrics.Metric) (sign int, sure boo
 func lacks(k *metrics.Kernel, m metrics.Metric) bool {
 	_, known := k.Get(m)
 	return !known && k.Candidates(m) == nil && !k.HasRange(m)
-}
-
-// onlyReserves reports whether a cubin's shared memory is that of a ptxas log, with
-// the KiB that the driver reserves from sm_90. Only a log has exact spills and no code size.
-func onlyReserves(cubin, log *metrics.Kernel) bool {
-	inCubin, _ := cubin.Get(metrics.LDS)
-	inLog, _ := log.Get(metrics.LDS)
-	_, cubinIsLog := cubin.Get(metrics.SpillBytes)
-	_, logIsLog := log.Get(metrics.SpillBytes)
-	_, decoded := cubin.Get(metrics.CodeSize)
-	_, bothDecoded := log.Get(metrics.CodeSize)
-	return cubin.IsNVIDIA() && (!cubinIsLog || decoded) && logIsLog && !bothDecoded && inCubin-inLog == target.ReservedSharedMemory
 }
 
 // sortOrder has every metric. It puts first those that both logs and binaries give exactly.

@@ -23,6 +23,7 @@ var models = []model{{bestGroup: true}, {}, {bestGroup: true, corrected: true}}
 // Occupancies returns the occupancies of two kernels under one model. They are the kernels' own
 // unless those come from different models. ok is false if they cannot be compared.
 func Occupancies(base, head *metrics.Kernel) (before, after int, ok bool) {
+	base, head = atBlockSizeOf(head, base), atBlockSizeOf(base, head)
 	before, baseKnown := base.Get(metrics.Occupancy)
 	after, headKnown := head.Get(metrics.Occupancy)
 	switch {

@@ -97,10 +97,10 @@ func TestVariantsAreToldApart(t *testing.T) {
 }
 
 func TestStepsOrWhyNot(t *testing.T) {
-	nvidia := metrics.Kernel{Name: "k", Target: "sm_90"}
+	nvidia := metrics.Kernel{Name: "k", Target: "sm_61"}
 	nvidia.Set(metrics.VGPRCount, 40)
 	for want, k := range map[string]metrics.Kernel{
-		"names no target": kernel("k", "", 8, 0), "register file is not known": kernel("k", "gfx9999", 8, 0), "occupancy on NVIDIA": nvidia,
+		"names no target": kernel("k", "", 8, 0), "register file is not known": kernel("k", "gfx9999", 8, 0), "No steps: this target": nvidia,
 	} {
 		p := open(t, scanOf(build(k)))
 		p.wantIn("#occupancy figcaption", want)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -12,7 +13,8 @@ import (
 // share a plot.
 type fit struct {
 	Steps []step `json:"steps,omitzero"`
-	Note  string `json:"note"` // how to read the steps, or why there are none
+	Unit  string `json:"unit,omitzero"` // of occupancy, if it is not that of the column
+	Note  string `json:"note"`          // how to read the steps, or why there are none
 }
 
 // A step is the most registers with which so many waves fit.
@@ -49,8 +51,11 @@ func fitOf(name string, wave uint16) fit {
 	switch {
 	case name == "":
 		return fit{Note: "No steps: the input names no target. Give it with --target."}
-	case probe.IsNVIDIA():
-		return fit{Note: "No steps: occupancy on NVIDIA depends on the block size at launch, and is not modelled."}
+	case target.SMOf(name) != nil:
+		f := fit{Note: "The line is the most that the registers allow. Below it, the block size or shared memory is the limit."}
+		f.Unit = render.UnitOf(&probe, metrics.Occupancy)
+		f.Steps = stepsOf(probe, target.MostRegistersPerThread)
+		return f
 	case family == nil:
 		return fit{Note: "No steps: this target's register file is not known."}
 	}
@@ -61,20 +66,29 @@ func fitOf(name string, wave uint16) fit {
 		f.Note = "The line is the most that the registers allow in wave32; the input gives no wave size."
 	}
 	probe.Launch = metrics.Launch{WaveSize: cmp.Or(wave, 32), MaxWorkgroup: 256}
+	f.Steps = stepsOf(probe, family.MostRegisters)
+	if f.Steps == nil {
+		f.Note = "No steps: this wave size is not modelled."
+	}
+	return f
+}
+
+// stepsOf returns the steps of a kernel with no figures, or nil if its occupancy is not modelled.
+func stepsOf(probe metrics.Kernel, mostRegisters int) (steps []step) {
 	probe.Set(metrics.SGPR, 0)
 	probe.Set(metrics.LDS, 0)
-	for registers := 1; registers <= family.MostRegisters; registers++ {
+	for registers := 1; registers <= mostRegisters; registers++ {
 		k := probe
 		k.Set(metrics.VGPRCount, registers)
 		k.Derive()
 		waves, ok := k.Get(metrics.Occupancy)
 		if !ok {
-			return fit{Note: "No steps: this wave size is not modelled."}
+			return nil
 		}
-		if last := len(f.Steps) - 1; last >= 0 && f.Steps[last].Waves == waves {
-			f.Steps = f.Steps[:last]
+		if last := len(steps) - 1; last >= 0 && steps[last].Waves == waves {
+			steps = steps[:last]
 		}
-		f.Steps = append(f.Steps, step{registers, waves})
+		steps = append(steps, step{registers, waves})
 	}
-	return f
+	return steps
 }

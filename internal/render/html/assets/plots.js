@@ -14,7 +14,7 @@ function occupancyPlot(table, filtered, width) {
   if (!all.length) return { text: ["No kernels to draw."] };
   const sizes = all.reduce((map, row) => tally(map, fit.of(row).value, 1), new Map());
   const [[chosen]] = [...sizes].sort((a, b) => b[1] - a[1]);
-  const { steps, note } = table.fits[chosen], group = all.filter((row) => fit.of(row).value === chosen);
+  const { steps, note, unit } = table.fits[chosen], group = all.filter((row) => fit.of(row).value === chosen);
 
   // Without a target, a log cannot add its AGPRs to its VGPRs.
   const registers = group.some((row) => exact(table.by.vgpr_count, row) !== undefined) ? table.by.vgpr_count : table.by.vgpr;
@@ -34,7 +34,7 @@ function occupancyPlot(table, filtered, width) {
   if (!placed.length) return { chart: histogram(table, rows, across, axis, width), text: [`${lead}.`, steps ? "Their occupancy is unknown." : note, ...rest] };
 
   const top = highest(rows, up), low = rows.reduce((least, row) => Math.min(least, up(row)), top);
-  const chart = new Chart(width, axis, { label: occupancy.unit, most: Math.max(top, steps?.[0].waves ?? 0) });
+  const chart = new Chart(width, axis, { label: unit ?? occupancy.unit, most: Math.max(top, steps?.[0].waves ?? 0) });
   if (steps) chart.line(steps.flatMap((step, i) => [[steps[i - 1]?.registers ?? 0, step.waves], [step.registers, step.waves]]));
   for (const row of rows) chart.point(across(row), up(row), status.of(row).tone ?? "notable", row, table.weight(row));
   chart.drawPoints((row) => `${name.of(row).text}: ${across(row)} ${registers.unit}, occupancy ${occupancy.of(row).text}`);
