@@ -7,6 +7,7 @@
 //	spillstat scan INPUT...         list kernels, or store a report
 //	spillstat diff BASE HEAD        show what a change did
 //	spillstat contains REPORT FIX   say whether a build has a commit
+//	spillstat history ...           record commits, and show which moved what
 //	spillstat ignore ...            keep the lists of accepted kernels
 //	spillstat junit ...             sum up, merge and convert test reports
 //

@@ -38,7 +38,8 @@ func newDesk(t *testing.T, gpus ...string) desk {
 	home := t.TempDir()
 	d := desk{dir: filepath.Join(home, "desk"), env: append(os.Environ(),
 		"HOME="+home, "TMPDIR="+home, "XDG_CACHE_HOME="+home, "SPILLRUN_SYSROOT="+filepath.Join(home, "machine"), "COLUMNS=", "GITHUB_STEP_SUMMARY=", "GITHUB_WORKSPACE=",
-		"GIT_AUTHOR_NAME=n", "GIT_AUTHOR_EMAIL=n@example.org", "GIT_COMMITTER_NAME=n", "GIT_COMMITTER_EMAIL=n@example.org")}
+		"GIT_AUTHOR_NAME=n", "GIT_AUTHOR_EMAIL=n@example.org", "GIT_COMMITTER_NAME=n", "GIT_COMMITTER_EMAIL=n@example.org",
+		"GIT_AUTHOR_DATE=2026-12-01T12:00:00Z", "GIT_COMMITTER_DATE=2026-12-01T12:00:00Z")} // so that commits get the ids that a page shows
 	for _, folder := range []string{"testdata", "examples", "integrations"} {
 		if err := os.CopyFS(filepath.Join(d.dir, folder), os.DirFS(filepath.Join(testenv.Root(t), folder))); err != nil {
 			t.Fatal(err)
@@ -153,7 +154,7 @@ func TestCommandsOfTheManual(t *testing.T) {
 
 // A command in running text, or in a synopsis, cannot run. Its words and flags must exist.
 func TestCommandsInTextExist(t *testing.T) {
-	mention := regexp.MustCompile("(?m)(?:`|^    )(spill(?:stat|run)(?: (?:ignore|junit))?(?: [a-z-]+))([^`\n]*)")
+	mention := regexp.MustCompile("(?m)(?:`|^    )(spill(?:stat|run)(?: (?:history|ignore|junit))?(?: [a-z-]+))([^`\n]*)")
 	helps, found := map[string]string{}, 0
 	for _, path := range pages(t) {
 		for _, m := range mention.FindAllStringSubmatch(testenv.ReadFile(t, path), -1) {

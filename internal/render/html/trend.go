@@ -155,7 +155,7 @@ func stepTable(t *trend.Trend) *table {
 		if rows[i].change != nil {
 			notes = slices.Insert(notes, 0, render.TrendChange(t, rows[i].change))
 		}
-		return strings.Join(notes, "; ") + ", in “" + t.Commits[rows[i].step.At].Subject + "”"
+		return "“" + t.Commits[rows[i].step.At].Subject + "”: " + strings.Join(notes, "; ")
 	})
 	tab.add(column{Key: "target", Role: asChoice, Heading: "Target"}, ofChange(func(c *diff.Change) cell { return cell{Text: c.Target()} }))
 	tab.addText("commit", asChoice, "Commit", func(i int) string { return history.Short(t.Commits[rows[i].step.At].ID) })
