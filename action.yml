@@ -1,16 +1,28 @@
 name: spillstat
-description: Fail a build whose GPU kernels spill registers, with annotations, a step summary and SARIF.
+description: Fail a build whose GPU kernels spill registers, with annotations, a step summary, a comment and SARIF.
 branding: { icon: cpu, color: red }
 
 inputs:
   paths:
     description: Build logs, binaries, folders or reports, one a line. A line may be a pattern.
     required: true
+  mode:
+    description: check judges the build by its rules. diff compares it with the baseline.
+    default: check
   baseline:
-    description: A stored report in the repository. On a pull request it is read from the base branch.
+    description: A stored report or an earlier build. On a pull request it is read from the base branch, if that has it.
     default: ""
   args:
-    description: More flags for spillstat check, separated by white space.
+    description: More flags for spillstat check or spillstat diff, separated by white space.
+    default: ""
+  comment:
+    description: "Whether to keep a comment on the pull request up to date, which needs the permission pull-requests: write."
+    default: "false"
+  token:
+    description: The token that writes the comment.
+    default: ${{ github.token }}
+  category:
+    description: A name for this use of the action. Each name has its own comment and its own alerts.
     default: ""
   sarif:
     description: The SARIF file to write.
@@ -29,6 +41,9 @@ outputs:
   sarif:
     description: The path of the SARIF file, if one was written.
     value: ${{ steps.check.outputs.sarif }}
+  markdown:
+    description: The path of a file with the text of the comment.
+    value: ${{ steps.check.outputs.markdown }}
 
 runs:
   using: composite
@@ -46,11 +61,23 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         SPILLSTAT_PATHS: ${{ inputs.paths }}
+        SPILLSTAT_MODE: ${{ inputs.mode }}
         SPILLSTAT_BASELINE: ${{ inputs.baseline }}
         SPILLSTAT_ARGS: ${{ inputs.args }}
         SPILLSTAT_SARIF: ${{ inputs.sarif }}
+        SPILLSTAT_CATEGORY: ${{ inputs.category }}
+        SPILLSTAT_MATRIX: ${{ toJSON(matrix) }}
       run: bash "$GITHUB_ACTION_PATH/integrations/github/check.sh"
+    - id: comment
+      if: ${{ !cancelled() && inputs.comment == 'true' && steps.check.outputs.markdown != '' }}
+      shell: bash
+      env:
+        SPILLSTAT_TOKEN: ${{ inputs.token }}
+        SPILLSTAT_MARKDOWN: ${{ steps.check.outputs.markdown }}
+        SPILLSTAT_USE: ${{ steps.check.outputs.use }}
+      run: bash "$GITHUB_ACTION_PATH/integrations/github/comment.sh"
     - if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.check.outputs.sarif != '' }}
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ steps.check.outputs.sarif }}
+        category: ${{ steps.check.outputs.category }}

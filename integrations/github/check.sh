@@ -1,58 +1,119 @@
 #!/usr/bin/env bash
-# The step of action.yml. Its inputs come as variables, so none is ever run as shell.
+# The main step of action.yml. Its inputs come as variables, so none is ever run as shell.
 set -euo pipefail
-output() { echo "$1=$2" >>"$GITHUB_OUTPUT"; }
+scratch=$(mktemp -d "${RUNNER_TEMP:-${TMPDIR:-/tmp}}/spillstat.XXXXXX")
+markdown=$scratch/comment.md
+
+output() { echo "$1=${2//[$'\r\n']/ }" >>"$GITHUB_OUTPUT"; }
+
+# give_up leaves a verdict too, so that the comment does not keep that of an earlier push.
 give_up() {
   output verdict unknown
   echo "::error title=spillstat::$1"
+  echo "### CANNOT TELL: $1" | tee "$markdown" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
   exit 2
 }
 
-if ! command -v spillstat >/dev/null; then
+# name_use tells this use of the action from the others, whose comments and alerts it must not replace.
+name_use() {
+  local count=$((${SPILLSTAT_USES:-0} + 1)) use
+  echo "SPILLSTAT_USES=$count" >>"${GITHUB_ENV:-/dev/null}"
+  use=${GITHUB_WORKFLOW:-}/${GITHUB_JOB:-}/$count/$(cksum <<<"${SPILLSTAT_MATRIX:-}" | cut -d' ' -f1)
+  output use "${SPILLSTAT_CATEGORY:-$use}"
+  # With no category, upload-sarif makes one from the job and its matrix, which serves only once.
+  if [[ ${SPILLSTAT_CATEGORY:-} ]] || ((count > 1)); then
+    output category "${SPILLSTAT_CATEGORY:-$use}"
+  fi
+}
+
+find_spillstat() {
+  command -v spillstat >/dev/null && return
   export GOBIN=$RUNNER_TEMP/spillstat
   CGO_ENABLED=0 go install -C "$GITHUB_ACTION_PATH" -buildvcs=false ./cmd/spillstat || give_up "cannot build spillstat"
   PATH=$GOBIN:$PATH
   echo "$GOBIN" >>"$GITHUB_PATH"
-fi
+}
 
-# A pattern that matches nothing stays as it is, and spillstat reports it.
-set -f
-IFS=$'\r\n' read -r -d '' -a lines <<<"$SPILLSTAT_PATHS" || true
-read -r -d '' -a flags <<<"${SPILLSTAT_ARGS:-}" || true
-set +f
-paths=()
-for line in ${lines[@]+"${lines[@]}"}; do
-  IFS=
-  # shellcheck disable=SC2206 # a pattern, which the empty IFS keeps whole
-  paths+=($line)
-  unset IFS
-done
+# split_inputs sets paths and flags. A pattern that matches nothing stays as it is, and spillstat reports it.
+split_inputs() {
+  local lines line
+  IFS=$'\r\n' read -r -d '' -a lines <<<"$SPILLSTAT_PATHS" || true
+  read -r -d '' -a flags <<<"${SPILLSTAT_ARGS:-}" || true
+  paths=()
+  local IFS=
+  for line in ${lines[@]+"${lines[@]}"}; do
+    # shellcheck disable=SC2206 # a pattern, which the empty IFS keeps whole
+    paths+=($line)
+  done
+  ((${#paths[@]})) || give_up "the input paths is empty"
+}
 
-# A pull request must not be able to excuse itself, so its own copy counts only if the base has none.
-baseline=${SPILLSTAT_BASELINE:-}
-if [[ $baseline && ${GITHUB_BASE_REF:-} ]]; then
-  depth=--no-tags
-  [[ $(git rev-parse --is-shallow-repository) == true ]] && depth=--depth=1
+# In a container job the checkout belongs to another user, and git refuses to read it. trust_checkout
+# lifts that for this step alone, and keeps git from looking for a repository above the workspace.
+trust_checkout() {
+  command -v git >/dev/null || return 0
+  local config=$scratch/gitconfig
+  git config --file "$config" --add include.path "${XDG_CONFIG_HOME:-${HOME:-}/.config}/git/config"
+  git config --file "$config" --add include.path "${GIT_CONFIG_GLOBAL:-${HOME:-}/.gitconfig}"
+  git config --file "$config" safe.directory '*'
+  GIT_CEILING_DIRECTORIES=$(dirname "${GITHUB_WORKSPACE:-$PWD}")
+  export GIT_CONFIG_GLOBAL=$config GIT_CEILING_DIRECTORIES
+}
+
+# choose_baseline sets baseline. A pull request must not be able to excuse itself, so its own copy
+# counts only if the base branch has none.
+choose_baseline() {
+  baseline=${SPILLSTAT_BASELINE:-}
+  [[ $baseline && ${GITHUB_BASE_REF:-} ]] || return 0
+  local shallow stored depth=--no-tags
+  shallow=$(git rev-parse --is-shallow-repository) ||
+    give_up "there is no git repository to read the baseline from; in a container, install git before actions/checkout"
+  [[ $shallow == false ]] || depth=--depth=1
   git fetch --quiet --no-tags "$depth" origin "refs/heads/$GITHUB_BASE_REF" || give_up "cannot fetch the base branch, which has the baseline"
   stored=$(git rev-parse FETCH_HEAD):./$baseline
   if git cat-file -e "$stored" 2>/dev/null; then
     baseline=$stored
-  else
+  elif git cat-file -e "HEAD:./$baseline" 2>/dev/null; then # otherwise the job has built or downloaded it
     echo "::warning title=spillstat::the base branch has no baseline, so that of the pull request is used"
   fi
-fi
+}
 
+# choose_arguments sets arguments, which follow the flags.
+choose_arguments() {
+  if [[ $mode == check ]]; then
+    arguments=(${baseline:+--baseline "$baseline"} -- "${paths[@]}")
+    return
+  fi
+  [[ $baseline ]] || give_up "mode diff needs a baseline to compare with"
+  arguments=(-- "$baseline" "${paths[0]}")
+  if ((${#paths[@]} > 1)); then
+    # diff takes one head. What scan cannot read stays in the joined report as a gap.
+    spillstat scan --code -o "$scratch/head.json" -- "${paths[@]}" >/dev/null || true
+    arguments=(-- "$baseline" "$scratch/head.json")
+  fi
+}
+
+output markdown "$markdown"
+name_use
+mode=${SPILLSTAT_MODE:-check}
 sarif=${SPILLSTAT_SARIF:-spillstat.sarif}
+[[ $mode == check || $mode == diff ]] || give_up "the mode must be check or diff"
 [[ $sarif == *.sarif ]] || give_up "the name of the SARIF file must end in .sarif"
+[[ $sarif == /* ]] || sarif=$PWD/$sarif
 rm -f -- "$sarif"
-status=0
-spillstat check --format github -o "$sarif" ${baseline:+--baseline "$baseline"} ${flags[@]+"${flags[@]}"} -- ${paths[@]+"${paths[@]}"} || status=$?
+find_spillstat
+split_inputs
+trust_checkout
+choose_baseline
+choose_arguments
 
+status=0
+spillstat "$mode" --format github -o "$sarif" -o "$markdown" ${flags[@]+"${flags[@]}"} "${arguments[@]}" || status=$?
+[[ -s $markdown ]] || give_up "spillstat gave no verdict; the log of the step says why"
 case $status in
   0) output verdict pass ;;
   1) output verdict fail ;;
   *) output verdict unknown ;;
 esac
-[[ $sarif == /* ]] || sarif=$PWD/$sarif
 [[ ! -f $sarif ]] || output sarif "$sarif"
 exit $status

@@ -15,6 +15,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
+      - run: apt-get update && apt-get install --yes cmake git make # the image may lack them
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with: { go-version: "1.26", cache: false }

@@ -145,7 +145,11 @@ func readSARIF(t *testing.T, b *Bulletin) *sarif.Run {
 func TestSARIFFingerprints(t *testing.T) {
 	of := func(r *report.Report) (all []string) {
 		for _, result := range readSARIF(t, CheckBulletin(gate.Check(r, gate.Policy{}))).Results {
-			all = append(all, result.PartialFingerprints["primaryLocationLineHash"])
+			all = append(all, result.PartialFingerprints["spillstat/v1"])
+			hasLine := result.Locations[0].PhysicalLocation.Region != nil
+			if hasHash := result.PartialFingerprints["primaryLocationLineHash"] != ""; hasHash == hasLine {
+				t.Errorf("a result needs a line for upload-sarif to hash, or else a hash: %v", result.PartialFingerprints)
+			}
 		}
 		return slices.Compact(slices.Sorted(slices.Values(all)))
 	}

@@ -71,14 +71,18 @@ func (b *Bulletin) SARIF(w io.Writer, version, input string, locate func(path st
 }
 
 func (n *notice) result(ruleIndex int, fingerprint string, location object) object {
+	// GitHub reads only primaryLocationLineHash. For a result with a line, upload-sarif computes
+	// that itself, and warns of any other value.
+	prints := object{"spillstat/v1": fingerprint}
+	if _, line := splitSource(n.source); line == 0 {
+		prints["primaryLocationLineHash"] = fingerprint
+	}
 	return object{
 		"ruleId": n.rule, "ruleIndex": ruleIndex,
-		"level":     map[level]string{levelError: "error", levelUnknown: "warning", levelWarning: "warning"}[n.level],
-		"message":   message(sarifText.Replace(n.heading() + ": " + n.text)),
-		"locations": []object{location},
-		// GitHub reads only the second key, and would otherwise hash the source line, which
-		// all instances of a template share.
-		"partialFingerprints": object{"spillstat/v1": fingerprint, "primaryLocationLineHash": fingerprint},
+		"level":               map[level]string{levelError: "error", levelUnknown: "warning", levelWarning: "warning"}[n.level],
+		"message":             message(sarifText.Replace(n.heading() + ": " + n.text)),
+		"locations":           []object{location},
+		"partialFingerprints": prints,
 	}
 }
 
@@ -88,7 +92,11 @@ func location(n *notice, input string, locate func(string) string) object {
 	if strings.HasPrefix(uri.Path, "/") {
 		uri.Scheme = "file"
 	}
-	l := object{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": object{"startLine": max(line, 1)}}}
+	physical := object{"artifactLocation": object{"uri": uri.String()}}
+	if line > 0 {
+		physical["region"] = object{"startLine": line}
+	}
+	l := object{"physicalLocation": physical}
 	if n.symbol != "" {
 		l["logicalLocations"] = []object{{"kind": "function", "fullyQualifiedName": n.title, "decoratedName": n.symbol}}
 	}

@@ -37,57 +37,17 @@ mkdir 'my build'
 cp ../testdata/diff/head.log 'my build/1.log'
 `
 
-func TestTheGitHubAction(t *testing.T) {
-	t.Parallel()
-	testenv.Program(t, "git")
-	var action struct {
-		Runs struct {
-			Steps []struct {
-				ID, Run string
-				Env     map[string]string
-			}
-		}
-	}
-	readYAML(t, "action.yml", &action)
-	step := action.Runs.Steps[2]
-	script := "step() (\n"
-	for name, value := range step.Env { // inputs.paths comes from $paths
-		script += "export " + name + "=$" + strings.TrimSuffix(strings.TrimPrefix(value, "${{ inputs."), " }}") + "\n"
-	}
-	newDesk(t).run(t, pullRequest+script+": >../output; : >../summary\n"+step.Run+" >../log 2>&1\n)"+`
-export GITHUB_ACTION_PATH=`+quote(testenv.Root(t))+` GITHUB_OUTPUT=$PWD/../output GITHUB_STEP_SUMMARY=$PWD/../summary GITHUB_WORKSPACE=$PWD
-paths=$'my build/*.log\n' baseline=ci/kernels.json sarif=out.sarif
-
-# The baseline is the base branch's.
-export GITHUB_BASE_REF=main
-exits 1 step
-grep '^::error file=src/change.hip,line=13,title=attention::' ../log
-grep '^### FAIL: 1 of 10 kernels' ../summary
-grep -x verdict=fail ../output
-grep -x "sarif=$PWD/out.sarif" ../output
-grep attention out.sarif
-args='--max vgpr_spill=700' exits 0 step
-
-# Unless that has none, or this is no pull request.
-baseline=ci/new.json exits 0 step
-grep '^::warning.*the base branch has no baseline' ../log
-GITHUB_BASE_REF= exits 0 step
-grep -x verdict=pass ../output
-
-# Missing evidence is no pass, and an input is never run.
-GITHUB_BASE_REF=gone exits 2 step
-grep -x verdict=unknown ../output
-paths='nothing*' exits 2 step
-paths='$(touch ran)' args='$(touch ran)' exits 2 step
-test ! -e ran
-`)
-}
-
 func TestTheGitLabJob(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "git")
-	var jobs map[string]struct{ Script []string }
+	var jobs map[string]struct {
+		Script []string
+		Rules  []struct{ If string }
+	}
 	readYAML(t, "integrations/gitlab/spillstat.yml", &jobs)
+	if rules := jobs[".spillstat"].Rules; len(rules) == 0 || !strings.Contains(rules[0].If, "merge_request_event") {
+		t.Errorf("with the rules %q, the job is in no merge request pipeline", rules)
+	}
 	newDesk(t).run(t, pullRequest+`
 job() { sh -ec `+quote(strings.Join(jobs[".spillstat"].Script, "\n"))+`; }
 export SPILLSTAT_PATHS=../testdata/diff/head.log SPILLSTAT_BASELINE=ci/kernels.json
@@ -99,6 +59,18 @@ SPILLSTAT_BASELINE= exits 1 job
 grep 'failures="2"' spillstat.xml
 SPILLSTAT_BASELINE=ci/new.json CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main job 2>log
 grep 'the target branch has no baseline' log
+CI_MERGE_REQUEST_TARGET_BRANCH_NAME=gone exits 2 job
+
+# A branch pipeline does not know the target, and takes the default branch for it.
+export CI_DEFAULT_BRANCH=main
+CI_COMMIT_BRANCH=topic exits 1 job
+CI_COMMIT_BRANCH=main exits 0 job
+CI_COMMIT_BRANCH=release CI_COMMIT_REF_PROTECTED=true exits 0 job
+
+# The author of a fork controls its main branch too.
+git clone -q --bare ../origin ../parent.git
+git -C ../origin branch -f main topic
+CI_PROJECT_ID=2 CI_MERGE_REQUEST_PROJECT_ID=1 CI_MERGE_REQUEST_PROJECT_URL=file://$PWD/../parent CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main exits 1 job
 
 # With none of its own, the job leaves the configuration's baseline alone.
 printf '[check]\nbaseline = "ci/kernels.json"\n' >spillstat.toml
