@@ -42,7 +42,7 @@ func (s Sync) contested(fork []Entry) map[string]Conflict {
 				conflicts[name] = Conflict{*f, *upstreamHeir}
 			case forkHeir != nil && u != nil && s.differs(u, b):
 				conflicts[name] = Conflict{*forkHeir, *u}
-			case s.Symmetric && u == nil && forkHeir != nil && !inherits(b, upstreams[name], bases):
+			case s.Symmetric && u == nil && forkHeir != nil:
 				conflicts[name] = Conflict{Fork: *forkHeir}
 			case s.Symmetric && (f == nil && u != nil && s.differs(u, b) || u == nil && f != nil && s.differs(f, b)):
 				conflicts[name] = Conflict{orZero(f), orZero(u)}
@@ -65,11 +65,6 @@ func heir(key string, b *Entry, side []Entry, base, other map[string]*Entry) *En
 		}
 	}
 	return nil
-}
-
-// inherits reports whether a side that lacks b has any new entry for some of the same targets.
-func inherits(b *Entry, side []Entry, base map[string]*Entry) bool {
-	return heir("", b, side, base, nil) != nil
 }
 
 // overlap reports whether two entries hold for a target in common.

@@ -1,6 +1,7 @@
 package ignorelist
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -127,6 +128,39 @@ func TestSyncIsIdempotentAndKeepsOwnEntries(t *testing.T) {
 			if (own || added || in(fork) && in(upstream)) && !in(first.List) || removedByFork && in(first.List) {
 				t.Fatalf("seed %d: %s is wrong in\n%s", seed, name, first.List)
 			}
+		}
+	}
+}
+
+func TestChangesOfTargetsSettleAndDoNotDependOnTheSide(t *testing.T) {
+	for seed := range uint64(1000) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		random := func() *List {
+			var text string
+			for _, targets := range []string{"", " target=gfx908", " target=gfx90a", " target=gfx908,gfx90a"} {
+				if limit := rng.IntN(5); limit < 2 {
+					text += fmt.Sprintf("a lds<=%d%s\n", limit, targets)
+				}
+			}
+			return parse(t, text)
+		}
+		base, one, other := random(), random(), random()
+		input := fmt.Sprintf("seed %d: base %q, upstream %q, fork %q", seed, base, one, other)
+
+		s := Sync{Base: base.Entries(), Upstream: one.Entries(), Prefer: Side(rng.IntN(3))}
+		first := syncInto(t, s, other)
+		s.Base = first.NextBase
+		if again := syncInto(t, s, first.List); again.List.String() != first.List.String() || (again.Conflicts == nil) != (first.Conflicts == nil) {
+			t.Fatalf("%s: a second sync turns %q into %q", input, first.List, again.List)
+		}
+
+		forth := syncInto(t, Sync{Base: base.Entries(), Upstream: one.Entries(), Symmetric: true}, other)
+		back := syncInto(t, Sync{Base: base.Entries(), Upstream: other.Entries(), Symmetric: true}, one)
+		sorted := func(s *Synced) []string {
+			return slices.Sorted(slices.Values(strings.Split(strings.ReplaceAll(s.List.String(), "  ", " "), "\n")))
+		}
+		if (forth.Conflicts == nil) != (back.Conflicts == nil) || forth.Conflicts == nil && !slices.Equal(sorted(forth), sorted(back)) {
+			t.Fatalf("%s: one way gives %q and %v, the other %q and %v", input, forth.List, forth.Conflicts, back.List, back.Conflicts)
 		}
 	}
 }

@@ -40,6 +40,7 @@ func refuseClashes(flags *pflag.FlagSet, f *config.File, s Streams) error {
 		}
 	})
 	if f != nil {
+		inputs = append(inputs, f.Name)
 		lists, _ := f.Values("check", "ignore") // check itself reports a bad value
 		for _, list := range lists {
 			if !filepath.IsAbs(list) {
