@@ -45,7 +45,7 @@ func (c *comparison) coverage(base, head *report.Report, kernels, tests, timings
 		c.Gaps = append(c.Gaps, metrics.Gap{Cause: "the two sides share only timings, and none can be compared", Cure: "time both in the same way, with at least 3 samples"})
 	}
 	if why == "" {
-		cure = "cached or up-to-date files print nothing, so rebuild from clean; if they are gone on purpose, raise --max-missing"
+		cure = "up-to-date files print nothing, so rebuild from clean; if they are gone on purpose, raise --max-missing"
 	}
 	c.wholeness(kernels, "kernel", why, cure)
 	c.wholeness(tests, "test", "", "run the whole suite; if they are gone on purpose, raise --max-missing")

@@ -36,7 +36,8 @@ type Cubin struct {
 	Compilers   []string // the toolkits that made it, such as "cuda 13.2.51"
 }
 
-// ReadCubin reads the headers, symbols and attributes of a cubin, not its code.
+// ReadCubin reads the headers, symbols and attributes of a cubin. Of its code it reads only
+// the first instructions of the functions that kernels call.
 func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 	file := io.NewSectionReader(r, 0, size)
 	f, err := sass.ELF(file)
@@ -75,6 +76,7 @@ func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 		c.fill(&k, functions[symbolIndex(i)], result.Relocatable)
 		result.Kernels = append(result.Kernels, k)
 	}
+	c.addRecursion(result.Kernels, symbols)
 	return result, nil
 }
 

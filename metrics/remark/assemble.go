@@ -161,6 +161,10 @@ func (a *assembler) orphan(m *message) {
 func (a *assembler) endEpisode() {
 	if a.tally.blocks() == 1 && oneLocation(a.episode) {
 		a.settle(a.episode, &a.tally)
+	} else if streams := byStream(a.episode); streams != nil {
+		for _, messages := range streams {
+			a.untangle(messages, true)
+		}
 	} else if len(a.episode) > 0 {
 		a.untangle(a.episode, a.tally.whole())
 	}
@@ -173,12 +177,11 @@ func oneLocation(messages []message) bool {
 
 func (a *assembler) finish() Log {
 	a.endEpisode()
-	log := Log{Kernels: a.kernels.all()}
+	kernels, warnings := a.withoutFunctions(a.kernels.all())
+	log := Log{Kernels: kernels}
 	others := a.dialects.Finish(len(log.Kernels) > 0)
-	for _, kernels := range others.Kernels {
-		log.Kernels = append(log.Kernels, kernels...)
-	}
-	for _, warning := range others.Warnings {
+	log.addForms(others.Kernels)
+	for _, warning := range append(warnings, others.Warnings...) {
 		log.Warnings = append(log.Warnings, a.input+": "+warning)
 	}
 	log.Compilers = others.Compilers

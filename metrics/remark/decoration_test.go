@@ -29,7 +29,9 @@ var decorations = map[string]func(log string) string{
 	"trailing space": func(log string) string { return strings.ReplaceAll(log, "\n", " \t\n") },
 	"double spaced":  func(log string) string { return strings.ReplaceAll(log, "\n", "\n\n") },
 	"ninja":          prefixed("[NN/345] "),
-	"ninja on a tty": prefixed("\r[NN/345] Building k.o\x1b[K\r"),
+	"ninja on a tty": func(log string) string {
+		return prefixed("\r[NN/345] Building k.o\x1b[K\r")(log) + "\r[345/345] Linking k\x1b[K\n"
+	},
 	"make":           prefixed("[ NN%] "),
 	"MSBuild":        prefixed("NN>"),
 	"Docker":         prefixed("#12 34.NN "),

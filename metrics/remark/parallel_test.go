@@ -89,6 +89,21 @@ func TestDistinctLocationsUntangleFully(t *testing.T) {
 	}
 }
 
+// Projects that compile one header share its locations, and MSBuild's prefixes tell them apart.
+func TestPrefixesOfProjectsUntangleFully(t *testing.T) {
+	for seed := range uint64(200) {
+		rng := rand.New(rand.NewPCG(seed, 7))
+		b := randomBuild(rng, logsim.Layout(seed%2), func(int) string { return "common.h:9" })
+		for c := range b.compilers {
+			b.compilers[c] = logsim.Lines([]string{prefixed(fmt.Sprintf("09:47:NN  %d>", c+1))(strings.Join(b.compilers[c], ""))})
+		}
+		text := logsim.Interleave(rng, b.compilers, stints[rng.IntN(len(stints))])
+		if diff := cmp.Diff(b.rows(), sorted(describeAll(readWhole(t, text), true))); diff != "" {
+			t.Fatalf("seed %d (-want +got):\n%s\nin:\n%s", seed, diff, text)
+		}
+	}
+}
+
 // Losing a line that every block has is always noticed.
 func TestLostLineIsAGap(t *testing.T) {
 	for seed := range uint64(2000) {

@@ -1,5 +1,7 @@
 // Package remark reads build logs: the remarks of clang's
-// -Rpass-analysis=kernel-resource-usage, and the like of NVIDIA's ptxas -v.
+// -Rpass-analysis=kernel-resource-usage, and what other tools print of kernels:
+// ptxas, nvlink, cuobjdump, llvm-readelf, IREE, OpenMP's kernel trace, and clang's
+// own assembly and optimization records. One log can hold any mix of them.
 //
 // For each kernel clang prints a block: a name, then one figure a line, in a
 // fixed order and in one of three layouts.
@@ -20,6 +22,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
@@ -36,9 +39,12 @@ const (
 // A Log is what a build log says.
 type Log struct {
 	// Kernels has one entry for each block, in the log's order, with clang's
-	// before those of ptxas. Device functions are left out. Clang never names the
+	// before those of other tools. Device functions are left out. Clang never names the
 	// target, so its kernels have none.
 	Kernels []metrics.Kernel
+	// Forms cuts Kernels into runs, one for each form of output that gave any. A compile
+	// that printed both remarks and assembly has its kernels in two of them.
+	Forms [][]metrics.Kernel
 	// Gaps lists signs that kernels or figures are missing. Having no kernels at
 	// all is not one of them.
 	Gaps     []metrics.Gap
@@ -46,9 +52,24 @@ type Log struct {
 	// Compilers names the device compilers, such as "clang 22.1.8", if the log has
 	// CMake's identification or the output of --version.
 	Compilers []string
-	// HasRemarks says that some line is plainly a resource remark, even if no kernel
+	// HasRemarks says that some line plainly gives figures, even if no kernel
 	// could be made of it. Other text can have gaps just by mentioning an error.
 	HasRemarks bool
+}
+
+// addForms appends the kernels of the other dialects to clang's.
+func (l *Log) addForms(others [][]metrics.Kernel) {
+	forms := append([][]metrics.Kernel{l.Kernels}, others...)
+	if len(others) > 0 {
+		l.Kernels = slices.Concat(forms...)
+	}
+	start := 0
+	for _, form := range forms {
+		if end := start + len(form); end > start {
+			l.Forms = append(l.Forms, l.Kernels[start:end:end])
+			start = end
+		}
+	}
 }
 
 // Read reads a UTF-8 log to its end, skipping the lines of other programs. The

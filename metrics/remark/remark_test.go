@@ -144,6 +144,7 @@ cc -Werror -Rpass-analysis=kernel-resource-usage -c k.hip
 2 warnings generated when compiling for gfx908.
 0 errors generated.
 make[2]: Leaving directory '/build'
+[100%] Built target k
 `
 	noisy := eachLine(plain, func(s string) string { return noise + s })
 	if diff := cmp.Diff(describeAll(readString(plain), true), describeAll(readWhole(t, noisy), true)); diff != "" {

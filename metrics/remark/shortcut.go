@@ -15,6 +15,9 @@ type recentHead struct {
 	text     []byte
 	fileAt   int // where the location starts; digits before it may differ
 	location string
+
+	stream                 logline.Stream
+	streamStart, streamEnd int // the digits that name it may not differ
 }
 
 // cutFrom returns what follows the head in line.
@@ -26,12 +29,23 @@ func (h *recentHead) cutFrom(line []byte) (rest []byte, ok bool) {
 	if h.fileAt == 0 || n == 0 || len(line) < n || !bytes.Equal(line[h.fileAt:n], h.text[h.fileAt:]) {
 		return nil, false
 	}
+	return line[n:], h.hasPrefixOf(line)
+}
+
+// hasPrefixOf reports whether line, which is long enough, starts as the head does up to its
+// location, but for the digits of a timestamp or a counter.
+func (h *recentHead) hasPrefixOf(line []byte) bool {
 	for i, c := range h.text[:h.fileAt] {
-		if d := line[i]; c != d && (!logline.IsDigit(c) || !logline.IsDigit(d)) {
-			return nil, false
+		if d := line[i]; c != d && (!logline.IsDigit(c) || !logline.IsDigit(d) || h.streamStart <= i && i < h.streamEnd) {
+			return false
 		}
 	}
-	return line[n:], true
+	return true
+}
+
+// precedesSnippet reports whether line is code that clang quotes, behind the head's prefix.
+func (h *recentHead) precedesSnippet(line []byte) bool {
+	return len(h.text) > 0 && len(line) > h.fileAt && logline.IsSnippet(line[h.fileAt:]) && h.hasPrefixOf(line)
 }
 
 // indented holds what lies between a head and the value of each figure.
@@ -58,7 +72,7 @@ func (t *tokenizer) scanRepeat(line []byte) bool {
 		}
 		l, value = labelName, t.addName(text[len(lead):])
 	}
-	t.messages = append(t.messages, message{t.recent.location, t.line, value, l, marked})
+	t.messages = append(t.messages, message{t.recent.location, t.line, value, t.recent.stream, l, marked})
 	return true
 }
 

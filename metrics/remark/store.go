@@ -1,10 +1,6 @@
 package remark
 
-import (
-	"slices"
-
-	"github.com/spillstat/spillstat/metrics"
-)
+import "github.com/spillstat/spillstat/metrics"
 
 // A kernelStore holds kernels so that growing it copies nothing: in one slice as far
 // as their number could be foreseen, and then in pages. Touching fresh memory is a
@@ -42,7 +38,7 @@ func (s *kernelStore) at(i int) *metrics.Kernel {
 	return &s.pages[i/pageSize][i%pageSize]
 }
 
-// all returns the kernels, leaving out device functions.
+// all returns every block, with those of device functions.
 func (s *kernelStore) all() []metrics.Kernel {
 	all := s.foreseen
 	if s.pages != nil {
@@ -52,19 +48,5 @@ func (s *kernelStore) all() []metrics.Kernel {
 			all = append(all, page[:min(pageSize, s.count-len(all))]...)
 		}
 	}
-	return slices.DeleteFunc(all[:s.count], func(k metrics.Kernel) bool { return isDeviceFunction(&k) })
-}
-
-// isDeviceFunction recognises the blocks that clang 15 to 18 print for device
-// functions: all zero, and with no LDS line.
-func isDeviceFunction(k *metrics.Kernel) bool {
-	if _, hasLDS := k.Get(metrics.LDS); hasLDS {
-		return false
-	}
-	for _, m := range [...]metrics.Metric{metrics.Occupancy, metrics.VGPR, metrics.SGPR, metrics.VGPRSpill} {
-		if figure, _ := k.Get(m); figure != 0 {
-			return false
-		}
-	}
-	return true
+	return all[:s.count]
 }

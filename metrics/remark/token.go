@@ -23,6 +23,7 @@ type message struct {
 	// value is the figure or metrics.Unknown. For a name it is an index: into
 	// the batch's names, and once assembled, into the kernels.
 	value  int32
+	stream logline.Stream
 	label  label
 	marked bool // followed by the marker
 }
@@ -132,7 +133,8 @@ func (t *tokenizer) leave(line []byte, start int) {
 	// with a label that a later clang added.
 	case logline.HasSuffix(s, wholeMarker[1:]) && !bytes.Contains(s, []byte(": ")):
 		t.addDamaged(line)
-	case !logline.IsSnippet(s):
+	case !logline.IsSnippet(s) && !t.recent.precedesSnippet(s):
+		s = logline.PlainBlanks(s)
 		t.others = append(t.others, other{Line: dialect.Line{Text: s, Number: t.line, Unended: t.tail != nil}, cued: buildlog.Cued(s)})
 	}
 }
@@ -175,9 +177,10 @@ func (t *tokenizer) scanMessage(lead []byte, l label, rest []byte, atEnd, atStar
 	if l == labelName {
 		figure = t.addName(value)
 	}
-	t.messages = append(t.messages, message{location, t.line, figure, l, marked})
+	stream, streamStart, streamEnd := logline.StreamOf(head)
+	t.messages = append(t.messages, message{location, t.line, figure, stream, l, marked})
 	if atStart && len(head) > 0 && (location != "" || marked) && !quoted {
-		t.recent = recentHead{head, fileAt, location}
+		t.recent = recentHead{head, fileAt, location, stream, streamStart, streamEnd}
 	}
 	return size
 }

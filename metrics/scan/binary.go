@@ -1,12 +1,10 @@
 package scan
 
 import (
-	"cmp"
 	"errors"
 	"io"
 
 	"github.com/spillstat/spillstat/internal/code"
-	"github.com/spillstat/spillstat/internal/code/asm"
 	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/amdgpu"
@@ -42,19 +40,6 @@ func (p place) cubin(data *io.SectionReader) result {
 		r.warnings = append(r.warnings, relocatable)
 	}
 	return r
-}
-
-func (p place) assembly(text io.Reader) result {
-	const whyEmpty = "the assembly defines none"
-	if p.decode < metrics.DecodeFigures {
-		return p.written(fromAssembly, amdgpu.ReadAssembly, text, whyEmpty)
-	}
-	read := func(text io.Reader, name string) (*amdgpu.Code, error) {
-		var instructions asm.Reader
-		modules, err := amdgpu.ReadAssembly(io.TeeReader(text, &instructions), name)
-		return modules, cmp.Or(err, code.MeasureAssembly(&instructions, modules.Kernels))
-	}
-	return p.written(fromAssembly, read, text, whyEmpty)
 }
 
 // decoded turns an error from decoding into a gap. It is none if no figure was asked for, nor

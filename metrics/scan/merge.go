@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -73,6 +74,9 @@ func covers(kept, k *metrics.Kernel) bool {
 	if a, b := kept.Digest(), k.Digest(); a != "" && b != "" && a != b {
 		return false
 	}
+	if k.IsNVIDIA() != kept.IsNVIDIA() {
+		return false
+	}
 	if k.Target == "" && knows(k, metrics.VGPR) && knows(k, metrics.AGPR) != knows(kept, metrics.AGPR) && !k.Ambiguous() {
 		return false // the log is of another target
 	}
@@ -94,12 +98,22 @@ func agree(kept, k *metrics.Kernel, m metrics.Metric) bool {
 		return true
 	case m == metrics.LDS && kept.ReservedLDS > 0 && keptLeast-least == int(kept.ReservedLDS):
 		return true
+	case m == metrics.LDS && (k.ReservedLDS > 0 || k.Target == "") && countsReserve(kept, k):
+		return true
 	case knows(k, m) && knows(kept, m):
 		return least == keptLeast
 	case knows(k, m):
 		return keptLeast <= least && least <= keptMost
 	}
 	return least <= keptLeast && (keptMost <= most || knows(kept, m) && keptLeast <= most) // kept says as much as k
+}
+
+// countsReserve reports whether k has the shared memory of kept, plus what the driver reserves.
+// ptxas leaves that out, and nvlink and cuobjdump do not.
+func countsReserve(kept, k *metrics.Kernel) bool {
+	without, known := kept.Get(metrics.LDS)
+	with, _ := k.Get(metrics.LDS)
+	return known && with == without+target.LinkedReserve(kept.Target, with)
 }
 
 // complete adds to kept what only k knows, if k is certainly of the same target.

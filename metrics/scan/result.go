@@ -37,6 +37,7 @@ const (
 	fromAssembly source = iota // as a binary, with exact VGPRs and occupancy
 	fromBinary
 	fromLog
+	fromSummary // what nvlink, cuobjdump or a warning of ptxas says, which is less than ptxas -v does
 	fromReport
 )
 

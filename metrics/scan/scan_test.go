@@ -197,7 +197,7 @@ func FuzzRead(f *testing.F) {
 }
 
 func TestLogAndTestsInOneFile(t *testing.T) {
-	log, chatter := testenv.Sample(t, "metrics.log"), strings.Repeat("[1/9] Building k.o\n", 20_000)
+	log, chatter := testenv.Sample(t, "metrics.log"), strings.Repeat("Building k.o\n", 20_000)
 	const suite, row = "<testsuite name=\"s\"><testcase name=\"t\"/></testsuite>\n", "ROCKE_RESULT|c|t|0||logic\n"
 	for i, text := range []string{suite + chatter + log, log + chatter + suite, row + log, log + row, chatter + suite + log} {
 		for _, encode := range []func(string) string{strings.Clone, encodings["UTF-16LE"]} {

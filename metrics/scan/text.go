@@ -2,23 +2,15 @@ package scan
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/read/filekind"
 	"github.com/spillstat/spillstat/junit"
-	"github.com/spillstat/spillstat/metrics/amdgpu"
-	"github.com/spillstat/spillstat/metrics/remark"
 )
 
-const (
-	giveAnInput = "give a build log, a binary with GPU code, or a build folder"
-	noRemark    = "compile with -Rpass-analysis=kernel-resource-usage (for nvcc, -Xptxas -v) and capture stderr too (2>&1); " +
-		"cached or up-to-date builds print nothing, so rebuild from clean, or give the built library instead"
-)
+const giveAnInput = "give a build log, a binary with GPU code, or a build folder"
 
 // text reads a file that is no container. Its start says which form it mainly has, and a second
 // reader looks on for another: a log can hold test results, and they can be followed by a log.
@@ -69,7 +61,7 @@ func (p place) logAndTests(text io.Reader, source *textenc.Sticky, head []byte) 
 	var tests result
 	tap := filekind.TapTests(p.FileName(), junit.DefaultRowPrefix, func(text io.Reader) { tests = p.tests(text, nil) })
 	text = io.TeeReader(text, tap)
-	r := p.kernels(text, head)
+	r := p.log(text, head)
 	tap.Drain(text)
 	tap.Finish(source.Err)
 	// The log of a build may quote the start of a report, in a compiler's message.
@@ -93,64 +85,9 @@ func (p place) storedOrLog(source *textenc.Sticky, head []byte) result {
 	return r
 }
 
-func (p place) kernels(text io.Reader, head []byte) result {
-	switch {
-	case filekind.IsAssembly(head):
-		return p.assembly(text)
-	case filekind.IsRecords(head):
-		return p.written(fromLog, amdgpu.ReadRecords, text, "no record is from the pass kernel-resource-usage")
-	case filekind.IsPTX(head):
-		return p.holdsOnly("PTX")
-	}
-	return p.log(text, head)
-}
-
-func (p place) log(text io.Reader, head []byte) result {
-	why, cure := "the log has no resource remarks", noRemark
-	switch {
-	case len(head) == 0:
-		why = "the log is empty"
-	case filekind.IsBinary(head):
-		why, cure = "this is no log, and no binary format that spillstat knows", giveAnInput
-		if p.Among && !strings.HasSuffix(p.FileName(), ".log") {
-			return p.nothing(why, cure)
-		}
-	case bytes.Contains(head, []byte("nvlink info")):
-		why, cure = "the lines of nvlink give no spills", "add -Xptxas -v to the compile, or give the linked file"
-	}
-	log := remark.Read(sizedReader{text, p.Size}, p.Name)
-	// Among other files, text that only mentions an error need not be the log of this build.
-	if len(log.Kernels) == 0 && (len(log.Gaps) == 0 || p.Among && !log.HasRemarks) {
-		return p.nothing(why, cure).warned(p.failedLog(log.Gaps))
-	}
-	r := found(fromLog, log.Kernels)
-	r.builtBy(log.Compilers)
-	r.gaps, r.warnings = log.Gaps, log.Warnings
-	return r
-}
-
-type sizedReader struct {
-	io.Reader
-	size int64
-}
-
-func (s sizedReader) Size() int64 { return s.size }
-
 func (p place) tests(raw io.Reader, around io.Writer) result {
 	r := p.nothing("this is a test report, and holds no test either", "")
 	notes := junit.Reader{Around: around}.Read(raw, p.Name, func(t *junit.Test) { r.tests = append(r.tests, *t) })
 	r.gaps, r.warnings = notes.Gaps, notes.Warnings
-	return r
-}
-
-// written reads a file that clang wrote beside its output.
-func (p place) written(from source, read func(io.Reader, string) (*amdgpu.Code, error), text io.Reader, whyEmpty string) result {
-	code, err := read(text, p.Name)
-	r := p.nothing(whyEmpty, "")
-	r.add(found(from, code.Kernels))
-	r.builtBy(code.Compilers)
-	if err != nil {
-		r.add(p.failed(err))
-	}
 	return r
 }

@@ -94,12 +94,20 @@ func StripNULs(chunk []byte) []byte {
 	return out
 }
 
+// PlainBlanks returns line with spaces for the no-break spaces of text pasted from a web page.
+func PlainBlanks(line []byte) []byte {
+	if bytes.IndexByte(line, 0xa0) < 0 {
+		return line
+	}
+	return bytes.ReplaceAll(line, []byte("\u00a0"), []byte(" "))
+}
+
 // TrimPrefixes removes timestamps, progress counters and stream names from the
 // start of s.
 func TrimPrefixes(s []byte) []byte {
 	s = s[clockEnd(s):]
 	for {
-		s = bytes.TrimLeft(s, " \t\u00a0\ufeff")
+		s = trimBlanks(s)
 		n := prefixSize(s)
 		if n == 0 {
 			return s
@@ -107,6 +115,8 @@ func TrimPrefixes(s []byte) []byte {
 		s = s[n:]
 	}
 }
+
+func trimBlanks(s []byte) []byte { return bytes.TrimLeft(s, " \t\u00a0\ufeff") }
 
 // clockEnd returns the offset past the last word of s that holds a time of day,
 // or 0. What precedes a time is a prefix too: a date, or a job and step name.

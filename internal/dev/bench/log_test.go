@@ -71,6 +71,7 @@ func writeLog(b *testing.B, path string, size int, kind logKind) (kernels, nameL
 			written += n
 		}
 	}
+	_, _ = w.WriteString("[100%] Built target engine\n")
 	if err := errors.Join(w.Flush(), f.Sync(), f.Close()); err != nil {
 		b.Fatal(err)
 	}

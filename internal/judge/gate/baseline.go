@@ -67,7 +67,7 @@ func (b *Baseline) match(r *report.Report) *ancestry {
 	case pairing.HeadIsPartial(a.pairs, b.Missing):
 		a.gaps = append(a.gaps, metrics.Gap{
 			Input: b.Name, Cause: fmt.Sprintf("the build is partial: it lacks %d of the baseline's %s", a.lacking, phrase.Count(total, "kernel")),
-			Cure: "cached or up-to-date files print nothing, so rebuild from clean; if they are gone on purpose, raise --max-missing",
+			Cure: "up-to-date files print nothing, so rebuild from clean; if they are gone on purpose, raise --max-missing",
 		})
 	}
 	return a

@@ -104,7 +104,7 @@ func InputGaps(r *report.Report, p Policy) []metrics.Gap {
 	if n := len(r.Kernels); n < p.MinKernels {
 		gaps = append(gaps, metrics.Gap{
 			Cause: fmt.Sprintf("found %s, and --min-kernels asks for %d", phrase.Count(n, "kernel"), p.MinKernels),
-			Cure:  "give the whole build; cached or up-to-date files print nothing in a log, so rebuild from clean without a compiler cache",
+			Cure:  "give the whole build; up-to-date files print nothing in a log, so rebuild from clean",
 		})
 	} else if n == 0 && len(gaps) == 0 {
 		gaps = append(gaps, metrics.Gap{Cause: "no kernels found", Cure: "give a build log or a binary; test results are for spillstat junit summary"})

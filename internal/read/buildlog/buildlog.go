@@ -50,7 +50,7 @@ func (r *Reader) Take(line dialect.Line, cued Set) {
 func (r *Reader) Kernels() int {
 	n := 0
 	for i := range r.findings {
-		n += len(r.findings[i].Kernels)
+		n += len(r.findings[i].Kernels) + r.findings[i].Held
 	}
 	return n
 }

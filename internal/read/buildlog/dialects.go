@@ -3,6 +3,8 @@ package buildlog
 import (
 	"github.com/spillstat/spillstat/internal/base/logline"
 	"github.com/spillstat/spillstat/internal/model/compiler"
+	"github.com/spillstat/spillstat/internal/read/buildlog/amdtext"
+	"github.com/spillstat/spillstat/internal/read/buildlog/cuobjdump"
 	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/internal/read/buildlog/ptxas"
 )
@@ -18,7 +20,13 @@ type row struct {
 // dialects is the table. Where several dialects describe one kernel, the earlier row
 // gives its figures, so those that say most come first.
 var dialects = [...]row{
+	{amdtext.AssemblyCues(), amdtext.NewAssembly},
+	{amdtext.RecordCues, amdtext.NewRecords},
+	{[]string{openMPCue}, newOpenMPReader},
+	{[]string{ireeCue}, newIREEReader},
 	{ptxas.Cues, ptxas.New},
+	{cuobjdump.Cues, cuobjdump.New},
+	{nil, newProgressReader},
 	{signCues(), newSignReader},
 	{compiler.LogCues, newBannerReader},
 }

@@ -20,25 +20,73 @@ type sign struct {
 // signs is the table. No row applies to code or text that a compiler's warning quotes.
 var signs = [...]sign{
 	// Compilers and linkers.
-	{dialect.Failed, `(^|: |\])(fatal )?$`, "error:", `^( |$)`},
-	{dialect.Failed, ``, ": error ", `^[A-Z]+\d+:`}, // k.cpp(3): error C2065: ...
+	{dialect.Failed, `(^|: |\])(fatal |catastrophic )?$`, "error:", `^$|^ +[^ ;]`}, // not a label in assembly
+	{dialect.Failed, ``, ": error ", `^([A-Z]+|#)\d+(-D)?:`},                       // k.cpp(3): error C2065: ...
 	{dialect.Failed, ``, ": fatal error ", `^[A-Z]+\d+:`},
+	{dialect.Failed, ``, "internal compiler error:", ``},
 	{dialect.Failed, ``, "LLVM ERROR:", ``},
-	{dialect.Failed, ` $`, "error   :", ``}, // ptxas, nvlink and nvcc pad the word
-	{dialect.Failed, ` $`, "fatal   :", ``},
+	{dialect.Failed, `(^| )$`, "error   :", ``}, // ptxas, nvlink, nvcc and the JIT linker pad the word
+	{dialect.Failed, `(^| )$`, "fatal   :", ``},
 	{dialect.Failed, ``, " error generated", `\.$`},
 	{dialect.Failed, `^$|[^0]$|\d0$`, " errors generated", `\.$`},
 	{dialect.Failed, ``, ` detected in the compilation of "`, `\.$`},
 
+	// NVHPC, which was PGI. Its messages are informative, warnings, severe or fatal.
+	{dialect.Failed, `\bNV$`, "C++-S-", `^\d`},
+	{dialect.Failed, `\bNV$`, "C++-F-", `^\d`},
+	{dialect.Failed, ``, "NVFORTRAN-", `^[SF]-\d`},
+	{dialect.Failed, wordStart, "NVC-S-", `^\d`},
+	{dialect.Failed, wordStart, "NVC-F-", `^\d`},
+	{dialect.Failed, nvhpcDriver, "-Fatal-", ``},
+	{dialect.Failed, nvhpcDriver, "-Error-", ``},
+	{dialect.Failed, `\b(NV|PG)\S+/`, ": compilation ", `^(aborted|completed with severe errors)`},
+
 	// Build tools.
 	{dialect.Failed, `make|scons$`, ": *** ", ``},
-	{dialect.Failed, `^$`, "FAILED:", `^( |$)`},
+	{dialect.Failed, lineStart, "FAILED:", `^$|^ +[^ ;]`},
 	{dialect.Failed, ``, "ninja: build stopped", ``},
+	{dialect.Failed, ``, "Build did NOT complete successfully", ``}, // Bazel
+	{dialect.Failed, lineStart, "ERROR: ", `^\S*BUILD(\.bazel)?:\d+:\d+: |^build interrupted`},
+	{dialect.Failed, `Target [@/]\S+$`, " failed to build", `^$`},
+	{dialect.Failed, lineStart, "Build FAILED.", `^$`},         // MSBuild
+	{dialect.Failed, ``, "===== Build: ", `, [1-9]\d* failed`}, // Visual Studio
+	{dialect.Failed, ``, "===== Rebuild All: ", `, [1-9]\d* failed`},
+
+	// What a shell, or nvcc, says of a program that a signal ended.
+	{dialect.Failed, shellStart, "Killed", shellEnd},
+	{dialect.Failed, shellStart, "Segmentation fault", shellEnd},
+	{dialect.Failed, shellStart, "Bus error", shellEnd},
+	{dialect.Failed, shellStart, "Illegal instruction", shellEnd},
+	{dialect.Failed, shellStart, "Floating point exception", shellEnd},
+	{dialect.Failed, shellStart, "Aborted", shellEnd},
+	{dialect.Failed, `^$`, "Terminated", `^(: 15)?$`}, // scripts also end their own helpers, and then more follows
+
+	// Jobs that were ended.
+	{dialect.Failed, `\*\*\* (JOB|STEP) `, " CANCELLED AT ", ``}, // Slurm
+	{dialect.Failed, ``, "PBS: job killed", ``},
+	{dialect.Failed, ``, "##[error]", `^(Process completed with exit code|The operation was canceled|The runner has received a shutdown|The action .* timed out)`}, // GitHub
+	{dialect.Failed, lineStart, "Error: ", `^(Process completed with exit code \d+|The operation was canceled|The action .* timed out.*)\.$`},                      // as its page shows them
+	{dialect.Failed, ``, "The runner has received a shutdown signal", ``},
+	{dialect.Failed, `[Tt]he job.*$`, " exceeded the maximum ", `^(execution time|time limit)`}, // GitHub, Travis
+	{dialect.Failed, ``, "No output has been received in the last ", ``},                        // Travis
+	{dialect.Failed, ``, "ERROR: Job failed", ``},                                               // GitLab
+	{dialect.Failed, lineStart, "Finished: ", `^(ABORTED|FAILURE)$`},                            // Jenkins
 
 	// Output that was dropped.
-	{dialect.Clipped, ``, "Job's log exceeded limit of", `\.$`},        // GitLab
-	{dialect.Clipped, ``, "[output clipped, log limit", ` reached\]$`}, // Docker
+	{dialect.Clipped, ``, "Job's log exceeded limit of", `\.$`},                                // GitLab
+	{dialect.Clipped, ``, "[output clipped, log limit", ` reached\]$`},                         // Docker
+	{dialect.Clipped, ``, "exceeds maximum size of --experimental_ui_max_stdouterr_bytes", ``}, // Bazel
+	{dialect.Clipped, ``, "The job exceeded the maximum log length", ``},                       // Travis
 }
+
+const (
+	lineStart   = `(^|[:)\]|>] )$` // or the end of a prefix that is not known
+	wordStart   = `(^|\s)$`
+	nvhpcDriver = `\b(nvc|nvc\+\+|nvfortran|pgcc|pgc\+\+|pgfortran|pgf90)$`
+	// A script's shell adds its line and the process number before, and the command after.
+	shellStart = lineStart + `|: +\d+ $`
+	shellEnd   = `^(: \d+)?( +\(core dumped\))?($|  )|^(: \d+)? +\(core dumped\) `
+)
 
 func signCues() []string {
 	var cues []string
@@ -59,6 +107,9 @@ var patterns = sync.OnceValue(func() []signPatterns {
 	return all
 })
 
+// quotedLocation matches how NVHPC starts a message. Its quotes do not make that source text.
+var quotedLocation = regexp.MustCompile(`^"[^"]+", line \d+`)
+
 // A signReader makes a gap of each line that has a sign.
 type signReader struct{ *dialect.Findings }
 
@@ -71,6 +122,9 @@ func (r signReader) Take(line dialect.Line) bool {
 			continue
 		}
 		before = logline.TrimPrefixes(before)
+		if at := quotedLocation.FindIndex(before); at != nil {
+			before = before[at[1]:]
+		}
 		if p := patterns()[i]; !logline.IsQuoted(before) && p.before.Match(before) && p.after.Match(after) {
 			r.Gaps.Quote(s.kind, line.Number, line.Text)
 			break

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -28,6 +29,7 @@ func (s *selection) apply(r *report.Report, name string) {
 	if len(s.wanted) == 0 {
 		return
 	}
+	s.labelNVIDIA(r, name)
 	s.label(r, name)
 	had := len(r.Kernels)
 	r.Kernels = slices.DeleteFunc(r.Kernels, func(k metrics.Kernel) bool {
@@ -39,11 +41,42 @@ func (s *selection) apply(r *report.Report, name string) {
 	}
 }
 
+// labelNVIDIA gives a target to the kernels of NVIDIA's tools that name none, if that takes no guess.
+func (s *selection) labelNVIDIA(r *report.Report, name string) {
+	lacksTarget := func(k metrics.Kernel) bool { return k.Target == "" && k.IsNVIDIA() }
+	if !slices.ContainsFunc(r.Kernels, lacksTarget) {
+		return
+	}
+	nvidia := slices.DeleteFunc(slices.Clone(s.wanted), func(t string) bool { return !target.IsNVIDIA(t) })
+	switch {
+	case len(nvidia) > 1:
+		r.Gaps = append(r.Gaps, metrics.Gap{
+			Input: name, Cause: "some NVIDIA kernels name no target, so this cannot show that each target was built",
+			Cure: "give the ptxas -v log or the binary, or name one NVIDIA target",
+		})
+	case len(nvidia) == 1:
+		for i := range r.Kernels {
+			if k := &r.Kernels[i]; lacksTarget(*k) {
+				k.Target = strings.TrimSuffix(nvidia[0], "f")
+				dialect.NoteReserve(k)
+				k.Derive()
+			}
+		}
+	case slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return !k.IsNVIDIA() }):
+		r.Kernels = slices.DeleteFunc(r.Kernels, lacksTarget)
+	default:
+		r.Gaps = append(r.Gaps, metrics.Gap{Input: name, Cause: "these are NVIDIA kernels, and --target names no NVIDIA target"})
+	}
+}
+
+// isFromClang reports whether k is an AMD kernel with no target.
+func isFromClang(k *metrics.Kernel) bool { return k.Target == "" && !k.IsNVIDIA() }
+
 // label gives a target to the kernels of a clang log, if that takes no guess.
 func (s *selection) label(r *report.Report, name string) {
 	var unknown, withAGPRs, withoutAGPRs bool
 	for i := range r.Kernels {
-		if k := &r.Kernels[i]; k.Target == "" {
+		if k := &r.Kernels[i]; isFromClang(k) {
 			_, hasAGPRs := k.Get(metrics.AGPR)
 			_, hasVGPRs := k.Get(metrics.VGPR)
 			unknown = true
@@ -55,20 +88,20 @@ func (s *selection) label(r *report.Report, name string) {
 	switch {
 	case !unknown:
 	case len(amd) == 0 && slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return k.IsNVIDIA() }):
-		r.Kernels = slices.DeleteFunc(r.Kernels, func(k metrics.Kernel) bool { return k.Target == "" })
+		r.Kernels = slices.DeleteFunc(r.Kernels, func(k metrics.Kernel) bool { return isFromClang(&k) })
 	case len(amd) == 0:
 		r.Gaps = append(r.Gaps, metrics.Gap{Input: name, Cause: "these are AMD kernels, and --target names no AMD target"})
 	case len(amd) > 1 || withAGPRs && withoutAGPRs:
 		for i := range r.Kernels {
-			if k := &r.Kernels[i]; k.Target == "" {
+			if k := &r.Kernels[i]; isFromClang(k) {
 				s.unlabelled[k.Name]++
 			}
 		}
 		r.Warnings = append(r.Warnings, name+": with several targets, a log does not say which kernel is whose, so all are kept and their target stays unknown")
 	default:
-		fits := !slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return k.Target == "" && contradicts(&k, amd[0]) })
+		fits := !slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return isFromClang(&k) && contradicts(&k, amd[0]) })
 		for i := range r.Kernels {
-			if k := &r.Kernels[i]; k.Target == "" {
+			if k := &r.Kernels[i]; isFromClang(k) {
 				k.Target = amd[0]
 				if fits {
 					k.Derive()

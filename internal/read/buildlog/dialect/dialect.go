@@ -31,6 +31,8 @@ type Findings struct {
 	Warnings  []string
 	Compilers []string     // that certainly made the kernels
 	Banners   compiler.Log // of compilers that may have
+	// Held counts what the reader keeps beside Kernels, so that the limit on kernels bounds it too.
+	Held int
 	// Seen says that some line plainly gives figures, even if no kernel could be made of it.
 	Seen bool
 }

@@ -16,9 +16,11 @@ type GapKind uint8
 const (
 	Failed     GapKind = iota // a compile failed
 	Clipped                   // the CI system dropped output
+	Unfinished                // the progress of a build stops short
 	Damaged                   // a remark was wrapped or split
 	CutShort                  // a block lacks lines
 	Orphan                    // figures lack a name
+	Callee                    // a spill belongs to kernels that are not known
 	Unreadable                // reading stopped early
 
 	numGapKinds
@@ -33,7 +35,12 @@ var gapKinds = [numGapKinds]struct{ quoting, cure string }{
 	},
 	Clipped: {
 		quoting: "the log was clipped, so kernels may be missing",
-		cure:    "save the build's output to a file inside the job (make 2>&1 | tee metrics.log) and check that file",
+		cure: "save the build's output to a file inside the job (make 2>&1 | tee metrics.log) and check that file; " +
+			"with Bazel, raise --experimental_ui_max_stdouterr_bytes",
+	},
+	Unfinished: {
+		quoting: "the build did not finish, so kernels may be missing; its progress ends at",
+		cure:    "let the build run to its end, and give its whole output",
 	},
 	Damaged: {
 		quoting: "a remark is cut or wrapped",
@@ -41,6 +48,7 @@ var gapKinds = [numGapKinds]struct{ quoting, cure string }{
 	},
 	CutShort: {cure: wholeLog},
 	Orphan:   {cure: wholeLog},
+	Callee:   {cure: "check the linked binary, with --max scratch=BYTES"},
 }
 
 // GapsPerKind is how many gaps of one kind are listed. The rest are counted.

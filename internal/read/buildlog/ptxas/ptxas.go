@@ -1,4 +1,5 @@
-// Package ptxas turns the messages of ptxas -v and nvlink -v into kernels.
+// Package ptxas reads the messages of ptxas -v and -warn-spills, of nvlink -v, and of the
+// JIT linker, which are nvlink's without its name.
 //
 //	ptxas info    : Compiling entry function 'axpy' for 'sm_90'
 //	ptxas info    : Function properties for axpy
@@ -10,109 +11,90 @@
 package ptxas
 
 import (
-	"bytes"
 	"fmt"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/logline"
-	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/metrics"
 )
 
+// Cues are the texts by which a line may be of this dialect.
+var Cues = []string{
+	"ptxas info", "nvlink info", "info  ", "info :", "ptxas warning", "warning :", "Registers are spilled", frameCue,
+}
+
+// New returns a reader of this dialect.
+func New(f *dialect.Findings) dialect.Reader {
+	return &parser{Findings: f, streams: map[logline.Stream]*stream{}, announced: map[string]int{}, unbounded: map[string]bool{}}
+}
+
 // A parser takes a log's messages in order.
 type parser struct {
 	*dialect.Findings
+	compiles []compile // one for each of the kernels that ptxas -v gave, which come first
 
 	// An episode lasts until no line is awaited. In a serial build it is one function.
 	episode []message
-	count   [numKinds]int
+	count   tally
+	mixed   bool // the lines of several compilers have mixed, and nothing tells them apart
 
+	streams   map[logline.Stream]*stream
+	announced map[string]int // kernels whose properties are yet to come
+	callees   []*callee      // those with a frame or spills
 	linker    linker
-	spilling  map[string]bool // device functions
+	warned    []message       // by -warn-spills and -warn-lmem-usage
 	unbounded map[string]bool // kernels with a dynamic stack
-}
-
-// Cues are the texts by which a line may be of this dialect.
-var Cues = []string{"ptxas info", "ptxas warning", "nvlink info", "nvlink warning", " bytes stack frame, "}
-
-// New returns a reader of this dialect.
-func New(f *dialect.Findings) dialect.Reader { return &parser{Findings: f} }
-
-func (p *parser) Take(line dialect.Line) bool {
-	if logline.IsSourceText(logline.TrimPrefixes(line.Text)) {
-		return false
-	}
-	for _, tool := range Cues[:4] {
-		_, rest, found := bytes.Cut(line.Text, []byte(tool))
-		padding, text, hasColon := bytes.Cut(rest, []byte(" :"))
-		if found && hasColon && len(logline.TrimEnd(padding)) == 0 {
-			p.add(line.Number, string(text), line.Unended)
-			return false
-		}
-	}
-	if logline.HasSuffix(line.Text, " bytes spill loads") {
-		p.add(line.Number, string(line.Text), line.Unended)
-	}
-	return false
+	slow      []string        // notes on lost performance
 }
 
 // maxEpisode ends an episode that a lost line would keep open for ever.
 const maxEpisode = 1 << 16
 
-// add takes the text after "ptxas info    : " and its like, or a line that gives a
-// stack frame. unended says that the log ends in it, perhaps too early.
-func (p *parser) add(line int, text string, unended bool) {
-	m, ok := parse(text)
-	if m.line = line; unended && !ok && !strings.Contains(text, "Compile time") && !strings.Contains(text, " bytes ") {
-		m.kind = kindDamaged
-	} else if !ok {
-		return
+func (p *parser) Take(line dialect.Line) bool {
+	m, ok := parseLine(line)
+	if !ok {
+		return false
 	}
-	if unended && m.shared == 0 {
-		m.shared = metrics.Unknown // its item may be what is lost
-	}
-	switch {
-	case m.kind == kindUnbounded:
-		if p.unbounded == nil {
-			p.unbounded = map[string]bool{}
-		}
+	switch m.kind {
+	case kindDamaged:
+		p.Seen = true
+		p.fault(m.line, "a line of ptxas is cut or garbled: %s", dialect.Excerpt(line.Text))
+	case kindUnbounded:
 		p.unbounded[m.name] = true
-		return
-	case m.kind == kindLinkedName || m.kind == kindLinked:
-		p.linker.add(&m, p.Kernels)
-		return
-	case m.kind == kindDamaged:
-		p.fault(line, "a line of ptxas is cut or garbled: %.200s", text)
-		return
-	case m.kind == kindUsed && p.count[kindUsed] == p.count[kindEntry],
-		m.kind == kindFrame && p.count[kindFrame] == p.count[kindProperties]:
-		p.fault(line, "these figures of ptxas belong to no function: %.200s", text)
-		return
-	case m.kind == kindEntry:
-		m.kernel = len(p.Kernels)
-		p.Kernels = append(p.Kernels, metrics.Kernel{Name: m.name, Target: m.target})
+	case kindSlow:
+		p.slow = append(p.slow, m.name)
+	case kindSpillWarning, kindStackWarning:
+		p.warned = append(p.warned, m)
+	case kindUnit, kindTime:
+		p.follow(&m)
+	default:
+		p.Seen = true
+		if p.count.isUnasked(m.kind) {
+			p.Gaps.Add(dialect.Orphan, m.line, "these figures of ptxas belong to no function: "+dialect.Excerpt(line.Text))
+			break
+		}
+		p.follow(&m)
+		p.episode = append(p.episode, m)
+		p.count[m.kind]++
+		if p.count.balanced() || len(p.episode) == maxEpisode {
+			p.endEpisode()
+		}
 	}
-	p.episode = append(p.episode, m)
-	if p.count[m.kind]++; p.balanced() || len(p.episode) == maxEpisode {
-		p.endEpisode()
-	}
+	p.Held = len(p.callees) + len(p.linker.unmatched) + len(p.warned) + len(p.slow)
+	return false
 }
 
 func (p *parser) Finish() {
 	p.endEpisode()
+	p.finishLinks()
+	p.finishWarned()
 	for i := range p.Kernels {
 		if k := &p.Kernels[i]; p.unbounded[k.Name] {
 			k.Set(metrics.DynamicStack, 1)
 		}
 	}
-	if n := len(p.spilling); n > 0 {
-		p.Warnings = append(p.Warnings, phrase.Count(n, "device {function spills|functions spill}")+", and no kernel's spill_bytes includes that")
-	}
-}
-
-func (p *parser) balanced() bool {
-	return p.count[kindUsed] == p.count[kindEntry] && p.count[kindFrame] == p.count[kindProperties]
+	p.chargeCallees()
+	p.warnOfSlowCode()
 }
 
 func (p *parser) fault(line int, format string, args ...any) {

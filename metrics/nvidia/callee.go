@@ -1,0 +1,78 @@
+package nvidia
+
+import (
+	"debug/elf"
+	"encoding/binary"
+
+	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// This file finds recursive callees. An optimized build leaves their frames out of the
+// kernel's stack, and from sm_90 no attribute records them. Their code still shows it: a
+// function with a frame of its own starts by lowering the stack pointer, R1.
+
+// addRecursion makes a kernel's stack a lower bound if it has no room for the frame of some
+// device function that lies in the kernel's section.
+func (c *cubin) addRecursion(kernels []metrics.Kernel, symbols []elf.Symbol) {
+	callees := map[elf.SectionIndex][]*elf.Symbol{}
+	homes := map[string]elf.SectionIndex{}
+	for i := range symbols {
+		switch s := &symbols[i]; {
+		case isKernel(s):
+			homes[s.Name] = s.Section
+		case isFunction(s) && s.Value > 0:
+			callees[s.Section] = append(callees[s.Section], s)
+		}
+	}
+	for i := range kernels {
+		k := &kernels[i]
+		code, home := c.sections[".text."+k.Name], homes[k.Name]
+		if code != nil && callees[home] != nil {
+			c.addFrames(k, code, callees[home])
+			delete(callees, home) // so that a damaged table cannot make this slow
+		}
+	}
+}
+
+func (c *cubin) addFrames(k *metrics.Kernel, code *elf.Section, callees []*elf.Symbol) {
+	stack, known := k.Get(metrics.Scratch)
+	largest, ownSize := 0, code.FileSize
+	for _, s := range callees {
+		largest = max(largest, c.frameAt(code, s.Value, s.Size))
+		ownSize = min(ownSize, s.Value)
+	}
+	if !known || largest == 0 || c.frameAt(code, 0, ownSize)+largest <= stack {
+		return
+	}
+	k.SetRange(metrics.Scratch, min(stack+largest, metrics.Unbounded), metrics.Unbounded)
+	k.Set(metrics.DynamicStack, 1)
+	if _, most := k.Bounds(metrics.SpillBytes); most == 0 {
+		k.Set(metrics.SpillBytes, metrics.Unknown) // no list has the spills of such a callee
+	}
+}
+
+// frameAt returns the bytes by which the function at an offset lowers the stack pointer in
+// its first instructions. It knows the encoding of sm_70 and later.
+func (c *cubin) frameAt(code *elf.Section, offset, size uint64) int {
+	const (
+		instructionSize, prologueSize = 16, 32 * 16
+		// These add an immediate to R1, whatever the predicate: IADD3, IADD and VIADD.
+		mask, iadd3, iadd, viadd = 0xffff0fff, 0x01010810, 0x01010835, 0x01010836
+	)
+	if offset >= code.FileSize {
+		return 0
+	}
+	var err error
+	c.buf, err = binfile.Read(c.buf, c.file, code.Offset+offset, min(size, prologueSize, code.FileSize-offset), "the code of a function")
+	if err != nil {
+		return 0 // the cubin's figures do not depend on its code being there
+	}
+	for rest := c.buf; len(rest) >= instructionSize; rest = rest[instructionSize:] {
+		operation, added := binary.LittleEndian.Uint32(rest)&mask, int32(binary.LittleEndian.Uint32(rest[4:]))
+		if (operation == iadd3 || operation == iadd || operation == viadd) && added < 0 {
+			return -int(added)
+		}
+	}
+	return 0
+}

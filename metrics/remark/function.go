@@ -1,0 +1,56 @@
+package remark
+
+import (
+	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// This file handles the blocks that clang 15 to 18 print for device functions. Those
+// releases fill in none of their figures, even for a function that spills hundreds of
+// registers. Its spills show only as scratch of the kernels that call it.
+
+// isDeviceFunction recognises such a block by its occupancy of 0 and its lack of an LDS line.
+func isDeviceFunction(k *metrics.Kernel) bool {
+	_, hasLDS := k.Get(metrics.LDS)
+	occupancy, _ := k.Get(metrics.Occupancy)
+	return !hasLDS && occupancy == 0
+}
+
+// withoutFunctions returns the kernels among blocks, in the same memory, and names the
+// device functions that spill or may.
+func (a *assembler) withoutFunctions(blocks []metrics.Kernel) (kernels []metrics.Kernel, warnings []string) {
+	var (
+		functions, spilling []string
+		suspects            int // how many of the functions precede a kernel with unexplained scratch
+		kept                int
+	)
+	for i := range blocks {
+		k := &blocks[i]
+		vector, _ := k.Bounds(metrics.VGPRSpill)
+		if isDeviceFunction(k) {
+			functions = append(functions, k.Name)
+			if scalar, _ := k.Bounds(metrics.SGPRSpill); vector > 0 {
+				a.gaps.Add(dialect.Callee, 0, "a device function spills VGPRs, and the log does not say which kernels call it: "+dialect.Excerpt([]byte(k.Name)))
+			} else if scalar > 0 {
+				spilling = append(spilling, k.Name)
+			}
+			continue
+		}
+		// Clang prints a function before its callers.
+		if scratch, _ := k.Get(metrics.Scratch); scratch > 0 && vector == 0 {
+			suspects = len(functions)
+		}
+		if kept < i {
+			blocks[kept] = *k
+		}
+		kept++
+	}
+	if spilling != nil {
+		warnings = append(warnings, "device functions spill SGPRs, and no kernel's sgpr_spill includes that: "+dialect.List(spilling))
+	}
+	if suspects > 0 {
+		warnings = append(warnings, "kernels use scratch with no spills of their own, and may call a device function that spills, "+
+			"which clang does not count (--max scratch=BYTES limits it): "+dialect.List(functions[:suspects]))
+	}
+	return blocks[:kept], warnings
+}

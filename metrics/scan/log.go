@@ -1,0 +1,80 @@
+package scan
+
+import (
+	"io"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/code"
+	"github.com/spillstat/spillstat/internal/code/asm"
+	"github.com/spillstat/spillstat/internal/read/filekind"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/metrics/remark"
+)
+
+const noRemark = "compile with -Rpass-analysis=kernel-resource-usage (for nvcc, -Xptxas -v) and capture both stdout and stderr (2>&1); " +
+	"an up-to-date build prints nothing, so rebuild from clean, or give the built library instead"
+
+// log reads text for kernels in every dialect. Its head only words the message if there are none.
+func (p place) log(text io.Reader, head []byte) result {
+	if p.Among && filekind.IsBinary(head) && !strings.HasSuffix(p.FileName(), ".log") {
+		return p.noKernels(head)
+	}
+	var instructions asm.Reader
+	if p.decode >= metrics.DecodeFigures {
+		text = io.TeeReader(text, &instructions)
+	}
+	log := remark.Read(sizedReader{text, p.Size}, p.Name)
+	// Among other files, text that only mentions an error need not be the log of this build.
+	if len(log.Kernels) == 0 && (len(log.Gaps) == 0 || p.Among && !log.HasRemarks) {
+		return p.noKernels(head).warned(p.failedLog(log.Gaps)).warned(log.Warnings)
+	}
+	r := result{gaps: log.Gaps, warnings: log.Warnings}
+	for _, kernels := range log.Forms {
+		from := sourceOf(&kernels[0])
+		if from == fromAssembly && p.decode >= metrics.DecodeFigures {
+			// Notes have no instructions, and those of a dump can hide behind a log's prefixes.
+			err := code.MeasureAssembly(&instructions, kernels)
+			if err != nil && filekind.IsAssembly(head) && len(log.Gaps) == 0 {
+				r.gaps = p.failed(err).gaps
+			}
+		}
+		r.groups = append(r.groups, found(from, kernels).groups...)
+	}
+	r.builtBy(log.Compilers)
+	return r
+}
+
+// sourceOf ranks the form of output that gave k.
+func sourceOf(k *metrics.Kernel) source {
+	_, hasSpills := k.Get(metrics.SpillBytes)
+	switch {
+	case !k.IsNVIDIA() && k.Target != "":
+		return fromAssembly
+	case k.IsNVIDIA() && (k.Target == "" || !hasSpills):
+		return fromSummary
+	}
+	return fromLog
+}
+
+func (p place) noKernels(head []byte) result {
+	switch {
+	case len(head) == 0:
+		return p.nothing("the log is empty", noRemark)
+	case filekind.IsBinary(head):
+		return p.nothing("this is no log, and no binary format that spillstat knows", giveAnInput)
+	case filekind.IsAssembly(head):
+		return p.nothing("the assembly defines none", "")
+	case filekind.IsRecords(head):
+		return p.nothing("no record is from the pass kernel-resource-usage", "")
+	case filekind.IsPTX(head):
+		return p.holdsOnly("PTX")
+	}
+	return p.nothing("the log has no resource remarks", noRemark)
+}
+
+type sizedReader struct {
+	io.Reader
+	size int64
+}
+
+func (s sizedReader) Size() int64 { return s.size }
