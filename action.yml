@@ -12,6 +12,11 @@ inputs:
   baseline:
     description: A stored report or an earlier build. On a pull request it is read from the base branch, if that has it.
     default: ""
+  history:
+    description: >-
+      Whether to use recorded history in place of a baseline. The default branch and protected ones are then recorded, which
+      needs the permission contents: write. Anything else is compared with the record of the commit at which it parted.
+    default: "false"
   args:
     description: More flags for spillstat check or spillstat diff, separated by white space.
     default: ""
@@ -36,7 +41,7 @@ inputs:
 
 outputs:
   verdict:
-    description: pass, fail or unknown.
+    description: pass, fail or unknown; or recorded, if the step only recorded history.
     value: ${{ steps.check.outputs.verdict }}
   sarif:
     description: The path of the SARIF file, if one was written.
@@ -63,6 +68,8 @@ runs:
         SPILLSTAT_PATHS: ${{ inputs.paths }}
         SPILLSTAT_MODE: ${{ inputs.mode }}
         SPILLSTAT_BASELINE: ${{ inputs.baseline }}
+        SPILLSTAT_HISTORY: ${{ inputs.history }}
+        SPILLSTAT_DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         SPILLSTAT_ARGS: ${{ inputs.args }}
         SPILLSTAT_SARIF: ${{ inputs.sarif }}
         SPILLSTAT_CATEGORY: ${{ inputs.category }}

@@ -80,11 +80,15 @@ choose_baseline() {
 
 # choose_arguments sets arguments, which follow the flags.
 choose_arguments() {
+  if [[ $against ]]; then
+    arguments=(--against "$against" -- "${paths[@]}")
+    return
+  fi
   if [[ $mode == check ]]; then
     arguments=(${baseline:+--baseline "$baseline"} -- "${paths[@]}")
     return
   fi
-  [[ $baseline ]] || give_up "mode diff needs a baseline to compare with"
+  [[ $baseline ]] || give_up "mode diff needs a baseline or history to compare with"
   arguments=(-- "$baseline" "${paths[0]}")
   if ((${#paths[@]} > 1)); then
     # diff takes one head. What scan cannot read stays in the joined report as a gap.
@@ -104,6 +108,12 @@ rm -f -- "$sarif"
 find_spillstat
 split_inputs
 trust_checkout
+against=
+if [[ ${SPILLSTAT_HISTORY:-} == true ]]; then
+  # shellcheck source-path=SCRIPTDIR
+  source "$(dirname "${BASH_SOURCE[0]}")/history.sh"
+  use_history
+fi
 choose_baseline
 choose_arguments
 

@@ -8,6 +8,8 @@
   variables:
     SPILLSTAT_PATHS: build
     SPILLSTAT_BASELINE: "" # a stored report; a merge request reads it from its target branch
+    SPILLSTAT_HISTORY: "false" # true records protected branches and compares the others, in place of a baseline
+    SPILLSTAT_TARGET: "" # in a matrix, the GPU target of this job
     SPILLSTAT_VERSION: latest
   script:
     - command -v spillstat || go install "github.com/spillstat/spillstat/cmd/spillstat@$SPILLSTAT_VERSION"
@@ -33,7 +35,34 @@
           echo "warning: the target branch has no baseline, so that of the merge request is used" >&2
         fi
       fi
-    - spillstat check $SPILLSTAT_PATHS ${baseline:+"--baseline=$baseline"} -o spillstat.xml -o spillstat.html
+    - |
+      against=
+      notes=refs/notes/spillstat
+      fetch() { git -c credential.helper="$helper" fetch --quiet --no-tags --no-filter "$@"; }
+      if [ "${SPILLSTAT_HISTORY:-}" = true ]; then
+        fetch "$remote" "+$notes*:$notes*" || exit 2 # with the *, it is no error if there are no records yet
+        if [ -z "$target${CI_COMMIT_TAG:-}" ]; then
+          spillstat history record $SPILLSTAT_PATHS ${SPILLSTAT_TARGET:+"--target=$SPILLSTAT_TARGET"} || exit 2
+          # If another job got there first, take in its records and try again.
+          until git -c credential.helper="$helper" push --quiet --no-verify "${SPILLSTAT_PUSH_URL:-origin}" "$notes"; do
+            sleep 1
+            if ! fetch origin "$notes" || git merge-base --is-ancestor FETCH_HEAD "$notes"; then
+              echo "error: cannot push the record; let the job token push, or set SPILLSTAT_PUSH_URL" >&2
+              exit 2
+            fi
+            git -c user.name=spillstat -c user.email=spillstat@localhost notes --ref "$notes" merge --quiet --strategy cat_sort_uniq FETCH_HEAD || exit 2
+          done
+          exit 0
+        fi
+        if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
+          fetch --unshallow origin || exit 2
+        fi
+        against=spillstat/${target:-$CI_DEFAULT_BRANCH}
+        fetch "$remote" "+refs/heads/${target:-$CI_DEFAULT_BRANCH}:refs/remotes/$against" || exit 2
+      fi
+    - >-
+      spillstat check $SPILLSTAT_PATHS ${SPILLSTAT_TARGET:+"--target=$SPILLSTAT_TARGET"}
+      ${baseline:+"--baseline=$baseline"} ${against:+"--against=$against"} -o spillstat.xml -o spillstat.html
   artifacts:
     when: always
     paths: [spillstat.html]

@@ -17,7 +17,7 @@ import (
 )
 
 // expression matches what action.yml may put in a step's variables.
-var expression = regexp.MustCompile(`^\$\{\{ (?:inputs\.(\w+)|steps\.check\.outputs\.(\w+)|toJSON\((matrix)\)) }}$`)
+var expression = regexp.MustCompile(`^\$\{\{ (?:inputs\.(\w+)|steps\.check\.outputs\.(\w+)|toJSON\((matrix)\)|github\.event\.repository\.(default_branch)) }}$`)
 
 // actionSteps returns a script that stands in for the runner, in the checkout of a pull request. Each
 // step of action.yml that has variables is a function, named by its id. The input paths comes from $paths.
@@ -52,7 +52,7 @@ output() { sed -n "s/^$1=//p" ../output; }
 			case m[2] != "":
 				script += fmt.Sprintf("export %s=\"$(output %s)\"\n", name, m[2])
 			default:
-				script += fmt.Sprintf("export %s=\"$%s\"\n", name, m[1]+m[3])
+				script += fmt.Sprintf("export %s=\"$%s\"\n", name, m[1]+m[3]+m[4])
 			}
 		}
 		if step.ID == "check" {
