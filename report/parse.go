@@ -18,7 +18,8 @@ func parseKernel(element any) (k metrics.Kernel, err error) {
 		value *string
 	}{{"name", &k.Name}, {"target", &k.Target}, {"source", &k.Source}, {"variant", &k.Variant}} {
 		var ok bool
-		if *text.value, ok = fields[text.name].(string); !ok && fields[text.name] != nil {
+		*text.value, ok = fields[text.name].(string)
+		if !ok && fields[text.name] != nil {
 			return k, fmt.Errorf("a kernel's %q must be a string", text.name)
 		}
 	}
@@ -75,7 +76,8 @@ func parseCode(value any) *metrics.Code {
 // parseMetric takes the first that there is of a figure, candidates and a range.
 func parseMetric(k *metrics.Kernel, m metrics.Metric, value, candidates, bounds any) error {
 	figure, err := parseFigure(m, value)
-	if k.Set(m, figure); err != nil || figure != metrics.Unknown {
+	k.Set(m, figure)
+	if err != nil || figure != metrics.Unknown {
 		return err
 	}
 	figures, err := parseFigures(m, candidates)

@@ -79,7 +79,8 @@ func CheckBulletin(res *gate.Result) *Bulletin {
 	}
 	b.passed = func() (all []notice) {
 		for i, status := range res.Statuses {
-			if k := &res.Build.Kernels[i]; status == rule.Pass {
+			if status == rule.Pass {
+				k := &res.Build.Kernels[i]
 				all = append(all, notice{title: res.Enums.Short(k.Name), symbol: k.Name, variant: k.Variant, target: k.Target})
 			}
 		}

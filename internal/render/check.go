@@ -70,7 +70,8 @@ func amount(f *gate.Finding) string {
 	parts := make([]string, len(terms))
 	for i, m := range terms {
 		parts[i] = FigureOf(f.Kernel, m)
-		if _, most := f.Kernel.Bounds(m); m == metrics.VGPR && f.UpperBound() {
+		if m == metrics.VGPR && f.UpperBound() {
+			_, most := f.Kernel.Bounds(m)
 			parts[i] = fmt.Sprint("at most ", most)
 		}
 	}

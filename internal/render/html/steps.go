@@ -37,7 +37,8 @@ func (t *table) addFits(rows []kernelRow) {
 		k := key{rows[i].target, rows[i].Launch.WaveSize}
 		if _, seen := places[k]; !seen {
 			f := fitOf(k.target, k.wave)
-			if places[k] = slices.IndexFunc(t.Fits, func(g fit) bool { return g.Note == f.Note && slices.Equal(g.Steps, f.Steps) }); places[k] < 0 {
+			places[k] = slices.IndexFunc(t.Fits, func(g fit) bool { return g.Note == f.Note && slices.Equal(g.Steps, f.Steps) })
+			if places[k] < 0 {
 				places[k], t.Fits = len(t.Fits), append(t.Fits, f)
 			}
 		}
