@@ -35,12 +35,19 @@ func (h *recentHead) cutFrom(line []byte) (rest []byte, ok bool) {
 // hasPrefixOf reports whether line, which is long enough, starts as the head does up to its
 // location, but for the digits of a timestamp or a counter.
 func (h *recentHead) hasPrefixOf(line []byte) bool {
-	for i, c := range h.text[:h.fileAt] {
-		if d := line[i]; c != d && (!logline.IsDigit(c) || !logline.IsDigit(d) || h.streamStart <= i && i < h.streamEnd) {
+	prefix, line := h.text[:h.fileAt], line[:h.fileAt]
+	// A date stays the same for long, so the start is compared a word at a time.
+	const word = 8
+	same := 0
+	for same+word <= len(prefix) && [word]byte(prefix[same:]) == [word]byte(line[same:]) {
+		same += word
+	}
+	for i := same; i < len(prefix); i++ {
+		if prefix[i] != line[i] && (!logline.IsDigit(prefix[i]) || !logline.IsDigit(line[i])) {
 			return false
 		}
 	}
-	return true
+	return h.stream == 0 || h.streamEnd <= len(line) && bytes.Equal(prefix[h.streamStart:h.streamEnd], line[h.streamStart:h.streamEnd])
 }
 
 // precedesSnippet reports whether line is code that clang quotes, behind the head's prefix.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"regexp"
 
+	"github.com/spillstat/spillstat/internal/base/logline"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
@@ -37,10 +38,10 @@ func StartsTests(name string, head []byte, rowPrefix string) bool {
 // TapTests returns a tap that calls read if a test report starts anywhere in a file's decoded
 // text. It never does in a file that is named like source code.
 func TapTests(name, rowPrefix string, read func(io.Reader)) *Tap {
-	marker := []byte(rowPrefix + "|")
+	marker := rowPrefix + "|" // it is sought by its bar, which is far rarer in a log than any letter
 	isSource := PromiseOf(name) == Source
 	return NewTap(read, func(text []byte) bool {
-		return !isSource && (hasTestTag(text) || bytes.Contains(text, marker))
+		return !isSource && (hasTestTag(text) || logline.LastIndex(text, marker, len(rowPrefix)) >= 0)
 	})
 }
 
