@@ -24,6 +24,8 @@ func (w *walker) skipToDocument() error {
 			end = len(rest)
 		}
 		switch {
+		case w.results > maxResults:
+			return errTooMany
 		case len(rest) == 0:
 			return t.Err()
 		case bytes.Contains(rest[:end], w.marker):

@@ -19,7 +19,8 @@ type testCase struct {
 	children           []child
 
 	facts
-	node *element // when merging
+	node   *element // when merging
+	number int      // in the merge's store
 }
 
 // A child is a failure, error or skipped element.
@@ -41,6 +42,8 @@ func skipsByStatus(s string) bool { return s == "notrun" || s == "disabled" || s
 func passesByStatus(s string) bool {
 	return s == "" || s == "run" || s == "pass" || s == "passed" || s == "ok" || s == "success"
 }
+
+func (c *testCase) isDisabled() bool { return c.status == "disabled" || c.result == "suppressed" }
 
 func (c *testCase) skipsByResult() bool { return c.result == "skipped" || c.result == "suppressed" }
 

@@ -37,6 +37,8 @@ type manifestEntry struct {
 
 const maxManifestSize = 1 << 30
 
+var errLargeManifest = fmt.Errorf("it is larger than the limit of %d GiB", maxManifestSize>>30)
+
 // ReadFile adds the manifest at path. A test that is there already keeps the stronger
 // tier. After an error, m is as it was.
 func (m *Manifest) ReadFile(path string) error {
@@ -45,6 +47,9 @@ func (m *Manifest) ReadFile(path string) error {
 		return fmt.Errorf("cannot read relevance manifest %s: %w", path, files.Cause(err))
 	}
 	defer f.Close()
+	if info, err := f.Stat(); err == nil && info.Size() > maxManifestSize {
+		return fmt.Errorf("cannot read relevance manifest %s: %w", path, errLargeManifest)
+	}
 	return m.Read(f, path)
 }
 
@@ -61,7 +66,7 @@ func (m *Manifest) Read(r io.Reader, name string) error {
 	data, err := textenc.ReadAll(r, maxManifestSize)
 	switch {
 	case len(data) > maxManifestSize:
-		err = fmt.Errorf("it is larger than the limit of %d GiB", maxManifestSize>>30)
+		err = errLargeManifest
 	case err == nil && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
 		err = errors.New("it is not a JSON object")
 	case err == nil:

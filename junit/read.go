@@ -40,7 +40,8 @@ func Read(r io.Reader, name string, visit func(*Test)) Notes { return Reader{}.R
 //
 // A file can hold several documents, with log lines around them, in UTF-8, UTF-16 or
 // the encoding that it declares. One that is damaged, cut or empty gives what it
-// holds, and a gap. Entities are never expanded. Elements may nest 256 deep.
+// holds, and a gap. Entities are never expanded. Elements may nest 256 deep, and a file may
+// have ten million cases and suites.
 func (rd Reader) Read(r io.Reader, name string, visit func(*Test)) Notes {
 	var (
 		spare []Test // of the last suite, to be filled again
@@ -77,7 +78,7 @@ func (rd Reader) parse(r io.Reader, name string, p *parser, done func(s *suite, 
 		for i := range s.tests {
 			rd.Manifest.Apply(&s.tests[i])
 		}
-		notes.Tests += len(s.tests)
+		notes.Tests += len(s.tests) + len(s.kept)
 		done(s, hiddenFailure)
 	}
 	notes.Gaps = rd.walk(r, name, p)

@@ -84,7 +84,7 @@ type rowSuite struct {
 
 func (w *walker) row(line string) {
 	r := parseRow(line, string(w.marker))
-	w.found = true
+	w.results++
 	if w.rows.group != r.Group || w.rows.names[r.Subtest] {
 		w.endRows()
 	}

@@ -21,13 +21,15 @@ type suite struct {
 	facts
 	node *element // when merging
 
-	tests    []Test
-	attempts [][]attempt // of each test, when merging
-	index    map[testKey]int
-	cases    int    // at any depth
-	beneath  Counts // of the suites inside it
-	retried  Counts // attempts of tests that then passed, at any depth; Surefire may count them in its totals
-	hasInner bool
+	tests     []Test
+	attempts  [][]attempt // of each test, when merging
+	kept      []keptTest  // what a merge's totals need of tests
+	keptIndex map[testHash]keptPlace
+	index     map[testKey]int
+	cases     int    // at any depth
+	beneath   Counts // of the suites inside it
+	retried   Counts // attempts of tests that then passed, at any depth; Surefire may count them in its totals
+	hasInner  bool
 }
 
 // A testKey has a device only for a test that one suite has on several.
@@ -35,7 +37,7 @@ type testKey struct{ class, name, device string }
 
 // An attempt is one of the cases behind a test.
 type attempt struct {
-	node     *element
+	number   int // in the merge's store
 	outcome  Outcome
 	disabled bool
 }
@@ -63,13 +65,19 @@ func (s *suite) count(attribute string) int {
 	return int(n)
 }
 
-// add joins a case to the test of its name, which gets the worst outcome.
-func (s *suite) add(c *testCase) {
+// judge counts a case of s, and returns its outcome.
+func (s *suite) judge(c *testCase) (_ Outcome, message string) {
 	s.cases++
 	outcome, message := c.outcome(s)
 	if outcome == Passed && !c.hasName && s.hasName {
-		outcome, message = Errored, "interrupted" // pytest leaves such a case
+		return Errored, "interrupted" // pytest leaves such a case
 	}
+	return outcome, message
+}
+
+// add joins a case to the test of its name, which gets the worst outcome.
+func (s *suite) add(c *testCase) {
+	outcome, message := s.judge(c)
 	key := testKey{class: c.class, name: c.name}
 	i, repeated := s.index[key]
 	if repeated && c.device != "" && s.tests[i].Device != "" && c.device != s.tests[i].Device {
@@ -104,7 +112,7 @@ func (s *suite) add(c *testCase) {
 		if !repeated {
 			s.attempts = append(s.attempts, nil)
 		}
-		s.attempts[i] = append(s.attempts[i], attempt{c.node, outcome, c.status == "disabled" || c.result == "suppressed"})
+		s.attempts[i] = append(s.attempts[i], attempt{c.number, outcome, c.isDisabled()})
 	}
 }
 
@@ -136,6 +144,7 @@ func (s *suite) finish() (hiddenFailure bool) {
 	}
 
 	all := s.beneath
+	all.addAll(s.totals().Counts)
 	for i := range s.tests {
 		all.Add(&s.tests[i])
 	}

@@ -14,7 +14,7 @@ type element struct {
 	attrs    []attr
 	children []*element
 	text     string
-	removed  bool
+	run      *caseRun // if not nil, the element stands for these cases
 }
 
 type attr struct{ name, value string }
@@ -146,19 +146,20 @@ func (e *element) write(w *bufio.Writer, indent string) {
 	for _, a := range e.attrs {
 		put(" ", a.name, `="`, attributeEscaper.Replace(strings.Map(xmltok.Legal, a.value)), `"`)
 	}
-	children := slices.DeleteFunc(e.children, func(c *element) bool { return c.removed })
-	e.children = children
-	if len(children) == 0 {
-		put("/>")
-		return
-	}
-	put(">")
-	inner := indent + "  "
-	for _, c := range children {
+	inner, isEmpty := indent+"  ", true
+	for c := range e.expanded() {
+		if isEmpty {
+			put(">")
+			isEmpty = false
+		}
 		if e.isStructure() {
 			put(inner)
 		}
 		c.write(w, inner)
+	}
+	if isEmpty {
+		put("/>")
+		return
 	}
 	if e.isStructure() {
 		put(indent)

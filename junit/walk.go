@@ -17,6 +17,11 @@ const (
 	mostGaps = 3
 )
 
+// maxResults bounds the cases, suites and rows of one file. Tests lower it.
+var maxResults = 10_000_000
+
+var errTooMany = fmt.Errorf("the file has more than the limit of %d cases and suites", maxResults)
+
 // A handler gets the elements of a file, always properly nested.
 type handler interface {
 	start(*xmltok.Token)
@@ -34,10 +39,10 @@ type walker struct {
 	names    []byte    // of the open elements, joined
 	starts   []int     // of each in names
 	declared bool      // a declaration awaits its root
-	found    bool      // a suite, a case or a row
 	isLog    bool      // there was text outside the documents
 	around   io.Writer // takes that text; may be nil
 	passed   int       // line ends that it has taken
+	results  int       // suites, cases and rows
 	rows     rowSuite
 	gaps     []metrics.Gap
 }
@@ -51,7 +56,7 @@ func (rd Reader) walk(r io.Reader, name string, h handler) []metrics.Gap {
 		w.cutShort()
 	case !errors.Is(err, io.EOF):
 		w.gap("cannot read further: "+err.Error(), "")
-	case !w.found && len(w.gaps) == 0:
+	case w.results == 0 && len(w.gaps) == 0:
 		w.gaps = []metrics.Gap{{Input: name, Cause: "no test report found: the file is empty, or has no testsuite and no result row", Cure: runnerDied, Empty: true}}
 	}
 	w.abandon()
@@ -71,6 +76,9 @@ func (w *walker) cutShort() { w.gap("the report is cut short, so results may be 
 
 func (w *walker) run() error {
 	for {
+		if w.results > maxResults {
+			return errTooMany
+		}
 		if len(w.starts) == 0 && (!w.declared || w.textFollows()) {
 			if err := w.skipToDocument(); err != nil {
 				return err
@@ -109,7 +117,10 @@ func (w *walker) open(t *xmltok.Token) {
 	if len(w.starts) == 0 {
 		w.endRows()
 	}
-	w.declared, w.found = false, w.found || isReportElement(t.Data)
+	w.declared = false
+	if isReportElement(t.Data) {
+		w.results++
+	}
 	w.handler.start(t)
 	if t.Closed {
 		w.handler.end()

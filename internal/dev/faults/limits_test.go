@@ -50,6 +50,7 @@ func TestInputPastALimit(t *testing.T) {
 		{"zstd window", "spillstat check -", "\x28\xb5\x2f\xfd\x00\xa8\x09\x00\x00a", "", "limit of 128 MiB"},
 		{"value of a report", "spillstat check -", `{"schema":"spillstat/v1","kernels":[{"name":"`, "a", "limit of 64 MiB"},
 		{"XML depth", "spillstat junit merge -", "<testsuites>", "<testsuite>", "limit of 256"},
+		{"relevance manifest", "spillstat junit merge first.xml --relevance huge", "", "", "limit of 1 GiB"},
 		{"skip rules", "spillstat junit rows --junit first.xml --rules huge", "", "", "limit of 1 MiB"},
 		{"list", "spillstat check build.log --ignore huge", "", "", "limit of 64 MiB"},
 		{"list to merge", "spillstat ignore merge-driver base.txt list.txt huge", "", "", "limit of 64 MiB"},
