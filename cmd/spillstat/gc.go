@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
 // delayFirstCollection lets the heap reach 64 MiB, not 4, before it is first collected.
@@ -14,10 +15,26 @@ func delayFirstCollection() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(64 << 20)
-	runtime.AddCleanup(new([64]byte), func(percent int) {
-		debug.SetGCPercent(percent)
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(leastGrowth)
+	afterCollection(func() {
+		pace()
 		debug.SetMemoryLimit(math.MaxInt64)
-	}, usual)
+	})
+}
+
+const leastGrowth = 64 << 20
+
+// pace lets the heap grow by as much as a collection must scan, where Go would let it double.
+// The two differ when much of it is buffers, such as a zstd window, which cost nothing to collect.
+func pace() {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(samples)
+	live, scanned := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+	debug.SetGCPercent(int(min(100, 1+100*max(scanned, leastGrowth)/max(live, 1))))
+	afterCollection(pace)
+}
+
+func afterCollection(f func()) {
+	runtime.AddCleanup(new([64]byte), func(f func()) { f() }, f)
 }

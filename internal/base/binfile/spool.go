@@ -23,11 +23,13 @@ const (
 // An ELF file keeps its table of sections at the end, so a library inside a wheel must be held
 // whole. Its first pages stay in memory as they are, and the next in fast compression. The rest go
 // to a temporary file. Where that cannot be written, they stay in memory too.
-func Spool(r io.Reader) (_ *io.SectionReader, release func(), _ error) {
-	s := &spool{}
+//
+// The size of r is only a hint, and may be 0. A very large binary goes to the file from its start.
+func Spool(r io.Reader, expected int64) (_ *io.SectionReader, release func(), _ error) {
+	s := &spool{isLarge: expected > 8*mostPacked}
 	var page []byte
 	for size := int64(0); ; {
-		if len(s.pages) <= plainPages {
+		if page == nil || s.isPlain(len(s.pages)-1) {
 			page = make([]byte, pageSize)
 		}
 		n, err := fill(r, page)
@@ -42,11 +44,13 @@ func Spool(r io.Reader) (_ *io.SectionReader, release func(), _ error) {
 	}
 }
 
+func (s *spool) isPlain(number int) bool { return number == 0 || number < plainPages && !s.isLarge }
+
 func (s *spool) add(page []byte) {
 	switch {
-	case len(s.pages) < plainPages:
+	case s.isPlain(len(s.pages)):
 		s.pages = append(s.pages, page)
-	case s.packedSize > mostPacked && s.write(page):
+	case (s.isLarge || s.packedSize > mostPacked) && s.write(page):
 		s.pages = append(s.pages, nil)
 	default:
 		s.packed = s2.Encode(s.packed[:cap(s.packed)], page)
@@ -91,6 +95,7 @@ type spool struct {
 	pages      [][]byte // nil for those in the file
 	packed     []byte   // to compress a page into
 	packedSize int
+	isLarge    bool
 	file       *os.File
 	fileErr    error
 
@@ -113,7 +118,7 @@ func (s *spool) ReadAt(p []byte, offset int64) (n int, err error) {
 }
 
 func (s *spool) readPage(p []byte, number, from int) (int, error) {
-	if number < plainPages {
+	if s.isPlain(number) {
 		return copy(p, s.pages[number][from:]), nil
 	}
 	if s.pages[number] == nil {

@@ -13,10 +13,11 @@ func TestSpoolGivesBackEveryByte(t *testing.T) {
 	data := make([]byte, plainPages*pageSize+mostPacked+5*pageSize+77)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data) // it never fails
 	dir := t.TempDir()
-	for temp, usable := range map[string]bool{dir: true, filepath.Join(dir, "absent"): false} {
+	for expected, temp := range map[int64]string{0: dir, 1 << 30: dir, 1 << 31: filepath.Join(dir, "absent")} {
+		usable := temp == dir
 		t.Setenv("TMPDIR", temp)
 		t.Setenv("TMP", temp)
-		held, release, err := Spool(bytes.NewReader(data))
+		held, release, err := Spool(bytes.NewReader(data), expected)
 		if err != nil {
 			t.Fatal(err)
 		}

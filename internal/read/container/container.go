@@ -47,6 +47,12 @@ type Part struct {
 	Target string
 }
 
+// Whole is what Unpack returns for a part that it had to unpack all at once.
+type Whole interface {
+	io.ReaderAt
+	Size() int64
+}
+
 // A Lister calls visit for each part of r in turn, until either has an error.
 type Lister func(r *io.SectionReader, visit func(Part) error) error
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"sync"
 
 	"github.com/pierrec/lz4/v4"
 	"github.com/spillstat/spillstat/internal/base/binfile"
@@ -107,11 +109,27 @@ func openLZ4Block(data *io.SectionReader, size uint64) (io.ReadCloser, error) {
 	} else if size > bestRatio*uint64(data.Size()) {
 		return nil, errors.New("its size is not the one in the header")
 	}
-	packed, err := binfile.Read(nil, data, 0, uint64(data.Size()), "the LZ4 block")
-	if err != nil {
+	block := lz4Blocks.Get().(*lz4Block)
+	var err error
+	if block.packed, err = binfile.Read(block.packed, data, 0, uint64(data.Size()), "the LZ4 block"); err != nil {
 		return nil, err
 	}
-	plain := make([]byte, size)
-	n, err := lz4.UncompressBlock(packed, plain)
-	return io.NopCloser(bytes.NewReader(plain[:max(n, 0)])), err
+	block.plain = slices.Grow(block.plain[:0], int(size))[:size]
+	n, err := lz4.UncompressBlock(block.packed, block.plain)
+	block.Reset(block.plain[:max(n, 0)])
+	return block, err
+}
+
+// An lz4Block is [Whole]. A library has thousands of them, so their memory is reused.
+type lz4Block struct {
+	bytes.Reader
+	packed, plain []byte
+}
+
+var lz4Blocks = sync.Pool{New: func() any { return new(lz4Block) }}
+
+// Close must be called only once.
+func (b *lz4Block) Close() error {
+	lz4Blocks.Put(b)
+	return nil
 }

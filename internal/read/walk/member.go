@@ -138,10 +138,14 @@ func (w Walker[R]) part(p Place, part container.Part) R {
 	if part.Kind == container.Member {
 		return w.stream(p, plain)
 	}
-	return w.held(p, io.LimitReader(plain, p.Size+1), func(data *io.SectionReader) R {
+	readChecked := func(data *io.SectionReader) R {
 		if data.Size() != p.Size {
 			return w.failed(p, errors.New("cannot unpack: its size is not the one in the header"))
 		}
 		return read(data)
-	})
+	}
+	if whole, ok := plain.(container.Whole); ok {
+		return readChecked(io.NewSectionReader(whole, 0, whole.Size()))
+	}
+	return w.held(p, io.LimitReader(plain, p.Size+1), readChecked)
 }

@@ -93,7 +93,7 @@ func (w Walker[R]) held(p Place, r io.Reader, read func(*io.SectionReader) R) R 
 	if p.Size > maxHeldSize {
 		return w.failed(p, p.tooLargeToHold())
 	}
-	data, release, err := binfile.Spool(io.LimitReader(r, maxHeldSize+1))
+	data, release, err := binfile.Spool(io.LimitReader(r, maxHeldSize+1), p.Size)
 	if err != nil {
 		return w.failed(p, fmt.Errorf("cannot unpack: %w", err))
 	}
