@@ -46,10 +46,10 @@ type outputFile struct{ path, format string }
 // Declare offers the given formats. The first is the default.
 func (f *Output) Declare(flags *pflag.FlagSet, formats ...string) {
 	f.Format = formats[0]
-	flags.Func("format", "print as `FORMAT`: "+OneOf(formats), func(name string) error {
+	flags.Func("format", "print as `FORMAT`: "+phrase.OneOf(formats), func(name string) error {
 		f.Format = name
 		if !slices.Contains(formats, name) {
-			return errors.New("must be " + OneOf(formats) + phrase.Hint(name, formats))
+			return errors.New("must be " + phrase.OneOf(formats) + phrase.Hint(name, formats))
 		}
 		return nil
 	})
@@ -61,20 +61,14 @@ func (f *Output) Declare(flags *pflag.FlagSet, formats ...string) {
 	for _, format := range stored {
 		endings = append(endings, extensions[format])
 	}
-	flags.FuncP("output", "o", "also write `FILE`, in the format of its extension: "+OneOf(endings)+"; may repeat", func(path string) error {
+	flags.FuncP("output", "o", "also write `FILE`, in the format of its extension: "+phrase.OneOf(endings)+"; may repeat", func(path string) error {
 		i := slices.Index(endings, strings.ToLower(filepath.Ext(path)))
 		if i < 0 {
-			return errors.New("the extension sets the format, and must be " + OneOf(endings))
+			return errors.New("the extension sets the format, and must be " + phrase.OneOf(endings))
 		}
 		f.files = append(f.files, outputFile{path, stored[i]})
 		return nil
 	})
-}
-
-// OneOf returns "a, b or c".
-func OneOf(choices []string) string {
-	last := len(choices) - 1
-	return strings.Join(choices[:last], ", ") + " or " + choices[last]
 }
 
 // Validate refuses an output that is one of the inputs.

@@ -107,7 +107,10 @@ func (r *result) add(other result) {
 	r.unfinished = append(r.unfinished, other.unfinished...)
 	r.compiled = r.compiled || other.compiled
 	for _, warning := range slices.Concat(other.warnings, r.provenance.Add(other.provenance)) {
-		if len(r.warnings) < mostListed && !slices.Contains(r.warnings, warning) {
+		if len(r.warnings) >= mostListed {
+			warning = moreWarnings
+		}
+		if !slices.Contains(r.warnings, warning) {
 			r.warnings = append(r.warnings, warning)
 		}
 	}
@@ -159,6 +162,8 @@ func (r result) report(name string) *report.Report {
 
 // mostListed bounds the gaps and the warnings of one input.
 const mostListed = 20
+
+const moreWarnings = "more warnings were left out; give the files in smaller groups to see them all"
 
 func abridge(gaps []metrics.Gap) []metrics.Gap {
 	if more := len(gaps) - mostListed; more > 0 {

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/model/target"
@@ -81,7 +82,7 @@ func declareTargets(flags *pflag.FlagSet, targets *[]string, usage string) {
 }
 
 func declareLibraries(flags *pflag.FlagSet, libraries *backend.Libraries) {
-	names := cli.OneOf(backend.LibraryNames)
+	names := phrase.OneOf(backend.LibraryNames)
 	libraries.Paths = map[string]string{}
 	flags.Func("lib", "load a library from `NAME=PATH`: "+names+"; may repeat", func(text string) error {
 		name, path, _ := strings.Cut(text, "=")

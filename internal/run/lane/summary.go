@@ -8,6 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/junit"
 )
@@ -29,7 +30,7 @@ func Summarize(w io.Writer, results []*Result, own []junit.Test) error {
 			total.Add(t)
 			byTier[t.Tier] = tier
 			if t.Outcome.IsRed() {
-				reds = append(reds, fmt.Sprintf("#= red\t%s\t%s%s\t%s\t%s\n", t.Tier, origin, t.Suite, safe(t.Class+"::"+t.Name), safe(firstLine(t.Message))))
+				reds = append(reds, fmt.Sprintf("#= red\t%s\t%s%s\t%s\t%s\n", t.Tier, origin, t.Suite, safe(t.Class+"::"+t.Name), safe(shortLine(t.Message))))
 			}
 		}
 		return counts
@@ -67,9 +68,9 @@ func score(c junit.Counts) string {
 	return text
 }
 
-func firstLine(message string) string {
+func shortLine(message string) string {
 	const most = 80
-	line, _, _ := strings.Cut(message, "\n")
+	line := phrase.FirstLine(message)
 	if runes := []rune(line); len(runes) > most {
 		return string(runes[:most-3]) + "..."
 	}

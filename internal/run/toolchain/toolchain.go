@@ -7,12 +7,12 @@ package toolchain
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
@@ -57,9 +57,10 @@ func Open(dir string) (*Toolchain, error) {
 
 func resolve(dir string) (string, error) {
 	info, err := os.Stat(dir)
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return "", e.Err
-	} else if err != nil || !info.IsDir() {
+	if err != nil {
+		return "", files.Cause(err)
+	}
+	if !info.IsDir() {
 		return "", errors.New("it is not a folder")
 	}
 	if dir, err = filepath.Abs(dir); err != nil {
