@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/model/variant"
 )
 
 // An entry whose targets change gets another key, so key by key it looks like a removal and an
@@ -67,8 +68,11 @@ func heir(key string, b *Entry, side []Entry, base, other map[string]*Entry) *En
 	return nil
 }
 
-// overlap reports whether two entries hold for a target in common.
+// overlap reports whether two entries hold for a target and a variant in common.
 func overlap(a, b *Entry) bool {
+	if !variant.Covers(a.Variant, b.Variant) && !variant.Covers(b.Variant, a.Variant) {
+		return false
+	}
 	return len(a.Targets) == 0 || len(b.Targets) == 0 || slices.ContainsFunc(a.Targets, func(one string) bool {
 		return slices.ContainsFunc(b.Targets, func(other string) bool { return target.Fits(one, other) })
 	})

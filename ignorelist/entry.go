@@ -24,6 +24,7 @@ type Entry struct {
 
 	Ceilings []Ceiling
 	Targets  []string // if empty, every target
+	Variant  string   // fields that a kernel's variant must all have; if empty, every variant
 	Expires  string   // the last day on which it holds, as 2006-01-02; or empty
 
 	Comment string   // on its line
@@ -56,14 +57,18 @@ func (e *Entry) Expired(now time.Time) bool {
 // String returns the entry as a line of a plain list, without its notes.
 func (e Entry) String() string { return e.spelled() + e.conditions() + commentText(e.Comment) }
 
-// Key is equal for entries that speak of the same kernels: the same name and targets.
+// Key is equal for entries that speak of the same kernels: the same name, targets and variant.
 // Its text may change between releases.
 func (e *Entry) Key() string {
 	name := symbol.Stable(e.Name)
 	if e.Quoted {
 		name = `"` + compile(e.Name)
 	}
-	return name + "\n" + strings.Join(slices.Sorted(slices.Values(e.Targets)), ",")
+	key := name + "\n" + strings.Join(slices.Sorted(slices.Values(e.Targets)), ",")
+	if e.Variant != "" {
+		key += "\n" + strings.Join(slices.Sorted(strings.FieldsSeq(e.Variant)), " ")
+	}
+	return key
 }
 
 // HasWildcard reports whether the entry's name has a * that stands for any text.
@@ -84,6 +89,9 @@ func (e *Entry) conditions() string {
 	}
 	if len(e.Targets) > 0 {
 		text += "  target=" + strings.Join(e.Targets, ",")
+	}
+	if e.Variant != "" {
+		text += `  variant="` + e.Variant + `"`
 	}
 	if e.Expires != "" {
 		text += "  expires=" + e.Expires

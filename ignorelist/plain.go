@@ -103,12 +103,12 @@ func notInSymbol(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.$@?", r)
 }
 
-var condition = regexp.MustCompile(`^([\w+]+)\s*(<=|>=|=)\s*([^\s#]*)`)
+var condition = regexp.MustCompile(`^([\w+]+)\s*(<=|>=|=)\s*("[^"]*"|[^\s#]*)`)
 
 func (c *cursor) condition(e *Entry, p *place) error {
 	match := condition.FindStringSubmatch(c.rest())
 	if match == nil {
-		return fmt.Errorf("%.100q is not METRIC<=NUMBER, target=TARGET or expires=DATE; a reason goes after #", c.word())
+		return fmt.Errorf("%.100q is not METRIC<=NUMBER, target=TARGET, variant=\"FIELDS\" or expires=DATE; a reason goes after #", c.word())
 	}
 	c.at += len(match[0])
 	switch key, operator, value := match[1], match[2], match[3]; {
@@ -127,13 +127,28 @@ func (c *cursor) condition(e *Entry, p *place) error {
 			return fmt.Errorf("%.40q is not a date such as 2027-03-01", value)
 		}
 		e.Expires = value
-	case key == "target" || key == "expires":
+	case key == "variant" && e.Variant == "":
+		return e.setVariant(value)
+	case key == "target" || key == "variant" || key == "expires":
 		return fmt.Errorf("%s= is given twice", key)
 	default:
 		if _, err := rule.ParseSum(key); err == nil {
 			return fmt.Errorf("a ceiling is written %s<=%.40s", key, value)
 		}
-		return fmt.Errorf("unknown condition %.40s=%s", key, phrase.Hint(key[:min(len(key), 40)], []string{"target", "expires"}))
+		return fmt.Errorf("unknown condition %.40s=%s", key, phrase.Hint(key[:min(len(key), 40)], []string{"target", "variant", "expires"}))
+	}
+	return nil
+}
+
+func (e *Entry) setVariant(value string) error {
+	switch strings.Count(value, `"`) {
+	case 0, 2:
+		e.Variant = strings.Join(strings.Fields(strings.Trim(value, `"`)), " ")
+	default:
+		return errors.New("the quoted variant is not closed")
+	}
+	if e.Variant == "" || strings.Contains(e.Variant, `"`) {
+		return errors.New(`a variant is written as scan shows it, or as some of its fields: variant="warps=4 blocks=64x64"`)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/pairing"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -50,6 +51,9 @@ func changeParts(d *gate.Diff, c *diff.Change) (headline string, rest []string) 
 	}
 	if c.Renamed() {
 		rest = append(rest, "was "+formerName(d, c))
+	}
+	if c.Base != nil && c.Head != nil && variant.IsJIT(c.Base.Variant) && variant.Configuration(c.Base.Variant) != variant.Configuration(c.Head.Variant) {
+		rest = append(rest, "was built as "+c.Base.Variant)
 	}
 	switch {
 	case c.Base == nil || c.Head == nil:
@@ -94,7 +98,11 @@ func moveText(c *diff.Change, m metrics.Metric) string {
 		ownBefore, _ := c.Base.Get(m)
 		ownAfter, _ := c.Head.Get(m)
 		if before, after, ok := pairing.Occupancies(c.Base, c.Head); ok && (before != ownBefore || after != ownAfter) {
-			return fmt.Sprintf("%s ~%d%s~%d under one model", m, before, arrow, after)
+			how := "under one model"
+			if c.Head.IsNVIDIA() {
+				how = "at one block size"
+			}
+			return fmt.Sprintf("%s ~%d%s~%d %s", m, before, arrow, after, how)
 		}
 	}
 	return m.String() + " " + FigureOf(c.Base, m) + arrow + FigureOf(c.Head, m)

@@ -9,6 +9,7 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -42,14 +43,23 @@ func writeLinesToAdd(w io.Writer, res *gate.Result, _ Style) bool {
 	}
 	seen := map[string]bool{}
 	for _, f := range res.Findings {
-		if f.Status != rule.Fail || f.Obstacle != nil && f.Obstacle.Kind != gate.Renamed || seen[f.Kernel.Name] {
+		if f.Status != rule.Fail || f.Obstacle != nil && f.Obstacle.Kind != gate.Renamed {
+			continue
+		}
+		line := list.LineFor(f.Kernel.Name)
+		if listed := variant.Listed(f.Kernel.Variant); listed != "" && !list.IsScript() {
+			entry := list.EntryFor(f.Kernel.Name)
+			entry.Variant = listed
+			line = entry.String()
+		}
+		if seen[line] {
 			continue
 		}
 		if len(seen) == 0 {
 			fmt.Fprintf(w, "To accept a kernel, add its line to %s:\n", place)
 		}
-		seen[f.Kernel.Name] = true
-		fmt.Fprintf(w, "  %s\n", Text(list.LineFor(f.Kernel.Name)))
+		seen[line] = true
+		fmt.Fprintf(w, "  %s\n", Text(line))
 	}
 	return len(seen) > 0
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/model/compiler"
+	"github.com/spillstat/spillstat/internal/model/variant"
+	"github.com/spillstat/spillstat/internal/read/jitcache"
 	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
@@ -28,6 +30,8 @@ type result struct {
 	compiled   bool           // there is machine code, though perhaps with no kernel
 	unfinished []metrics.Gap  // code that has no figures yet
 	empty      metrics.Gap    // why there are no kernels, if that is so and no gap says
+
+	sidecar *jitcache.Sidecar // of one file; its folder gives it to the binary beside it
 }
 
 // A source is a kind of evidence. Earlier ones are better.
@@ -149,7 +153,7 @@ func (r result) report(name string) *report.Report {
 	r.provenance.Compilers = compiler.Precise(r.provenance.Compilers)
 	r.settleStored(name)
 	out := &report.Report{
-		Provenance: r.provenance, Kernels: merge(r.groups), Tests: r.tests, Timings: r.timings,
+		Provenance: r.provenance, Kernels: variant.Distinguish(merge(r.groups)), Tests: r.tests, Timings: r.timings,
 		Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings,
 	}
 	if len(out.Kernels)+len(out.Tests)+len(out.Timings)+len(out.Gaps) == 0 {

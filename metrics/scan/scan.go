@@ -1,7 +1,8 @@
 // Package scan reads any input that spillstat supports into a report.
 //
 // An input can be a build log, a stored report, JUnit, clang's assembly or
-// optimization record, any AMD or NVIDIA binary, or a folder, zip or tar archive of those. It
+// optimization record, any AMD or NVIDIA binary, a cache of Triton or CuPy,
+// or a folder, zip or tar archive of those. It
 // can be compressed with gzip or zstd, and text can be UTF-16. Its kind comes
 // from its content, never its name.
 //
@@ -59,9 +60,9 @@ func (s *Scanner) readItem(item walk.Item) result {
 	p := place{item.Place, s.Decode}
 	switch item.Kind {
 	case walk.CodeObject:
-		return p.codeObject(item.Code)
+		return p.codeObject(item.Code).warned(p.outOfItsEntry())
 	case walk.Cubin:
-		return p.cubin(item.Code)
+		return p.cubin(item.Code).warned(p.outOfItsEntry())
 	case walk.Unfinished:
 		return p.holdsOnly(item.Detail)
 	case walk.PassedOver:
@@ -69,16 +70,16 @@ func (s *Scanner) readItem(item walk.Item) result {
 	case walk.Failed:
 		return p.failed(item.Err)
 	}
-	return p.text(item.Stream)
+	return p.file(item.Stream)
 }
 
 func join(at walk.Place, shape walk.Shape, parts []*walk.Part[result]) result {
 	p := place{Place: at}
 	switch shape {
 	case walk.Folder:
-		return p.collection(parts, "folder")
+		return p.withCaches(parts, "folder")
 	case walk.Archive:
-		return p.collection(parts, "archive")
+		return p.withCaches(parts, "archive")
 	case walk.Linked:
 		return p.artifact(parts).linked()
 	case walk.Unit:

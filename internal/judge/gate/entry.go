@@ -17,7 +17,7 @@ type Use struct {
 	List  *ignorelist.List
 	Index int // in its list
 
-	Matched []*metrics.Kernel // of its name, and perhaps of its target
+	Matched []*metrics.Kernel // of its name and variant, and perhaps of its target
 	Needing []*metrics.Kernel // those of them that do not pass without an entry
 	Excused []*metrics.Kernel // those of these that it excuses
 
@@ -107,7 +107,7 @@ func (u *Use) obstacle(k *metrics.Kernel) *Obstacle {
 	return doubt
 }
 
-func (u *Use) hasVanished() bool { return !u.Quoted && !u.Glued && u.Staleness() == Absent }
+func (u *Use) hasVanished() bool { return !u.Quoted && !u.Glued && u.Variant == "" && u.Staleness() == Absent }
 
 // WhyStale finishes a sentence that starts with the entry's name.
 func (u *Use) WhyStale(enums *demangle.Enums) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -80,6 +81,9 @@ func (l *ledger) record(index int, k *metrics.Kernel, needsExcuse bool) (by *Use
 	for list, uses := range l.uses {
 		for _, i := range l.matches[list][index] {
 			u := &uses[i]
+			if !variant.Covers(u.Variant, k.Variant) {
+				continue
+			}
 			if k.Target != "" && len(u.Targets) > 0 && !slices.ContainsFunc(u.Targets, func(t string) bool { return target.Covers(t, k.Target) }) {
 				if needsExcuse && obstacle == nil {
 					obstacle = &Obstacle{Use: u, Kind: OtherTarget}

@@ -13,6 +13,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/symbol"
+	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -72,9 +73,9 @@ func (o *Outcome) Add(e *Evidence, a Addition) error {
 	return o.apply(edit)
 }
 
-// subjects sorts the accepted kernels by the name that their entries get.
+// subjects sorts the accepted kernels by the name and variant that their entries get.
 func (o *Outcome) subjects(accepted []metrics.Kernel, res *gate.Result, reason string) (subjects []*subject) {
-	plain := func(k *metrics.Kernel) string { return symbol.Stable(symbol.Trim(k.Name)) }
+	plain := func(k *metrics.Kernel) string { return symbol.Stable(symbol.Trim(k.Name)) + " " + variant.Listed(k.Variant) }
 	built := map[string][]*metrics.Kernel{}
 	for i := range res.Build.Kernels {
 		k := &res.Build.Kernels[i]
@@ -84,6 +85,9 @@ func (o *Outcome) subjects(accepted []metrics.Kernel, res *gate.Result, reason s
 	for i := range accepted {
 		k := &accepted[i]
 		entry := o.newEntry(k.Name, reason)
+		if !o.After.IsScript() {
+			entry.Variant = variant.Listed(k.Variant)
+		}
 		if byName[entry.Key()] == nil {
 			byName[entry.Key()] = &subject{entry: entry, accepted: map[string][]*metrics.Kernel{}, built: built[plain(k)]}
 		}
@@ -92,7 +96,7 @@ func (o *Outcome) subjects(accepted []metrics.Kernel, res *gate.Result, reason s
 	}
 	for i := range res.Uses[0] {
 		u := &res.Uses[0][i]
-		name := ignorelist.Entry{Name: u.Name, Quoted: u.Quoted}
+		name := ignorelist.Entry{Name: u.Name, Quoted: u.Quoted, Variant: u.Variant}
 		if s := byName[name.Key()]; s != nil {
 			s.uses = append(s.uses, u)
 		}
@@ -169,8 +173,8 @@ func placer(entries []ignorelist.Entry) func(name string) int {
 	}
 }
 
-// Conditions returns an entry's ceilings, targets and date as a list spells them.
+// Conditions returns an entry's ceilings, targets, variant and date as a list spells them.
 func Conditions(e *ignorelist.Entry) string {
-	bare := ignorelist.Entry{Ceilings: e.Ceilings, Targets: e.Targets, Expires: e.Expires}
+	bare := ignorelist.Entry{Ceilings: e.Ceilings, Targets: e.Targets, Variant: e.Variant, Expires: e.Expires}
 	return strings.Join(strings.Fields(bare.String()), " ")
 }

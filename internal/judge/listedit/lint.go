@@ -13,6 +13,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/model/variant"
 )
 
 // A Problem is something wrong with an entry.
@@ -96,7 +97,7 @@ func noStricter(a, b *ignorelist.Entry) bool {
 			return d.Floor == c.Floor && slices.Equal(d.Metrics, c.Metrics) && (d.Limit == c.Limit || (d.Limit < c.Limit) != c.Floor)
 		})
 	}
-	return (len(a.Targets) == 0 || len(b.Targets) > 0 && !slices.ContainsFunc(b.Targets, missesTarget)) &&
+	return (len(a.Targets) == 0 || len(b.Targets) > 0 && !slices.ContainsFunc(b.Targets, missesTarget)) && variant.Covers(a.Variant, b.Variant) &&
 		(a.Expires == "" || b.Expires != "" && b.Expires <= a.Expires) && !slices.ContainsFunc(a.Ceilings, stricter)
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // Filter removes the kernels that match none of patterns, in place. A pattern
-// matches part of the mangled name, the signature or the source location. In it,
+// matches part of the mangled name, the signature, the variant or the source location. In it,
 // "*" stands for any text, and spaces do not count.
 func Filter(kernels []metrics.Kernel, patterns []string, enums *demangle.Enums) []metrics.Kernel {
 	var split [][]string
@@ -21,7 +21,7 @@ func Filter(kernels []metrics.Kernel, patterns []string, enums *demangle.Enums) 
 		return slices.ContainsFunc(split, func(parts []string) bool { return containsInOrder(text, parts) })
 	}
 	return slices.DeleteFunc(kernels, func(k metrics.Kernel) bool {
-		return !matches(k.Name) && !matches(k.Source) && !matches(demangle.Full(k.Name)) && (enums == nil || !matches(enums.Full(k.Name)))
+		return !matches(k.Name) && !matches(k.Source) && !matches(k.Variant) && !matches(demangle.Full(k.Name)) && (enums == nil || !matches(enums.Full(k.Name)))
 	})
 }
 

@@ -2,7 +2,7 @@
 // Diffs and baselines both rest on it.
 //
 // The result depends on no order of the kernels, and swapping the builds swaps the
-// sides of every pair.
+// sides of every pair. Only Triton's variants are an exception: see jit.go.
 package pairing
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
+	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -46,7 +47,7 @@ func Match(base, head []metrics.Kernel) *Result {
 	index := map[string]int{}
 	for side, all := range [][]metrics.Kernel{base, head} {
 		for i := range all {
-			name := symbol.Stable(all[i].Name)
+			name := variant.Unnumbered(symbol.Stable(all[i].Name))
 			at, seen := index[name]
 			if !seen {
 				at, index[name] = len(groups), len(groups)

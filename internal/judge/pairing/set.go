@@ -2,7 +2,6 @@ package pairing
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -24,23 +23,19 @@ func (v *form) take() *metrics.Kernel {
 	return k
 }
 
-// matchSets pairs namesakes. Where both sides name variants, only equal ones pair.
+// matchSets pairs namesakes. Of a manifest's variants, only equal ones pair.
 func (r *Result) matchSets(base, head kernels) {
 	hasVariant := func(k *metrics.Kernel) bool { return k.Variant != "" }
 	if !slices.ContainsFunc(base, hasVariant) || !slices.ContainsFunc(head, hasVariant) {
 		r.matchFigures(base, head)
 		return
 	}
-	sides := map[string][2]kernels{}
-	for side, all := range []kernels{base, head} {
-		for _, k := range all {
-			both := sides[k.Variant]
-			both[side] = append(both[side], k)
-			sides[k.Variant] = both
-		}
+	if isJIT(base) && isJIT(head) {
+		r.matchJIT(base, head)
+		return
 	}
-	for _, variant := range slices.Sorted(maps.Keys(sides)) {
-		r.matchFigures(sides[variant][0], sides[variant][1])
+	for _, sides := range groupBy(base, head, func(k *metrics.Kernel) string { return k.Variant }) {
+		r.matchFigures(sides[0], sides[1])
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
@@ -35,6 +36,7 @@ func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []stri
 		selection.apply(r, path)
 		all.Add(r)
 	}
+	all.Kernels = variant.Distinguish(all.Kernels)
 	all.Gaps = append(all.Gaps, selection.absent()...)
 	return all
 }

@@ -49,6 +49,7 @@ var formats = []format{
 	{name: "fatbin", test: magic(container.FatbinMagic), list: container.Fatbins, shape: Object, isGPU: true},
 	{name: "kpack archive", test: container.IsKpack, list: container.Kpack, shape: Linked, isGPU: true},
 
+	{name: "file of CuPy's cache", test: container.IsCuPy, list: container.CuPy, shape: Linked},
 	{name: "thin archive", test: magic(container.ThinArchiveMagic), list: container.ThinArchive, shape: Object},
 	{name: "static library", test: magic(container.ArchiveMagic), list: container.Archive, shape: Object},
 	{name: "ELF object", test: container.IsELFObject, list: container.ELF, shape: Object},
