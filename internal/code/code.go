@@ -18,7 +18,7 @@ import (
 )
 
 // ErrUnknownTarget says that there is no decoder for a kernel's target.
-var ErrUnknownTarget = errors.New("spillstat decodes gfx9 to gfx12 and sm_70 to sm_121 only")
+var ErrUnknownTarget = errors.New("spillstat decodes gfx900 to gfx1201 and sm_70 to sm_121 only")
 
 // An Object is a code object, a cubin or a module of assembly. It is not safe for concurrent use.
 type Object struct {

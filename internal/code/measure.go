@@ -32,13 +32,13 @@ func Measure(file *io.SectionReader, kernels []metrics.Kernel, demand metrics.De
 	}
 	m.digests = demand == metrics.DecodeDigests
 	o := newObject(m)
-	unlinked := m.elf.Machine == elf.EM_CUDA && m.elf.Type == elf.ET_REL // its stacks leave out callees
 	var first error
 	for i := range kernels {
 		k := &kernels[i]
 		err := m.setSize(k, demand)
+		// A cubin's stack can leave out callees, if they are recursive or not linked yet.
 		if err == nil && (demand > metrics.DecodeCallees || m.mayCall(k)) {
-			err = o.measure(k, demand, unlinked || mayUseScratch(k))
+			err = o.measure(k, demand, mayUseScratch(k) || m.nvidia != nil && m.mayCall(k))
 		}
 		if first == nil || errors.Is(first, ErrUnknownTarget) {
 			first = cmp.Or(err, first)
@@ -78,11 +78,12 @@ func (m *machineCode) setSize(k *metrics.Kernel, demand metrics.Decoding) error 
 	return err
 }
 
-// mayCall tells cheaply that a kernel has no callee: in a cubin that was compiled whole, callees
-// lie inside their kernel's symbol.
+// mayCall reports cheaply whether a kernel can have a callee. In a cubin, one lies inside the
+// kernel's symbol, or else is named by a relocation.
 func (m *machineCode) mayCall(k *metrics.Kernel) bool {
 	s := &m.symbols[m.byName[k.Name]]
-	return m.nvidia == nil || m.sizeOf(s) < s.Size || m.section(".rel.text."+k.Name) != nil || m.section(".rela.text."+k.Name) != nil
+	isFilled := func(s *elf.Section) bool { return s != nil && s.Size > 0 }
+	return m.nvidia == nil || m.sizeOf(s) < s.Size || isFilled(m.section(".rel.text."+k.Name)) || isFilled(m.section(".rela.text."+k.Name))
 }
 
 func (o *Object) measure(k *metrics.Kernel, demand metrics.Decoding, usesScratch bool) error {

@@ -58,7 +58,7 @@ func eachSample(t *testing.T, path string, kind walk.Kind, visit func(sample)) {
 			visit(sample{file, kernels, m})
 		}
 	}).Path(path)
-	if visited == 0 {
+	if visited == 0 && !t.Failed() {
 		t.Fatalf("%s has no object to compare", path)
 	}
 }

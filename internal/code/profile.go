@@ -24,11 +24,12 @@ func (o *Object) Profile(k *metrics.Kernel) (*traffic.Profile, error) {
 		o.table = cmp.Or(o.table, &lines.Table{})
 	}
 	p := profiler{table: o.table, sites: map[siteKey]int{}}
+	p.Decoded = true
 	p.Start = o.table.First(visits[0].address, visits[0].end())
 	for i := range visits {
 		v := &visits[i]
 		p.function(v, !maySpill(k, i == 0))
-		if doubt := v.doubt(); doubt != "" && mayUseScratch(k) {
+		if doubt := v.doubt(); doubt != "" && (mayUseScratch(k) || k.HasRange(metrics.ScratchOps)) {
 			p.Doubts = append(p.Doubts, demangle.Short(v.name)+" "+doubt)
 		}
 		if i > 0 {
@@ -110,6 +111,11 @@ func (p *profiler) function(v *visit, spillsNothing bool) {
 		site := p.site(v, in)
 		site.Add(count)
 		site.Indexed = site.Indexed || in.Indexed
+	}
+	for i, loop := range slices.Backward(v.flow().Loops) {
+		if !loop.Entered && p.Loops[firstLoop+i].Ops() == 0 {
+			p.Loops = slices.Delete(p.Loops, firstLoop+i, firstLoop+i+1)
+		}
 	}
 }
 

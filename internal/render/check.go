@@ -54,7 +54,7 @@ func writeFindings(w io.Writer, res *gate.Result, style Style) (wrote bool) {
 		for _, excuse := range excuses(res, f) {
 			fmt.Fprintf(w, "      %s\n", Text(excuse))
 		}
-		if hint := occupancyHint(f.Kernel); hint != "" {
+		if hint := hintFor(f); hint != "" {
 			fmt.Fprintf(w, "      %s\n", hint)
 		}
 	}

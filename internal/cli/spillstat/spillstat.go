@@ -18,7 +18,7 @@ var Program = cli.Program{
 }
 
 var commands = []*cli.Command{
-	&initCommand, &checkCommand, &scanCommand, &diffCommand, &containsCommand,
+	&initCommand, &checkCommand, &explainCommand, &scanCommand, &diffCommand, &containsCommand,
 	{Name: "history", Summary: "keep each commit's report in git, and show which commit moved what"},
 	&recordCommand, &showCommand,
 	{Name: "ignore", Summary: "keep the lists of accepted kernels: add, prune, lint, sync"},

@@ -159,11 +159,12 @@ var generations = []struct {
 	{"gfx9", Generation{9, formatsOf(gfx9Encodings), gfx9Opcodes, false}},
 	{"gfx10", Generation{10, formatsOf(gfx10Encodings), gfx10Opcodes, false}},
 	{"gfx11", Generation{11, formatsOf(gfx11Encodings), gfx11Opcodes, false}},
-	{"gfx12", Generation{12, formatsOf(gfx12Encodings), gfx11Opcodes, false}},
+	{"gfx120", Generation{12, formatsOf(gfx12Encodings), gfx11Opcodes, false}},
+	{"gfx12-generic", Generation{12, formatsOf(gfx12Encodings), gfx11Opcodes, false}},
 }
 
-// For returns the instruction set of a target, or nil if it is not known. A name alone does not
-// tell: gfx1250 has other encodings than gfx1200.
+// For returns the instruction set of a target, or nil if it is not known. gfx1250 is not: it has
+// other encodings than gfx1200.
 func For(name string) *Generation {
 	if target.FamilyOf(name) == nil {
 		return nil

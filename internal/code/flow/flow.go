@@ -17,9 +17,10 @@ const MaxDepth = 32
 
 // A Loop is one cycle, with all that share its header.
 type Loop struct {
-	Header uint64 // the address at which it is entered
-	Latch  uint64 // the address of its last branch
-	Depth  int    // 1 if it lies in no other
+	Header  uint64 // the address at which it is entered
+	Latch   uint64 // the address of its last branch
+	Depth   int    // 1 if it lies in no other
+	Entered bool   // some branch is known to lead into it; none does into the one with which ptxas ends a function
 }
 
 // A Graph is the blocks and loops of one function.
@@ -105,8 +106,10 @@ func (g *Graph) findLoops(blocks []int, depth int) {
 			g.blocks[b].loop = number
 			loop.Latch = max(loop.Latch, g.blocks[b].exit)
 		}
-		isOutside := func(b int) bool { return g.blocks[b].loop != number }
-		header := max(slices.IndexFunc(cycle, func(b int) bool { return b == 0 || slices.ContainsFunc(g.blocks[b].back, isOutside) }), 0)
+		// A block that nothing leads to, such as the empty one after a jump, is no way in.
+		isOutside := func(b int) bool { return g.blocks[b].loop != number && (b == 0 || g.blocks[b].back != nil) }
+		header := slices.IndexFunc(cycle, func(b int) bool { return b == 0 || slices.ContainsFunc(g.blocks[b].back, isOutside) })
+		loop.Entered, header = header >= 0, max(header, 0)
 		loop.Header = g.blocks[cycle[header]].start
 		if depth < MaxDepth {
 			g.findLoops(slices.Delete(cycle, header, header+1), depth+1)

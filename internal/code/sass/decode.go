@@ -77,6 +77,7 @@ type decoder struct {
 	*isa.Function
 	*Notes
 	isa.Body
+	lastMove [256]uint64 // for each register, the address of the last MOV of a constant to it
 }
 
 // Decode decodes a function, given the notes of its section.
@@ -126,11 +127,23 @@ func (d *decoder) instruction(address uint64, in instruction) {
 			d.add(isa.Instruction{Address: address, Op: isa.Branch, Target: target, Conditional: in.conditional() || i+1 < len(targets)})
 		}
 	default:
-		// Bank 4 of the constants holds the addresses of all globals of the file, so an offset
-		// into it changes when another kernel gains one.
-		const addressBank = 4
-		if (in.form() == 3 || in.form() == 5) && bits(in.low, 54, 5) == addressBank {
-			d.References = append(d.References, isa.Reference{Address: address + 4, Size: 3})
+		d.reference(address, in)
+	}
+}
+
+// reference notes an offset into bank 4 of the constants. That bank holds the addresses of all
+// globals of the file, so the offset changes when another kernel gains one. It lies in the
+// instruction, or in one that has moved it to a register.
+func (d *decoder) reference(address uint64, in instruction) {
+	const moveImmediate, loadConstant, addressBank = 0x802, 0xb82, 4 // MOV and LDC
+	op := bits(in.low, 0, 12)
+	switch {
+	case op == moveImmediate:
+		d.lastMove[bits(in.low, 16, 8)] = address
+	case (in.form() == 3 || in.form() == 5) && bits(in.low, 54, 5) == addressBank:
+		d.References = append(d.References, isa.Reference{Address: address + 4, Size: 3})
+		if move := d.lastMove[bits(in.low, 24, 8)]; op == loadConstant && move != 0 {
+			d.References = append(d.References, isa.Reference{Address: move + 4, Size: 4})
 		}
 	}
 }

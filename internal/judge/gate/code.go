@@ -7,7 +7,6 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -15,7 +14,7 @@ import (
 // ceilings of its lists and its baseline need.
 func (p *Policy) Decoding() metrics.Decoding {
 	decoding := metrics.DecodeNothing
-	if len(p.Rules) == 0 || slices.ContainsFunc(p.Rules, limitsSpills) {
+	if len(p.Rules) == 0 || slices.ContainsFunc(p.Rules, rule.Rule.LimitsSpills) {
 		decoding = metrics.DecodeCallees
 	}
 	for _, r := range p.Rules {
@@ -34,12 +33,6 @@ func (p *Policy) Decoding() metrics.Decoding {
 	return decoding
 }
 
-func limitsSpills(r rule.Rule) bool {
-	return slices.ContainsFunc(r.Sum, func(m metrics.Metric) bool { return trait.Of(m).SpillOf != "" })
-}
-
-func limitsLoops(r rule.Rule) bool { return slices.Contains(r.Sum, metrics.LoopScratchOps) }
-
 // warnOfCallees names the kernels that pass a rule on spills while a callee uses scratch in a
 // loop. A kernel's count of spills leaves out its callees.
 func (res *Result) warnOfCallees(given []rule.Rule) {
@@ -50,7 +43,7 @@ func (res *Result) warnOfCallees(given []rule.Rule) {
 		if k.Code == nil || k.Code.CalleeLoopOps == 0 || res.Statuses[i] != rule.Pass {
 			continue
 		}
-		if rules := RulesFor(k, given); slices.ContainsFunc(rules, limitsSpills) && !slices.ContainsFunc(rules, limitsLoops) {
+		if rules := RulesFor(k, given); slices.ContainsFunc(rules, rule.Rule.LimitsSpills) && !slices.ContainsFunc(rules, rule.Rule.LimitsLoops) {
 			kernels = append(kernels, k)
 		}
 	}

@@ -18,6 +18,7 @@ func (o *Outcome) Start(e *Evidence, a Addition, listPath string, enums []string
 	if e.Policy.Rules == nil {
 		e.Policy.Rules = rule.Strict(e.Report.Kernels)
 	}
+	e.Policy.Rules = rule.WithLoops(e.Policy.Rules, e.Report.Kernels)
 	if err := o.Add(e, a); err != nil {
 		return nil, err
 	}

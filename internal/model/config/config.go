@@ -24,6 +24,7 @@ type document struct {
 	Check    table `toml:"check"`
 	Scan     table `toml:"scan"`
 	Diff     table `toml:"diff"`
+	Explain  table `toml:"explain"`
 	Contains table `toml:"contains"`
 	History  table `toml:"history"`
 	Ignore   table `toml:"ignore"`
@@ -86,7 +87,7 @@ func Read(r io.Reader, name, dir string) (*File, error) {
 
 func (d *document) file(f *tomlfile.File, dir string) *File {
 	return &File{f, dir, table{
-		"check": d.Check, "scan": d.Scan, "diff": d.Diff, "contains": d.Contains, "history": d.History, "ignore": d.Ignore, "junit": d.JUnit,
+		"check": d.Check, "scan": d.Scan, "diff": d.Diff, "explain": d.Explain, "contains": d.Contains, "history": d.History, "ignore": d.Ignore, "junit": d.JUnit,
 		"gpus": d.GPUs, "pick": d.Pick, "exec": d.Exec, "kernels": d.Kernels, "probe": d.Probe, "lanes": d.Lanes, "validate": d.Validate,
 	}, d.Lane}
 }

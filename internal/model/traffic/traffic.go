@@ -2,7 +2,10 @@
 // works it out from instructions, and judges and renderers use the result.
 package traffic
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // A Cause is why an instruction touches scratch.
 type Cause uint8
@@ -43,6 +46,12 @@ func (p Place) String() string {
 	return p.File + ":" + strconv.Itoa(p.Line)
 }
 
+// Base returns the place without its folder.
+func (p Place) Base() Place {
+	p.File = p.File[strings.LastIndexAny(p.File, `/\`)+1:]
+	return p
+}
+
 // A Frame is a function that the compiler inlined.
 type Frame struct {
 	Function string
@@ -80,13 +89,24 @@ type Callee struct {
 
 // A Profile is all that is known of one kernel's scratch traffic.
 type Profile struct {
+	Decoded bool // the instructions were read; otherwise there are only Allocations
+
 	Sites   []Site // the hottest first: by depth, then by number of accesses
 	Loops   []Loop // in the order of the code, each before those inside it
 	Callees []Callee
 	// AGPRMoves counts spills to AGPRs and reloads from them, which touch no memory. Only
 	// assembly marks them.
-	AGPRMoves int
+	AGPRMoves   int
+	Allocations []Allocation // of the kernel itself, if a log has them
 	// Doubts say why there may be more traffic than was found.
 	Doubts []string
 	Start  Place // the kernel's first line; unknown if the input has no line table
+}
+
+// An Allocation is what clang's register allocator says of a loop or a whole function, under
+// -Rpass-missed=regalloc. It counts spills to AGPRs like those to memory, and a wide register once.
+type Allocation struct {
+	Place
+	InLoop          bool // with the loops inside it
+	Spills, Reloads int
 }

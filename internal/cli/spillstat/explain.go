@@ -1,0 +1,103 @@
+package spillstat
+
+import (
+	"cmp"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/advice"
+	"github.com/spillstat/spillstat/internal/judge/listing"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/internal/read/input"
+	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/render/html"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+var explainCommand = cli.Command{
+	Name: "explain", Arguments: "INPUT [KERNEL]", Summary: "show where a kernel spills, whether it matters, and what to do",
+	About: `Read a kernel's instructions. Show its loads from scratch and stores to it by
+loop, source line and callee, with advice. With no KERNEL, rank the kernels of
+the build by their traffic in loops.
+
+INPUT is a binary, clang's assembly, or a folder or an archive of those. A log
+gives only figures and advice. KERNEL is part of a name, and * is any text.
+For source lines, compile with -gline-tables-only, or for nvcc with -lineinfo.
+
+DEPTH is the number of loops around an instruction. Each instruction counts
+once, however often it runs. The exit status is 2 if no kernel matches or the
+input is damaged, and otherwise 0.`,
+	Examples: `  spillstat explain build/libkernels.so
+  spillstat explain build/ 'flash_attn*<128' --target gfx942
+  spillstat explain kernels.cubin matmul -o matmul.html`,
+	Setup: func(flags *pflag.FlagSet) cli.Runner {
+		o := &explainOptions{}
+		cli.CountVar(flags, &o.query.Top, "top", 1, "show the worst `N` kernels")
+		flags.StringVar(&o.sourceDir, "source-dir", ".", "look for source files under `DIR`, if they have moved since the build")
+		o.input.declare(flags)
+		o.output.Declare(flags, cli.Table, cli.JSON, cli.Markdown, cli.HTML)
+		return o.run
+	},
+}
+
+type explainOptions struct {
+	input     inputFlags
+	output    cli.Output
+	query     listing.Query
+	sourceDir string
+}
+
+func (o *explainOptions) run(s cli.Streams, args []string) (int, error) {
+	if len(args) > 2 {
+		return 0, cli.Usagef("explain takes one INPUT and at most one KERNEL, and got %d arguments; give the folder that holds the inputs", len(args))
+	}
+	paths := args[:min(len(args), 1)]
+	if err := cmp.Or(o.input.validate(paths), o.output.Validate(paths)); err != nil {
+		return 0, err
+	}
+	o.query.Filters = args[1:]
+
+	stdin, release, err := input.Hold(paths[0], s.In) // the input is read twice
+	if err != nil {
+		return 0, err
+	}
+	defer release()
+	if stdin != nil {
+		paths, s.In = []string{input.Stdin}, io.NewSectionReader(stdin, 0, stdin.Size())
+	}
+	o.input.need(metrics.DecodeFigures)
+	build := o.input.load(s, paths)
+	if len(build.Kernels)+len(build.Gaps) == 0 {
+		build.Gaps = []metrics.Gap{{Input: paths[0], Cause: "no kernels found", Cure: "give a binary, assembly or a build log"}}
+	}
+	e := advice.Explain(listing.New(build, o.query), func(kernels []*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
+		return input.Profiles(paths, stdin, kernels)
+	})
+
+	if len(e.Explained) > 0 || o.output.Format == cli.JSON {
+		beside := filepath.Dir(paths[0])
+		err = o.write(s, e, strings.Join(args, " "), sourceFinder(o.sourceDir, paths[0], beside, filepath.Join(beside, "..")))
+	}
+	render.Problems(s.Err, e.Warnings, e.Gaps, cli.StyleOf(s.Err))
+	if len(e.Gaps) > 0 {
+		return cli.CannotTell, err
+	}
+	return cli.Fine, err
+}
+
+func (o *explainOptions) write(s cli.Streams, e *advice.Explanation, subject string, find render.SourceFunc) error {
+	return o.output.WriteAll(s, func(w io.Writer, format string, style render.Style) error {
+		switch format {
+		case cli.JSON:
+			return render.ExplainJSON(w, e, find)
+		case cli.Markdown:
+			return render.ExplainMarkdown(w, e, find)
+		case cli.HTML:
+			return html.Explain(w, e, subject, find)
+		}
+		return render.Explain(w, e, find, style)
+	})
+}

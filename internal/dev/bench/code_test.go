@@ -1,0 +1,39 @@
+//go:build linux
+
+package bench
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/internal/read/walk"
+)
+
+func BenchmarkScanWithCode(b *testing.B) {
+	library, spillstat := testenv.Library(b, "librocsparse.so.0.1", "librocsparse0", false), buildSpillstat(b)
+	race(b,
+		entrant{"code", []string{spillstat, "scan", "--code", "--top", "1", library}, "IN-LOOP"},
+		entrant{"plain", []string{spillstat, "scan", "--top", "1", library}, "1 of 88137 kernels"},
+	)
+}
+
+// A stored report has a digest of each kernel, for which every instruction is decoded.
+func BenchmarkDecodeCodeObject(b *testing.B) {
+	var largest []byte
+	walk.Each(func(item walk.Item) {
+		if item.Kind == walk.CodeObject && item.Code.Size() > int64(len(largest)) {
+			largest, _ = io.ReadAll(item.Code) // a short one fails below
+		}
+	}).Path(testenv.Library(b, "librocsparse.so.0.1", "librocsparse0", false))
+	object := filepath.Join(b.TempDir(), "largest.co")
+	if err := os.WriteFile(object, largest, 0o600); err != nil {
+		b.Fatal(err)
+	}
+	race(b,
+		entrant{"decode", []string{buildSpillstat(b), "scan", "--code", "--format", "json", object}, `"digest"`},
+		entrant{"objdump", []string{"sh", "-c", `"$0" -d "$1" | tail -n 1`, testenv.Program(b, "llvm-objdump-22"), object}, "//"},
+	)
+}

@@ -1,0 +1,189 @@
+// Package advice says what to do about a kernel's scratch traffic. Each piece rests on the
+// kernel's own facts, and names them. The tests apply each piece and compile again.
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// A Kind names a piece of advice in JSON.
+type Kind string
+
+// The kinds.
+const (
+	OutsideLoops  Kind = "outside-loops"
+	OnlyAGPRs     Kind = "only-agprs"
+	Callee        Kind = "callee"
+	Array         Kind = "array"
+	LaunchBounds  Kind = "launch-bounds"
+	RegisterLimit Kind = "register-limit"
+	LiveValues    Kind = "live-values"
+	Indirect      Kind = "indirect"
+)
+
+// An Advice is a fact about a kernel and what follows from it, each in whole sentences.
+type Advice struct {
+	Kind   Kind   `json:"kind"`
+	Fact   string `json:"fact"`
+	Action string `json:"action"`
+}
+
+func (a Advice) String() string { return a.Fact + " " + a.Action }
+
+// facts is what advice is drawn from.
+type facts struct {
+	*metrics.Kernel
+	*traffic.Profile
+}
+
+// sources lists the pieces in the order in which they are given. Each returns the zero value if
+// it does not apply.
+var sources = []func(facts) Advice{outsideLoops, onlyAGPRs, callee, array, registers, indirect}
+
+// For returns the advice for a kernel. Without a profile, it rests on the figures alone.
+func For(k *metrics.Kernel, p *traffic.Profile) (all []Advice) {
+	if p == nil {
+		p = &traffic.Profile{}
+	}
+	for _, source := range sources {
+		if a := source(facts{k, p}); a.Kind != "" {
+			all = append(all, a)
+		}
+	}
+	return all
+}
+
+// least returns what the kernel certainly uses of m.
+func (f facts) least(m metrics.Metric) int {
+	least, _ := f.Bounds(m)
+	return least
+}
+
+// accesses returns the number of accesses at the sites that pass a test.
+func (f facts) accesses(test func(traffic.Site) bool) (n int) {
+	for _, s := range f.Sites {
+		if test(s) {
+			n += s.Ops()
+		}
+	}
+	return n
+}
+
+func outsideLoops(f facts) Advice {
+	all := f.accesses(func(traffic.Site) bool { return true })
+	if all == 0 || len(f.Doubts) > 0 || f.Sites[0].Depth > 0 || f.sharesLocals() && f.calledInLoop() != nil {
+		return Advice{}
+	}
+	action := "Time it before you change it: each thread pays for them only once, unless the compiler has unrolled a loop whole. "
+	if len(f.Loops) == 0 {
+		action = "The kernel has no loop, so they may still be much of its work: time it. "
+	}
+	return Advice{
+		OutsideLoops, fmt.Sprintf("Its %s outside every loop.", phrase.Count(all, "{scratch access lies|scratch accesses all lie}")),
+		action + "To accept them and still catch any that move into a loop, check with --max loop_scratch_ops=0.",
+	}
+}
+
+func onlyAGPRs(f facts) Advice {
+	_, scratch := f.Bounds(metrics.Scratch)
+	if f.least(metrics.VGPRSpill) == 0 || scratch > 0 {
+		return Advice{}
+	}
+	return Advice{
+		OnlyAGPRs, fmt.Sprintf("It spills %s and has no scratch, so all go to AGPRs.", phrase.Count(f.least(metrics.VGPRSpill), "VGPR")),
+		"That costs a move and no memory traffic. To accept it and still fail spills to memory, check with --max scratch=0.",
+	}
+}
+
+func callee(f facts) Advice {
+	if len(f.Callees) == 0 || f.Callees[0].Ops == 0 {
+		return sharedLocals(f)
+	}
+	c := f.Callees[0]
+	fact := fmt.Sprintf("Its callee %s makes %s, %d of them in loops", demangle.Short(c.Function), phrase.Count(c.Ops, "{scratch access|scratch accesses}"), c.LoopOps)
+	if c.Depth > 0 {
+		fact += ", since it is called from one"
+	}
+	if !f.IsNVIDIA() {
+		fact += "; vgpr_spill leaves callees out"
+	}
+	action := "Inline it with __forceinline__: a call saves registers and passes large values through scratch."
+	switch {
+	case f.MayHaveDynamicStack() && len(f.Doubts) == 0:
+		action = "Replace any recursion with a loop, and inline the function with __forceinline__."
+	case f.accesses(func(s traffic.Site) bool { return s.Function == c.Function && s.Indexed }) > 0:
+		action = "Inlining it helps only if its indexes then become constants."
+	case c.LoopOps > 0 && c.Depth == 0:
+		action = "Inline it with __forceinline__, so that it saves no registers and counts as the kernel's own. Its loops also need more registers, or fewer live values."
+	}
+	return Advice{Callee, fact + ".", action}
+}
+
+// sharesLocals reports whether the kernel seems to keep variables in scratch only to pass their
+// addresses to a callee.
+func (f facts) sharesLocals() bool {
+	isLocal := func(s traffic.Site) bool { return f.isOwnPrivate(s) || s.Function == f.Name && !rule.Spills(f.Kernel) }
+	return len(f.Callees) > 0 && f.accesses(isLocal) > 0 && f.accesses(func(s traffic.Site) bool { return s.Indexed }) == 0
+}
+
+func (f facts) isOwnPrivate(s traffic.Site) bool {
+	return s.Function == f.Name && s.Cause == traffic.Private
+}
+
+func (f facts) calledInLoop() *traffic.Callee {
+	if i := slices.IndexFunc(f.Callees, func(c traffic.Callee) bool { return c.Depth > 0 }); i >= 0 {
+		return &f.Callees[i]
+	}
+	return nil
+}
+
+func sharedLocals(f facts) Advice {
+	if !f.sharesLocals() {
+		return Advice{}
+	}
+	c := cmp.Or(f.calledInLoop(), &f.Callees[0])
+	return Advice{
+		Callee, fmt.Sprintf("It keeps local variables in scratch, as it must if its callee %s is given their address. Accesses through such a pointer are not counted here.", demangle.Short(c.Function)),
+		"Inline the callee with __forceinline__, so that they can live in registers.",
+	}
+}
+
+func array(f facts) Advice {
+	const action = "Only an array whose every index is a constant can live in registers. " +
+		"Unroll the loops that index it, choose among its elements with conditions, or move it to __shared__ memory."
+	isIndexed := func(s traffic.Site) bool { return s.Indexed }
+	if i := slices.IndexFunc(f.Sites, isIndexed); i >= 0 {
+		fact := "An array is indexed at run time"
+		if at := f.Sites[i].Place; at.Line != 0 {
+			fact += " at " + at.Base().String()
+		}
+		return Advice{Array, fmt.Sprintf("%s, so it lives in scratch. That is no spill, and more registers do not help it.", fact), action}
+	}
+	_, spilled := f.Bounds(rule.SpillMetric(f.Kernel))
+	switch {
+	case f.accesses(f.isOwnPrivate) > 0 && !f.sharesLocals():
+		return Advice{Array, fmt.Sprintf("It makes %s to local variables, which are no spills: an array is indexed at run time, or its address is taken.",
+			phrase.Count(f.accesses(f.isOwnPrivate), "{scratch access|scratch accesses}")), action}
+	case !f.Decoded && spilled == 0 && f.least(metrics.Scratch) > 0:
+		return Advice{Array, fmt.Sprintf("It has %d bytes of scratch and no spill of its own: an array is indexed at run time, or it calls a function.", f.least(metrics.Scratch)), action}
+	}
+	return Advice{}
+}
+
+func indirect(f facts) Advice {
+	if len(f.Doubts) == 0 {
+		return Advice{}
+	}
+	return Advice{
+		Indirect, fmt.Sprintf("There may be more traffic than this, because %s.", f.Doubts[0]),
+		"For exact figures, call functions by name, and give the file into which they are linked.",
+	}
+}

@@ -1,0 +1,60 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spillstat/spillstat/internal/judge/listing"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// An Explanation is the answer of explain.
+type Explanation struct {
+	*listing.Listing
+	Explained []Explained // one for each kernel that the listing shows
+	InDetail  bool        // kernels were named, and are not only ranked
+}
+
+// An Explained is a kernel with where its traffic lies and what to do.
+type Explained struct {
+	Kernel *metrics.Kernel
+	*traffic.Profile
+	Advice []Advice
+}
+
+// IsSuspect reports whether a kernel spills, or may have scratch traffic.
+func IsSuspect(k *metrics.Kernel) bool {
+	if ops, known := k.Get(metrics.ScratchOps); known {
+		return ops > 0 || rule.Spills(k)
+	}
+	_, scratch := k.Bounds(metrics.Scratch)
+	return scratch > 0 || rule.Spills(k) || k.HasRange(metrics.ScratchOps)
+}
+
+// Explain explains the kernels of a listing. find returns the profiles of those that need one.
+func Explain(l *listing.Listing, find func([]*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap)) *Explanation {
+	const mostClean = 20 // a clean kernel has only its loops to show
+	e := &Explanation{Listing: l, InDetail: len(l.Query.Filters) > 0}
+	var wanted []*metrics.Kernel
+	for i := range l.Shown {
+		k := &l.Shown[i]
+		if IsSuspect(k) || e.InDetail && i < mostClean {
+			wanted = append(wanted, k)
+		}
+	}
+	profiles, gaps := find(wanted)
+	for _, gap := range gaps {
+		if !slices.ContainsFunc(l.Gaps, func(known metrics.Gap) bool { return known.Input == gap.Input }) {
+			l.Gaps = append(l.Gaps, gap)
+		}
+	}
+	for i := range l.Shown {
+		k := &l.Shown[i]
+		p := cmp.Or(profiles[k], &traffic.Profile{})
+		k.Source = cmp.Or(k.Source, p.Start.String())
+		e.Explained = append(e.Explained, Explained{k, p, For(k, p)})
+	}
+	return e
+}

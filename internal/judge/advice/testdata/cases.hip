@@ -1,0 +1,89 @@
+// Kernels that each need one piece of advice. The macros apply it.
+#define KERNEL extern "C" __attribute__((global))
+#ifdef __HIP__
+#define LANE __builtin_amdgcn_workitem_id_x()
+#define BOUNDS(threads) __attribute__((amdgpu_flat_work_group_size(1, threads)))
+#else
+#define LANE __nvvm_read_ptx_sreg_tid_x()
+#define BOUNDS(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#endif
+
+#ifdef STATE // keeps so many values live around a loop
+KERNEL ATTRIBUTES void kernel(volatile float *io, int n) {
+  float s[STATE];
+#pragma unroll
+  for (int j = 0; j < STATE; ++j) s[j] = io[LANE];
+#pragma nounroll
+  for (int t = 0; t < n; ++t) {
+    float x = io[t];
+#pragma unroll
+    for (int j = 0; j < STATE; ++j) x = s[j] = __builtin_fmaf(s[j], x, x);
+  }
+#pragma unroll
+  for (int j = 0; j < STATE; ++j) io[LANE] = s[j];
+}
+#endif
+
+#ifdef KEPT // keeps so many values live across a loop that does not use them
+KERNEL ATTRIBUTES void kernel(volatile float *io, int n) {
+  float s[KEPT], sum = 0;
+#pragma unroll
+  for (int j = 0; j < KEPT; ++j) s[j] = io[LANE];
+#pragma nounroll
+  for (int t = 0; t < n; ++t) sum += io[t];
+#pragma unroll
+  for (int j = 0; j < KEPT; ++j) io[LANE] = s[j] * sum;
+}
+#endif
+
+#ifdef ARRAY // 0 indexes it at run time, 1 by constants, and 2 moves it to shared memory
+KERNEL BOUNDS(64) void kernel(float *io, const int *at, int n) {
+#if ARRAY == 2
+  __attribute__((shared)) float all[64][40];
+  float *bins = all[LANE];
+#else
+  float bins[40];
+#endif
+#pragma unroll
+  for (int j = 0; j < 40; ++j) bins[j] = io[j];
+#pragma nounroll
+  for (int t = 0; t < n; ++t) {
+#if ARRAY == 1
+#pragma unroll
+    for (int j = 0; j < 40; ++j) bins[j] += j == at[t + LANE] ? 1 : 0;
+#else
+    bins[at[t + LANE]] += 1;
+#endif
+  }
+#pragma unroll
+  for (int j = 0; j < 40; ++j) io[j + LANE] = bins[j];
+}
+#endif
+
+#ifdef INLINING // noinline or always_inline
+struct Tile { float v[24]; };
+static __attribute__((device, INLINING)) void turn(Tile &tile, float x) {
+#pragma unroll
+  for (int j = 0; j < 24; ++j) tile.v[j] = tile.v[j] * x + j;
+}
+KERNEL void kernel(float *io, int n) {
+  Tile tile = ((Tile *)io)[LANE];
+#pragma nounroll
+  for (int t = 0; t < n; ++t) turn(tile, io[t]);
+  ((Tile *)io)[LANE] = tile;
+}
+#endif
+
+#ifdef NESTED // noinline or always_inline. A function that calls another saves registers first.
+static __attribute__((device, noinline)) float leaf(float x) { return x * x + 1; }
+static __attribute__((device, NESTED)) float twice(float x) { return leaf(leaf(x) + x) * x; }
+KERNEL void kernel(float *io, int n) {
+#pragma nounroll
+  for (int t = 0; t < n; ++t) io[t + LANE] = twice(io[t]);
+}
+#endif
+
+#ifdef CALLED // f or square
+__attribute__((device, noinline)) float square(float x) { return x * x; }
+KERNEL void kernel(float *io, float (*f)(float)) { io[LANE] = CALLED(io[LANE]); }
+#endif
