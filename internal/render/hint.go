@@ -14,7 +14,7 @@ import (
 func hintFor(f *gate.Finding) string {
 	ops, _ := f.Kernel.Bounds(metrics.ScratchOps)
 	if !rule.Spills(f.Kernel) && ops == 0 || slices.Contains(f.Rule.Sum, metrics.Occupancy) {
-		return occupancyHint(f.Kernel)
+		return OccupancyHint(f.Kernel)
 	}
 	if _, known := f.Kernel.Get(metrics.VGPRCount); !known {
 		return ""

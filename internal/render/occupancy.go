@@ -8,8 +8,8 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// nextWave says in a table what must go for k to gain a wave, such as "-4 REGS".
-func nextWave(k *metrics.Kernel) string {
+// NextWave says in a table what must go for k to gain a wave, such as "-4 REGS".
+func NextWave(k *metrics.Kernel) string {
 	limiters, known := k.Limiters()
 	switch {
 	case !known:
@@ -31,8 +31,8 @@ func nextWave(k *metrics.Kernel) string {
 	return strings.Join(cuts, ",")
 }
 
-// occupancyHint says the same in a sentence, or returns "".
-func occupancyHint(k *metrics.Kernel) string {
+// OccupancyHint says the same in a sentence, or returns "".
+func OccupancyHint(k *metrics.Kernel) string {
 	limiters, _ := k.Limiters()
 	if len(limiters) == 0 {
 		return ""

@@ -116,7 +116,7 @@ func figureColumns(kernels []metrics.Kernel) []column {
 			add(m.Info().Heading, func(k *metrics.Kernel) string { return FigureOf(k, m) })
 		}
 	}
-	add(nextWaveHeading, nextWave)
+	add(nextWaveHeading, NextWave)
 	add("TARGET", func(k *metrics.Kernel) string {
 		if k.Target == "" {
 			return unknownFigure
