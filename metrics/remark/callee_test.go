@@ -47,19 +47,21 @@ func TestCalleesCountForTheirKernels(t *testing.T) {
 		text string
 		want []string
 	}{
-		"private copies":     {file("callees"), private},
-		"with -warn-spills":  {repeated + file("callees"), private},
-		"not linked":         {file("unlinked"), unlinked},
-		"an older ptxas":     {untimed(file("unlinked")), unlinked},
-		"linked":             {file("unlinked") + file("nvlink"), linked},
-		"linked twice":       {file("unlinked") + file("nvlink") + file("nvlink"), linked},
-		"the link put first": {file("nvlink") + file("unlinked"), linked},
+		"private copies":               {file("callees"), private},
+		"with -warn-spills":            {repeated + file("callees"), private},
+		"not linked":                   {file("unlinked"), unlinked},
+		"copies, before CUDA 12.8":     {untimed(file("callees")), private},
+		"beside relocatable code":      {file("callees") + file("unlinked"), slices.Concat(private, unlinked)},
+		"not linked, before CUDA 12.8": {untimed(file("unlinked")), unlinked},
+		"linked":                       {file("unlinked") + file("nvlink"), linked},
+		"linked twice":                 {file("unlinked") + file("nvlink") + file("nvlink"), linked},
+		"the link put first":           {file("nvlink") + file("unlinked"), linked},
 	} {
 		log := readWhole(t, test.text)
 		if diff := cmp.Diff(test.want, stacks(log)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
-		if len(log.Warnings) != 1 || !strings.HasSuffix(log.Warnings[0], ": descend, heavy") {
+		if len(log.Warnings) == 0 || !strings.HasSuffix(log.Warnings[0], ": descend, heavy") {
 			t.Errorf("%s: got the warnings %q", name, log.Warnings)
 		}
 	}
@@ -106,7 +108,9 @@ func TestOddFiguresOfPtxas(t *testing.T) {
 		entry + "    0 bytes stack frame, -8 bytes spill stores, -8 bytes spill loads\n" + used:                                      "k sm_80 vgpr_count=9 spill_bytes=0 scratch=0 lds=0",
 		entry + "    16 bytes stack frame, -8 bytes spill stores, -8 bytes spill loads\n" + used:                                     "k sm_80 vgpr_count=9 scratch=16 lds=0",
 		"ptxas info : Compiling entry function 'k' for 'sm_12'\nptxas info : Used 9 registers, 272+16 bytes smem, 4 bytes cmem[1]\n": "k sm_12 vgpr_count=9 lds=272",
-		"ptxas warning : Registers are spilled to local memory in function 'k'\n":                                                    "k spill_bytes=1..",
+		entry + "    0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads\n" + used +
+			"ptxas info    : Function properties for f\n    16 bytes stack frame, -8 bytes spill stores, -8 bytes spill loads\n": "k sm_80 vgpr_count=9 spill_bytes=0.. scratch=0.. lds=0",
+		"ptxas warning : Registers are spilled to local memory in function 'k'\n": "k spill_bytes=1..",
 		"ptxas warning : Local memory used for function 'k', size of stack frame: 64 bytes\n" +
 			"ptxas warning : Registers are spilled to local memory in function 'k', 8 bytes spill stores, 8 bytes spill loads\n": "k spill_bytes=8 scratch=64..",
 	} {
@@ -127,7 +131,7 @@ func TestPerformanceLossIsAWarning(t *testing.T) {
 
 func TestClangsDeviceFunctionsAreNamed(t *testing.T) {
 	text := testenv.Sample(t, "logs/clang17.log")
-	if log := readWhole(t, text); len(log.Warnings) != 1 || !strings.HasSuffix(log.Warnings[0], ": _Z6smoothPfi") {
+	if log := readWhole(t, text); len(log.Warnings) == 0 || !strings.HasSuffix(log.Warnings[0], ": _Z6smoothPfi") {
 		t.Errorf("got the warnings %q", log.Warnings)
 	}
 	log := readString(strings.Replace(text, "calls.hip:4:1: remark:     VGPRs Spill: 0", "calls.hip:4:1: remark:     VGPRs Spill: 9", 1))

@@ -14,6 +14,7 @@ func TestProgressMustReachItsTotal(t *testing.T) {
 		"[1/9]" + object + "[2/9] Generating table\n":                              2,
 		"[1/9]" + object + "[2/4]" + object + "[4/4] Linking k\n":                  0, // the total shrinks
 		"[1/3]" + object + "[2/3] Linking k\n[2/3] Install the project...\n":       0,
+		"[1/3]" + object + "[2/3] Linking k\n":                                     2,
 		"[0/1] Re-running CMake...\n[1/1]" + object:                                0,
 		"[3/9]" + object + "[1/2]" + object + "[2/2] Linking k\n":                  1, // the first of two builds died
 		"[3/5]" + object + "[1/2]" + object + "[2/2] Linking k\n[5/5] Completed\n": 0,

@@ -66,9 +66,7 @@ func (r *progressReader) advance(now count, step []byte, line dialect.Line) {
 		now.compiles, now.text = r.open[i].compiles, r.open[i].text
 		r.open = slices.Delete(r.open, i, i+1)
 	}
-	// Ninja counts a step that takes the terminal, as installing does, before it is done.
-	isLast := now.done >= now.total || now.tool == ninja && now.done == now.total-1 && !compileStep.Match(step)
-	if isLast {
+	if now.done >= now.total || now.tool == ninja && now.done == now.total-1 && mayTakeTerminal(step) {
 		return
 	}
 	now.compiles = now.compiles || compileStep.Match(step)
@@ -78,6 +76,12 @@ func (r *progressReader) advance(now count, step []byte, line dialect.Line) {
 		r.open = slices.Delete(r.open, 0, 1)
 	}
 	r.open = append(r.open, now)
+}
+
+// mayTakeTerminal reports whether a step may be one that Ninja gives the terminal to, as it does
+// for installing. It prints the count before such a step, and not after.
+func mayTakeTerminal(step []byte) bool {
+	return !logline.HasPrefix(step, "Linking ") && !logline.HasPrefix(step, "Generating ") && !compileStep.Match(step)
 }
 
 // buildOf returns the open build that now continues, or -1. Ninja's total changes as it

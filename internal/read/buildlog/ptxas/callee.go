@@ -1,24 +1,24 @@
 package ptxas
 
 import (
-	"cmp"
-
-	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// This file counts the spills and frames of device functions for the kernels that call them.
+// This file works out which kernel calls a device function.
 //
 // Usually ptxas compiles a private copy of each callee for each kernel, and lists it right
 // after that kernel. With -rdc or -G it compiles each function once, on its own, and the log
 // does not say who calls it. Such a function can come before any kernel, and has a "Compile
-// time" line of its own if the release prints those.
+// time" line of its own from CUDA 12.8. Older releases must be told by what else they print.
 
 // A unit is the output for one file and target.
 type unit struct {
 	separate   bool // it compiles functions on their own
 	timed      bool // it has "Compile time" lines
 	cumulative bool // it gives a cumulative stack, which relocatable code never has
+	deep       bool // a kernel's cumulative stack exceeds its frame, as it does for any callee's frame with -G
+	hasCopy    bool // a function spills and has no frame, so it is a private copy
+	strays     strays
 }
 
 // A compile is what is known of a kernel beyond its figures.
@@ -40,6 +40,9 @@ type callee struct {
 	frame, spills int
 	isCopy        bool
 }
+
+// maySpill is true also if the figure is unknown.
+func (c *callee) maySpill() bool { return c.spills != 0 }
 
 // A stream is where one source of lines has got to.
 type stream struct {
@@ -89,6 +92,7 @@ func (p *parser) claim(name string) bool {
 
 func (p *parser) addCallee(c *callee, r replies) {
 	c.frame, c.spills, c.isCopy = r.stack[len(r.stack)-1], r.spills[len(r.spills)-1], r.stack[0] == 0
+	c.unit.hasCopy = c.unit.hasCopy || c.frame == 0 && c.spills > 0
 	if c.frame > 0 || c.spills > 0 {
 		p.callees = append(p.callees, c)
 	}
@@ -101,108 +105,15 @@ func (p *parser) isPrivate(c *callee) bool {
 		return false
 	case c.isCopy:
 		return p.stackOf(c.after) > 0
+	case c.unit.timed || c.unit.hasCopy:
+		return true
 	}
-	return c.unit.timed
+	// With -G, a recursive callee leaves the stack as it is, and its kernel gets a warning.
+	return c.unit.cumulative && !c.unit.deep && (len(p.unbounded) == 0 || p.unbounded[p.Kernels[c.after].Name])
 }
 
 // stackOf returns the most stack that a kernel can have.
 func (p *parser) stackOf(kernel int) int {
 	_, most := p.Kernels[kernel].Bounds(metrics.Scratch)
 	return most
-}
-
-// strays says what the functions with no known caller do.
-type strays struct {
-	copySpills  bool // one spills into the frame of its kernel
-	frameSpills bool // one spills into a frame of its own
-	uncounted   bool // one has a frame that no kernel's stack is known to include
-}
-
-func (p *parser) chargeCallees() {
-	var (
-		s                strays
-		private          []*callee
-		charged, unowned []string
-		firstUnowned     int
-		anyFrame         bool
-	)
-	for _, c := range p.callees {
-		anyFrame = anyFrame || c.frame > 0
-		if p.isPrivate(c) {
-			private = append(private, c)
-			continue
-		}
-		s.uncounted = s.uncounted || c.frame > 0 && (p.mixed || c.unit.separate || p.stackOf(c.after) < c.frame)
-		if c.spills > 0 {
-			s.copySpills, s.frameSpills = s.copySpills || c.isCopy, s.frameSpills || c.frame > 0
-			unowned = append(unowned, c.name)
-			firstUnowned = cmp.Or(firstUnowned, c.line)
-		}
-	}
-	doubted := false
-	for i := range p.compiles {
-		doubted = p.doubt(i, s, anyFrame) || doubted
-	}
-	for _, c := range private {
-		p.charge(c)
-		if c.spills > 0 {
-			charged = append(charged, c.name)
-		}
-	}
-
-	if charged != nil {
-		p.Warnings = append(p.Warnings, "the spill_bytes of kernels include those of the device functions that they call: "+dialect.List(charged))
-	}
-	const noCaller = "device functions spill, and the log does not say which kernels call them"
-	switch {
-	case unowned == nil:
-	case doubted:
-		p.Warnings = append(p.Warnings, noCaller+", so spill_bytes is only a lower bound for those that may "+
-			"(with -rdc, add -Xnvlink -v; in a parallel build, use make -O or Ninja): "+dialect.List(unowned))
-	case len(p.Kernels) == 0 || s.copySpills:
-		p.Gaps.Add(dialect.Callee, firstUnowned, noCaller+": "+dialect.List(unowned))
-	}
-}
-
-// doubt leaves a kernel only lower bounds for what stray functions may add to it, and reports
-// whether its spills are among that. anyFrame says that the log has a function with a frame.
-func (p *parser) doubt(kernel int, s strays, anyFrame bool) bool {
-	k, c := &p.Kernels[kernel], &p.compiles[kernel]
-	stackIsWhole := c.linked || !p.mixed && c.unit.cumulative && (c.unit.separate || c.unit.timed)
-	callsFrames := p.stackOf(kernel) > c.frame
-	callsPrebuilt := c.linked && callsFrames && !anyFrame
-	maySpill := s.copySpills && p.stackOf(kernel) > 0 || s.frameSpills && (callsFrames || !stackIsWhole) || callsPrebuilt
-	if maySpill {
-		unbound(k, metrics.SpillBytes)
-	}
-	if s.uncounted && !stackIsWhole {
-		unbound(k, metrics.Scratch)
-	}
-	return maySpill
-}
-
-func unbound(k *metrics.Kernel, m metrics.Metric) {
-	least, _ := k.Bounds(m)
-	k.SetRange(m, least, metrics.Unbounded)
-}
-
-// charge adds a private callee to its kernel.
-func (p *parser) charge(c *callee) {
-	k := &p.Kernels[c.after]
-	add(k, metrics.SpillBytes, max(c.spills, 0))
-	// An optimized build leaves a recursive callee out of the stack, and gives no warning.
-	if p.stackOf(c.after) < p.compiles[c.after].frame+c.frame {
-		add(k, metrics.Scratch, c.frame)
-		k.Set(metrics.DynamicStack, 1)
-	}
-}
-
-func add(k *metrics.Kernel, m metrics.Metric, n int) {
-	least, _ := k.Bounds(m)
-	sum := min(least+n, metrics.Unbounded-1)
-	if knows(k, m) {
-		k.Set(m, sum)
-	} else {
-		k.SetRange(m, sum, metrics.Unbounded)
-	}
 }

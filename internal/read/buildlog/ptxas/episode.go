@@ -167,6 +167,7 @@ func (p *parser) setFigures(kernel int, frame, used replies) {
 	} else {
 		k.SetCandidates(metrics.Scratch, stack)
 		c.unit.cumulative = true
+		c.unit.deep = c.unit.deep || stack[0] > frame.stack[0]
 	}
 	c.frame = max(frame.stack[0], 0)
 }

@@ -41,6 +41,7 @@ type parser struct {
 	streams   map[logline.Stream]*stream
 	announced map[string]int // kernels whose properties are yet to come
 	callees   []*callee      // those with a frame or spills
+	strays    strays         // those of relocatable code
 	linker    linker
 	warned    []message       // by -warn-spills and -warn-lmem-usage
 	unbounded map[string]bool // kernels with a dynamic stack
