@@ -29,7 +29,8 @@ func (a *assembler) withoutFunctions(blocks []metrics.Kernel) (kernels []metrics
 		vector, _ := k.Bounds(metrics.VGPRSpill)
 		if isDeviceFunction(k) {
 			functions = append(functions, k.Name)
-			if scalar, _ := k.Bounds(metrics.SGPRSpill); vector > 0 {
+			scalar, _ := k.Bounds(metrics.SGPRSpill)
+			if vector > 0 {
 				a.gaps.Add(dialect.Callee, 0, "a device function spills VGPRs, and the log does not say which kernels call it: "+dialect.Excerpt([]byte(k.Name)))
 			} else if scalar > 0 {
 				spilling = append(spilling, k.Name)

@@ -110,7 +110,15 @@ func doubtOf(f *Finding) doubt {
 		if trait.Of(m).Decoded {
 			return doubt{name, m.String() + " is only a lower bound, as with a call through a pointer", "spillstat explain says why; make the call direct, or add the kernel to an ignore list"}
 		}
-		return doubt{name, "a binary only bounds " + m.String(), "give the build's log, which has the exact figure"}
+		if _, most := f.Kernel.Bounds(m); f.Kernel.IsNVIDIA() && most == metrics.Unbounded && m != metrics.Scratch {
+			return doubt{name, "the input gives no exact " + m.String(), "give the log of ptxas -v (with -rdc, and of nvlink -v), or use --max scratch=BYTES"}
+		}
+		if m != metrics.Scratch {
+			return doubt{name, "a binary only bounds " + m.String(), "give the build's log, which has the exact figure"}
+		}
+		if !f.Kernel.MayHaveDynamicStack() {
+			return doubt{name, "the input gives no exact scratch", "give the linked binary, or the log of ptxas -v and nvlink -v"}
+		}
 	}
 	return doubt{
 		name, "with a dynamic stack, scratch is only a lower bound",

@@ -41,7 +41,8 @@ type comments struct {
 }
 
 func (c *comments) name(function string) {
-	if function = unquote(function); function != c.next.Name {
+	function = unquote(function)
+	if function != c.next.Name {
 		c.next = metrics.Kernel{Name: function}
 	}
 	c.inBlock = false

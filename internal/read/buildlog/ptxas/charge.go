@@ -104,7 +104,7 @@ func (p *parser) charge(c *callee) {
 		add(k, metrics.SpillBytes, c.spills)
 	}
 	// An optimized build leaves a recursive callee out of the stack, and gives no warning.
-	if p.stackOf(c.after) < p.compiles[c.after].frame+c.frame {
+	if stack, _ := k.Bounds(metrics.Scratch); stack < p.compiles[c.after].frame+c.frame {
 		add(k, metrics.Scratch, c.frame)
 		k.Set(metrics.DynamicStack, 1)
 	}
