@@ -66,12 +66,14 @@ func (p *Program) Configure(flags *pflag.FlagSet, f *config.File) error {
 			return err
 		}
 	}
+	inherited := map[string]bool{} // the first table that has a key gives it
 	for _, shared := range p.Shared {
 		for _, key := range shared.Keys {
 			flag := flags.Lookup(key)
-			if flag == nil || f.Table(own)[key] != nil || !slices.Contains(shared.Commands, flags.Name()) {
+			if flag == nil || f.Table(own)[key] != nil || inherited[key] || !slices.Contains(shared.Commands, flags.Name()) {
 				continue
 			}
+			inherited[key] = f.Table(shared.Table)[key] != nil
 			if err := apply(flag, f, shared.Table); err != nil {
 				return err
 			}

@@ -83,7 +83,7 @@ func DiffJSON(w io.Writer, d *gate.Diff) error {
 	doc := jsondoc.New(w)
 	doc.Field("verdict", d.Verdict.String())
 	doc.Field("summary", diffSummary(d))
-	doc.Array("changes", len(d.Changes), func(i int) any { return newKernelChangeJSON(d, &d.Changes[i]) })
+	DiffChangesJSON(doc, d)
 	doc.Array("tests", len(d.Tests), func(i int) any {
 		c := &d.Tests[i]
 		return testChangeJSON{c.Kind, c.Test().Title(), c.Tier(), d.TestFails(c), c.Base, c.Head}
@@ -97,6 +97,15 @@ func DiffJSON(w io.Writer, d *gate.Diff) error {
 		return moveJSON{m.What, jsondoc.OrNull(m.Base), jsondoc.OrNull(m.Head)}
 	})
 	return doc.Close(d.Gaps, d.Warnings)
+}
+
+// DiffChangesJSON adds the field "changes" to a document. It is empty if d is nil.
+func DiffChangesJSON(doc *jsondoc.Writer, d *gate.Diff) {
+	n := 0
+	if d != nil {
+		n = len(d.Changes)
+	}
+	doc.Array("changes", n, func(i int) any { return newKernelChangeJSON(d, &d.Changes[i]) })
 }
 
 func diffSummary(d *gate.Diff) map[string]any {

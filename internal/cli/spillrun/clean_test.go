@@ -203,3 +203,31 @@ func TestValidateTwiceAndAtOnce(t *testing.T) {
 		t.Error("the snapshot misses a lane that writes to the user's tree")
 	}
 }
+
+func TestBisectHandsTheTreeBack(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	run := func(env string, args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
+		cmd.Dir, cmd.Env = p.path("repo"), append(slices.Clone(p.env), env)
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		return cmd
+	}
+	// The user is in the middle of a bisection of their own.
+	if err := run("A=1", "sh", "-ec", "echo head >side; git commit -q side -m next; git bisect start; git bisect bad >/dev/null").Wait(); err != nil {
+		t.Fatal(err)
+	}
+	bisect := []string{"spillrun", "bisect", "HEAD~1", "HEAD", "-", "--build",
+		`git tag -f made >/dev/null; echo junk >>tracked; sh "$OUTSIDE/hold" "$(cat side)"; cat "` + testenv.Root(t) + `/testdata/diff/$(cat side).log"`}
+	before, killed := p.snapshot(), run("HOLD=head", bisect...)
+	p.await("the build", p.isHolding)
+	_ = killed.Process.Kill()
+	_ = killed.Wait()
+	p.await("the children to die", p.hasNoProcess)
+	if err := run("GIT_DIR="+p.path("repo/.git"), bisect...).Wait(); err != nil {
+		t.Error(err)
+	}
+	p.wantClean(before)
+}

@@ -63,3 +63,11 @@ func TestWithNVCC(t *testing.T) {
 	t.Parallel()
 	runScripts(t, "nvcc", map[string]string{"nvcc": testenv.NVCC(t)}, testenv.StandIns(t))
 }
+
+func TestWithClang(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "git")
+	testenv.Program(t, "make")
+	testenv.Installed(t, "/usr/lib/llvm-22/bin/lld", "lld-22")
+	runScripts(t, "clang", map[string]string{"clang": testenv.Program(t, "clang-22")})
+}

@@ -15,8 +15,13 @@ var program = cli.Program{
 	Shared: []cli.Shared{
 		{Table: "lanes", Keys: []string{"toolchain", "target", "rules"}, Commands: []string{"probe", "validate"}},
 		{Table: "lanes", Keys: []string{"lib", "rocm", "lock-dir"}, Commands: []string{"probe", "validate", "gpus", "pick", "exec", "kernels"}},
+		// Bisect judges as diff does, so a key of [diff] replaces that of [check].
+		{Table: "diff", Keys: append([]string{"fail-on", "threshold", "max-missing", "code"}, ruleKeys...), Commands: []string{"bisect"}},
+		{Table: "check", Keys: ruleKeys, Commands: []string{"bisect"}},
 	},
 }
+
+var ruleKeys = []string{"max", "min", "min-kernels", "ignore", "set", "target", "enums"}
 
 // Some commands refer to the program, so its table cannot be part of its initializer.
 func init() { program.Commands = commands }
@@ -29,6 +34,8 @@ var commands = []*cli.Command{
 	&probeCommand,
 	&lanesCommand,
 	&validateCommand,
+	&bisectCommand,
+	&tryCommand,
 }
 
 const about = `spillrun picks an idle GPU, executes kernels, and writes spillstat's reports.
@@ -36,7 +43,8 @@ const about = `spillrun picks an idle GPU, executes kernels, and writes spillsta
 Exit status: 0 fine, 1 findings, 2 cannot tell.`
 
 const examples = `  spillrun kernels kernels.toml -o run.json -o run.xml
-  spillrun exec --wait 10m -- pytest tests/gpu`
+  spillrun exec --wait 10m -- pytest tests/gpu
+  spillrun try flash_attn -p build/`
 
 // Main runs spillrun with args, which exclude the program's name, and returns its exit
 // status.

@@ -22,7 +22,7 @@ import (
 func (o *checkOptions) declareBaseline(flags *pflag.FlagSet) {
 	flags.StringVar(&o.settings.BaselinePath, "baseline", "", "excuse what broke a rule in `REPORT`, unless it got worse; may be REF:PATH")
 	flags.BoolVar(&o.updateBaseline, "update-baseline", false, "tighten the baseline to what got better; never loosen it")
-	declareMissing(flags, &o.settings.Missing)
+	cli.DeclareMissing(flags, &o.settings.Missing)
 }
 
 func (o *checkOptions) validateBaseline(inputs []string) error {

@@ -36,8 +36,8 @@ and 2 if evidence is missing.
   spillstat check metrics.log --max vgpr_spill=0 --min occupancy=2`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
 		o := &checkOptions{gateFlags: gateFlags{settings: policy.Defaults()}}
-		declareRules(flags, &o.settings.Policy)
-		o.declareLists(flags)
+		cli.DeclareRules(flags, &o.settings.Policy)
+		cli.DeclareLists(flags, &o.settings)
 		flags.BoolVar(&o.settings.FailOnStale, "fail-on-stale", false, "fail if an entry of a list is of no use")
 		o.declareBaseline(flags)
 		declareAgainst(flags, &o.against, "take as the baseline")

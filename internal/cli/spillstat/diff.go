@@ -2,22 +2,15 @@ package spillstat
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
-	"github.com/spillstat/spillstat/internal/judge/policy"
-	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/render/html"
-	"github.com/spillstat/spillstat/metrics"
 )
 
 var diffCommand = cli.Command{
@@ -49,14 +42,11 @@ Triggers for --fail-on:
   spillstat diff last-night.xml tonight.xml --fail-on regression,vanished`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
 		o := &diffOptions{options: diff.Defaults()}
-		cli.ListFunc(flags, "fail-on", "exit 1 on `TRIGGER`, not on regression,rule; may repeat", o.triggers.Add)
-		cli.Choices(flags, "fail-on", gate.TriggerNames...)
-		cli.ListFunc(flags, "threshold", "tolerate `MOVE`, such as vgpr=4, scratch=10% or time=5%; may repeat", o.addThreshold)
+		cli.DeclareComparison(flags, &o.options, &o.triggers)
 		declareAgainst(flags, &o.against, "take as BASE")
-		declareMissing(flags, &o.options.Missing)
 		flags.BoolVar(&o.expand, "expand", false, "list every change, and fold no template")
-		declareRules(flags, &o.settings.Policy)
-		o.declareLists(flags)
+		cli.DeclareRules(flags, &o.settings.Policy)
+		cli.DeclareLists(flags, &o.settings)
 		o.code.declare(flags, aboutCode+", and to tell whose code changed")
 		o.input.declare(flags)
 		o.output.Declare(flags, verdictFormats...)
@@ -69,42 +59,6 @@ type diffOptions struct {
 	options  diff.Options
 	triggers gate.Triggers
 	expand   bool
-}
-
-func declareMissing(flags *pflag.FlagSet, share *float64) {
-	flags.Func("max-missing", "take a build that lacks over `PERCENT` of the base for partial (default 10)", func(text string) (err error) {
-		*share, err = policy.ParseMissing(text)
-		return err
-	})
-}
-
-func (o *diffOptions) addThreshold(text string) (err error) {
-	name, amount, _ := strings.Cut(text, "=")
-	isShare := strings.HasSuffix(amount, "%")
-	if name == "time" && isShare {
-		o.options.Time, err = policy.ParsePercent(amount)
-		return err
-	} else if name == "time" || amount == "" {
-		return errors.New("a threshold is METRIC=NUMBER, METRIC=PERCENT% or time=PERCENT%")
-	}
-	terms, err := rule.ParseSum(name)
-	if err != nil {
-		return err
-	}
-	if len(terms) > 1 {
-		return fmt.Errorf("a threshold is for one metric, and %s is a sum", name)
-	}
-	if o.options.Thresholds == nil {
-		o.options.Thresholds = map[metrics.Metric]diff.Threshold{}
-	}
-	t := o.options.Thresholds[terms[0]]
-	if isShare {
-		t.Share, err = policy.ParsePercent(amount)
-	} else if t.Amount, err = strconv.Atoi(amount); err != nil || t.Amount < 0 {
-		err = fmt.Errorf("%q is no whole number or percentage", amount)
-	}
-	o.options.Thresholds[terms[0]] = t
-	return err
 }
 
 func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {

@@ -33,7 +33,7 @@ func (f *inputFlags) declare(flags *pflag.FlagSet) {
 			f.targets = append(f.targets, name)
 			return target.CheckName(name)
 		})
-	declareEnums(flags, &f.enums, &f.headers)
+	cli.DeclareEnums(flags, &f.enums, &f.headers)
 }
 
 func (f *inputFlags) validate(paths []string) error {

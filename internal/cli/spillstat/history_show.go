@@ -26,7 +26,7 @@ a record cannot be read or --filter matches no kernel, and otherwise 0.`,
 		o := &showOptions{}
 		flags.StringArrayVar(&o.filters, "filter", nil, "keep kernels that ever had `TEXT` in their name or location; * is any text; may repeat")
 		flags.BoolVar(&o.expand, "expand", false, "list every change of a commit, not the first ten")
-		declareEnums(flags, &o.enums, new([]string))
+		cli.DeclareEnums(flags, &o.enums, new([]string))
 		o.output.Declare(flags, cli.Table, cli.JSON, cli.Markdown, cli.HTML)
 		return o.run
 	},

@@ -32,9 +32,9 @@ type evidenceFlags struct {
 }
 
 func (f *evidenceFlags) declare(flags *pflag.FlagSet) {
-	declareRules(flags, &f.policy)
+	cli.DeclareRules(flags, &f.policy)
 	f.input.declare(flags)
-	declareSet(flags, &f.list)
+	cli.DeclareSet(flags, &f.list)
 }
 
 func (f *evidenceFlags) options() ignorelist.Options {

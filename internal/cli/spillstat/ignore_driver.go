@@ -27,7 +27,7 @@ this clone, in every merge, rebase and cherry-pick.`,
 			install bool
 		)
 		flags.BoolVar(&install, "install", false, "set up this clone to merge the named lists with the driver")
-		declareSet(flags, &options)
+		cli.DeclareSet(flags, &options)
 		declareDryRun(flags, &dryRun)
 
 		return func(s cli.Streams, args []string) (int, error) {

@@ -19,8 +19,8 @@ the entries that it lacks.`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
 		o := &importOptions{edit: editFlags{output: cli.Output{Format: cli.Table}}}
 		flags.StringVarP(&o.path, "output", "o", "", "another way to name the `LIST`")
-		declareSet(flags, &o.list)
-		declareEnums(flags, &o.list.Enums, new([]string))
+		cli.DeclareSet(flags, &o.list)
+		cli.DeclareEnums(flags, &o.list.Enums, new([]string))
 		declareDryRun(flags, &o.edit.dryRun)
 		return o.run
 	},

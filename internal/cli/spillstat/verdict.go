@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/policy"
@@ -27,11 +26,6 @@ type gateFlags struct {
 	against  string // a git reference, or empty
 	output   cli.Output
 	settings policy.Settings
-}
-
-func (f *gateFlags) declareLists(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.settings.Ignore, "ignore", nil, "excuse from the rules the kernels in `LIST`, a text file or a Python script; may repeat")
-	declareSet(flags, &f.settings.List)
 }
 
 // loadPolicy reads the files that the flags name, the baseline with read.

@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
@@ -20,7 +19,6 @@ import (
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/repo/git"
-	"github.com/spillstat/spillstat/internal/run/process"
 )
 
 // A Repo is a work tree of git. The user's is only ever read.
@@ -30,32 +28,6 @@ type Repo struct {
 
 	scratch *Scratch // if the tree is in one
 }
-
-// Supervised returns the repository with git under a supervisor, so that git ends with ctx and
-// with spillrun. In a scratch tree, git has an identity too, and holds the folder's lock.
-func (r *Repo) Supervised(ctx context.Context) git.Repo {
-	repo := git.Repo{Dir: r.Root, Isolated: true}
-	var locks []*os.File
-	if r.scratch != nil {
-		locks = []*os.File{r.scratch.Lock}
-		repo.Env = []string{"GIT_AUTHOR_NAME=spillrun", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=spillrun", "GIT_COMMITTER_EMAIL="}
-	}
-	repo.Start = func(c *exec.Cmd) error {
-		exit := process.Run(ctx, process.Cmd{Args: c.Args, Dir: c.Dir, Env: c.Env, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Locks: locks})
-		if !exit.OK() {
-			return exitError{exit}
-		}
-		return nil
-	}
-	return repo
-}
-
-// An exitError tells package git how a supervised process ended.
-type exitError struct{ process.Exit }
-
-func (e exitError) Error() string { return e.String() }
-
-func (e exitError) ExitCode() int { return e.Status }
 
 // Git runs one command. Its error holds all that git said.
 func (r *Repo) Git(ctx context.Context, stdin []byte, args ...string) (string, error) {
@@ -159,4 +131,13 @@ func (r *Repo) CheckOut(ctx context.Context, s *Scratch, name, commit string) (*
 		return nil, err
 	}
 	return tree, tree.CheckWhole(ctx)
+}
+
+// Switch moves a scratch tree to another commit. Files that git does not track stay, and files that
+// are the same in both commits keep their times, so the next build is incremental.
+func (r *Repo) Switch(ctx context.Context, commit string) error {
+	if _, err := r.Git(ctx, nil, "checkout", "--quiet", "--force", "--detach", commit); err != nil {
+		return err
+	}
+	return r.CheckWhole(ctx)
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/run/backend"
+	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/internal/run/gpu"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/report"
@@ -54,7 +55,7 @@ type Runner struct {
 	// Echo, if not nil, gets a copy of the logs.
 	Echo io.Writer
 
-	began stamp // of the first lane's log; a file that changed before it is not of this run
+	began checkout.Stamp // of the first lane's log; a file that changed before it is not of this run
 }
 
 // Trouble says why a lane's results are not whole.
@@ -113,14 +114,14 @@ type job struct {
 	env       []string
 	locks     []*os.File
 	log       *os.File
-	script    string           // the command, as it is run
-	read      map[string]stamp // the reports of earlier items
+	script    string                    // the command, as it is run
+	read      map[string]checkout.Stamp // the reports of earlier items
 }
 
 // Run runs a lane to its end, or to that of ctx.
 func (r *Runner) Run(ctx context.Context, l *config.Lane) *Result {
 	began := time.Now()
-	j := &job{Runner: r, Lane: l, res: &Result{Lane: l, Log: filepath.Join(r.Logs, l.Name+".log")}, work: filepath.Join(r.Work, l.Name), script: l.Run, read: map[string]stamp{}}
+	j := &job{Runner: r, Lane: l, res: &Result{Lane: l, Log: filepath.Join(r.Logs, l.Name+".log")}, work: filepath.Join(r.Work, l.Name), script: l.Run, read: map[string]checkout.Stamp{}}
 	err := errors.Join(os.MkdirAll(j.work, 0o777), os.MkdirAll(r.Logs, 0o777))
 	if err == nil {
 		j.log, err = os.OpenFile(j.res.Log, os.O_RDWR|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
@@ -130,8 +131,8 @@ func (r *Runner) Run(ctx context.Context, l *config.Lane) *Result {
 		return j.res
 	}
 	defer j.log.Close()
-	if r.began == (stamp{}) {
-		r.began, _ = stampOf(j.res.Log) // without it, no file counts as old
+	if r.began == (checkout.Stamp{}) {
+		r.began, _ = checkout.StampOf(j.res.Log) // without it, no file counts as old
 	}
 
 	if j.prepare(ctx) {

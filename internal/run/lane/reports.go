@@ -13,34 +13,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
+	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/junit"
 )
 
 // This file reads the reports that a command wrote.
 
-// A stamp changes whenever a file is written or replaced.
-type stamp struct {
-	inode   uint64
-	changed syscall.Timespec
-}
-
-func stampOf(path string) (_ stamp, exists bool) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return stamp{}, false
-	}
-	s := info.Sys().(*syscall.Stat_t)
-	return stamp{s.Ino, s.Ctim}, true
-}
-
 // stamps returns the files at a path, or that match it as a pattern.
-func stamps(pattern string) map[string]stamp {
-	all := map[string]stamp{}
+func stamps(pattern string) map[string]checkout.Stamp {
+	all := map[string]checkout.Stamp{}
 	paths, _ := filepath.Glob(pattern) // a path may look like a bad pattern
 	for _, path := range append(paths, pattern) {
-		if s, ok := stampOf(path); ok {
+		if s, ok := checkout.StampOf(path); ok {
 			all[path] = s
 		}
 	}
@@ -67,7 +52,7 @@ func (j *job) runAndRead(ctx context.Context, item, evidence string) {
 		return
 	}
 	after, c := stamps(pattern), j.converter()
-	maps.DeleteFunc(after, func(path string, s stamp) bool { return s == before[path] && before[path] == j.read[path] })
+	maps.DeleteFunc(after, func(path string, s checkout.Stamp) bool { return s == before[path] && before[path] == j.read[path] })
 	if len(after) == 0 {
 		j.fault(Broken, j.Name+"-report", junit.Harness, "no JUnit report produced: %s", out.explain("the runner"))
 		return

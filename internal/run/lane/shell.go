@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -54,16 +52,11 @@ type outcome struct {
 	seconds float64
 }
 
-// shell runs a script. The first command of it that fails, in a pipe too, is its end. If stdout
-// is not nil, it gets standard output as well as the log.
+// shell runs a script. If stdout is not nil, it gets standard output as well as the log.
 func (j *job) shell(ctx context.Context, script string, stdout io.Writer) outcome {
-	args := []string{"/bin/sh", "-e", "-c", script}
-	if bash, err := exec.LookPath("bash"); err == nil {
-		args = []string{bash, "-e", "-o", "pipefail", "-c", script}
-	}
 	log := j.logWriter()
 	fmt.Fprintln(log, "+", strings.ReplaceAll(strings.TrimSpace(script), "\n", "\n+ "))
-	cmd := process.Cmd{Args: args, Dir: j.dir, Env: j.env, Stdout: log, Stderr: log, Locks: j.locks, Grace: 5 * time.Second}
+	cmd := process.Cmd{Args: process.Shell(script), Dir: j.dir, Env: j.env, Stdout: log, Stderr: log, Locks: j.locks, Grace: 5 * time.Second}
 	if stdout != nil {
 		cmd.Stdout = io.MultiWriter(log, stdout)
 	}
@@ -91,26 +84,12 @@ func (o outcome) lines(yield func(string) bool) {
 	}
 }
 
-var errorLine = regexp.MustCompile(`(?i)error\b|fatal|not found|no such|no module|cannot `)
-
-// explain says how the command ended, with the first line of its output that looks like an
-// error, or else the last.
+// explain says how the command ended, with the most telling line of its output.
 func (o outcome) explain(subject string) string {
-	const mostRunes = 160
 	if o.Stopped {
 		return fmt.Sprintf("%s was stopped: %v", subject, o.cause)
 	}
-	var telling string
-	for line := range o.lines {
-		line = strings.TrimSpace(line)
-		if line != "" {
-			telling = line
-			if errorLine.MatchString(line) {
-				break
-			}
-		}
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%s %s: %.*s", subject, o.Exit, mostRunes, strings.ToValidUTF8(telling, "")), ": ")
+	return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", subject, o.Exit, process.TellingLine(o.lines)), ": ")
 }
 
 func (o outcome) launches() []string {

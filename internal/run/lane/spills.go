@@ -5,15 +5,14 @@ package lane
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
@@ -91,16 +90,9 @@ func (j *job) checkFreshness() {
 
 // staleInputs returns up to most of the files that hold kernels and are older than the run.
 func (j *job) staleInputs(most int) (names []string) {
-	for _, path := range j.paths(j.Inputs) {
-		found := []files.File{{Path: path}}
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			found = files.Under(path)
-		}
-		for _, f := range found {
-			s, exists := stampOf(f.Path)
-			if len(names) < most && exists && f.Link == files.Followed && s.changed.Nano() < j.began.changed.Nano() && len(scan.File(f.Path).Kernels) > 0 {
-				names = append(names, strings.TrimPrefix(f.Path, j.Source+"/"))
-			}
+	for path, stamp := range checkout.Files(j.paths(j.Inputs)) {
+		if len(names) < most && stamp.Before(j.began) && len(scan.File(path).Kernels) > 0 {
+			names = append(names, strings.TrimPrefix(path, j.Source+"/"))
 		}
 	}
 	return names

@@ -42,7 +42,7 @@ func (v *run) manifests() map[string]bool {
 
 // scriptOfCommand finds the file that a command runs: its first word after any variables, or the
 // word after an interpreter and its options.
-var scriptOfCommand = regexp.MustCompile(`(?m)(?:^|[;&|(])\s*(?:(?:\w+=\S*|env|exec)\s+)*(?:(?:(?:ba|da|z)?sh|python[\d.]*|perl|pytest|source|\.)\s+(?:-\S+\s+|pytest\s+)*)?["']?([^\s;&|()"']+)`)
+var scriptOfCommand = regexp.MustCompile(`(?m)(?:^|[;&|(])\s*(?:(?:\w+=(?:"[^"]*"|'[^']*'|[^\s("'])*|env|exec)\s+)*(?:(?:(?:ba|da|z)?sh|python[\d.]*|perl|pytest|source|\.)\s+(?:-\S+\s+|pytest\s+)*)?["']?([^\s;&|()"']+)`)
 
 // scripts returns the files that a lane runs as its tests, from the root. If the command runs one
 // with a test's name, its other scripts are taken to build the code.

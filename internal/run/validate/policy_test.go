@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/spillstat/spillstat/internal/model/config"
 )
 
 func TestWeakenings(t *testing.T) {
@@ -53,6 +55,20 @@ func TestPatterns(t *testing.T) {
 	for pattern, want := range map[string]bool{"gemm<8>": true, "gemm": false, "g*<*>": true, "*": true, "*8": false, "gemm<8>*8>": false} {
 		if matchesAny([]string{pattern}, "gemm<8>") != want {
 			t.Errorf("%s should give %v", pattern, want)
+		}
+	}
+}
+
+func TestScriptsOfALane(t *testing.T) {
+	v := &run{Request: Request{Dir: "."}}
+	for command, want := range map[string]string{
+		"./check 2>&1 | tee log":                     "check 1 tee",
+		`A="x y" python3 -u verify.py data`:          "verify.py",
+		"n=$(cat source)":                            "n=$ cat",
+		"sh build.sh && python3 -m pytest -q tests/": "",
+	} {
+		if got := strings.Join(v.scripts(&config.Lane{Run: command}), " "); got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/judge/patchverdict"
@@ -56,13 +55,7 @@ func (v *run) environ(s *side) (env []string, err error) {
 
 // prepare makes both runners, and stops the run if the host's tools are not the right ones.
 func (v *run) prepare(ctx context.Context) (err error) {
-	if v.Logs == "" {
-		v.Logs, err = newLogFolder()
-	}
-	if err == nil {
-		v.Logs, err = filepath.Abs(v.Logs)
-	}
-	if err := errors.Join(err, os.MkdirAll(v.Logs, 0o777)); err != nil {
+	if v.Logs, err = checkout.LogFolder("validate", v.Logs); err != nil {
 		return err
 	}
 	v.Say("the logs are in " + v.Logs)
@@ -156,21 +149,4 @@ func matchesAny(patterns []string, text string) bool {
 		}
 		return ok && (len(parts) == 1 && rest == "" || len(parts) > 1 && strings.HasSuffix(rest, parts[len(parts)-1]))
 	})
-}
-
-// newLogFolder returns a folder in the user's cache, which keeps the logs of the last few runs.
-func newLogFolder() (string, error) {
-	const kept = 20
-	cache, err := os.UserCacheDir()
-	root := filepath.Join(cache, "spillrun", "validate")
-	if err != nil || os.MkdirAll(root, 0o777) != nil {
-		return os.MkdirTemp("", "spillrun-logs-")
-	}
-	old, _ := os.ReadDir(root)
-	for _, e := range old[:max(len(old)-kept, 0)] {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour { // a younger one may be running
-			_ = os.RemoveAll(filepath.Join(root, e.Name()))
-		}
-	}
-	return os.MkdirTemp(root, time.Now().UTC().Format("20060102-150405-"))
 }

@@ -1,0 +1,197 @@
+// Package compiledb reads compile_commands.json, in which a build system lists the command that
+// compiles each source file, and takes the commands of GPU compilers apart.
+package compiledb
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spillstat/spillstat/internal/base/files"
+	"github.com/spillstat/spillstat/internal/base/textenc"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// FileName is the name of the database in a build folder.
+const FileName = "compile_commands.json"
+
+// maxSize bounds the database and each response file.
+const maxSize = 512 << 20
+
+// An entry is one element of the file's array.
+type entry struct {
+	Directory, File, Command string
+	Arguments                []string
+}
+
+// Load returns the commands that compile GPU code, from the database at path or in that folder. A command
+// that cannot be taken apart has a warning in its place.
+func Load(path string) (commands []*Command, warnings []string, _ error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, FileName)
+	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, nil, metrics.Gap{
+			Input: path, Cause: "cannot read it: " + files.Cause(err).Error(),
+			Cure: "have the build write " + FileName + ": cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, ninja -t compdb, or bear -- make",
+		}
+	}
+	return parse(text, path)
+}
+
+func readText(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() || info.Size() > maxSize {
+		return nil, fmt.Errorf("it is no file, or is larger than the limit of %d MiB", maxSize>>20)
+	}
+	data, err := os.ReadFile(path)
+	return textenc.DecodeBytes(data), err
+}
+
+func parse(text []byte, path string) (commands []*Command, warnings []string, _ error) {
+	var entries []entry
+	if err := json.Unmarshal(text, &entries); err != nil {
+		offset := int64(0)
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			offset = syntax.Offset
+		} else if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			offset, err = kind.Offset, errors.New("it must be a list of objects with directory, file, and command or arguments")
+		}
+		return nil, nil, fmt.Errorf("%s:%d: %w", path, 1+bytes.Count(text[:min(int(offset), len(text))], []byte("\n")), err)
+	}
+	folder, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, e := range entries {
+		c, err := e.command(folder)
+		if err != nil {
+			warnings = append(warnings, fmt.Sprintf("%s: entry %d, for %s, was passed over: %v", path, i+1, e.File, err))
+		} else if c != nil {
+			commands = append(commands, c)
+		}
+	}
+	return commands, warnings, nil
+}
+
+// command returns nil for an entry that compiles no GPU code.
+func (e entry) command(folder string) (_ *Command, err error) {
+	words := e.Arguments
+	if words == nil {
+		if words, err = shellquote.Split(e.Command); err != nil {
+			return nil, err
+		}
+		words = simpleCommand(words, e.File)
+	}
+	c := &Command{Dir: within(folder, e.Directory)}
+	c.Source = within(c.Dir, e.File)
+	words = c.takeLaunchers(words)
+	if len(words) == 0 || e.File == "" {
+		return nil, errors.New("it has no command or no file")
+	}
+	c.Compiler = words[0]
+	if c.Args, err = c.expand(words[1:], 0); err != nil || c.Kind() == Host {
+		return nil, err
+	}
+	return c, nil
+}
+
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// simpleCommand picks the command that names the source out of a line of the shell such as
+// "mkdir -p obj && nvcc -c k.cu 2> k.log", and leaves out its redirections.
+func simpleCommand(words []string, source string) (command []string) {
+	found := false
+	for i := 0; i < len(words); i++ {
+		switch word := words[i]; {
+		case slices.Contains([]string{"&&", "||", "|", ";"}, word):
+			if found {
+				return command
+			}
+			command = nil
+		case redirection.MatchString(word):
+			if strings.HasSuffix(word, ">") { // the file is the next word
+				i++
+			}
+		default:
+			command, found = append(command, word), found || filepath.Base(word) == filepath.Base(source)
+		}
+	}
+	return command
+}
+
+var (
+	redirection = regexp.MustCompile(`^[12&]?>`)
+	assignment  = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+	launchers   = []string{"ccache", "sccache", "buildcache", "distcc", "icecc", "env", "time"}
+)
+
+// takeLaunchers removes what stands before the compiler, and keeps the variables that it sets.
+func (c *Command) takeLaunchers(words []string) []string {
+	for len(words) > 0 {
+		switch name := filepath.Base(words[0]); {
+		case assignment.MatchString(words[0]):
+			c.Env, words = append(c.Env, words[0]), words[1:]
+		case slices.Contains(launchers, name):
+			words = words[1:]
+		case name == "cmake" && len(words) > 2 && words[1] == "-E":
+			words = words[2:]
+		default:
+			return words
+		}
+	}
+	return nil
+}
+
+// expand replaces each response file by the words in it: @FILE, and nvcc's --options-file FILE.
+func (c *Command) expand(words []string, depth int) (all []string, _ error) {
+	const deepest, mostWords = 8, 1 << 20
+	for len(words) > 0 {
+		names, used := optionValue(words, "--options-file", "-optf")
+		paths := strings.Split(names, ",")
+		if path, ok := strings.CutPrefix(words[0], "@"); ok {
+			paths, used = []string{path}, 1
+		} else if used == 0 {
+			all, words = append(all, words[0]), words[1:]
+			continue
+		}
+		words = words[used:]
+		for _, path := range paths {
+			if depth == deepest || len(all) > mostWords {
+				return nil, errors.New("its response files include each other")
+			}
+			inner, err := readWords(within(c.Dir, path))
+			if err != nil {
+				return nil, fmt.Errorf("its response file %s: %w", path, files.Cause(err))
+			}
+			if inner, err = c.expand(inner, depth+1); err != nil {
+				return nil, err
+			}
+			all = append(all, inner...)
+		}
+	}
+	return all, nil
+}
+
+func readWords(path string) ([]string, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	return shellquote.Split(strings.ReplaceAll(string(text), "\r", ""))
+}

@@ -1,0 +1,38 @@
+//go:build linux
+
+package process
+
+import (
+	"fmt"
+	"iter"
+	"os/exec"
+	"regexp"
+	"strings"
+)
+
+// Shell returns the arguments that run a user's script. The first command of it that fails, in a
+// pipe too, is its end.
+func Shell(script string) []string {
+	if bash, err := exec.LookPath("bash"); err == nil {
+		return []string{bash, "-e", "-o", "pipefail", "-c", script}
+	}
+	return []string{"/bin/sh", "-e", "-c", script}
+}
+
+var errorLine = regexp.MustCompile(`(?i)error\b|fatal|not found|no such|no module|cannot `)
+
+// TellingLine returns the start of the first line of a command's output that looks like an error, or
+// else of the last.
+func TellingLine(lines iter.Seq[string]) (telling string) {
+	const mostRunes = 160
+	for line := range lines {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		telling = strings.TrimSpace(line)
+		if errorLine.MatchString(telling) {
+			break
+		}
+	}
+	return fmt.Sprintf("%.*s", mostRunes, strings.ToValidUTF8(telling, ""))
+}
