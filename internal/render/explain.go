@@ -14,14 +14,18 @@ import (
 )
 
 // So much of an explanation fits on one screen, unless --top asks for more kernels.
-const mostRanked, mostDetailed, mostGridRows = 20, 3, 6
+const (
+	MostRanked   = 20
+	mostDetailed = 3
+	mostGridRows = 6
+)
 
 // Explain writes an explanation for a terminal: an account of each kernel that was named, or
 // else a ranking.
 func Explain(w io.Writer, e *advice.Explanation, find SourceFunc, style Style) error {
 	out := bufio.NewWriter(w)
 	if !e.InDetail {
-		ranking, summary := Ranking(e, cmp.Or(e.Query.Top, mostRanked))
+		ranking, summary := Ranking(e, cmp.Or(e.Query.Top, MostRanked))
 		if len(ranking.Rows) > 0 {
 			writeGrid(out, ranking, style)
 			summary += "; name a kernel to see where, and what to do"
@@ -117,7 +121,7 @@ func writeGrid(out io.Writer, g Grid, style Style) {
 // ExplainMarkdown writes an explanation as a comment for a pull request.
 func ExplainMarkdown(w io.Writer, e *advice.Explanation, find SourceFunc) error {
 	return writeComment(w, func(c *comment) {
-		ranking, summary := Ranking(e, min(cmp.Or(e.Query.Top, mostRanked), c.most))
+		ranking, summary := Ranking(e, min(cmp.Or(e.Query.Top, MostRanked), c.most))
 		c.opening("Scratch traffic", summary, e.Gaps, e.Warnings)
 		if !e.InDetail || len(e.Kernels) > 1 {
 			c.grid(ranking)

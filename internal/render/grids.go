@@ -44,7 +44,11 @@ func (w wording) loops() Grid {
 	}
 	for _, loop := range loops {
 		figures := numbers(loop.Depth, loop.Loads, loop.Stores, loop.AGPRMoves)[:len(g.Headings)-1]
-		g.add(w.most, w.row(loop.Function, loop.Place, fmt.Sprintf("%s+%#x", w.enums.Short(loop.Function), loop.Offset), figures))
+		offset := fmt.Sprintf("at offset %#x", loop.Offset)
+		if loop.Function != w.Kernel.Name {
+			offset += " of " + w.enums.Short(loop.Function)
+		}
+		g.add(w.most, w.row(loop.Function, loop.Place, offset, figures))
 	}
 	return g
 }

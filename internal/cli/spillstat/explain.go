@@ -3,6 +3,7 @@ package spillstat
 import (
 	"cmp"
 	"io"
+	"math"
 	"path/filepath"
 	"strings"
 
@@ -73,7 +74,7 @@ func (o *explainOptions) run(s cli.Streams, args []string) (int, error) {
 	if len(build.Kernels)+len(build.Gaps) == 0 {
 		build.Gaps = []metrics.Gap{{Input: paths[0], Cause: "no kernels found", Cure: "give a binary, assembly or a build log"}}
 	}
-	e := advice.Explain(listing.New(build, o.query), func(kernels []*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
+	e := advice.Explain(listing.New(build, o.query), o.mostShown(), func(kernels []*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
 		return input.Profiles(paths, stdin, kernels)
 	})
 
@@ -86,6 +87,17 @@ func (o *explainOptions) run(s cli.Streams, args []string) (int, error) {
 		return cli.CannotTell, err
 	}
 	return cli.Fine, err
+}
+
+// mostShown returns how many kernels some output can show, so that no others are decoded in detail.
+func (o *explainOptions) mostShown() int {
+	switch {
+	case o.output.Wants(cli.JSON) || o.query.Top > 0:
+		return math.MaxInt
+	case o.output.Wants(cli.HTML):
+		return html.MostRanked
+	}
+	return render.MostRanked
 }
 
 func (o *explainOptions) write(s cli.Streams, e *advice.Explanation, subject string, find render.SourceFunc) error {

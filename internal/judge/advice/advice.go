@@ -44,14 +44,15 @@ type facts struct {
 	*traffic.Profile
 }
 
-// sources lists the pieces in the order in which they are given. Each returns the zero value if
-// it does not apply.
-var sources = []func(facts) Advice{outsideLoops, onlyAGPRs, callee, array, registers, indirect}
-
-// For returns the advice for a kernel. Without a profile, it rests on the figures alone.
+// For returns the advice for a kernel, the most relevant first. Without a profile, it rests on the figures alone.
 func For(k *metrics.Kernel, p *traffic.Profile) (all []Advice) {
 	if p == nil {
 		p = &traffic.Profile{}
+	}
+	// Each of these returns the zero value if it does not apply.
+	sources := []func(facts) Advice{outsideLoops, onlyAGPRs, callee, array, registers, indirect}
+	if len(p.Sites) > 0 && p.Sites[0].Cause != traffic.Private {
+		sources = []func(facts) Advice{outsideLoops, onlyAGPRs, callee, registers, array, indirect}
 	}
 	for _, source := range sources {
 		if a := source(facts{k, p}); a.Kind != "" {

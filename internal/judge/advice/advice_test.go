@@ -143,6 +143,17 @@ func TestSpillsToAGPRsGetARuleThatAcceptsOnlyThose(t *testing.T) {
 	checkRule(t, advice.For(&kernels[0], nil), advice.OnlyAGPRs, &kernels[0], &kernels[1])
 }
 
+func TestTritonIsAdvisedInItsOwnWords(t *testing.T) {
+	for registers, want := range map[int]string{128: "num_warps=4 would allow 512", 96: "waves_per_eu", 512: "raise num_warps"} {
+		k := &testenv.Kernels("k gfx942 vgpr_spill=9 scratch=40")[0]
+		k.Set(metrics.VGPRCount, registers)
+		k.Variant, k.Launch = "warps=16 stages=2", metrics.Launch{WaveSize: 64, MaxWorkgroup: 1024}
+		if given := advice.For(k, nil); len(given) != 1 || !strings.Contains(given[0].Action, want) {
+			t.Errorf("%d registers: got %q, want %q", registers, given, want)
+		}
+	}
+}
+
 func TestAdviceFromALogSaysWhatItAssumes(t *testing.T) {
 	for description, want := range map[string]string{
 		"k gfx90a vgpr_count=128 vgpr_spill=9 scratch=40": "It has 128 VGPRs, which is what a bound of 1024 threads allows",

@@ -33,14 +33,15 @@ func IsSuspect(k *metrics.Kernel) bool {
 	return scratch > 0 || rule.Spills(k) || k.HasRange(metrics.ScratchOps)
 }
 
-// Explain explains the kernels of a listing. find returns the profiles of those that need one.
-func Explain(l *listing.Listing, find func([]*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap)) *Explanation {
+// Explain explains the kernels of a listing. find returns the profiles of those that need one, which are
+// at most the worst so many.
+func Explain(l *listing.Listing, most int, find func([]*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap)) *Explanation {
 	const mostClean = 20 // a clean kernel has only its loops to show
 	e := &Explanation{Listing: l, InDetail: len(l.Query.Filters) > 0}
 	var wanted []*metrics.Kernel
 	for i := range l.Shown {
 		k := &l.Shown[i]
-		if IsSuspect(k) || e.InDetail && i < mostClean {
+		if len(wanted) < most && (IsSuspect(k) || e.InDetail && i < mostClean) {
 			wanted = append(wanted, k)
 		}
 	}

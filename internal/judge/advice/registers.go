@@ -2,6 +2,7 @@ package advice
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -49,6 +50,9 @@ func budgetOf(k *metrics.Kernel) (_ budget, ok bool) {
 
 func divideUp(n, divisor int) int { return (n + divisor - 1) / divisor }
 
+// isTriton reports whether the kernel is a configuration from Triton, whose user sets no attributes.
+func (f facts) isTriton() bool { return strings.HasPrefix(f.Variant, "warps=") }
+
 // spillsToMemory reports whether the kernel is known to, or a callee that has used up its registers.
 func (f facts) spillsToMemory(held bool) bool {
 	_, scratch := f.Bounds(metrics.Scratch)
@@ -78,15 +82,18 @@ func registers(f facts) Advice {
 	case !f.spillsToMemory(byBound || isHeldTo(most)):
 		return Advice{}
 	case isHeldTo(most):
-		return Advice{
-			LiveValues, fmt.Sprintf("It spills although it has %s, the most that a thread can address on %s.", phrase.Count(used, b.unit), f.Target),
-			"No launch bound gives it more. Keep fewer values live at once: make tiles smaller, unroll less, or split the kernel.",
+		action := "No launch bound gives it more. Keep fewer values live at once: make tiles smaller, unroll less, or split the kernel."
+		if f.isTriton() {
+			action = "Keep fewer values in each thread: make the blocks of this configuration smaller, or raise num_warps."
 		}
+		return Advice{LiveValues, fmt.Sprintf("It spills although it has %s, the most that a thread can address on %s.", phrase.Count(used, b.unit), f.Target), action}
 	case byBound:
 		return f.launchBounds(b, used, threads)
 	}
 	limits := "amdgpu_waves_per_eu, amdgpu_num_vgpr, or a second argument of __launch_bounds__"
-	if f.IsNVIDIA() {
+	if f.isTriton() {
+		limits = "waves_per_eu or maxnreg"
+	} else if f.IsNVIDIA() {
 		limits = "-maxrregcount, __maxnreg__, or a second argument of __launch_bounds__"
 	}
 	return Advice{
@@ -99,6 +106,10 @@ func (f facts) launchBounds(b budget, used, threads int) Advice {
 	fact := fmt.Sprintf("A bound of %d threads holds it to %s", threads, phrase.Count(used, b.unit))
 	if f.Launch.MaxWorkgroup == 0 {
 		fact = fmt.Sprintf("It has %s, which is what a bound of %d threads allows", phrase.Count(used, b.unit), threads)
+	}
+	if f.isTriton() {
+		warps := smallBlock / int(max(f.Launch.WaveSize, 1))
+		return Advice{LaunchBounds, fact + ".", fmt.Sprintf("num_warps=%d would allow %d, and gives each thread more of a block, so make the blocks smaller too.", warps, b.allows(smallBlock))}
 	}
 	if threads == target.MostThreads && !f.IsNVIDIA() {
 		fact += "; that is the default without __launch_bounds__"

@@ -41,10 +41,13 @@ type sourceLine struct {
 
 const hottest = 5
 
+// MostRanked is how many kernels the page ranks, unless --top asks for more.
+const MostRanked = 1000
+
 // Explain writes an explanation, with the source shaded by its traffic.
 func Explain(w io.Writer, e *advice.Explanation, subject string, find render.SourceFunc) error {
-	const mostRanked, mostDetailed, mostRows = 1000, 20, 50
-	ranking, summary := render.Ranking(e, cmp.Or(e.Query.Top, mostRanked))
+	const mostDetailed, mostRows = 20, 50
+	ranking, summary := render.Ranking(e, cmp.Or(e.Query.Top, MostRanked))
 	var accounts []account
 	for i := range e.Explained {
 		x := &e.Explained[i]
