@@ -103,6 +103,27 @@ func TestADamagedLineTableLeavesTheFigures(t *testing.T) {
 	}
 }
 
+// debug/dwarf would allocate for each count, and no guard survives that.
+func TestHugeNumbersAnywhereInALineTablesHeader(t *testing.T) {
+	for _, name := range []string{"code/loops.co", "code/loops.cubin"} {
+		s := specimenOf(t, name)
+		header := s.bytesOf(s.section(".debug_line"))[:72]
+		whole, refused := bytes.Clone(header), 0
+		for offset := range len(header) - 6 {
+			copy(header, whole)
+			copy(header[offset:], []byte{0xff, 0xff, 0xff, 0xff, 0xff, 0x7f})
+			m, err := openMachineCode(section(s.data), s.kernels[0].Target)
+			must(t, err)
+			if _, err := m.lines(); err != nil {
+				refused++
+			}
+		}
+		if refused == 0 {
+			t.Errorf("%s: no damage was noticed", name)
+		}
+	}
+}
+
 // damaged returns a copy of the specimen with edits, each of three bytes: two choose a place in one
 // of its sections, or in their headers.
 func (s specimen) damaged(part uint8, edits []byte) []byte {

@@ -112,9 +112,11 @@ func (p *profiler) function(v *visit, spillsNothing bool) {
 		site.Add(count)
 		site.Indexed = site.Indexed || in.Indexed
 	}
-	for i, loop := range slices.Backward(v.flow().Loops) {
-		if !loop.Entered && p.Loops[firstLoop+i].Ops() == 0 {
-			p.Loops = slices.Delete(p.Loops, firstLoop+i, firstLoop+i+1)
+	all := p.Loops[firstLoop:]
+	p.Loops = p.Loops[:firstLoop]
+	for i, loop := range v.flow().Loops {
+		if loop.Entered || all[i].Ops() > 0 {
+			p.Loops = append(p.Loops, all[i])
 		}
 	}
 }

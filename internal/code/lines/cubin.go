@@ -37,6 +37,9 @@ func readCubin(programs, names []byte) (*Table, error) {
 }
 
 func readProgram(program []byte) ([]Row, error) {
+	if err := checkCounts(program); err != nil {
+		return nil, err
+	}
 	data, err := dwarf.New(oneAbbreviation, nil, nil, oneUnit, program, nil, nil, nil)
 	if err != nil {
 		return nil, err
@@ -116,26 +119,4 @@ func addFrames(rows []Row, calls []inlinedCall, names []byte) {
 			first = i + 1
 		}
 	}
-}
-
-// A cursor is the rest of a program. At its end it gives zeros.
-type cursor []byte
-
-func (c *cursor) take(n uint64) (taken cursor) {
-	n = min(n, uint64(len(*c)))
-	taken, *c = (*c)[:n], (*c)[n:]
-	return taken
-}
-
-func (c *cursor) byte() byte {
-	if taken := c.take(1); len(taken) == 1 {
-		return taken[0]
-	}
-	return 0
-}
-
-func (c *cursor) number() uint64 {
-	value, size := binary.Uvarint(*c)
-	c.take(uint64(max(size, -size, 1)))
-	return value
 }

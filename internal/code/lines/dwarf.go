@@ -3,6 +3,7 @@ package lines
 import (
 	"debug/dwarf"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 
@@ -17,6 +18,9 @@ var Sections = []string{
 
 // maxFrames bounds the inlined functions that are kept around one instruction.
 const maxFrames = 64
+
+// maxRows bounds the memory for one file's table. A row can be stored in one byte, or compressed in less.
+const maxRows = 8 << 20
 
 // Read returns the table of a file, given its debug sections by name with their relocations
 // applied. debug/dwarf may panic on damaged input, so callers guard against that.
@@ -36,7 +40,7 @@ func Read(sections map[string][]byte, isCubin bool) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{data: data, entries: data.Reader(), names: map[dwarf.Offset]string{}}
+	r := reader{data: data, programs: sections[".debug_line"], entries: data.Reader(), names: map[dwarf.Offset]string{}}
 	for _, content := range sections {
 		r.budget += 4 * len(content)
 	}
@@ -49,13 +53,14 @@ func Read(sections map[string][]byte, isCubin bool) (*Table, error) {
 }
 
 type reader struct {
-	data    *dwarf.Data
-	entries *dwarf.Reader
-	names   map[dwarf.Offset]string
-	files   []*dwarf.LineFile // of the current unit
-	rows    []Row
-	spans   []span
-	budget  int // for entries, rows and spans, since damaged units can share one large table
+	data     *dwarf.Data
+	programs []byte
+	entries  *dwarf.Reader
+	names    map[dwarf.Offset]string
+	files    []*dwarf.LineFile // of the current unit
+	rows     []Row
+	spans    []span
+	budget   int // for entries, rows and spans, since damaged units can share one large table
 }
 
 func (r *reader) read() error {
@@ -93,6 +98,11 @@ func (r *reader) read() error {
 }
 
 func (r *reader) unit(entry *dwarf.Entry) error {
+	if offset, ok := entry.Val(dwarf.AttrStmtList).(int64); ok {
+		if err := checkCounts(r.programs[min(uint64(offset), uint64(len(r.programs))):]); err != nil {
+			return err
+		}
+	}
 	program, err := r.data.LineReader(entry)
 	if program == nil || err != nil {
 		return err
@@ -111,6 +121,9 @@ func appendRows(rows []Row, program *dwarf.LineReader) ([]Row, error) {
 			return rows, nil
 		} else if err != nil {
 			return rows, err
+		}
+		if len(rows) == maxRows {
+			return rows, fmt.Errorf("it has more rows than the limit of %d", maxRows)
 		}
 		row := Row{Address: entry.Address, End: entry.EndSequence}
 		if entry.File != nil && entry.Line > 0 && !row.End {

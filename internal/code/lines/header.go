@@ -1,0 +1,89 @@
+package lines
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+)
+
+// checkCounts refuses a line program of DWARF 5 that claims more folders or files than it has
+// bytes. debug/dwarf allocates for that many at once, and running out of memory cannot be recovered from.
+func checkCounts(program cursor) error {
+	const wideMark, fixedFields = "\xff\xff\xff\xff", 5
+	offsetSize := uint64(4)
+	if string(program.take(4)) == wideMark {
+		offsetSize = 8
+		program.take(8)
+	}
+	if version := program.take(2); len(version) < 2 || binary.LittleEndian.Uint16(version) != 5 {
+		return nil
+	}
+	program.take(2 + offsetSize + fixedFields)
+	program.take(uint64(max(program.byte(), 1) - 1)) // the lengths of the opcodes
+	for range 2 {                                    // the folders, and then the files
+		forms := make([]uint64, program.byte())
+		for i := range forms {
+			program.number() // what the field means
+			forms[i] = program.number()
+		}
+		count := program.number()
+		if count*uint64(max(len(forms), 1)) > uint64(len(program)) || count > uint64(len(program)) {
+			return errors.New("it claims more files than it can hold")
+		}
+		for range count {
+			for _, form := range forms {
+				if !program.skip(form, offsetSize) {
+					return errors.New("a file is described in an unknown form")
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// skip passes over a value in one of the forms that compilers use for files.
+func (c *cursor) skip(form, offsetSize uint64) (known bool) {
+	const formString, formOffset, formNumber, formDigest, formLineOffset = 0x08, 0x0e, 0x0f, 0x1e, 0x1f
+	switch form {
+	case formString:
+		_, *c, _ = bytes.Cut(*c, []byte{0})
+	case formOffset, formLineOffset:
+		c.take(offsetSize)
+	case formNumber:
+		c.number()
+	case formDigest:
+		c.take(16)
+	default:
+		size, ok := map[uint64]uint64{0x0b: 1, 0x05: 2, 0x06: 4, 0x07: 8}[form] // DW_FORM_data1 to data8
+		c.take(size)
+		return ok
+	}
+	return true
+}
+
+// A cursor is the rest of a program. At its end it gives zeros.
+type cursor []byte
+
+func (c *cursor) take(n uint64) (taken cursor) {
+	n = min(n, uint64(len(*c)))
+	taken, *c = (*c)[:n], (*c)[n:]
+	return taken
+}
+
+func (c *cursor) byte() byte {
+	if taken := c.take(1); len(taken) == 1 {
+		return taken[0]
+	}
+	return 0
+}
+
+// number reads an unsigned LEB128 as debug/dwarf does, which drops the bits that overflow.
+func (c *cursor) number() (value uint64) {
+	for shift := uint(0); ; shift += 7 {
+		b := c.byte()
+		value |= uint64(b&0x7f) << shift
+		if b < 0x80 {
+			return value
+		}
+	}
+}
