@@ -71,8 +71,8 @@ func (t *tokenizer) scanRepeat(line []byte) bool {
 		return false
 	}
 	text, marked := logline.CutSuffix(text, wholeMarker)
-	l, value, ok := t.nextFigure(text)
-	if !ok {
+	l, value, rest, ok := t.nextFigure(text)
+	if !ok || len(rest) > 0 {
 		const lead = " Function Name: "
 		if !logline.HasPrefix(text, lead) || !isPlainName(text[len(lead):]) {
 			return false
@@ -83,20 +83,42 @@ func (t *tokenizer) scanRepeat(line []byte) bool {
 	return true
 }
 
-// nextFigure parses text if it gives one of the figures that follow the last.
-func (t *tokenizer) nextFigure(text []byte) (l label, figure int32, ok bool) {
+// scanFigures takes the lines that chunk starts with for as long as each plainly gives the next
+// figure of a block, and returns the rest. It knows where such a line ends without a search.
+func (t *tokenizer) scanFigures(chunk []byte) []byte {
+	const ending = wholeMarker + "\n"
+	for len(t.recent.text) > 0 && t.messages[len(t.messages)-1].label < labelLDS {
+		text, ok := t.recent.cutFrom(chunk)
+		if !ok {
+			break
+		}
+		l, value, rest, ok := t.nextFigure(text)
+		if !ok || !logline.HasPrefix(rest, ending) || logline.IsContinuation(rest[len(ending):]) {
+			break
+		}
+		t.lines++
+		t.messages = append(t.messages, message{t.recent.location, t.lines, value, t.recent.stream, l, true})
+		chunk = rest[len(ending):]
+	}
+	return chunk
+}
+
+// nextFigure parses the start of text if it gives one of the figures that follow the last.
+func (t *tokenizer) nextFigure(text []byte) (l label, figure int32, rest []byte, ok bool) {
 	for l = t.messages[len(t.messages)-1].label + 1; l < numLabels; l++ {
 		if !logline.HasPrefix(text, indented[l]) {
 			continue
 		}
 		value := text[len(indented[l]):]
 		if l == labelDynamicStack {
-			return l, 0, string(value) == "False"
+			rest, ok = bytes.CutPrefix(value, []byte("False"))
+			return l, 0, rest, ok
 		}
-		figure, ok = parseNumber(value)
-		return l, figure, ok
+		n := logline.DigitsSize(value)
+		figure, ok = parseNumber(value[:n])
+		return l, figure, value[n:], ok
 	}
-	return 0, 0, false
+	return 0, 0, nil, false
 }
 
 func isPlainName(s []byte) bool {

@@ -77,6 +77,9 @@ func (t *tokenizer) tokenize(chunk []byte) *batch {
 			t.scanLine(line)
 		}
 		chunk = rest
+		if !coloured {
+			chunk = t.scanFigures(chunk)
+		}
 	}
 	return &t.batch
 }
