@@ -16,7 +16,7 @@ func TestTooManyResultsAreAGap(t *testing.T) {
 		for i := range 100 {
 			fmt.Fprintf(&text, line, i)
 		}
-		if _, _, notes := readAll(text.String()); notes.Tests > 51 || len(notes.Gaps) != 1 || !strings.Contains(notes.Gaps[0].Cause, "limit of 10000000") {
+		if _, _, notes := readAll(text.String()); notes.Tests > 51 || len(notes.Gaps) != 1 || !strings.Contains(notes.Gaps[0].Cause, "limit of 5000000") {
 			t.Errorf("%s: got %d tests and gaps %v", line, notes.Tests, notes.Gaps)
 		}
 	}

@@ -41,7 +41,7 @@ func Read(r io.Reader, name string, visit func(*Test)) Notes { return Reader{}.R
 // A file can hold several documents, with log lines around them, in UTF-8, UTF-16 or
 // the encoding that it declares. One that is damaged, cut or empty gives what it
 // holds, and a gap. Entities are never expanded. Elements may nest 256 deep, and a file may
-// have ten million cases and suites.
+// have five million cases and suites.
 func (rd Reader) Read(r io.Reader, name string, visit func(*Test)) Notes {
 	var (
 		spare []Test // of the last suite, to be filled again

@@ -18,7 +18,7 @@ const (
 )
 
 // maxResults bounds the cases, suites and rows of one file. Tests lower it.
-var maxResults = 10_000_000
+var maxResults = 5_000_000
 
 var errTooMany = fmt.Errorf("the file has more than the limit of %d cases and suites", maxResults)
 
