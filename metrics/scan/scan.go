@@ -2,9 +2,9 @@
 //
 // An input can be a build log, a stored report, JUnit, clang's assembly or
 // optimization record, any AMD or NVIDIA binary, a cache of Triton or CuPy,
-// or a folder, zip or tar archive of those. It
-// can be compressed with gzip or zstd, and text can be UTF-16. Its kind comes
-// from its content, never its name.
+// or a folder, archive or package of those. It
+// can be compressed, and text can be UTF-16. Its kind comes from its content. Its name
+// only says whether a file without evidence, among others, should have held some.
 //
 // Nothing here returns an error. Whatever goes wrong is a gap in the report,
 // beside the kernels that could be read, so a caller cannot take an unreadable

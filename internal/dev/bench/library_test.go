@@ -58,3 +58,21 @@ func BenchmarkDiffLibraries(b *testing.B) {
 		entrant{"scan", []string{spillstat, "scan", "--top", "1", library}, "1 of 88137 kernels"},
 	)
 }
+
+// unpackAndCheck is what a user would do if spillstat could not read a .conda package.
+const unpackAndCheck = `set -e; cd "$(mktemp -d "$1/run.XXXXXX")"
+unzip -p "$2" 'pkg-*' | zstd -dc | tar -x
+"$3" check . || true
+rm -r "$PWD"`
+
+func BenchmarkCheckPackage(b *testing.B) {
+	conda := os.Getenv("SPILLSTAT_BENCH_CONDA")
+	if !filepath.IsAbs(conda) {
+		b.Skip("needs SPILLSTAT_BENCH_CONDA, the absolute path of a .conda package")
+	}
+	spillstat := buildSpillstat(b)
+	race(b,
+		entrant{"check", []string{spillstat, "check", conda}, " kernels "},
+		entrant{"unpack", []string{"sh", "-c", unpackAndCheck, "sh", b.TempDir(), conda, spillstat}, " kernels "},
+	)
+}

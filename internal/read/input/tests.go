@@ -98,10 +98,12 @@ func (f *testFinder) file(item walk.Item) {
 	start, _ := item.Stream.Peek(textenc.HeadSize)
 	head := textenc.DecodeBytes(start)
 	json := filekind.OfJSON(head)
+	isStored := json == filekind.Report || item.Among && filekind.WasToBeAReport(item.FileName(), head)
 	switch {
-	case json >= filekind.MaybeReport || json == filekind.Result && !item.Among || item.Among && filekind.WasToBeAReport(item.FileName(), head):
+	case isStored || json == filekind.MaybeReport || json == filekind.Result && !item.Among:
 		stored := scan.Read(item.Stream, item.Name)
-		if len(stored.Tests) > 0 || !item.Among || len(stored.Gaps) > 0 && (json == filekind.Report || filekind.WasToBeAReport(item.FileName(), head)) {
+		// Among others, a whole report of kernels alone is an unrelated file.
+		if len(stored.Tests) > 0 || !item.Among || isStored && len(stored.Gaps) > 0 {
 			f.aside = append(f.aside, storedTests{item.Name, stored})
 		}
 	case !item.Among || filekind.StartsTests(item.FileName(), head, f.rowPrefix):

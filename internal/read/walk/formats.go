@@ -18,7 +18,7 @@ type format struct {
 	list   container.Lister
 
 	shape     Shape // of what stream or list finds
-	kind      Kind  // of a format without an opener
+	kind      Kind  // of a format without an opener: PassedOver if it stands for an absent file, Failed if it is not supported
 	isGPU     bool  // it may stand where a container promises GPU code
 	isPackage bool  // its links may lead into other packages
 }
