@@ -12,7 +12,8 @@ type Decoding uint8
 const (
 	DecodeNothing Decoding = iota
 	DecodeCallees          // only enough for [Code.Callee]
-	DecodeFigures          // [ScratchOps], [LoopScratchOps], [CodeSize], and exact [SpillBytes] and source lines of cubins
+	DecodeSpills           // exact [SpillBytes] of cubins
+	DecodeFigures          // [ScratchOps], [LoopScratchOps] and [CodeSize]
 	DecodeDigests          // [Code.Digest], for which all code is read
 )
 

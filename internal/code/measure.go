@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/code/isa"
-	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -19,6 +17,9 @@ import (
 func Measure(file *io.SectionReader, kernels []metrics.Kernel, demand metrics.Decoding) error {
 	if demand == metrics.DecodeNothing || len(kernels) == 0 {
 		return nil
+	}
+	if demand == metrics.DecodeSpills {
+		return errors.Join(measureSpills(file, kernels), Measure(file, kernels, metrics.DecodeCallees))
 	}
 	if demand == metrics.DecodeCallees && !slices.ContainsFunc(kernels, func(k metrics.Kernel) bool { return mayUseScratch(&k) }) {
 		return nil
@@ -44,25 +45,7 @@ func Measure(file *io.SectionReader, kernels []metrics.Kernel, demand metrics.De
 			first = cmp.Or(err, first)
 		}
 	}
-	if demand >= metrics.DecodeFigures && m.elf.Machine == elf.EM_CUDA && first == nil {
-		return m.setSources(kernels)
-	}
 	return first
-}
-
-// setSources gives each kernel of a cubin its first line, which no log of ptxas has.
-func (m *machineCode) setSources(kernels []metrics.Kernel) error {
-	table, err := m.lines()
-	if err != nil {
-		return err
-	}
-	for i := range kernels {
-		s := &m.symbols[m.byName[kernels[i].Name]]
-		if at := table.First(s.Value, s.Value+m.sizeOf(s)); at.Line != 0 {
-			kernels[i].Source = at.String()
-		}
-	}
-	return nil
 }
 
 func mayUseScratch(k *metrics.Kernel) bool {
@@ -132,15 +115,7 @@ func setFigures(k *metrics.Kernel, visits []visit, all, inLoops int) {
 	set(metrics.ScratchOps, all)
 	set(metrics.LoopScratchOps, inLoops)
 
-	spilled := 0
-	for _, v := range visits {
-		for _, in := range v.Instructions {
-			if in.Op == isa.Store && in.Cause == traffic.Spill {
-				spilled += int(in.Width)
-			}
-		}
-	}
-	if k.IsNVIDIA() && spilled > 0 {
-		set(metrics.SpillBytes, spilled)
+	if k.IsNVIDIA() {
+		setSpillBytes(k, visits)
 	}
 }

@@ -126,6 +126,8 @@ func (f *function) takeOwn(attribute byte, value []byte) {
 	case attribute == attributeMaxThreads:
 		f.maxThreads = blockSize(value)
 	case attribute == attributeAnnotations: // pairs of a kind and an offset
+		// The size of a long list wraps around, and can end at 0.
+		f.listsSpills = f.listsSpills || len(value) == 0
 		for ; len(value) >= 8; value = value[8:] {
 			f.listsSpills = f.listsSpills || binary.LittleEndian.Uint32(value) == annotationSpill
 		}

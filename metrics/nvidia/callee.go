@@ -2,9 +2,9 @@ package nvidia
 
 import (
 	"debug/elf"
-	"encoding/binary"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -55,24 +55,13 @@ func (c *cubin) addFrames(k *metrics.Kernel, code *elf.Section, callees []*elf.S
 // frameAt returns the bytes by which the function at an offset lowers the stack pointer in
 // its first instructions. It knows the encoding of sm_70 and later.
 func (c *cubin) frameAt(code *elf.Section, offset, size uint64) int {
-	const (
-		instructionSize, prologueSize = 16, 32 * 16
-		// These add an immediate to R1, whatever the predicate: IADD3, IADD and VIADD.
-		mask, iadd3, iadd, viadd = 0xffff0fff, 0x01010810, 0x01010835, 0x01010836
-	)
 	if offset >= code.FileSize {
 		return 0
 	}
 	var err error
-	c.buf, err = binfile.Read(c.buf, c.file, code.Offset+offset, min(size, prologueSize, code.FileSize-offset), "the code of a function")
+	c.buf, err = binfile.Read(c.buf, c.file, code.Offset+offset, min(size, sass.PrologueSize, code.FileSize-offset), "the code of a function")
 	if err != nil {
 		return 0 // the cubin's figures do not depend on its code being there
 	}
-	for rest := c.buf; len(rest) >= instructionSize; rest = rest[instructionSize:] {
-		operation, added := binary.LittleEndian.Uint32(rest)&mask, int32(binary.LittleEndian.Uint32(rest[4:]))
-		if (operation == iadd3 || operation == iadd || operation == viadd) && added < 0 {
-			return -int(added)
-		}
-	}
-	return 0
+	return sass.FrameSize(c.buf)
 }

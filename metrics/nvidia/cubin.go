@@ -34,6 +34,7 @@ type Cubin struct {
 	// then leave out the kernel's callees.
 	Relocatable bool
 	Compilers   []string // the toolkits that made it, such as "cuda 13.2.51"
+	HasLines    bool     // it has the line table of -lineinfo, from which package scan gives sources
 }
 
 // ReadCubin reads the headers, symbols and attributes of a cubin. Of its code it reads only
@@ -64,7 +65,7 @@ func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 		return nil, err
 	}
 
-	result := &Cubin{Relocatable: f.Type == elf.ET_REL, Compilers: c.compilers()}
+	result := &Cubin{Relocatable: f.Type == elf.ET_REL, Compilers: c.compilers(), HasLines: c.sections[".debug_line"] != nil}
 	for i, s := range symbols {
 		if !isKernel(&s) {
 			continue

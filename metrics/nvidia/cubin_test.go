@@ -87,3 +87,11 @@ func TestCalleesOfARealCompile(t *testing.T) {
 		}
 	}
 }
+
+func TestAListWhoseSizeWrappedToZeroStillShowsSpills(t *testing.T) {
+	f := function{isKernel: true, release: 132, frame: optional{9000, true}}
+	f.takeOwn(attributeAnnotations, nil)
+	if got := f.ownEvidence(); got != spills {
+		t.Error("got", got)
+	}
+}

@@ -6,16 +6,12 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// firstListing is the oldest release of ptxas that is known to list every spill of a kernel's own
-// code. 12.0 to 12.4 list none. No release lists the registers that a callee saves for its
-// caller, though its log counts them as spills.
-const firstListing = 126
-
-// builtIn starts the names of ptxas's own routines, such as division. They save no registers,
-// and can be recorded with the frame of the kernel that holds them.
+// builtIn starts the names of ptxas's own routines, such as division. Its log counts no spills for
+// them, and they can be recorded with the frame of the kernel that holds them.
 const builtIn = "$__internal_"
 
 // An evidence is what a cubin shows of a function's spills. Of a function's and its callees', the
@@ -37,7 +33,7 @@ func (f *function) ownEvidence() evidence {
 		return spills
 	case f.frame.figure() == metrics.Unknown || f.stack.given && f.stack.value > f.frame.value:
 		return inDoubt
-	case f.isKernel && f.release >= firstListing:
+	case f.isKernel && f.release >= sass.FirstListing: // no list has the registers that a callee saves
 		return clean
 	}
 	return inDoubt

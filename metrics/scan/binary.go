@@ -33,6 +33,9 @@ func (p place) cubin(data *io.SectionReader) result {
 	}
 	r := p.nothing("the cubin defines none", "")
 	r.add(p.decoded(code.Measure(data, cubin.Kernels, p.decode)))
+	if cubin.HasLines && len(r.gaps) == 0 {
+		r.add(p.decoded(code.Locate(data, cubin.Kernels)))
+	}
 	r.add(found(fromBinary, cubin.Kernels))
 	r.builtBy(cubin.Compilers)
 	r.compiled = true

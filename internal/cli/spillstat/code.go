@@ -40,7 +40,7 @@ func (o *scanOptions) decoding() metrics.Decoding {
 
 // baselineDecoding returns what check must read of a baseline that is a binary.
 func (o *checkOptions) baselineDecoding() metrics.Decoding {
-	decoding := o.code.asks(metrics.DecodeFigures)
+	decoding := max(o.code.asks(metrics.DecodeFigures), metrics.DecodeSpills)
 	for _, r := range o.settings.Rules {
 		decoding = max(decoding, r.Decoding())
 	}
@@ -49,7 +49,7 @@ func (o *checkOptions) baselineDecoding() metrics.Decoding {
 
 // loadBoth reads the two sides of a diff. The head is decoded at least as far as a stored base was.
 func (o *diffOptions) loadBoth(s cli.Streams, paths []string, limits gate.Policy) (sides [2]*report.Report, names [2]string, err error) {
-	o.input.need(o.code.asks(metrics.DecodeDigests))
+	o.input.need(max(o.code.asks(metrics.DecodeDigests), metrics.DecodeSpills))
 	if limits.Decoding() >= metrics.DecodeFigures || slices.Contains(o.triggers, string(diff.MoreInLoops)) {
 		o.input.need(metrics.DecodeFigures)
 	}

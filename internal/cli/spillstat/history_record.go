@@ -73,7 +73,7 @@ func (o *recordOptions) run(s cli.Streams, paths []string) (int, error) {
 		return 0, fmt.Errorf("this clone has no commit %s; %s", o.commit, git.HowToFetch)
 	}
 
-	o.input.need(o.code.asks(metrics.DecodeDigests))
+	o.input.need(max(o.code.asks(metrics.DecodeDigests), metrics.DecodeSpills))
 	build := o.input.load(s, paths)
 	provenance.Record(build, labels)
 	gaps := build.Gaps

@@ -72,4 +72,5 @@ type Body struct {
 	References   []Reference
 	Size         int  // bytes that were decoded
 	Unattributed bool // it has buffer accesses that may or may not go to scratch
+	ListsSpills  bool // in a cubin: an access whose Cause is not Spill is certainly none
 }

@@ -8,10 +8,15 @@ import (
 // NVIDIA does not document the attributes. The names are those that cuobjdump -elf prints.
 const (
 	attributeBranchTargets = 0x34 // EIATTR_INDIRECT_BRANCH_TARGETS
+	attributeRelease       = 0x37 // EIATTR_CUDA_API_VERSION
 	attributeSystemCalls   = 0x46 // EIATTR_SYSCALL_OFFSETS
 	attributeAnnotations   = 0x55 // EIATTR_ANNOTATIONS
 	annotationSpill        = 1    // SpillRefill
 )
+
+// FirstListing is the oldest release of ptxas that is known to list every spill, but for the
+// registers that a callee saves for its caller. 12.0 to 12.4 list none.
+const FirstListing = 126
 
 // ErrCutShort is returned for an attribute that runs past the end of its section.
 var ErrCutShort = errors.New("an attribute is cut short")
@@ -39,11 +44,12 @@ type Notes struct {
 	spills      map[uint64]bool     // the loads and stores that are spills
 	systemCalls map[uint64]bool     // the calls into the driver, such as printf and assert
 	tables      map[uint64][]uint64 // the targets of each jump through a table
+	release     uint32              // of ptxas: 129 for 12.9
 }
 
 // ReadNotes reads the section .nv.info.NAME, whose offsets count from base, the address of .text.NAME.
 func ReadNotes(data []byte, base uint64) (*Notes, error) {
-	n := &Notes{map[uint64]bool{}, map[uint64]bool{}, map[uint64][]uint64{}}
+	n := &Notes{map[uint64]bool{}, map[uint64]bool{}, map[uint64][]uint64{}, 0}
 	address := func(value []byte) uint64 { return base + uint64(binary.LittleEndian.Uint32(value)) }
 	err := EachAttribute(data, func(attribute byte, value []byte) {
 		switch attribute {
@@ -52,6 +58,10 @@ func ReadNotes(data []byte, base uint64) (*Notes, error) {
 				if binary.LittleEndian.Uint32(value) == annotationSpill {
 					n.spills[address(value[4:])] = true
 				}
+			}
+		case attributeRelease:
+			if len(value) == 4 {
+				n.release = binary.LittleEndian.Uint32(value)
 			}
 		case attributeSystemCalls:
 			for ; len(value) >= 4; value = value[4:] {

@@ -99,6 +99,8 @@ func (g *Generation) Decode(f *isa.Function, notes *Notes) (isa.Body, error) {
 			return d.Body, fmt.Errorf("the branch at offset %#x leads to no instruction of the function", in.Address-f.Address)
 		}
 	}
+	d.markSaves()
+	d.ListsSpills = notes.release >= FirstListing
 	return d.Body, nil
 }
 

@@ -57,3 +57,17 @@ func (res *Result) warnOfCallees(given []rule.Rule) {
 	}
 	res.warn(len(kernels)-mostNamed, "more {kernel passes|kernels pass} with such a callee; spillstat explain lists them")
 }
+
+// warnOfOpenBaseline counts the kernels of which the baseline says that they spill, and not how much.
+func (res *Result) warnOfOpenBaseline() {
+	kernels := 0
+	for _, f := range res.Findings {
+		if !f.InBaseline || !slices.Contains(f.Rule.Sum, metrics.SpillBytes) {
+			continue
+		}
+		if _, most := f.Before.Bounds(metrics.SpillBytes); most == metrics.Unbounded {
+			kernels += f.Count
+		}
+	}
+	res.warn(kernels, "{kernel has|kernels have} no exact spill_bytes in the baseline, and can grow unseen; store the baseline with --code")
+}

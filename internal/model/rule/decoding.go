@@ -10,8 +10,11 @@ import (
 
 // Decoding returns how much of a binary's instructions must be read for an exact sum.
 func (s Sum) Decoding() metrics.Decoding {
-	if slices.ContainsFunc(s, func(m metrics.Metric) bool { return trait.Of(m).Decoded || m == metrics.SpillBytes }) {
+	if slices.ContainsFunc(s, func(m metrics.Metric) bool { return trait.Of(m).Decoded }) {
 		return metrics.DecodeFigures
+	}
+	if slices.Contains(s, metrics.SpillBytes) {
+		return metrics.DecodeSpills
 	}
 	return metrics.DecodeNothing
 }
@@ -26,15 +29,17 @@ func (r Rule) Decoding() metrics.Decoding {
 }
 
 // DecodingLike returns how much must be read of one build to compare it with the kernels of another.
-func DecodingLike(kernels []metrics.Kernel) metrics.Decoding {
+func DecodingLike(kernels []metrics.Kernel) (decoding metrics.Decoding) {
 	for i := range kernels {
 		_, decoded := kernels[i].Get(metrics.ScratchOps)
-		spilled, _ := kernels[i].Get(metrics.SpillBytes)
-		if decoded || spilled > 0 || kernels[i].HasRange(metrics.ScratchOps) {
+		if decoded || kernels[i].HasRange(metrics.ScratchOps) {
 			return metrics.DecodeFigures
 		}
+		if spilled, _ := kernels[i].Get(metrics.SpillBytes); spilled > 0 {
+			decoding = metrics.DecodeSpills
+		}
 	}
-	return metrics.DecodeNothing
+	return decoding
 }
 
 // LimitsSpills reports whether the rule is about vector spills.

@@ -1,0 +1,64 @@
+package sass
+
+import (
+	"encoding/binary"
+
+	"github.com/spillstat/spillstat/internal/code/isa"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+)
+
+// PrologueSize is how many bytes at the start of a function [FrameSize] looks at.
+const PrologueSize = 32 * Length
+
+// FrameSize returns the bytes by which a function lowers the stack pointer in its first instructions.
+func FrameSize(code []byte) int {
+	// These add an immediate to R1, whatever the predicate: IADD3, IADD and VIADD.
+	const mask, iadd3, iadd, viadd = 0xffff0fff, 0x01010810, 0x01010835, 0x01010836
+	for rest := code[:min(len(code), PrologueSize)]; len(rest) >= Length; rest = rest[Length:] {
+		operation, added := binary.LittleEndian.Uint32(rest)&mask, int32(binary.LittleEndian.Uint32(rest[4:]))
+		if (operation == iadd3 || operation == iadd || operation == viadd) && added < 0 {
+			return -int(added)
+		}
+	}
+	return 0
+}
+
+// A slot is a register, and a place in the frame.
+type slot struct{ register, offset uint64 }
+
+func (d *decoder) slotOf(access *isa.Instruction) slot {
+	low := binary.LittleEndian.Uint64(d.Code[access.Address-d.Function.Address:])
+	if access.Op == isa.Load {
+		return slot{bits(low, 16, 8), bits(low, 40, 24)}
+	}
+	return slot{bits(low, 32, 8), bits(low, 40, 24)}
+}
+
+// isPreserved reports whether a callee must leave a register as it found it.
+func isPreserved(register uint64) bool {
+	return register == 2 || register >= 16 && (register < 32 || register&4 != 0)
+}
+
+// markSaves finds the accesses by which a callee with a frame keeps its caller's registers. The log
+// of ptxas counts them as spills, and the notes do not list them. A save is the first store of a
+// preserved register, if that register is loaded from the same place again.
+func (d *decoder) markSaves() {
+	if d.Kernel || FrameSize(d.Code) == 0 {
+		return
+	}
+	first := map[uint64]*isa.Instruction{} // stores, by register
+	for i := range d.Instructions {
+		in := &d.Instructions[i]
+		if in.Op != isa.Load && in.Op != isa.Store || in.Indexed || d.spills[in.Address] {
+			continue
+		}
+		at := d.slotOf(in)
+		switch store := first[at.register]; {
+		case !isPreserved(at.register):
+		case in.Op == isa.Store && store == nil:
+			first[at.register] = in
+		case in.Op == isa.Load && store != nil && d.slotOf(store) == at && store.Width == in.Width:
+			store.Cause, in.Cause = traffic.Spill, traffic.Spill
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package code
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/code/isa"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// This file gives a cubin's kernels their spill bytes, as the log of ptxas counts them, and their lines.
+
+func lacksSpillBytes(k metrics.Kernel) bool {
+	_, known := k.Get(metrics.SpillBytes)
+	return !known && k.IsNVIDIA()
+}
+
+// measureSpills decodes only the kernels whose spills the cubin's attributes leave open.
+func measureSpills(file *io.SectionReader, kernels []metrics.Kernel) error {
+	if !slices.ContainsFunc(kernels, lacksSpillBytes) {
+		return nil
+	}
+	o, first := Open(file, kernels[0].Target)
+	for i := 0; o != nil && i < len(kernels); i++ {
+		if !lacksSpillBytes(kernels[i]) {
+			continue
+		}
+		visits, err := o.reach(kernels[i].Name)
+		if err == nil {
+			setSpillBytes(&kernels[i], visits)
+		}
+		first = cmp.Or(first, err)
+	}
+	return first
+}
+
+// builtIn starts the names of ptxas's own routines, such as division, which its log leaves out.
+const builtIn = "__cuda_"
+
+// setSpillBytes adds up the widths of the spill stores of a kernel and its callees.
+func setSpillBytes(k *metrics.Kernel, visits []visit) {
+	// A list has a size of 16 bits, so ptxas drops its entries by this many at a time.
+	const mostListed = 8192
+	spilled, unlisted, exact := 0, 0, true
+	for _, v := range visits {
+		if v.function != visits[0].function && strings.HasPrefix(v.name, builtIn) {
+			continue
+		}
+		exact = exact && v.doubt() == ""
+		for _, in := range v.Instructions {
+			switch {
+			case in.Op == isa.Store && in.Cause == traffic.Spill:
+				spilled += int(in.Width)
+			case isAccess(in) && in.Cause != traffic.Spill:
+				unlisted++
+				exact = exact && (v.ListsSpills || in.Op == isa.Load)
+			}
+		}
+	}
+	if exact && unlisted < mostListed {
+		k.Set(metrics.SpillBytes, spilled)
+	} else if spilled > 0 {
+		k.SetRange(metrics.SpillBytes, spilled, metrics.Unbounded)
+	}
+}
+
+// Locate gives each kernel of a cubin its first line, from the line table of -lineinfo.
+func Locate(file *io.SectionReader, kernels []metrics.Kernel) error {
+	m, err := openMachineCode(file, "")
+	if err != nil {
+		return err
+	}
+	table, err := m.lines()
+	if err != nil {
+		return err
+	}
+	for i := range kernels {
+		s, err := m.symbol(kernels[i].Name)
+		if err != nil {
+			return err
+		}
+		if at := table.First(s.Value, s.Value+m.sizeOf(s)); at.Line != 0 {
+			kernels[i].Source = at.String()
+		}
+	}
+	return nil
+}
