@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/walk"
 )
 
@@ -24,8 +25,12 @@ func BenchmarkScanWithCode(b *testing.B) {
 func BenchmarkDecodeCodeObject(b *testing.B) {
 	var largest []byte
 	walk.Each(func(item walk.Item) {
-		if item.Kind == walk.CodeObject && item.Code.Size() > int64(len(largest)) {
-			largest, _ = io.ReadAll(item.Code) // a short one fails below
+		if item.Kind != walk.CodeObject || item.Code.Size() <= int64(len(largest)) {
+			return
+		}
+		const machOffset = 48
+		if data, err := io.ReadAll(item.Code); err == nil && target.ByMach(data[machOffset]) == "gfx90a" {
+			largest = data
 		}
 	}).Path(testenv.Library(b, "librocsparse.so.0.1", "librocsparse0", false))
 	object := filepath.Join(b.TempDir(), "largest.co")
