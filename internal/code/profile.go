@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/code/flow"
 	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/code/lines"
 	"github.com/spillstat/spillstat/internal/model/traffic"
@@ -75,14 +76,33 @@ func (p *profiler) locate(f *function, address uint64) (traffic.Place, []traffic
 	return p.table.Near(address, start, end)
 }
 
+// path returns the lines of the inlined calls that lead to an instruction, and last its own.
+func (p *profiler) path(f *function, address uint64) (path []traffic.Place) {
+	at, inlined := p.locate(f, address)
+	for _, frame := range slices.Backward(inlined) {
+		path = append(path, frame.CalledAt)
+	}
+	return append(path, at)
+}
+
+// placeOf returns the line of a loop's last branch. That can belong to a function which was inlined
+// into the loop, so the line is taken in the innermost function that also holds the loop's start.
+func (p *profiler) placeOf(f *function, loop flow.Loop) traffic.Place {
+	first, last := p.path(f, loop.Header), p.path(f, loop.Latch)
+	if last[0].Line == 0 {
+		return first[len(first)-1]
+	}
+	i := 0
+	for i+1 < len(last) && (first[0].Line == 0 || i+1 < len(first) && first[i] == last[i]) {
+		i++
+	}
+	return last[i]
+}
+
 func (p *profiler) function(v *visit, spillsNothing bool) {
 	firstLoop := len(p.Loops)
 	for _, loop := range v.flow().Loops {
-		at, _ := p.locate(v.function, loop.Latch)
-		if at.Line == 0 {
-			at, _ = p.locate(v.function, loop.Header)
-		}
-		p.Loops = append(p.Loops, traffic.Loop{Function: v.name, Offset: loop.Header - v.address, Place: at, Depth: v.depth + loop.Depth})
+		p.Loops = append(p.Loops, traffic.Loop{Function: v.name, Offset: loop.Header - v.address, Place: p.placeOf(v.function, loop), Depth: v.depth + loop.Depth})
 	}
 	for _, in := range v.Instructions {
 		var count traffic.Count

@@ -37,8 +37,10 @@ func BenchmarkDecodeCodeObject(b *testing.B) {
 	if err := os.WriteFile(object, largest, 0o600); err != nil {
 		b.Fatal(err)
 	}
+	spillstat := buildSpillstat(b)
 	race(b,
-		entrant{"decode", []string{buildSpillstat(b), "scan", "--code", "--format", "json", object}, `"digest"`},
+		entrant{"decode", []string{spillstat, "scan", "--code", "--format", "json", object}, `"digest"`},
+		entrant{"plain", []string{spillstat, "scan", "--format", "json", object}, `"kernels"`},
 		entrant{"objdump", []string{"sh", "-c", `"$0" -d "$1" | tail -n 1`, testenv.Program(b, "llvm-objdump-22"), object}, "//"},
 	)
 }
