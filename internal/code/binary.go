@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"debug/elf"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -130,7 +129,7 @@ func (m *machineCode) sizeOf(s *symbol) uint64 {
 func (m *machineCode) symbol(name string) (*symbol, error) {
 	i, ok := m.byName[name]
 	if !ok {
-		return nil, fmt.Errorf("the symbol table is damaged: it lacks %.200s", name)
+		return nil, errNoSymbol
 	}
 	return &m.symbols[i], nil
 }

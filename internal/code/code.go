@@ -17,8 +17,17 @@ import (
 	"github.com/spillstat/spillstat/internal/code/lines"
 )
 
-// ErrUnknownTarget says that there is no decoder for a kernel's target.
-var ErrUnknownTarget = errors.New("spillstat decodes gfx900 to gfx1201 and sm_70 to sm_121 only")
+// These errors leave figures unknown, and are no sign of damage.
+var (
+	errUnknownTarget = errors.New("spillstat decodes gfx900 to gfx1201 and sm_70 to sm_121 only")
+	errNoSymbol      = errors.New("no symbol says where their code lies")
+)
+
+// IsDamage reports whether an error of this package means that the file is damaged. Any other says
+// why the scratch accesses of some kernels are unknown.
+func IsDamage(err error) bool {
+	return err != nil && !errors.Is(err, errUnknownTarget) && !errors.Is(err, errNoSymbol)
+}
 
 // An Object is a code object, a cubin or a module of assembly. It is not safe for concurrent use.
 type Object struct {

@@ -92,6 +92,32 @@ func TestDamageIsAnErrorAndNeverAnExactFigure(t *testing.T) {
 	}
 }
 
+func TestWhatCannotBeDecodedIsUnknownAndNoDamage(t *testing.T) {
+	dropSections := func(s specimen, _ *metrics.Kernel) {
+		const tableOffset, count = 40, 60 // in the ELF header
+		clear(s.data[tableOffset:][:8])
+		clear(s.data[count:][:4])
+	}
+	for name, change := range map[string]func(s specimen, k *metrics.Kernel){
+		"an unknown target": func(_ specimen, k *metrics.Kernel) { k.Target = "gfx1250" },
+		"no symbol":         func(_ specimen, k *metrics.Kernel) { k.Name += "2" },
+		"no sections":       dropSections,
+	} {
+		s := specimenOf(t, "code/loops.co")
+		for i := range s.kernels {
+			change(s, &s.kernels[i])
+		}
+		if err := Measure(section(s.data), s.kernels, metrics.DecodeFigures); err == nil || IsDamage(err) {
+			t.Errorf("%s: got the error %v", name, err)
+		}
+		for _, k := range s.kernels {
+			if ops, known := k.Get(metrics.ScratchOps); known == mayUseScratch(&k) || ops > 0 {
+				t.Errorf("%s: %s", name, testenv.Describe(&k))
+			}
+		}
+	}
+}
+
 func TestADamagedLineTableLeavesTheFigures(t *testing.T) {
 	for _, name := range []string{"code/loops.co", "code/loops.cubin"} {
 		s := specimenOf(t, name)

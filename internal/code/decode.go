@@ -14,7 +14,7 @@ import (
 
 func (m *machineCode) kernel(name string) (*function, error) {
 	if m.amd == nil && m.nvidia == nil {
-		return nil, ErrUnknownTarget
+		return nil, errUnknownTarget
 	}
 	s, err := m.symbol(name)
 	if err != nil {
@@ -44,7 +44,7 @@ func (m *machineCode) isBuffered(kernel string) (bool, error) {
 	}
 	i, ok := m.descriptors[kernel]
 	if !ok {
-		return false, fmt.Errorf("the symbol table is damaged: it lacks %.200s.kd", kernel)
+		return false, errNoSymbol
 	}
 	s := &m.symbols[i]
 	data, err := m.read(s.Section, s.Value+properties, 1)

@@ -13,7 +13,7 @@ import (
 )
 
 // Measure decodes the kernels of a code object or a cubin as far as demand asks, and records the
-// results in them. The error is the first damage that it met, or else [ErrUnknownTarget].
+// results in them. The error is the first damage that it met, or else why some figures stay unknown: see [IsDamage].
 func Measure(file *io.SectionReader, kernels []metrics.Kernel, demand metrics.Decoding) error {
 	if demand == metrics.DecodeNothing || len(kernels) == 0 {
 		return nil
@@ -36,12 +36,17 @@ func Measure(file *io.SectionReader, kernels []metrics.Kernel, demand metrics.De
 	var first error
 	for i := range kernels {
 		k := &kernels[i]
-		err := m.setSize(k, demand)
-		// A cubin's stack can leave out callees, if they are recursive or not linked yet.
-		if err == nil && (demand > metrics.DecodeCallees || m.mayCall(k)) {
-			err = o.measure(k, demand, mayUseScratch(k) || m.nvidia != nil && m.mayCall(k))
+		s, err := m.symbol(k.Name)
+		mayCall := err != nil || m.mayCall(s)
+		if err == nil && demand >= metrics.DecodeFigures && s.Size > 0 {
+			k.Set(metrics.CodeSize, int(min(m.sizeOf(s), metrics.Unbounded)))
 		}
-		if first == nil || errors.Is(first, ErrUnknownTarget) {
+		if demand == metrics.DecodeCallees && !mayCall {
+			continue
+		}
+		// A cubin's stack can leave out callees, if they are recursive or not linked yet.
+		err = o.measure(k, demand, mayUseScratch(k) || m.nvidia != nil && mayCall)
+		if !IsDamage(first) {
 			first = cmp.Or(err, first)
 		}
 	}
@@ -53,20 +58,11 @@ func mayUseScratch(k *metrics.Kernel) bool {
 	return most > 0
 }
 
-func (m *machineCode) setSize(k *metrics.Kernel, demand metrics.Decoding) error {
-	s, err := m.symbol(k.Name)
-	if err == nil && demand >= metrics.DecodeFigures && s.Size > 0 {
-		k.Set(metrics.CodeSize, int(min(m.sizeOf(s), metrics.Unbounded)))
-	}
-	return err
-}
-
 // mayCall reports cheaply whether a kernel can have a callee. In a cubin, one lies inside the
 // kernel's symbol, or else is named by a relocation.
-func (m *machineCode) mayCall(k *metrics.Kernel) bool {
-	s := &m.symbols[m.byName[k.Name]]
-	isFilled := func(s *elf.Section) bool { return s != nil && s.Size > 0 }
-	return m.nvidia == nil || m.sizeOf(s) < s.Size || isFilled(m.section(".rel.text."+k.Name)) || isFilled(m.section(".rela.text."+k.Name))
+func (m *machineCode) mayCall(s *symbol) bool {
+	isFilled := func(section *elf.Section) bool { return section != nil && section.Size > 0 }
+	return m.nvidia == nil || m.sizeOf(s) < s.Size || isFilled(m.section(".rel.text."+s.Name)) || isFilled(m.section(".rela.text."+s.Name))
 }
 
 func (o *Object) measure(k *metrics.Kernel, demand metrics.Decoding, usesScratch bool) error {

@@ -100,6 +100,9 @@ func (l listed) agrees(all []isa.Instruction, labels map[string]uint64) bool {
 	for _, got = range all {
 		targets = append(targets, got.Target)
 	}
+	slices.Sort(want)
+	slices.Sort(targets)
+	want, targets = slices.Compact(want), slices.Compact(targets) // nvdisasm names each target of a table once
 	suffixes := strings.Split(l.name, ".")
 	switch suffixes[0] {
 	case "LDL", "STL":

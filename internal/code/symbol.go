@@ -18,8 +18,11 @@ type symbol struct {
 // readSymbols returns a table's symbols by their numbers. Unlike debug/elf it does not copy each
 // name, which for a library of long template names costs as much as all the rest of a scan.
 func (m *machineCode) readSymbols(table *elf.Section) ([]symbol, error) {
-	if table == nil || int(table.Link) >= len(m.elf.Sections) {
-		return nil, errors.New("the symbol table is missing")
+	if table == nil { // as in a code object that has only segments
+		return nil, nil
+	}
+	if int(table.Link) >= len(m.elf.Sections) {
+		return nil, errors.New("the symbol table is damaged: it has no names")
 	}
 	text, err := m.table(m.elf.Sections[table.Link])
 	if err != nil {

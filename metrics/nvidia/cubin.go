@@ -19,6 +19,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/code/sass"
@@ -32,9 +33,10 @@ type Cubin struct {
 	Kernels []metrics.Kernel // without device functions
 	// Relocatable says that the code is not linked yet (-rdc). Registers and stack
 	// then leave out the kernel's callees.
-	Relocatable bool
-	Compilers   []string // the toolkits that made it, such as "cuda 13.2.51"
-	HasLines    bool     // it has the line table of -lineinfo, from which package scan gives sources
+	Relocatable  bool
+	Compilers    []string // the toolkits that made it, such as "cuda 13.2.51"
+	HasLines     bool     // it has the line table of -lineinfo, from which package scan gives sources
+	HasFunctions bool     // it has device functions, besides ptxas's own routines
 }
 
 // ReadCubin reads the headers, symbols and attributes of a cubin. Of its code it reads only
@@ -68,6 +70,7 @@ func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 	result := &Cubin{Relocatable: f.Type == elf.ET_REL, Compilers: c.compilers(), HasLines: c.sections[".debug_line"] != nil}
 	for i, s := range symbols {
 		if !isKernel(&s) {
+			result.HasFunctions = result.HasFunctions || isFunction(&s) && !strings.HasPrefix(s.Name, builtIn)
 			continue
 		}
 		if s.Name == "" {

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"errors"
 	"io"
 
 	"github.com/spillstat/spillstat/internal/code"
@@ -32,7 +31,9 @@ func (p place) cubin(data *io.SectionReader) result {
 		return p.failed(err)
 	}
 	r := p.nothing("the cubin defines none", "")
-	r.add(p.decoded(code.Measure(data, cubin.Kernels, p.decode)))
+	if p.decode != metrics.DecodeCallees || cubin.HasFunctions { // most have none, and a plain check then reads no more
+		r.add(p.decoded(code.Measure(data, cubin.Kernels, p.decode)))
+	}
 	if cubin.HasLines && len(r.gaps) == 0 {
 		r.add(p.decoded(code.Locate(data, cubin.Kernels)))
 	}
@@ -51,7 +52,7 @@ func (p place) decoded(err error) result {
 	switch {
 	case err == nil || p.decode < metrics.DecodeFigures:
 		return result{}
-	case errors.Is(err, code.ErrUnknownTarget):
+	case !code.IsDamage(err):
 		return result{warnings: []string{"the scratch accesses of some kernels are unknown: " + err.Error()}}
 	}
 	return p.failed(err)

@@ -3,7 +3,6 @@
 package sites
 
 import (
-	"errors"
 	"io"
 	"slices"
 
@@ -112,9 +111,7 @@ func (w wanted) profile(at walk.Place, object *code.Object, k *metrics.Kernel, f
 	match := Match{fromAssembly: fromAssembly}
 	var err error
 	match.Profile, err = object.Profile(k)
-	if errors.Is(err, code.ErrUnknownTarget) {
-		return nil
-	} else if err != nil {
+	if code.IsDamage(err) {
 		match.gap = new(at.Gap(err))
 	}
 	for _, match.kernel = range kernels {
