@@ -34,7 +34,8 @@ func (c *cubin) eachAttribute(section string, visit func(attribute byte, value [
 	if c.buf, err = binfile.Section(c.buf, c.file, s); err != nil {
 		return err
 	}
-	if c.read += s.FileSize; c.read > uint64(c.file.Size()) {
+	c.read += s.FileSize
+	if c.read > uint64(c.file.Size()) {
 		return errors.New("the cubin is damaged: its sections overlap")
 	}
 	if sass.EachAttribute(c.buf, visit) != nil {

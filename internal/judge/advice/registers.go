@@ -2,12 +2,12 @@ package advice
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -51,7 +51,7 @@ func budgetOf(k *metrics.Kernel) (_ budget, ok bool) {
 func divideUp(n, divisor int) int { return (n + divisor - 1) / divisor }
 
 // isTriton reports whether the kernel is a configuration from Triton, whose user sets no attributes.
-func (f facts) isTriton() bool { return strings.HasPrefix(f.Variant, "warps=") }
+func (f facts) isTriton() bool { return variant.IsJIT(f.Variant) }
 
 // spillsToMemory reports whether the kernel is known to, or a callee that has used up its registers.
 func (f facts) spillsToMemory(held bool) bool {
