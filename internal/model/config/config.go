@@ -36,6 +36,8 @@ type document struct {
 	Probe    table `toml:"probe"`
 	Lanes    table `toml:"lanes"`
 	Validate table `toml:"validate"`
+	Bisect   table `toml:"bisect"`
+	Try      table `toml:"try"`
 }
 
 // A File is a configuration.
@@ -89,6 +91,7 @@ func (d *document) file(f *tomlfile.File, dir string) *File {
 	return &File{f, dir, table{
 		"check": d.Check, "scan": d.Scan, "diff": d.Diff, "explain": d.Explain, "contains": d.Contains, "history": d.History, "ignore": d.Ignore, "junit": d.JUnit,
 		"gpus": d.GPUs, "pick": d.Pick, "exec": d.Exec, "kernels": d.Kernels, "probe": d.Probe, "lanes": d.Lanes, "validate": d.Validate,
+		"bisect": d.Bisect, "try": d.Try,
 	}, d.Lane}
 }
 

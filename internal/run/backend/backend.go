@@ -92,6 +92,12 @@ type Kernel interface {
 	Resources() metrics.Kernel
 }
 
+// An OccupancyTeller is a [Kernel] of HIP or CUDA.
+type OccupancyTeller interface {
+	// ResidentBlocks returns how many blocks of a size the driver says fit on one multiprocessor.
+	ResidentBlocks(threads int) (int, error)
+}
+
 // A Shape is the size of a launch.
 type Shape struct {
 	Grid, Block [3]int // blocks, and threads in each; at least 1

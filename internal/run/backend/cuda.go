@@ -60,6 +60,7 @@ func openCUDA(libs Libraries) (Runtime, error) {
 	l.bind(&r.retainContext, "cuDevicePrimaryCtxRetain")
 	l.bind(&r.setContext, "cuCtxSetCurrent")
 	l.bind(&r.setFunctionAttribute, "cuFuncSetAttribute")
+	l.optional(&r.residentBlocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor")
 	l.optional(&r.paramInfo, "cuFuncGetParamInfo")
 	return r.start(l)
 }

@@ -24,6 +24,7 @@ type driver struct {
 	loadModule         func(module *uintptr, image []byte) int32
 	getFunction        func(function *uintptr, module uintptr, symbol string) int32
 	functionAttribute  func(value *int32, attribute int32, function uintptr) int32
+	residentBlocks     func(blocks *int32, function uintptr, threads int32, shared uintptr) int32 // may be nil
 	alloc              func(address *uintptr, size uintptr) int32
 	toDevice           func(address uintptr, host []byte, size uintptr) int32
 	toHost             func(host []byte, address, size uintptr) int32

@@ -65,6 +65,15 @@ type driverKernel struct {
 
 func (k *driverKernel) Resources() metrics.Kernel { return k.resources }
 
+func (k *driverKernel) ResidentBlocks(threads int) (int, error) {
+	if k.device.residentBlocks == nil {
+		return 0, unavailable("%s does not tell occupancy", k.device.library.Path)
+	}
+	var blocks int32
+	status := k.device.residentBlocks(&blocks, k.handle, int32(threads), 0)
+	return int(blocks), k.device.failure("tell the occupancy of "+k.resources.Name, status)
+}
+
 func (k *driverKernel) Launch(shape Shape, args []Arg) (float64, error) {
 	d, name := k.device, k.resources.Name
 	if err := cmp.Or(shape.check(), checkArgs(name, k.params, args)); err != nil {

@@ -54,6 +54,7 @@ func openHIP(libs Libraries) (Runtime, error) {
 	l.bind(&r.errorName, "hipGetErrorName")
 	l.bind(&r.setDevice, "hipSetDevice")
 	l.bind(&r.properties, "hipGetDevicePropertiesR0600", "hipGetDeviceProperties")
+	l.optional(&r.residentBlocks, "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor")
 	opened, err := r.start(l)
 	if err != nil && l.check() == nil {
 		// HIP has one status for most causes, and this is the usual one.

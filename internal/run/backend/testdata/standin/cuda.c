@@ -4,6 +4,7 @@
 #include "machine.h"
 
 #include <cuda.h>
+#include <cuda_occupancy.h>
 
 #define STATUSES(X) X(OK, CUDA_SUCCESS) X(INVALID, CUDA_ERROR_INVALID_VALUE) X(NO_MEMORY, CUDA_ERROR_OUT_OF_MEMORY) \
   X(NO_DEVICE, CUDA_ERROR_NO_DEVICE) X(BAD_IMAGE, CUDA_ERROR_INVALID_IMAGE) X(WRONG_TARGET, CUDA_ERROR_NO_BINARY_FOR_GPU) \
@@ -72,12 +73,32 @@ CUresult cuModuleGetFunction(CUfunction *f, CUmodule module, const char *name) {
 CUresult cuFuncGetAttribute(int *out, CUfunction_attribute attribute, CUfunction f) {
   AS(Function, f);
   switch (attribute) {
-  case CU_FUNC_ATTRIBUTE_NUM_REGS: *out = REGISTERS; break;
+  case CU_FUNC_ATTRIBUTE_NUM_REGS: *out = registers_of(AS(Function, f)); break;
   case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: *out = LOCAL_BYTES; break;
-  case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *out = STATIC_SHARED; break;
+  case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *out = shared_of(AS(Function, f)); break;
   default: REQUIRE(!"a known attribute");
   }
   return OK;
+}
+
+static int registers_in(const Module *m) {
+  const char *at = memmem(m->image, m->size, "\x04\x2f\x08\x00", 4); // EIATTR_REGCOUNT, then a symbol and the count
+  REQUIRE(at);
+  return *(int32_t *)(at + 8);
+}
+
+// NVIDIA's own calculator answers, for an H100.
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction f, int threads, size_t dynamic) {
+  REQUIRE(capability(current) == 90);
+  cudaOccDeviceProp h100 = {
+      .computeMajor = 9, .maxThreadsPerBlock = MAX_THREADS, .maxThreadsPerMultiprocessor = 2048, .regsPerBlock = 65536,
+      .regsPerMultiprocessor = 65536, .warpSize = 32, .sharedMemPerBlock = SHARED, .sharedMemPerMultiprocessor = 228 << 10,
+      .numSms = 132, .sharedMemPerBlockOptin = 227 << 10, .reservedSharedMemPerBlock = 1024};
+  cudaOccFuncAttributes kernel = {.maxThreadsPerBlock = MAX_THREADS, .numRegs = registers_of(AS(Function, f)), .sharedSizeBytes = shared_of(AS(Function, f))};
+  cudaOccDeviceState state = {.carveoutConfig = SHAREDMEM_CARVEOUT_DEFAULT};
+  cudaOccResult result;
+  if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &h100, &kernel, &state, threads, dynamic)) return INVALID;
+  return *blocks = result.activeBlocksPerMultiprocessor, OK;
 }
 
 CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute attribute, int value) {
@@ -97,7 +118,7 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gx, unsigned gy, unsigned gz, uns
   const Kernel *k = AS(Function, f)->kernel;
   if (!k || shared > (AS(Function, f)->shared ?: SHARED)) return INVALID;
   REQUIRE(!extra && (params || !k->sizes[0]));
-  return launch(k, (Shape){{gx, gy, gz}, {bx, by, bz}}, stream, params);
+  return launch(AS(Function, f), (Shape){{gx, gy, gz}, {bx, by, bz}}, stream, params);
 }
 
 CUresult cuMemAlloc(CUdeviceptr *out, size_t size) { return allocate((void **)out, size); }

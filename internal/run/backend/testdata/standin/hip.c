@@ -63,11 +63,26 @@ hipError_t hipModuleGetFunction(hipFunction_t *f, hipModule_t module, const char
 hipError_t hipFuncGetAttribute(int *out, hipFunction_attribute attribute, hipFunction_t f) {
   AS(Function, f);
   switch (attribute) {
-  case HIP_FUNC_ATTRIBUTE_NUM_REGS: *out = REGISTERS; break;
+  case HIP_FUNC_ATTRIBUTE_NUM_REGS: *out = registers_of(AS(Function, f)); break;
   case HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: *out = LOCAL_BYTES; break;
-  case HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *out = STATIC_SHARED; break;
+  case HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *out = shared_of(AS(Function, f)); break;
   default: REQUIRE(!"a known attribute");
   }
+  return OK;
+}
+
+static int registers_in(const Module *m) {
+  const unsigned char *at = memmem(m->image, m->size, "\xab.vgpr_count", 12); // in the metadata, which is MessagePack
+  REQUIRE(at);
+  return at[12] < 0x80 ? at[12] : at[12] == 0xcc ? at[13] : at[13] << 8 | at[14];
+}
+
+// This answers for a gfx90a: four SIMDs, each with 512 registers a lane and room for 8 waves.
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, hipFunction_t f, int threads, size_t dynamic) {
+  REQUIRE(!strncmp(current->target, "gfx90a", 6));
+  int waves = 512 / ((registers_of(AS(Function, f)) + 7) / 8 * 8), shared = shared_of(AS(Function, f)) + dynamic;
+  *blocks = (waves < 8 ? waves : 8) * 4 / (threads / 64);
+  if (shared && SHARED / shared < *blocks) *blocks = SHARED / shared;
   return OK;
 }
 
@@ -82,7 +97,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned gx, unsigned gy, unsi
     REQUIRE(*(size_t *)extra[3] == offset(k, -1));
   }
   for (int i = 0; k->sizes[i]; i++) args[i] = extra[1] + offset(k, i);
-  return launch(k, (Shape){{gx, gy, gz}, {bx, by, bz}}, stream, args);
+  return launch(AS(Function, f), (Shape){{gx, gy, gz}, {bx, by, bz}}, stream, args);
 }
 
 hipError_t hipMalloc(void **out, size_t size) { return allocate(out, size); }

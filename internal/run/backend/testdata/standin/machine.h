@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define REQUIRE(c) ((c) ? (void)0 : (fprintf(stderr, "stand-in: %s: not %s\n", __func__, #c), abort()))
 #define COUNT(a) (sizeof(a) / sizeof *(a))
@@ -23,7 +24,7 @@ typedef struct { const char *image; size_t size; } Module;
 typedef struct { double time; int recorded, finished; } Event;
 typedef struct { unsigned grid[3], block[3]; } Shape;
 typedef struct { const char *name; int (*run)(Shape, void **); int sizes[9]; } Kernel;
-typedef struct { const Kernel *kernel; unsigned shared; } Function;
+typedef struct { const Kernel *kernel; unsigned shared; const Module *module; } Function;
 
 static Device devices[16];
 static int device_count, started, fault;
@@ -33,6 +34,9 @@ static size_t allocation_count;
 static struct { void *at; const char *kind; } handles[4096];
 static size_t handle_count;
 static double clock_ms, launch_ms = 0.25;
+static double effort; // a kernel may set it, to take so many times launch_ms
+static int registers; // of the kernel that is being launched
+static int registers_in(const Module *m); // of its only kernel
 
 static void *make(size_t size, const char *kind) {
   REQUIRE(current && handle_count < COUNT(handles));
@@ -66,6 +70,9 @@ static int start(unsigned flags, const char *family, const char *mask_variable) 
   }
   device_count = 0;
   if (!mask) memcpy(devices, all, (device_count = n) * sizeof *all);
+  // Package gpusim gives NVIDIA's GPUs UUIDs that count from a0.
+  unsigned id;
+  if (mask && sscanf(mask, "GPU-%8x-", &id) == 1 && id - 0xa0 < (unsigned)n) devices[device_count++] = all[id - 0xa0];
   for (int i, used; mask && device_count < n && sscanf(mask, "%d%n", &i, &used) == 1 && i >= 0 && i < n; mask += used + (mask[used] == ','))
     devices[device_count++] = all[i];
   started = device_count > 0;
@@ -142,9 +149,35 @@ static int mixed(Shape s, void **args) {
 static int shape(Shape s, void **args) { return store(ARG(void *, 0), &s, sizeof s); }
 static int faulty(Shape s, void **args) { return BAD_ADDRESS; }
 
-// As in ../kernels.cu. Any other kernel loads, and fails to launch.
+static int hang(Shape s, void **args) { for (;;) pause(); }
+
+// These stand for internal/dev/hardware/kernels.hip at its full width.
+enum { WIDTH = 200, SHARING_BYTES = 20480 };
+
+static int around(Shape s, void **args) {
+  float *out = ARG(float *, 0);
+  long n = (long)s.grid[0] * s.block[0];
+  if (!inside(out, n * sizeof *out)) return BAD_ADDRESS;
+  while (n--) out[n] = (float)WIDTH * ARG(int, 3);
+  effort = ARG(int, 3) / 1000.0;
+  return OK;
+}
+
+static int within(Shape s, void **args) {
+  int status = around(s, args);
+  if (registers < WIDTH) effort *= 5; // it spills in its loop
+  return status;
+}
+
+// For those kernels, a stand-in answers with the figures that are in the code.
+static int is_weighed(const Function *f) { return f->kernel && (f->kernel->run == around || f->kernel->run == within); }
+static int registers_of(const Function *f) { return is_weighed(f) ? registers_in(f->module) : REGISTERS; }
+static int shared_of(const Function *f) { return is_weighed(f) && !strcmp(f->kernel->name, "sharing") ? SHARING_BYTES : STATIC_SHARED; }
+
+// The first four are as in ../kernels.cu. Any other kernel loads, and fails to launch.
 static const Kernel kernels[] = {
     {"axpy", axpy, {8, 8, 4, 4}}, {"mixed", mixed, {1, 8, 2, 4, 1, 8, 4, 8}}, {"shape", shape, {8}}, {"fault", faulty, {}},
+    {"hang", hang, {8}}, {"around", around, {8, 8, 4, 4}}, {"within", within, {8, 8, 4, 4}}, {"sharing", within, {8, 8, 4, 4}},
 };
 
 static int find(void *out, const void *module, const char *name, const char *before, const char *after) {
@@ -153,6 +186,7 @@ static int find(void *out, const void *module, const char *name, const char *bef
   REQUIRE(out && name && asprintf(&text, "%s%s%s", before, name, after) > 0);
   if (!memmem(m->image, m->size, text, strlen(text) + (*after != '('))) return NOT_FOUND;
   Function *f = *(Function **)out = NEW(Function);
+  f->module = m;
   for (size_t i = 0; i < COUNT(kernels); i++)
     if (!strcmp(kernels[i].name, name)) f->kernel = &kernels[i];
   return OK;
@@ -169,13 +203,14 @@ static size_t offset(const Kernel *k, int index) {
 }
 
 // A launch takes launch_ms, and its fault shows only later.
-static int launch(const Kernel *k, Shape s, const void *stream, void **args) {
+static int launch(const Function *f, Shape s, const void *stream, void **args) {
   REQUIRE(!stream);
   for (int i = 0; i < 3; i++) REQUIRE(s.grid[i] && s.block[i]);
   if ((double)s.block[0] * s.block[1] * s.block[2] > MAX_THREADS) return INVALID;
   if (fault) return fault;
-  fault = k->run(s, args);
-  clock_ms += launch_ms;
+  effort = 1, registers = registers_of(f);
+  fault = f->kernel->run(s, args);
+  clock_ms += effort * launch_ms;
   return OK;
 }
 
