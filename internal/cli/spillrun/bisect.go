@@ -41,6 +41,7 @@ candidates, if BAD does not fail, or if either end cannot be judged.`,
 		flags.StringArrayVar(&r.Filters, "filter", nil, "judge only the kernels with `TEXT` in their name or source, where * is any text; may repeat")
 		declareTargets(flags, &r.Targets, "judge only the kernels for `TARGET`, such as gfx90a,gfx942")
 		cli.DeclareComparison(flags, &r.Compare, &r.Triggers)
+		flags.Lookup("fail-on").Usage = "take a commit for bad on `TRIGGER`, as spillstat diff does; may repeat"
 		cli.DeclareRules(flags, &o.settings.Policy)
 		cli.DeclareLists(flags, &o.settings)
 		cli.DeclareEnums(flags, &r.Enums, new([]string))

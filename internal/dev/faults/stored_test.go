@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/repo/patch"
 	"github.com/spillstat/spillstat/internal/run/manifest"
@@ -149,6 +150,12 @@ func TestStoredLanes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	check, err := policy.FromConfig(f) // which the lanes take when they run
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, 6, check.MinKernels)
+	equal(t, []string{"list-v1.txt"}, check.Ignore)
 	equal(t, "scratch=10%", f.Table("diff")["threshold"])
 	equal(t, []config.Lane{{
 		Name: "unit", Kind: "pytest", Origin: "nightly", Run: "python3 -m pytest tests", Env: map[string]string{"MODE": "quick"},
@@ -156,7 +163,7 @@ func TestStoredLanes(t *testing.T) {
 		Limit: 5 * time.Minute, GPU: config.OptionalGPU, MinRows: 400, FailureStatus: []int{1}, Tier: "unmeasured",
 	}, {
 		Name: "spills", Kind: "spills", Run: "make", Setup: []config.Step{{Name: "setup-1", Run: "make clean", Tier: "harness"}},
-		Targets: []string{"gfx908"}, Max: []string{"vgpr_spill=5"}, Baseline: "baseline-v1.json", MinKernels: 6, Ignore: []string{"list-v1.txt"},
+		Targets: []string{"gfx908"}, Max: []string{"vgpr_spill=5"}, Baseline: "baseline-v1.json",
 		Limit: 30 * time.Minute, GPU: config.NoGPU, MinRows: 1, FailureStatus: []int{1, 8}, Tier: "compiler",
 	}, {
 		Name: "kernels", Kind: "kernels", Manifest: "kernels-v1.toml",

@@ -66,7 +66,8 @@ func (s signatures) readItem(item walk.Item) error {
 func (s signatures) readELF(image []byte) error {
 	// Up to CUDA 12, e_version holds the toolkit's version, which debug/elf refuses.
 	const versionOffset = 20
-	if image = bytes.Clone(image); len(image) >= versionOffset+4 {
+	image = bytes.Clone(image)
+	if len(image) >= versionOffset+4 {
 		binary.LittleEndian.PutUint32(image[versionOffset:], uint32(elf.EV_CURRENT))
 	}
 	file := section(image)

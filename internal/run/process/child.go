@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -86,11 +85,9 @@ type crashLog struct {
 
 func (c *crashLog) Write(p []byte) (int, error) {
 	if !c.full {
-		_, _ = c.Tail.Write(p)
-		if before, _, found := strings.Cut(c.String()+string(p), "\nPC=0x"); found {
-			c.Tail, c.full = Tail{}, true
-			_, _ = c.Tail.Write([]byte(before))
-		}
+		text, _, found := bytes.Cut(append(c.kept, p...), []byte("\nPC=0x"))
+		c.Tail, c.full = Tail{}, found
+		_, _ = c.Tail.Write(text) // to memory
 	}
 	return len(p), nil
 }
