@@ -40,6 +40,8 @@ type Kernel struct {
 	OccupancyModel uint8
 	// Code is nil unless the instructions were decoded, and showed something.
 	Code *Code
+	// Origin is nil unless the reader was asked for it.
+	Origin *Origin
 
 	figures [numMetrics]int32 // each figure plus one, so that zero is unknown
 	// These are mostly nil. Copies share them, so they never change in place.

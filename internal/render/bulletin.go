@@ -43,31 +43,19 @@ type notice struct {
 	symbol, variant, target string // of a kernel
 	source                  string // file:line
 	gone                    bool   // the kernel is only in the base
-}
-
-var ruleTexts = map[string]string{
-	string(diff.MoreInLoops):   "A kernel makes more scratch accesses in its loops.",
-	string(diff.NewSpill):      "A kernel spills vector registers, and did not before.",
-	string(diff.LostOccupancy): "Fewer waves of a kernel fit on a SIMD, or fewer warps on an SM.",
-	string(diff.MoreSpills):    "A kernel spills more registers.",
-	string(diff.MoreScratch):   "A kernel needs more scratch memory.",
-	"kernel":                   "A kernel was added, removed or changed.",
-	"test":                     "A test's result changed.",
-	"timing":                   "A case's time moved by more than its noise.",
-	"stale-entry":              "An entry of an ignore list is of no use.",
-	"missing-evidence":         "Evidence is missing, so the build cannot pass.",
+	card                    *Card  // nil unless it is about a kernel
 }
 
 // CheckBulletin returns the findings and the stale entries of a check.
 func CheckBulletin(res *gate.Result) *Bulletin {
 	b := &Bulletin{command: "check", gaps: res.Gaps, warnings: res.Warnings}
-	for i := range res.Findings {
-		f := &res.Findings[i]
-		b.notices = append(b.notices, notice{
-			level: map[rule.Status]level{rule.Fail: levelError, rule.Unknown: levelUnknown, rule.Ignored: levelAccepted}[f.Status],
-			rule:  f.Rule.String(), title: res.Enums.Short(f.Kernel.Name), text: FindingStory(res, f),
-			symbol: f.Kernel.Name, variant: f.Kernel.Variant, target: f.Kernel.Target, source: f.Kernel.Source,
-		})
+	levels := map[rule.Status]level{rule.Fail: levelError, rule.Unknown: levelUnknown, rule.Ignored: levelAccepted}
+	for _, card := range CheckCards(res) {
+		for _, f := range card.Findings {
+			n := card.notice(f.Rule.String(), FindingStory(res, f))
+			n.level = levels[f.Status]
+			b.notices = append(b.notices, n)
+		}
 	}
 	for i := 0; i < len(res.Stale) && res.Kernels > 0; i++ {
 		u := res.Stale[i]
@@ -103,12 +91,10 @@ func DiffBulletin(d *gate.Diff) *Bulletin {
 		}
 		b.notices = append(b.notices, n)
 	}
-	for i := range d.Changes {
-		c := &d.Changes[i]
-		n := notice{
-			rule: "kernel", title: d.Enums.Short(c.Kernel().Name), text: kindLabel(d, c.Kind) + ": " + ChangeText(d, c),
-			symbol: c.Kernel().Name, variant: c.Kernel().Variant, target: c.Target(), source: sourceOf(c), gone: c.Head == nil,
-		}
+	for _, card := range DiffCards(d) {
+		c := card.Change
+		n := card.notice("kernel", kindLabel(d, c.Kind)+": "+ChangeText(d, c))
+		n.gone = c.Head == nil
 		if worse := slices.IndexFunc(c.Effects, func(e diff.Effect) bool { return e.Worse }); worse >= 0 {
 			n.rule = string(c.Effects[worse].Harm)
 		} else if f := d.Broken[c.Head]; f != nil {
@@ -129,6 +115,24 @@ func DiffBulletin(d *gate.Diff) *Bulletin {
 		add(notice{rule: "timing", title: c.Head.Name, text: TimingText(c), target: c.Head.Target}, d.TimingFails(c), c.Kind == diff.Regressed)
 	}
 	return b.sorted()
+}
+
+func (c *Card) notice(rule, text string) notice {
+	if files := c.files(); files != "" {
+		text += "; in " + files
+	}
+	return notice{
+		rule: rule, title: c.Name(), text: text,
+		symbol: c.Kernel.Name, variant: c.Kernel.Variant, target: c.target(), source: c.source(), card: c,
+	}
+}
+
+// lines returns the text of a notice, and after it what to do.
+func (n *notice) lines() []string {
+	if n.card == nil || n.level < levelWarning {
+		return []string{n.text}
+	}
+	return append([]string{n.text}, n.card.nextSteps()...)
 }
 
 func (b *Bulletin) sorted() *Bulletin {

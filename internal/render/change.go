@@ -142,10 +142,3 @@ func TestChangeText(c *diff.TestChange) string {
 }
 
 func moveOf(m diff.Move) string { return cmp.Or(m.Base, "none") + arrow + cmp.Or(m.Head, "none") }
-
-// place says where a change is.
-func place(c *diff.Change) []string {
-	return whereabouts(c.Kernel().Variant, sourceOf(c), c.Target(), c.Count)
-}
-
-func sourceOf(c *diff.Change) string { return cmp.Or(c.Kernel().Source, cmp.Or(c.Base, c.Head).Source) }

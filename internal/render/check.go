@@ -2,6 +2,7 @@ package render
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -13,55 +14,44 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// mostListed bounds the lists that are not failures. JSON has them whole.
+// mostListed bounds each list that a person reads. JSON has them whole.
 const mostListed = 10
 
-// Check writes the stale entries and findings of a check, the lines that would
-// accept its failures, and last the verdict. Gaps and warnings are for [Problems].
-func Check(w io.Writer, res *gate.Result, style Style) error {
-	out := bufio.NewWriter(w)
-	for _, section := range []func(io.Writer, *gate.Result, Style) bool{writeStale, writeFindings, writeLinesToAdd} {
-		if section(out, res, style) {
-			fmt.Fprintln(out)
-		}
-	}
-	word, rest := CheckVerdict(res)
-	_, colour := statusWord(res.Verdict)
-	fmt.Fprintln(out, style.paint(colour, word+":"), rest)
-	if counts := otherCounts(res); counts != nil {
-		fmt.Fprintln(out, strings.Join(counts, "; "))
-	}
-	return out.Flush()
+// Check writes [CheckBody] and [CheckEnd]. Gaps and warnings are for [Problems].
+func Check(w io.Writer, res *gate.Result, style Style, expand bool) error {
+	return errors.Join(CheckBody(w, res, style, expand), CheckEnd(w, res, style))
 }
 
-func writeFindings(w io.Writer, res *gate.Result, style Style) (wrote bool) {
-	unknown := 0
-	for i := range res.Findings {
-		f := &res.Findings[i]
-		label := style.paint(red, "FAIL")
-		if f.Status == rule.Unknown {
-			label = style.paint(yellow, "UNKNOWN")
-			unknown++
+// CheckBody writes the stale entries and findings of a check, and the lines that would accept its
+// failures. Unless expand is set, it folds the instances of a template, and shortens long lists.
+func CheckBody(w io.Writer, res *gate.Result, style Style, expand bool) error {
+	t := sheet{out: bufio.NewWriter(w), style: style, indent: len("FAIL  "), expand: expand}
+	t.stale(res)
+	cards := slices.DeleteFunc(CheckCards(res), func(c *Card) bool { return c.Rank == gate.Harmless })
+	sections := sectionsOf(cards, expand)
+	for _, s := range sections {
+		label := span{"FAIL", red}
+		if s.lead().Rank == gate.InDoubt {
+			label = span{"UNKNOWN", yellow}
 		}
-		if f.Status == rule.Ignored || unknown > mostListed {
-			continue
-		}
-		wrote = true
-		fmt.Fprintf(w, "%s  %s  %s  %s\n", label, Text(res.Enums.Short(f.Kernel.Name)), amount(f), limit(f.Rule))
-		if details := details(f); details != nil {
-			fmt.Fprintf(w, "      %s\n", Text(strings.Join(details, ", ")))
-		}
-		for _, excuse := range excuses(res, f) {
-			fmt.Fprintf(w, "      %s\n", Text(excuse))
-		}
-		if hint := hintFor(f); hint != "" {
-			fmt.Fprintf(w, "      %s\n", hint)
-		}
+		t.cards(s, func(*Card) span { return label })
 	}
-	if unknown > mostListed {
-		fmt.Fprintf(w, "and %d more unknown\n", unknown-mostListed)
+	t.acceptance(sections)
+	if t.hid {
+		fmt.Fprintln(t.out, "--expand lists every finding, and --filter NAME some")
 	}
-	return wrote
+	return t.out.Flush()
+}
+
+// CheckEnd writes what the lists and the baseline did, and last the verdict.
+func CheckEnd(w io.Writer, res *gate.Result, style Style) error {
+	out := bufio.NewWriter(w)
+	if counts := otherCounts(res); counts != nil {
+		style.hang(out, span{}, span{text: strings.Join(counts, "; ")})
+	}
+	_, rest := CheckVerdict(res)
+	style.verdict(out, res.Verdict, rest)
+	return out.Flush()
 }
 
 // amount spells out a finding's value, such as "387 VGPRs (64 + 323 spilled)".
@@ -69,11 +59,18 @@ func amount(f *gate.Finding) string {
 	terms := f.Rule.Sum
 	parts := make([]string, len(terms))
 	for i, m := range terms {
-		parts[i] = FigureOf(f.Kernel, m)
-		if m == metrics.VGPR && f.UpperBound() {
-			_, most := f.Kernel.Bounds(m)
+		least, most := f.Kernel.Bounds(m)
+		switch {
+		case m == metrics.VGPR && f.UpperBound():
 			parts[i] = fmt.Sprint("at most ", most)
+		case least == most:
+			parts[i] = FigureOf(f.Kernel, m)
+		default:
+			parts[i] = inWords(least, most)
 		}
+	}
+	if len(terms) == 1 && terms[0] == metrics.SpillBytes && f.Kernel.HasRange(terms[0]) { // a cubin does not count its spills
+		return fmt.Sprintf("%s %s (%s bytes of scratch)", parts[0], UnitOf(f.Kernel, terms[0]), FigureOf(f.Kernel, metrics.Scratch))
 	}
 	if len(terms) == 1 {
 		return parts[0] + " " + UnitOf(f.Kernel, terms[0])
@@ -82,7 +79,7 @@ func amount(f *gate.Finding) string {
 	if len(terms) == 2 && terms[0] == metrics.VGPR && terms[1] == metrics.VGPRSpill {
 		unit, note = metrics.VGPR.Info().Unit, " spilled"
 	}
-	return fmt.Sprintf("%s %s (%s%s)", figure(f.Bounds()), unit, strings.Join(parts, " + "), note)
+	return fmt.Sprintf("%s %s (%s%s)", inWords(f.Bounds()), unit, strings.Join(parts, " + "), note)
 }
 
 func limit(r *rule.Rule) string {
@@ -106,7 +103,7 @@ func excuses(res *gate.Result, f *gate.Finding) (all []string) {
 	case f.InBaseline:
 		all = append(all, "no worse than in the baseline")
 	case f.Before != nil:
-		all = append(all, "the baseline has "+figure(f.Rule.Bounds(f.Before)))
+		all = append(all, "the baseline has "+inWords(f.Rule.Bounds(f.Before)))
 	case res.BaselineName != "" && f.ExcusedBy == nil:
 		all = append(all, "not in the baseline")
 	}
@@ -116,30 +113,6 @@ func excuses(res *gate.Result, f *gate.Finding) (all []string) {
 // FindingStory is [FindingText], with what a list or the baseline has to do with it.
 func FindingStory(res *gate.Result, f *gate.Finding) string {
 	return strings.Join(append([]string{FindingText(f)}, excuses(res, f)...), "; ")
-}
-
-func details(f *gate.Finding) []string {
-	details := whereabouts(f.Kernel.Variant, f.Kernel.Source, f.Kernel.Target, f.Count)
-	if f.Ambiguous() {
-		details = append(details, "ambiguous")
-	}
-	return details
-}
-
-func whereabouts(variant, source, target string, copies int) (all []string) {
-	if variant != "" {
-		all = append(all, "built as "+variant)
-	}
-	if source != "" {
-		all = append(all, "at "+source)
-	}
-	if target != "" {
-		all = append(all, "for "+target)
-	}
-	if copies > 1 {
-		all = append(all, fmt.Sprintf("compiled %d times", copies))
-	}
-	return all
 }
 
 // CheckVerdict returns the two parts of a check's verdict.
@@ -162,6 +135,8 @@ func CheckVerdict(res *gate.Result) (word, rest string) {
 		return word, phrase.Count(len(res.Stale), "{entry is|entries are} stale") + "; spillstat ignore prune removes what is not needed"
 	case res.Verdict == rule.Fail:
 		return word, of(rule.Fail, "break", " or ")
+	case res.Verdict == rule.Pass && res.ByStatus[rule.Ignored] > 0:
+		return word, fmt.Sprintf("no kernel fails %s (%d checked, %d excused)", strings.Join(rules, " or "), res.Kernels, res.ByStatus[rule.Ignored])
 	case res.Verdict == rule.Pass:
 		return word, of(rule.Pass, "meet", " and ")
 	case res.Kernels == 0:
@@ -175,19 +150,18 @@ func otherCounts(res *gate.Result) []string {
 	for _, u := range res.Stale {
 		stale[u.Staleness()]++
 	}
-	listed := len(res.Lists) > 0 && res.Kernels > 0
 	var counts []string
-	add := func(shown bool, n int, wording string) {
-		if shown {
+	add := func(n int, wording string) {
+		if n > 0 && res.Kernels > 0 {
 			counts = append(counts, phrase.Count(n, wording))
 		}
 	}
-	add(res.ByStatus[rule.Unknown] > 0, res.ByStatus[rule.Unknown], "{kernel|kernels} unknown")
-	add(res.BaselineName != "" && res.Kernels > 0, res.InBaseline, "{kernel|kernels} excused by the baseline")
-	add(listed, res.ByStatus[rule.Ignored]-res.InBaseline, "{kernel|kernels} ignored")
-	add(listed, stale[gate.Absent], "{entry matches|entries match} nothing")
-	add(stale[gate.WithinLimit] > 0, stale[gate.WithinLimit], "{entry is|entries are} no longer needed")
-	add(stale[gate.Expired] > 0, stale[gate.Expired], "{entry has|entries have} expired")
+	add(res.ByStatus[rule.Unknown], "{kernel|kernels} unknown")
+	add(res.InBaseline, "{kernel|kernels} excused by the baseline")
+	add(res.ByStatus[rule.Ignored]-res.InBaseline, "{kernel|kernels} ignored")
+	add(stale[gate.Absent], "{entry matches|entries match} nothing")
+	add(stale[gate.WithinLimit], "{entry is|entries are} no longer needed")
+	add(stale[gate.Expired], "{entry has|entries have} expired")
 	return counts
 }
 

@@ -3,7 +3,7 @@ package render
 import (
 	"io"
 
-	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -38,7 +38,17 @@ type findingJSON struct {
 	Limiters []jsondoc.Limiter `json:"occupancy_limiters"`
 	Entry    *entryUseJSON     `json:"entry"`
 	Baseline *baselineJSON     `json:"baseline"`
+	cardJSON
 }
+
+// A cardJSON is what a finding and a change say besides their figures.
+type cardJSON struct {
+	File   string          `json:"file,omitempty"`
+	Advice []advice.Advice `json:"advice,omitempty"`
+	Accept string          `json:"accept,omitempty"`
+}
+
+func (c *Card) json() cardJSON { return cardJSON{gate.FileOf(c.Kernel), c.Advice(), c.Accept().Line} }
 
 // A baselineJSON is what the baseline has for a finding's kernel.
 type baselineJSON struct {
@@ -68,7 +78,8 @@ func CheckJSON(w io.Writer, res *gate.Result) error {
 	doc.Field("verdict", res.Verdict.String())
 	by := res.ByStatus
 	doc.Field("summary", summaryJSON{res.Kernels, by[rule.Pass], by[rule.Fail], by[rule.Ignored], by[rule.Unknown], res.Spilling})
-	doc.Array("findings", len(res.Findings), func(i int) any { return newFindingJSON(&res.Findings[i], res.Enums) })
+	cards := cardsByFinding(res)
+	doc.Array("findings", len(res.Findings), func(i int) any { return newFindingJSON(&res.Findings[i], cards[&res.Findings[i]]) })
 	doc.Array("stale", len(res.Stale), func(i int) any {
 		u := res.Stale[i]
 		return staleJSON{u.Name, u.List.Name(), u.Line, u.Staleness(), jsondoc.OrNull(u.RenamedTo)}
@@ -76,10 +87,10 @@ func CheckJSON(w io.Writer, res *gate.Result) error {
 	return doc.Close(res.Gaps, res.Warnings)
 }
 
-func newFindingJSON(f *gate.Finding, enums *demangle.Enums) findingJSON {
+func newFindingJSON(f *gate.Finding, card *Card) findingJSON {
 	k := f.Kernel
 	j := findingJSON{
-		Name: k.Name, Demangled: enums.Full(k.Name), Target: jsondoc.OrNull(k.Target), Source: jsondoc.OrNull(k.Source),
+		Name: k.Name, Demangled: card.Enums.Full(k.Name), Target: jsondoc.OrNull(k.Target), Source: jsondoc.OrNull(card.source()), cardJSON: card.json(),
 		Variant: k.Variant, Rule: f.Rule.String(), Limit: f.Rule.Limit, Status: f.Status.String(), Ambiguous: f.Ambiguous(), Count: f.Count,
 	}
 	if least, most := f.Bounds(); least == most {

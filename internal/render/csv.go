@@ -64,7 +64,8 @@ func csvText(s string) string {
 // CheckCSV writes one record for each finding.
 func CheckCSV(w io.Writer, res *gate.Result) error {
 	out := csv.NewWriter(w)
-	_ = out.Write([]string{"status", "name", "demangled", "target", "source", "rule", "value", "limit", "count", "detail", "variant"}) // Error reports every failure
+	_ = out.Write([]string{"status", "name", "demangled", "target", "source", "rule", "value", "limit", "count", "detail", "variant", "file"}) // Error reports every failure
+	cards := cardsByFinding(res)
 	for i := range res.Findings {
 		f, value := &res.Findings[i], ""
 		if least, most := f.Bounds(); least == most {
@@ -72,8 +73,8 @@ func CheckCSV(w io.Writer, res *gate.Result) error {
 		}
 		k := f.Kernel
 		_ = out.Write([]string{
-			f.Status.String(), csvText(k.Name), csvText(res.Enums.Full(k.Name)), csvText(k.Target), csvText(k.Source),
-			f.Rule.String(), value, strconv.Itoa(f.Rule.Limit), strconv.Itoa(f.Count), csvText(FindingStory(res, f)), csvText(k.Variant),
+			f.Status.String(), csvText(k.Name), csvText(res.Enums.Full(k.Name)), csvText(k.Target), csvText(cards[f].source()),
+			f.Rule.String(), value, strconv.Itoa(f.Rule.Limit), strconv.Itoa(f.Count), csvText(FindingStory(res, f)), csvText(k.Variant), csvText(gate.FileOf(k)),
 		})
 	}
 	out.Flush()
@@ -87,6 +88,7 @@ func DiffCSV(w io.Writer, d *gate.Diff) error {
 	for _, m := range metrics.All() {
 		header = append(header, "base_"+m.String(), "head_"+m.String())
 	}
+	header = append(header, "source", "file")
 	write := func(record ...string) {
 		for i := range record {
 			record[i] = csvText(record[i])
@@ -94,14 +96,14 @@ func DiffCSV(w io.Writer, d *gate.Diff) error {
 		_ = out.Write(append(record, make([]string, len(header)-len(record))...)) // Error reports every failure
 	}
 	write(header...)
-	for i := range d.Changes {
-		c, nothing := &d.Changes[i], &metrics.Kernel{}
+	for _, card := range DiffCards(d) {
+		c, nothing := card.Change, &metrics.Kernel{}
 		base, head, name := cmp.Or(c.Base, nothing), cmp.Or(c.Head, nothing), c.Kernel().Name
 		record := []string{string(c.Kind), name, base.Name, d.Enums.Full(name), c.Target(), "kernel", strconv.FormatBool(d.Fails(c)), strconv.Itoa(c.Count), ChangeText(d, c), c.Kernel().Variant}
 		for _, m := range metrics.All() {
 			record = append(record, csvFigure(base, m), csvFigure(head, m))
 		}
-		write(record...)
+		write(append(record, card.source(), gate.FileOf(card.Kernel))...)
 	}
 	for i := range d.Tests {
 		c := &d.Tests[i]

@@ -2,61 +2,75 @@ package render
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
+	"github.com/mattn/go-runewidth"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 )
 
 // A diffText writes a diff for a terminal.
 type diffText struct {
+	sheet
 	*gate.Diff
-	out    *bufio.Writer
-	style  Style
-	expand bool
-	hid    bool // some line was folded or left out
-	open   bool // a blank line has been written since the last section began
 }
 
-const labelWidth = len("unmeasured") + 2
-
-// Diff writes the verdict, the totals, and then the changes, worst first. Unless expand
-// is set, it folds the instances of a template, and shortens lists that fail nothing.
-// Gaps and warnings are for [Problems].
+// Diff writes [DiffBody] and [DiffEnd]. Gaps and warnings are for [Problems].
 func Diff(w io.Writer, d *gate.Diff, style Style, expand bool) error {
-	t := diffText{Diff: d, out: bufio.NewWriter(w), style: style, expand: expand}
-	word, rest := DiffVerdict(d)
-	_, colour := statusWord(d.Verdict)
-	fmt.Fprintln(t.out, style.paint(colour, word+":"), rest)
+	return errors.Join(DiffBody(w, d, style, expand), DiffEnd(w, d, style))
+}
+
+// DiffBody writes the changes, worst first, how to accept them, and the totals. Unless expand
+// is set, it folds the instances of a template, and shortens long lists.
+func DiffBody(w io.Writer, d *gate.Diff, style Style, expand bool) error {
 	if d.Disjoint {
-		return t.out.Flush()
+		return nil
 	}
-	if totals := briefTotals(d); len(totals) > 0 {
-		fmt.Fprintln(t.out)
-		if err := drawTable(t.out, totalColumns(totals), 2); err != nil {
-			return err
+	t := diffText{sheet{out: bufio.NewWriter(w), style: style, indent: len("unmeasured  "), expand: expand}, d}
+	sections := sectionsOf(DiffCards(d), expand)
+	for _, s := range sections {
+		if s.isGrave() {
+			t.cards(s, t.label)
 		}
-	}
-	for _, m := range d.Moves {
-		t.line("moved", "", m.What, moveOf(m))
-	}
-	byKind := families(d, expand)
-	for _, kind := range diff.Kinds() {
-		t.kernels(kind, byKind[kind])
 	}
 	t.tests()
 	t.list(len(d.Timings), func(i int) bool { return d.TimingFails(&d.Timings[i]) }, func(i int) {
 		c := &d.Timings[i]
 		label := map[diff.Kind]string{diff.Regressed: "slower", diff.Improved: "faster"}[c.Kind]
-		t.line(label, colourOf(c.Kind, d.TimingFails(c)), c.Head.Name, TimingText(c))
+		t.item(labelOf(label, c.Kind, d.TimingFails(c)), c.Head.Name, TimingText(c))
 	})
+	for _, s := range sections {
+		if !s.isGrave() {
+			t.kernels(s)
+		}
+	}
+	for _, m := range d.Moves {
+		t.item(span{text: "moved"}, m.What, moveOf(m))
+	}
+	t.gap()
+	if totals := briefTotals(d); len(totals) > 0 {
+		if err := drawTable(t.out, totalColumns(totals), 2); err != nil {
+			return err
+		}
+		fmt.Fprintln(t.out)
+	}
+	t.acceptance(sections)
 	if t.hid {
-		fmt.Fprintln(t.out, "\n--expand lists every change")
+		fmt.Fprintln(t.out, "--expand lists every change")
 	}
 	return t.out.Flush()
+}
+
+// DiffEnd writes the verdict.
+func DiffEnd(w io.Writer, d *gate.Diff, style Style) error {
+	out := bufio.NewWriter(w)
+	_, rest := DiffVerdict(d)
+	style.verdict(out, d.Verdict, rest)
+	return out.Flush()
 }
 
 func totalColumns(totals []diff.Total) []column {
@@ -74,62 +88,66 @@ func totalColumns(totals []diff.Total) []column {
 	return columns
 }
 
-func colourOf(kind diff.Kind, fails bool) string {
+// labelOf puts a label in capitals if it fails the diff.
+func labelOf(label string, like diff.Kind, fails bool) span {
 	if fails {
-		return red
+		return span{strings.ToUpper(label), red}
 	}
-	return map[diff.Kind]string{diff.Regressed: yellow, diff.Improved: green}[kind]
+	return span{label, map[diff.Kind]string{diff.Regressed: yellow, diff.Improved: green}[like]}
 }
 
-// line writes the label in capitals if it fails the diff.
-func (t *diffText) line(label, colour, name, text string) {
-	if !t.open {
-		t.open = true
-		fmt.Fprintln(t.out)
-	}
-	padding := strings.Repeat(" ", labelWidth-len(label))
-	if colour == red {
-		label = strings.ToUpper(label)
-	}
-	fmt.Fprintf(t.out, "%s%s%s  %s\n", t.style.paint(colour, label), padding, t.style.paint(bold, Text(name)), Text(text))
+func (t *diffText) label(c *Card) span {
+	return labelOf(kindLabel(t.Diff, c.Change.Kind), c.Change.Kind, c.Rank <= gate.FailsAnyway)
 }
 
-func (t *diffText) detail(text string) {
-	if text != "" {
-		fmt.Fprintf(t.out, "%*s%s\n", labelWidth, "", t.style.paint(faint, Text(text)))
+// item writes a name and some text, on one line if they fit.
+func (t *diffText) item(label span, name, text string) {
+	label, name, text = t.labelled(label), Text(name), Text(text)
+	if t.style.Width > 0 && runewidth.StringWidth(label.text+name+"  "+text) > t.style.Width {
+		t.line(label, span{name, bold})
+		t.detail("", span{text: text})
+		return
 	}
+	t.open = true
+	fmt.Fprintf(t.out, "%s%s  %s\n", t.style.paint(label.colour, label.text), t.style.paint(bold, name), text)
 }
 
 // list writes the items that fail, within reason, and the first of the others.
 func (t *diffText) list(n int, fails func(i int) bool, item func(i int)) {
-	t.open = false
 	shown := map[bool]int{}
 	for i := range n {
-		if failing := fails(i); t.expand || shown[failing] < mostListed || failing && shown[true] < mostRed {
+		failing := fails(i)
+		if t.expand || shown[failing] < mostListed || failing && shown[true] < mostRed {
 			shown[failing]++
 			item(i)
 		}
 	}
-	if more := n - shown[true] - shown[false]; more > 0 {
-		t.hid = true
-		t.detail(fmt.Sprintf("and %d more", more))
-	}
+	t.more(n - shown[true] - shown[false])
 }
 
-func (t *diffText) kernels(kind diff.Kind, all []*family) {
-	t.list(len(all), func(i int) bool { return all[i].fails }, func(i int) {
-		f, c := all[i], all[i].changes[0]
-		name := t.Enums.Short(c.Kernel().Name)
-		if len(f.changes) > 1 {
+// more counts what a list leaves out, and ends it.
+func (t *diffText) more(n int) {
+	if n > 0 {
+		t.hid = true
+		t.detail("", span{fmt.Sprintf("and %d more", n), faint})
+	}
+	t.gap()
+}
+
+// kernels writes a section of harmless changes briefly.
+func (t *diffText) kernels(s *section) {
+	shown := s.shown(t.expand)
+	for i, name := range t.names(shown) {
+		f, c := shown[i], shown[i].lead()
+		headline, rest := changeParts(t.Diff, c.Change)
+		if len(f.cards) > 1 {
 			t.hid = true
-			t.line(kindLabel(t.Diff, kind), colourOf(kind, f.fails), f.function, f.summary(t.Diff))
-			t.detail(strings.Join(append([]string{"in " + name}, place(c)...), ", "))
-			return
+			name, headline, rest = f.function, f.summary(), []string{name}
 		}
-		headline, rest := changeParts(t.Diff, c)
-		t.line(kindLabel(t.Diff, kind), colourOf(kind, f.fails), name, headline)
-		t.detail(strings.Join(append(rest, place(c)...), ", "))
-	})
+		t.item(t.label(c), name, headline)
+		t.detail("", span{strings.TrimSuffix(strings.Join(append(rest, c.Where()), ", "), ", "), faint})
+	}
+	t.more(kernelsOf(s.families[len(shown):]))
 }
 
 func (t *diffText) tests() {
@@ -141,7 +159,7 @@ func (t *diffText) tests() {
 			if like == "" {
 				like = diff.Regressed
 			}
-			t.line(string(kind), colourOf(like, t.TestFails(c)), title(c.Test()), fmt.Sprintf("[%s]  %s", c.Tier(), TestChangeText(c)))
+			t.item(labelOf(string(kind), like, t.TestFails(c)), title(c.Test()), fmt.Sprintf("[%s]  %s", c.Tier(), TestChangeText(c)))
 		})
 	}
 }

@@ -30,6 +30,7 @@ type kernelChangeJSON struct {
 	Base      json.RawMessage `json:"base"`
 	Head      json.RawMessage `json:"head"`
 	Rule      *ruleJSON       `json:"rule"`
+	cardJSON
 }
 
 type effectJSON struct {
@@ -101,11 +102,11 @@ func DiffJSON(w io.Writer, d *gate.Diff) error {
 
 // DiffChangesJSON adds the field "changes" to a document. It is empty if d is nil.
 func DiffChangesJSON(doc *jsondoc.Writer, d *gate.Diff) {
-	n := 0
+	var cards []*Card
 	if d != nil {
-		n = len(d.Changes)
+		cards = DiffCards(d)
 	}
-	doc.Array("changes", n, func(i int) any { return newKernelChangeJSON(d, &d.Changes[i]) })
+	doc.Array("changes", len(cards), func(i int) any { return newKernelChangeJSON(cards[i]) })
 }
 
 func diffSummary(d *gate.Diff) map[string]any {
@@ -127,12 +128,12 @@ func diffSummary(d *gate.Diff) map[string]any {
 	return summary
 }
 
-func newKernelChangeJSON(d *gate.Diff, c *diff.Change) kernelChangeJSON {
-	k := c.Kernel()
+func newKernelChangeJSON(card *Card) kernelChangeJSON {
+	d, c, k := card.diff, card.Change, card.Kernel
 	j := kernelChangeJSON{
-		Kind: c.Kind, Name: k.Name, Demangled: d.Enums.Full(k.Name), Target: jsondoc.OrNull(c.Target()), Source: jsondoc.OrNull(sourceOf(c)),
+		Kind: c.Kind, Name: k.Name, Demangled: d.Enums.Full(k.Name), Target: jsondoc.OrNull(c.Target()), Source: jsondoc.OrNull(card.source()),
 		Variant: k.Variant, Count: c.Count, Fails: d.Fails(c), Effects: []effectJSON{}, Moved: []string{}, Base: figuresJSON(c.Base), Head: figuresJSON(c.Head),
-		Code: c.CodeChanged,
+		Code: c.CodeChanged, cardJSON: card.json(),
 	}
 	if c.Base != nil {
 		j.BaseName = &c.Base.Name

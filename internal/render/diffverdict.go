@@ -13,7 +13,9 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// DiffVerdict returns the two parts of a diff's first line.
+const newlyBreak = "{kernel newly breaks|kernels newly break} a rule"
+
+// DiffVerdict returns the two parts of a diff's verdict.
 func DiffVerdict(d *gate.Diff) (word, rest string) {
 	word, _ = statusWord(d.Verdict)
 	if d.Disjoint {
@@ -48,7 +50,7 @@ func DiffVerdict(d *gate.Diff) (word, rest string) {
 	}
 	list("kernel", append(labels, "unchanged"), append(counts, d.Unchanged))
 	if broken := brokenKernels(d); broken > 0 {
-		parts = append(parts, phrase.Count(broken, "{kernel newly breaks|kernels newly break} a rule"))
+		parts = append(parts, phrase.Count(broken, newlyBreak))
 	}
 	labels, counts = nil, nil
 	for _, kind := range diff.TestKinds() {
@@ -101,4 +103,23 @@ func testLabel(kind diff.TestKind) string {
 		return "newly " + string(kind)
 	}
 	return string(kind)
+}
+
+// ShownTotals leaves out occupancy, whose sum means nothing, and the metrics that no kernel uses.
+func ShownTotals(d *gate.Diff) []diff.Total {
+	return slices.DeleteFunc(slices.Clone(d.Totals), func(t diff.Total) bool { return t.Before+t.After == 0 || t.Metric == metrics.Occupancy })
+}
+
+// briefTotals also leaves out all if no kernel changed.
+func briefTotals(d *gate.Diff) []diff.Total {
+	if len(d.Changes) == 0 {
+		return nil
+	}
+	return ShownTotals(d)
+}
+
+// Sums spells out the two sums of a total. A plus marks a lower bound.
+func Sums(t diff.Total) (before, after string) {
+	plus := map[bool]string{true: "+"}
+	return fmt.Sprint(t.Before, plus[t.BeforeIsLeast]), fmt.Sprint(t.After, plus[t.AfterIsLeast])
 }

@@ -9,17 +9,36 @@ import (
 
 const unknownFigure = "?"
 
-// figure spells out bounds briefly: "64", "32..64", "16+" or "?".
+// figure spells out bounds briefly: "64", "<=64", "32..64", "16+" or "?".
 func figure(least, most int) string {
 	switch {
 	case least == most:
 		return strconv.Itoa(least)
+	case most != metrics.Unbounded && least == 0:
+		return fmt.Sprintf("<=%d", most)
 	case most != metrics.Unbounded:
 		return fmt.Sprintf("%d..%d", least, most)
 	case least > 0:
 		return fmt.Sprintf("%d+", least)
 	}
 	return unknownFigure
+}
+
+// inWords spells out bounds for a sentence, in which a unit follows.
+func inWords(least, most int) string {
+	switch {
+	case least == most:
+		return strconv.Itoa(least)
+	case most != metrics.Unbounded && least == 0:
+		return fmt.Sprint("at most ", most)
+	case most != metrics.Unbounded:
+		return fmt.Sprint(least, " to ", most)
+	case least > 1:
+		return fmt.Sprint("at least ", least)
+	case least == 1:
+		return "1 or more"
+	}
+	return "unknown"
 }
 
 // FigureOf is like figure, and also shows a known 0 that is only a lower bound,

@@ -19,12 +19,16 @@ var (
 // compiler's path into one from the repository's root.
 func (b *Bulletin) GitHub(w io.Writer, locate func(path string) string) error {
 	lines := map[string][]string{}
-	add := func(command, title, source, text string) {
+	add := func(command, title, source, text string, more ...string) {
 		properties := "title=" + commandProperty.Replace(Text(brief(title)))
 		if file, line := splitSource(source); line > 0 && len(lines[command]) <= mostAnnotations {
 			properties = fmt.Sprintf("file=%s,line=%d,%s", commandProperty.Replace(Text(locate(file))), line, properties)
 		}
-		lines[command] = append(lines[command], fmt.Sprintf("::%s %s::%s\n", command, properties, commandData.Replace(Text(text))))
+		data := commandData.Replace(Text(text))
+		for _, line := range more {
+			data += "%0A" + commandData.Replace(Text(line))
+		}
+		lines[command] = append(lines[command], fmt.Sprintf("::%s %s::%s\n", command, properties, data))
 	}
 	early := min(len(b.gaps), mostAnnotations/3) // so that neither gaps nor failures crowd the other out
 	for _, gap := range b.gaps[:early] {
@@ -32,8 +36,13 @@ func (b *Bulletin) GitHub(w io.Writer, locate func(path string) string) error {
 	}
 	for i := range b.notices {
 		n := &b.notices[i]
-		if command := map[level]string{levelError: "error", levelUnknown: "warning", levelWarning: "warning"}[n.level]; command != "" {
-			add(command, n.heading(), n.source, brief(n.title)+": "+brief(n.text))
+		command := map[level]string{levelError: "error", levelUnknown: "warning", levelWarning: "warning"}[n.level]
+		switch {
+		case command == "":
+		case len(lines[command]) < mostAnnotations:
+			add(command, n.heading(), n.source, brief(n.title)+": "+brief(n.text), n.lines()[1:]...)
+		default:
+			lines[command] = append(lines[command], "") // it is only counted
 		}
 	}
 	for _, gap := range b.gaps[early:] {

@@ -38,7 +38,11 @@ func (b *Bulletin) Tests() (tests []junit.Test) {
 			continue // a test or a kernel that vanished, say, must not become one that passes
 		}
 		seen[k] = true
-		add(k.class, k.name, outcome, n.text, tier)
+		lines := n.lines()
+		if n.card != nil && n.source != "" {
+			lines[0] += ", at " + n.card.Source()
+		}
+		add(k.class, k.name, outcome, strings.Join(lines, "\n"), tier)
 	}
 	slices.SortFunc(tests, func(a, b junit.Test) int {
 		return cmp.Or(cmp.Compare(b.Outcome, a.Outcome), strings.Compare(a.Class, b.Class), strings.Compare(a.Name, b.Name))

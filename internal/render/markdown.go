@@ -13,14 +13,20 @@ import (
 
 // code returns s as a code span, inside which nothing is Markdown or HTML.
 func code(s string) string {
-	s, fence := Text(s), "`"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
+	s = Text(s)
+	fence := fenceFor(s, "`")
 	if len(fence) > 1 {
 		s = " " + s + " "
 	}
 	return fence + s + fence
+}
+
+// fenceFor lengthens a run of backticks until s does not hold it.
+func fenceFor(s, fence string) string {
+	for strings.Contains(s, fence) {
+		fence += "`"
+	}
+	return fence
 }
 
 var markdownEscaper = strings.NewReplacer(

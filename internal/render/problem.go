@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/spillstat/spillstat/metrics"
@@ -11,12 +10,12 @@ import (
 // share a cure get it once.
 func Problems(w io.Writer, warnings []string, gaps []metrics.Gap, style Style) {
 	for _, warning := range warnings {
-		fmt.Fprintf(w, "%s %s\n", style.paint(yellow, "warning:"), Text(warning))
+		style.hang(w, span{"warning: ", yellow}, span{text: warning})
 	}
 	for i, gap := range gaps {
-		fmt.Fprintf(w, "%s %s\n", style.paint(red, "error:"), Text(gap.Error()))
+		style.hang(w, span{"error: ", red}, span{text: gap.Error()})
 		if gap.Cure != "" && (i+1 == len(gaps) || gaps[i+1].Cure != gap.Cure) {
-			fmt.Fprintf(w, "  hint: %s\n", Text(gap.Cure))
+			style.hang(w, span{text: "  hint: "}, span{text: gap.Cure})
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,7 +25,8 @@ func message(text string) object { return object{"text": text} }
 var sarifText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 // SARIF writes SARIF 2.1.0. locate turns a compiler's path into one from the repository's
-// root. Code scanning needs a file for every result, so one with no source gets input.
+// root. Code scanning needs a file for every result, so one with no source gets the file that
+// holds its kernel, or else input.
 func (b *Bulletin) SARIF(w io.Writer, version, input string, locate func(path string) string) error {
 	notices := slices.DeleteFunc(slices.Clone(b.notices), func(n notice) bool { return n.level < levelWarning }) // GitHub would open an alert for each
 	notifications := []object{}
@@ -51,8 +53,7 @@ func (b *Bulletin) SARIF(w io.Writer, version, input string, locate func(path st
 		n := &notices[i]
 		if _, known := ruleIndex[n.rule]; !known {
 			ruleIndex[n.rule] = len(rules)
-			text := message(cmp.Or(ruleTexts[n.rule], "A kernel must meet "+n.rule+"."))
-			rules = append(rules, object{"id": n.rule, "shortDescription": text, "fullDescription": text, "help": text})
+			rules = append(rules, sarifRule(n))
 		}
 		results = append(results, n.result(ruleIndex[n.rule], fingerprint, location(n, input, locate)))
 	}
@@ -80,7 +81,7 @@ func (n *notice) result(ruleIndex int, fingerprint string, location object) obje
 	return object{
 		"ruleId": n.rule, "ruleIndex": ruleIndex,
 		"level":               map[level]string{levelError: "error", levelUnknown: "warning", levelWarning: "warning"}[n.level],
-		"message":             message(sarifText.Replace(n.heading() + ": " + n.text)),
+		"message":             message(sarifText.Replace(n.heading() + ": " + strings.Join(n.lines(), "\n"))),
 		"locations":           []object{location},
 		"partialFingerprints": prints,
 	}
@@ -88,6 +89,9 @@ func (n *notice) result(ruleIndex int, fingerprint string, location object) obje
 
 func location(n *notice, input string, locate func(string) string) object {
 	file, line := splitSource(n.source)
+	if n.card != nil && n.card.Kernel.Origin != nil {
+		input = filepath.ToSlash(n.card.Kernel.Origin.Path)
+	}
 	uri := url.URL{Path: locate(cmp.Or(file, input))}
 	if strings.HasPrefix(uri.Path, "/") {
 		uri.Scheme = "file"

@@ -31,11 +31,25 @@ var dispensable = func() (headings []string) {
 			headings = append(headings, heading(m))
 		}
 	}
-	return append(headings, heading(metrics.SGPR), heading(metrics.LDS), heading(metrics.AGPR), heading(metrics.SGPRSpill),
-		nextWaveHeading, heading(metrics.Occupancy), heading(metrics.Scratch))
+	return append(headings, heading(metrics.SGPR), heading(metrics.LDS), heading(metrics.AGPR), nextWaveHeading,
+		heading(metrics.SGPRSpill), heading(metrics.Occupancy), heading(metrics.Scratch))
 }()
 
-const nextWaveHeading = "NEXT-WAVE"
+const nextWaveHeading, targetHeading = "NEXT-WAVE", "TARGET"
+
+// dropOrder puts first the columns that are the same in every row, since a footnote can stand for them.
+func dropOrder(columns []column) (headings []string) {
+	for _, h := range append([]string{targetHeading}, dispensable...) {
+		if slices.ContainsFunc(columns, func(c column) bool { return c.heading == h && c.isConstant() }) {
+			headings = append(headings, h)
+		}
+	}
+	return append(headings, dispensable...)
+}
+
+func (c *column) isConstant() bool {
+	return !slices.ContainsFunc(c.cells, func(cell string) bool { return cell != c.cells[0] })
+}
 
 func heading(m metrics.Metric) string { return m.Info().Heading }
 
@@ -59,7 +73,7 @@ func kernelTable(w io.Writer, l *listing.Listing, style Style) error {
 	columns := figureColumns(l.Shown)
 	names := newColumn("KERNEL", displayNames(l.Shown, l.Enums))
 	gap := 2
-	var hidden []string
+	var hidden, constant []string
 	if style.Width > 0 {
 		room := func() int {
 			left := style.Width
@@ -71,12 +85,18 @@ func kernelTable(w io.Writer, l *listing.Listing, style Style) error {
 		if room() < names.width {
 			gap = 1
 		}
-		for _, h := range dispensable {
+		for _, h := range dropOrder(columns) {
 			i := slices.IndexFunc(columns, func(c column) bool { return c.heading == h })
 			sortedBy := slices.ContainsFunc(l.Query.Order.Sum, func(m metrics.Metric) bool { return heading(m) == h })
-			if i >= 0 && room() < min(names.width, nameRoom) && !sortedBy {
-				columns, hidden = slices.Delete(columns, i, i+1), append(hidden, h)
+			if i < 0 || room() >= min(names.width, nameRoom) || sortedBy {
+				continue
 			}
+			if columns[i].isConstant() {
+				constant = append(constant, h+" is "+columns[i].cells[0])
+			} else {
+				hidden = append(hidden, h)
+			}
+			columns = slices.Delete(columns, i, i+1)
 		}
 		names = newColumn(names.heading, shorten(names.cells, max(room(), leastNameRoom)))
 	}
@@ -91,6 +111,9 @@ func kernelTable(w io.Writer, l *listing.Listing, style Style) error {
 	fmt.Fprintln(out, phrase.Count(l.Total, "kernel"))
 	if slices.ContainsFunc(l.Shown, func(k metrics.Kernel) bool { return k.OccupancyEstimated }) && !slices.Contains(hidden, heading(metrics.Occupancy)) {
 		fmt.Fprintln(out, "~ marks an estimate")
+	}
+	if constant != nil {
+		style.hang(out, span{text: "in every row, "}, span{text: strings.Join(constant, ", ")})
 	}
 	if hidden != nil {
 		fmt.Fprintf(out, "no room for %s\n", strings.Join(hidden, ", "))
@@ -117,7 +140,7 @@ func figureColumns(kernels []metrics.Kernel) []column {
 		}
 	}
 	add(nextWaveHeading, NextWave)
-	add("TARGET", func(k *metrics.Kernel) string {
+	add(targetHeading, func(k *metrics.Kernel) string {
 		if k.Target == "" {
 			return unknownFigure
 		}

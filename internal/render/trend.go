@@ -45,7 +45,9 @@ func StepNotes(t *trend.Trend, s *trend.Step) (notes []string) {
 func TrendChange(t *trend.Trend, c *diff.Change) string { return ChangeText(ruleless(t), c) }
 
 // ruleless returns a diff that only words changes, and judges none.
-func ruleless(t *trend.Trend) *gate.Diff { return &gate.Diff{Result: &diff.Result{}, Enums: t.Enums} }
+func ruleless(t *trend.Trend) *gate.Diff {
+	return &gate.Diff{Result: &diff.Result{}, Background: gate.Background{Enums: t.Enums}}
+}
 
 func trendName(t *trend.Trend, c *diff.Change) string {
 	name := WithVariant(t.Enums.Short(c.Kernel().Name), c.Kernel().Variant)
@@ -121,7 +123,7 @@ type stepJSON struct {
 
 // TrendJSON writes every step, newest first.
 func TrendJSON(w io.Writer, t *trend.Trend) error {
-	doc, d := jsondoc.New(w), ruleless(t)
+	doc := jsondoc.New(w)
 	doc.Field("summary", map[string]any{"range": t.Range, "commits": len(t.Commits) - t.Start, "recorded": t.Recorded})
 	doc.Array("commits", len(t.Steps), func(i int) any {
 		s := &t.Steps[i]
@@ -130,8 +132,10 @@ func TrendJSON(w io.Writer, t *trend.Trend) error {
 		for _, m := range s.Compilers {
 			j.Moves = append(j.Moves, moveJSON{m.What, &m.Base, &m.Head})
 		}
-		for k := range s.Changes {
-			j.Changes = append(j.Changes, newKernelChangeJSON(d, &s.Changes[k]))
+		d := ruleless(t)
+		d.Changes = s.Changes
+		for _, card := range DiffCards(d) {
+			j.Changes = append(j.Changes, newKernelChangeJSON(card))
 		}
 		return j
 	})

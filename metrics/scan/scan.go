@@ -28,26 +28,27 @@ func Read(r io.Reader, name string) *report.Report { return new(Scanner).Read(r,
 // A Scanner reads files and folders, and tells other goroutines how far it is.
 // The zero value is ready.
 type Scanner struct {
-	Decode metrics.Decoding // how much to read of the instructions in binaries and assembly
+	Decode  metrics.Decoding // how much to read of the instructions in binaries and assembly
+	Origins bool             // give each kernel the [metrics.Origin] that it was read from
 
 	progress walk.Progress
 }
 
 // File reads the file or folder at path.
 func (s *Scanner) File(path string) *report.Report {
-	return s.walker(&s.progress).Path(path).report(path)
+	return s.finish(s.walker(&s.progress).Path(path), path)
 }
 
 // Read reads an input from r. It does not count towards the progress.
 func (s *Scanner) Read(r io.Reader, name string) *report.Report {
-	return s.walker(nil).Stream(r, name).report(name)
+	return s.finish(s.walker(nil).Stream(r, name), name)
 }
 
 // Progress returns how many bytes have been dealt with, of those met so far.
 func (s *Scanner) Progress() (done, total int64) { return s.progress.Bytes() }
 
 func (s *Scanner) walker(progress *walk.Progress) walk.Walker[result] {
-	return walk.Walker[result]{Read: s.readItem, Join: join, Progress: progress}
+	return walk.Walker[result]{Read: s.readItem, Join: s.joinNamed, Progress: progress}
 }
 
 // A place is where in an input something lies. Its methods read what is there.

@@ -31,6 +31,8 @@ func (o *checkOptions) validateBaseline(inputs []string) error {
 		return cli.Usagef("--against replaces a baseline, so give only one; --baseline '' drops that of spillstat.toml")
 	case o.updateBaseline && path == "":
 		return cli.Usagef("--update-baseline needs --baseline REPORT")
+	case o.updateBaseline && o.filters != nil:
+		return cli.Usagef("--update-baseline needs the whole build, so it cannot go with --filter")
 	case path == input.Stdin:
 		return cli.Usagef("the baseline must be a file or REF:PATH")
 	case o.updateBaseline && cli.RefuseOverwrite(path, inputs) != nil:

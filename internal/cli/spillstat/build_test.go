@@ -58,11 +58,11 @@ func TestRealParallelBuildFails(t *testing.T) {
 
 func TestGGMLVerdictIsTheSameInParallel(t *testing.T) {
 	check := func(name string) string {
-		status, stdout, stderr := run("", "check", testenv.Shared(t, name)[0])
+		status, stdout, stderr := run(testenv.ReadFile(t, testenv.Shared(t, name)[0]), "check", "-")
 		return fmt.Sprintln(status) + stdout + stderr
 	}
 	serial := check("logs/ggml-gfx908-serial.log")
-	for _, want := range []string{"rwkv_wkv_f32<128>  284 VGPRs (64 + 220 spilled)  limit 256", "FAIL: 3 of 664 kernels", "3 kernels spill yet pass"} {
+	for _, want := range []string{"FAIL  rwkv_wkv_f32<128>", "284 VGPRs (64 + 220 spilled), limit 256", "FAIL: 3 of 664 kernels", "3 kernels spill yet pass"} {
 		if !strings.Contains(serial, want) {
 			t.Errorf("%q is not in:\n%s", want, serial)
 		}

@@ -41,6 +41,7 @@ and 2 if evidence is missing.
 		flags.BoolVar(&o.settings.FailOnStale, "fail-on-stale", false, "fail if an entry of a list is of no use")
 		o.declareBaseline(flags)
 		declareAgainst(flags, &o.against, "take as the baseline")
+		o.declareShown(flags, "finding")
 		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
 		o.code.declare(flags, aboutCode)
 		o.input.declare(flags)
@@ -85,17 +86,20 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 		}
 	}
 	res := gate.Check(build, limits)
+	res.Warnings = append(res.Warnings, o.lookUp(&res.Background, render.CheckCards(res), res.Rerank)...)
 
 	err = o.writeVerdict(s, verdictWriters{
-		table:    func(w io.Writer, style render.Style) error { return render.Check(w, res, style) },
+		body:     func(w io.Writer, style render.Style) error { return render.CheckBody(w, res, style, o.expand) },
+		end:      func(w io.Writer, style render.Style) error { return render.CheckEnd(w, res, style) },
 		json:     func(w io.Writer) error { return render.CheckJSON(w, res) },
 		csv:      func(w io.Writer) error { return render.CheckCSV(w, res) },
 		markdown: func(w io.Writer) error { return render.CheckMarkdown(w, res) },
 		html:     func(w io.Writer) error { return html.Check(w, res) },
 		bulletin: func() *render.Bulletin { return render.CheckBulletin(res) },
 		input:    paths[0],
+		warnings: res.Warnings,
+		gaps:     res.Gaps,
 	})
-	render.Problems(s.Err, res.Warnings, res.Gaps, cli.StyleOf(s.Err))
 	storeErr := o.storeBaseline(s, res)
 	return cli.StatusOf(res.Verdict), cmp.Or(storeErr, err, teeErr)
 }

@@ -44,7 +44,7 @@ Triggers for --fail-on:
 		o := &diffOptions{options: diff.Defaults()}
 		cli.DeclareComparison(flags, &o.options, &o.triggers)
 		declareAgainst(flags, &o.against, "take as BASE")
-		flags.BoolVar(&o.expand, "expand", false, "list every change, and fold no template")
+		o.declareShown(flags, "change")
 		cli.DeclareRules(flags, &o.settings.Policy)
 		cli.DeclareLists(flags, &o.settings)
 		o.code.declare(flags, aboutCode+", and to tell whose code changed")
@@ -58,7 +58,6 @@ type diffOptions struct {
 	gateFlags
 	options  diff.Options
 	triggers gate.Triggers
-	expand   bool
 }
 
 func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
@@ -80,18 +79,21 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 	if limits.MinKernels > 0 {
 		head.Gaps = gate.InputGaps(head, limits)
 	}
-	d := gate.JudgeDiff(o.options.Compare(base, head), limits, o.triggers)
+	d := gate.JudgeDiff(limits.Filter.Compare(o.options, base, head), limits, o.triggers)
 	d.BaseName, d.HeadName, d.Enums = names[0], names[1], o.input.enums
+	d.Warnings = append(d.Warnings, o.lookUp(&d.Background, render.DiffCards(d), d.Rerank)...)
 
 	err = o.writeVerdict(s, verdictWriters{
-		table:    func(w io.Writer, style render.Style) error { return render.Diff(w, d, style, o.expand) },
+		body:     func(w io.Writer, style render.Style) error { return render.DiffBody(w, d, style, o.expand) },
+		end:      func(w io.Writer, style render.Style) error { return render.DiffEnd(w, d, style) },
 		json:     func(w io.Writer) error { return render.DiffJSON(w, d) },
 		csv:      func(w io.Writer) error { return render.DiffCSV(w, d) },
 		markdown: func(w io.Writer) error { return render.DiffMarkdown(w, d) },
 		html:     func(w io.Writer) error { return html.Diff(w, d) },
 		bulletin: func() *render.Bulletin { return render.DiffBulletin(d) },
 		input:    names[1],
+		warnings: d.Warnings,
+		gaps:     d.Gaps,
 	})
-	render.Problems(s.Err, d.Warnings, d.Gaps, cli.StyleOf(s.Err))
 	return cli.StatusOf(d.Verdict), err
 }

@@ -47,7 +47,7 @@ func (f *inputFlags) validate(paths []string) error {
 }
 
 func (f *inputFlags) load(s cli.Streams, paths []string) *report.Report {
-	scanner := scan.Scanner{Decode: f.decode}
+	scanner := scan.Scanner{Decode: f.decode, Origins: true}
 	// Standard input has no size, and its build may be writing to this terminal.
 	if _, ok := cli.Terminal(s.Err); ok && os.Getenv("TERM") != "dumb" && !slices.Contains(paths, input.Stdin) {
 		defer render.Progress(s.Err, 500*time.Millisecond, scanner.Progress)()

@@ -38,7 +38,7 @@ func TestRealForkIsMendedByOneSync(t *testing.T) {
 			t.Fatalf("%v: status %d, want %d and %q in:\n%s%s", args, status, wantStatus, wantText, stdout, stderr)
 		}
 	}
-	step(cli.Findings, "rwkv_wkv_f32<128>  387 VGPRs (64 + 323 spilled)  limit 256", log, "check", "-", "--ignore", list)
+	step(cli.Findings, "387 VGPRs (64 + 323 spilled), limit 256", log, "check", "-", "--ignore", list)
 	step(cli.Fine, "5 added, 83 removed; 85 entries, now 7", log,
 		"ignore", "sync", list, "--upstream", shared("ggml-org-7044859"), "--base", shared("ggml-org-84f82e8"), "--evidence", "-", "--add", "--reason", "ours")
 	step(cli.Fine, "4 kernels ignored", log, "check", "-", "--ignore", list)

@@ -2,17 +2,24 @@ package spillstat
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
+	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/judge/policy"
+	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -24,32 +31,74 @@ type gateFlags struct {
 	input    inputFlags
 	code     codeFlag
 	against  string // a git reference, or empty
+	filters  []string
+	expand   bool
 	output   cli.Output
 	settings policy.Settings
+}
+
+// declareShown adds the flags that choose what is shown. noun is what the command lists.
+func (f *gateFlags) declareShown(flags *pflag.FlagSet, noun string) {
+	flags.StringArrayVar(&f.filters, "filter", nil, "judge only kernels with `TEXT` in their name or location; * is any text; may repeat")
+	flags.BoolVar(&f.expand, "expand", false, "list every "+noun+", and fold no template")
 }
 
 // loadPolicy reads the files that the flags name, the baseline with read.
 func (f *gateFlags) loadPolicy(read func(path string) *report.Report) (gate.Policy, error) {
 	f.settings.List.Enums = f.input.enums
+	if f.filters != nil {
+		f.settings.Filter = gate.Filter{Keeps: listing.Matcher(f.filters, f.input.enums), Text: "--filter " + strings.Join(f.filters, " --filter ")}
+	}
 	return f.settings.Load(read)
+}
+
+// lookUp decodes the kernels that the outputs will speak of, for their source lines, advice and order.
+// What goes wrong there cannot change the verdict, so it is returned as warnings.
+func (f *gateFlags) lookUp(b *gate.Background, cards []*render.Card, rerank func([]*metrics.Kernel)) (warnings []string) {
+	b.Locate = workspaceLocator()
+	worst, wanted := render.ToDecode(cards)
+	if !f.expand && !slices.ContainsFunc([]string{cli.JSON, cli.CSV, cli.SARIF, cli.JUnit, cli.HTML}, f.output.Wants) {
+		wanted = worst
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	var gaps []metrics.Gap
+	b.Profiles, gaps = input.ProfilesAtOrigins(wanted)
+	rerank(worst)
+	for _, gap := range gaps {
+		warnings = append(warnings, "advice or source lines may be missing: "+gap.Error())
+	}
+	return warnings
 }
 
 // verdictWriters write one result in each of verdictFormats.
 type verdictWriters struct {
-	table                     func(io.Writer, render.Style) error
+	body, end                 func(io.Writer, render.Style) error // the two parts of the table
 	json, csv, markdown, html func(io.Writer) error
 	bulletin                  func() *render.Bulletin
 	input                     string // stands for the source of a kernel that has none
+	warnings                  []string
+	gaps                      []metrics.Gap
 }
 
+// writeVerdict writes every output. On a terminal, the warnings and gaps come just before the verdict,
+// so that it is the last line.
 func (f *gateFlags) writeVerdict(s cli.Streams, v verdictWriters) error {
 	bulletin := sync.OnceValue(v.bulletin)
+	problems := sync.OnceFunc(func() { render.Problems(s.Err, v.warnings, v.gaps, cli.StyleOf(s.Err)) })
+	defer problems()
 	return f.output.WriteAll(s, func(w io.Writer, format string, style render.Style) error {
 		switch format {
-		case cli.Table:
-			return v.table(w, style)
-		case cli.GitHub:
-			return errors.Join(v.table(w, style), bulletin().GitHub(w, workspaceLocator()), appendStepSummary(s, v.markdown))
+		case cli.Table, cli.GitHub:
+			err := v.body(w, style)
+			if format == cli.GitHub {
+				err = cmp.Or(err, errors.Join(bulletin().GitHub(w, workspaceLocator()), appendStepSummary(s, v.markdown)))
+			}
+			if w == s.Out {
+				problems()
+			}
+			return cmp.Or(err, v.end(w, style))
 		case cli.SARIF:
 			return bulletin().SARIF(w, cli.Version(), filepath.ToSlash(v.input), workspaceLocator())
 		case cli.JUnit:

@@ -109,7 +109,7 @@ spillstat_check(TARGET archive TEST MIN occupancy=10)
 	d.run(t, `
 printf '%s\n' long_filter '"recurrence<*>"' >'my list.txt'
 cmake -B build -DCMAKE_CXX_COMPILER=`+testenv.Program(t, "clang++-22")+`
-cmake --build build | grep '^PASS: 5 of 8 kernels'
+cmake --build build | grep '^PASS: .*8 checked, 3 excused'
 exits 8 'ctest --test-dir build --output-on-failure >log'
 grep 'occupancy>=10' log
 echo long_filter >'my list.txt'
@@ -137,7 +137,7 @@ cmake -B build -DCMAKE_CXX_COMPILER=`+testenv.Program(t, "clang++-22")+`
 cmake --build build --target model filters
 spillstat init build
 cmake --build build >log
-grep '^PASS: 6 of 8 kernels' log
-grep '0 entries match nothing' log
+grep '^PASS: .*8 checked, 2 excused' log
+exits 1 'grep stale log'
 `)
 }

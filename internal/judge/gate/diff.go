@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -54,11 +53,11 @@ func (t Triggers) has(names ...string) bool {
 	return slices.Contains(t, onAny) || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(t, name) })
 }
 
-// A Diff is a comparison with its verdict.
+// A Diff is a comparison with its verdict. Its changes are in the order of their [Rank].
 type Diff struct {
 	*diff.Result
+	Background
 	BaseName, HeadName string
-	Enums              *demangle.Enums
 
 	Verdict rule.Status
 	// Broken holds a finding for each kernel of the head that breaks a rule, or may, and
@@ -70,12 +69,13 @@ type Diff struct {
 
 // JudgeDiff decides whether a comparison fails.
 func JudgeDiff(res *diff.Result, p Policy, triggers Triggers) *Diff {
-	d := &Diff{Result: res, Broken: map[*metrics.Kernel]*Finding{}, triggers: triggers}
+	d := &Diff{Result: res, Background: Background{Given: p.Rules, Lists: p.Lists}, Broken: map[*metrics.Kernel]*Finding{}, triggers: triggers}
 	if res.Disjoint {
 		d.Verdict = rule.Unknown
 		return d
 	}
 	d.applyRules(p)
+	d.sortChanges()
 	if len(d.Gaps) > 0 {
 		d.Verdict = rule.Unknown
 	}
@@ -157,19 +157,21 @@ func newlyBreaks(c *diff.Change, r *rule.Rule, status rule.Status) bool {
 	return status == rule.Unknown && c.Head.Target != target.CPU || slices.ContainsFunc(r.Sum, moved)
 }
 
-// Fails reports whether a kernel's change fails the diff. A harm that is named as a
-// trigger counts even where a graver gain makes the kernel improved.
+// Fails reports whether a kernel's change fails the diff.
 func (d *Diff) Fails(c *diff.Change) bool {
 	if d.Disjoint {
 		return false
 	}
-	if f := d.Broken[c.Head]; f != nil && f.Status == rule.Fail && d.triggers.has(onRule) {
-		return true
-	}
-	return c.Kind == diff.Regressed && d.triggers.has(onRegression) || d.triggers.has(string(c.Kind)) ||
-		slices.ContainsFunc(c.Effects, func(e diff.Effect) bool {
-			return e.Worse && (d.triggers.has(string(e.Harm)) || e.Harm == diff.NewSpill && d.triggers.has(string(diff.MoreSpills)))
-		})
+	f := d.Broken[c.Head]
+	return f != nil && f.Status == rule.Fail && d.triggers.has(onRule) || d.triggers.has(string(c.Kind)) || d.Regresses(c)
+}
+
+// Regresses reports whether a kernel fails the diff by getting worse, which no list excuses. A harm
+// that is named as a trigger counts even where a graver gain makes the kernel improved.
+func (d *Diff) Regresses(c *diff.Change) bool {
+	return c.Kind == diff.Regressed && d.triggers.has(onRegression) || slices.ContainsFunc(c.Effects, func(e diff.Effect) bool {
+		return e.Worse && (d.triggers.has(string(e.Harm)) || e.Harm == diff.NewSpill && d.triggers.has(string(diff.MoreSpills)))
+	})
 }
 
 // Doubts reports whether a kernel keeps the diff from passing, because a rule cannot

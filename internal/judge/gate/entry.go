@@ -107,7 +107,9 @@ func (u *Use) obstacle(k *metrics.Kernel) *Obstacle {
 	return doubt
 }
 
-func (u *Use) hasVanished() bool { return !u.Quoted && !u.Glued && u.Variant == "" && u.Staleness() == Absent }
+func (u *Use) hasVanished() bool {
+	return !u.Quoted && !u.Glued && u.Variant == "" && u.Staleness() == Absent
+}
 
 // WhyStale finishes a sentence that starts with the entry's name.
 func (u *Use) WhyStale(enums *demangle.Enums) string {

@@ -1,10 +1,8 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -17,13 +15,16 @@ type Finding struct {
 	Kernel *metrics.Kernel
 	Rule   *rule.Rule
 	Status rule.Status
-	Count  int // of equal kernels: one in a header recurs in every unit
+	Count  int      // of equal kernels: one in a header recurs in every unit
+	AlsoIn []string // the files that hold those, besides the one of Kernel
 
 	ExcusedBy *Use      // if Ignored by a list
 	Obstacle  *Obstacle // otherwise, if an entry comes close
 
 	Before     *metrics.Kernel // the kernel in the baseline, if it is there and no list excuses it
 	InBaseline bool            // Ignored, because it was as bad there
+
+	profiledInLoops int // scratch accesses, if the kernel was decoded only after the verdict
 }
 
 // Bounds returns the least and the most that the rule took its sum to be.
@@ -47,38 +48,6 @@ func (f *Finding) excess() int {
 		return f.Rule.Limit - most
 	}
 	return least - f.Rule.Limit
-}
-
-// fold sorts findings in an order that does not depend on the input's, and joins
-// equal ones.
-func fold(findings []Finding) []Finding {
-	order := func(a, b Finding) int {
-		if c := cmp.Compare(b.Status, a.Status); c != 0 {
-			return c
-		}
-		aLoops, _ := a.Kernel.Bounds(metrics.LoopScratchOps)
-		bLoops, _ := b.Kernel.Bounds(metrics.LoopScratchOps)
-		if aLoops != bLoops {
-			return bLoops - aLoops
-		}
-		if !a.Rule.Same(*b.Rule) {
-			return strings.Compare(a.Rule.String(), b.Rule.String())
-		}
-		if c := cmp.Compare(b.excess(), a.excess()); c != 0 {
-			return c
-		}
-		return metrics.Compare(a.Kernel, b.Kernel)
-	}
-	slices.SortFunc(findings, order)
-	folded := findings[:0]
-	for _, f := range findings {
-		if last := len(folded) - 1; last >= 0 && order(folded[last], f) == 0 {
-			folded[last].Count++
-		} else {
-			folded = append(folded, f)
-		}
-	}
-	return folded
 }
 
 // A doubt is why a rule cannot be decided.

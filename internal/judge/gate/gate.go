@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -23,6 +22,7 @@ type Policy struct {
 	Rules       []rule.Rule // a kernel that none is for gets its vendor's default
 	Lists       []*ignorelist.List
 	Baseline    *Baseline // or nil
+	Filter      Filter
 	MinKernels  int
 	FailOnStale bool
 	Now         time.Time // for entries that expire
@@ -30,6 +30,7 @@ type Policy struct {
 
 // A Result is the outcome of a check.
 type Result struct {
+	Background
 	Verdict       rule.Status
 	Rules         []rule.Rule // those that were applied
 	Findings      []Finding   // failures first, and the worst of them first
@@ -38,11 +39,9 @@ type Result struct {
 	FailedOnStale bool
 	Gaps          []metrics.Gap
 	Warnings      []string
-	Lists         []*ignorelist.List
-	Enums         *demangle.Enums // the report's, for names
-	Build         *report.Report  // what was judged
-	Statuses      []rule.Status   // of each of its kernels
-	BaselineName  string          // empty if there is none
+	Build         *report.Report // what was judged
+	Statuses      []rule.Status  // of each of its kernels
+	BaselineName  string         // empty if there is none
 
 	Kernels    int
 	ByStatus   [rule.Fail + 1]int // kernels, each under its weightiest status
@@ -59,7 +58,7 @@ type Result struct {
 // Check judges r. The findings point into r.Kernels.
 func Check(r *report.Report, p Policy) *Result {
 	res := &Result{
-		Kernels: len(r.Kernels), Lists: p.Lists, Enums: r.Enums,
+		Background: Background{Given: p.Rules, Lists: p.Lists, Enums: r.Enums}, Kernels: len(r.Kernels),
 		Gaps: InputGaps(r, p), Warnings: slices.Clone(r.Warnings), Build: r,
 	}
 	if p.Baseline != nil {
@@ -69,9 +68,7 @@ func Check(r *report.Report, p Policy) *Result {
 	res.partial = len(res.Gaps) > 0
 	lists := newLedger(p.Lists, r.Kernels, p.Now)
 	lists.followMovedRegions(r.Kernels)
-	for i := range r.Kernels {
-		res.judge(i, &r.Kernels[i], p.Rules, lists)
-	}
+	res.judgeKept(p, lists)
 	res.Findings, res.Uses = fold(res.Findings), lists.uses
 	meant := lists.findRenames(r.Kernels)
 	for i := range res.Findings {
@@ -82,6 +79,9 @@ func Check(r *report.Report, p Policy) *Result {
 	res.reviewRules(p.Rules)
 
 	res.reviewLists(p.Now)
+	if p.Filter.Keeps != nil {
+		res.Stale = nil // those are about other kernels
+	}
 	res.FailedOnStale = p.FailOnStale && len(res.Stale) > 0 && !res.partial // a partial build proves no entry stale
 	res.Gaps = append(res.Gaps, explain(res.Findings)...)
 	res.warn(res.bounded, "{kernel has|kernels have} no exact vgpr in the binary, so rules used its upper bound, which is what the hardware allocates")

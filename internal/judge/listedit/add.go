@@ -75,7 +75,9 @@ func (o *Outcome) Add(e *Evidence, a Addition) error {
 
 // subjects sorts the accepted kernels by the name and variant that their entries get.
 func (o *Outcome) subjects(accepted []metrics.Kernel, res *gate.Result, reason string) (subjects []*subject) {
-	plain := func(k *metrics.Kernel) string { return symbol.Stable(symbol.Trim(k.Name)) + " " + variant.Listed(k.Variant) }
+	plain := func(k *metrics.Kernel) string {
+		return symbol.Stable(symbol.Trim(k.Name)) + " " + variant.Listed(k.Variant)
+	}
 	built := map[string][]*metrics.Kernel{}
 	for i := range res.Build.Kernels {
 		k := &res.Build.Kernels[i]

@@ -8,10 +8,16 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// Filter removes the kernels that match none of patterns, in place. A pattern
+// Filter removes the kernels that match none of patterns, in place.
+func Filter(kernels []metrics.Kernel, patterns []string, enums *demangle.Enums) []metrics.Kernel {
+	matches := Matcher(patterns, enums)
+	return slices.DeleteFunc(kernels, func(k metrics.Kernel) bool { return !matches(&k) })
+}
+
+// Matcher returns a test of whether a kernel matches one of patterns. A pattern
 // matches part of the mangled name, the signature, the variant or the source location. In it,
 // "*" stands for any text, and spaces do not count.
-func Filter(kernels []metrics.Kernel, patterns []string, enums *demangle.Enums) []metrics.Kernel {
+func Matcher(patterns []string, enums *demangle.Enums) func(*metrics.Kernel) bool {
 	var split [][]string
 	for _, pattern := range patterns {
 		split = append(split, strings.Split(withoutSpaces(pattern), "*"))
@@ -20,9 +26,9 @@ func Filter(kernels []metrics.Kernel, patterns []string, enums *demangle.Enums) 
 		text = withoutSpaces(text)
 		return slices.ContainsFunc(split, func(parts []string) bool { return containsInOrder(text, parts) })
 	}
-	return slices.DeleteFunc(kernels, func(k metrics.Kernel) bool {
-		return !matches(k.Name) && !matches(k.Source) && !matches(k.Variant) && !matches(demangle.Full(k.Name)) && (enums == nil || !matches(enums.Full(k.Name)))
-	})
+	return func(k *metrics.Kernel) bool {
+		return matches(k.Name) || matches(k.Source) || matches(k.Variant) || matches(demangle.Full(k.Name)) || enums != nil && matches(enums.Full(k.Name))
+	}
 }
 
 func withoutSpaces(s string) string { return strings.ReplaceAll(s, " ", "") }

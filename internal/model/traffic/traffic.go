@@ -103,6 +103,16 @@ type Profile struct {
 	Start  Place // the kernel's first line; unknown if the input has no line table
 }
 
+// InLoops returns the number of accesses that lie in a loop. It is 0 for a nil profile.
+func (p *Profile) InLoops() (n int) {
+	for i := 0; p != nil && i < len(p.Sites); i++ {
+		if p.Sites[i].Depth > 0 {
+			n += p.Sites[i].Ops()
+		}
+	}
+	return n
+}
+
 // An Allocation is what clang's register allocator says of a loop or a whole function, under
 // -Rpass-missed=regalloc. It counts spills to AGPRs like those to memory, and a wide register once.
 type Allocation struct {

@@ -19,15 +19,16 @@ const Stdin = "-"
 const stdinName = "standard input"
 
 // Load reads each of paths, which may be a REF:PATH in git, keeping the kernels of the given targets if there
-// are any. An input that cannot be read is a gap, and the others still count.
+// are any. An input that cannot be read is a gap, and the others still count. Links to one file count once.
 func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []string) *report.Report {
 	all := &report.Report{}
 	selection := newSelection(targets)
-	for _, path := range paths {
+	for _, path := range distinct(paths) {
 		var r *report.Report
 		if path == Stdin {
 			path = stdinName
 			r = scanner.Read(stdin, path)
+			forgetOrigins(r.Kernels)
 		} else if ref, file, ok := git.InGit(path); ok {
 			r = fromGit(scanner, ref, file, path)
 		} else {

@@ -61,7 +61,7 @@ func (j *job) paths(names []string) (paths []string) {
 func (j *job) check(build *report.Report) *gate.Result {
 	res := gate.Check(build, j.res.Policy)
 	j.res.Warnings = append(j.res.Warnings, res.Warnings...)
-	_ = render.Check(j.logWriter(), res, render.Style{}) // the rows say the same
+	_ = render.Check(j.logWriter(), res, render.Style{}, false) // the rows say the same
 
 	var rows []junit.Test
 	seen := map[[2]string]bool{}

@@ -1,0 +1,9 @@
+package metrics
+
+// An Origin is the file that a kernel was read from. It says nothing about the kernel itself, so
+// [Compare] passes over it, and a stored report leaves it out.
+type Origin struct {
+	File    string // such as "build/k.so", or "k.whl(pkg/k.so)" for a member of an archive
+	Path    string // what to open to read it again, such as "k.whl"
+	HasCode bool   // it is a binary or assembly, and not a log or a report
+}
