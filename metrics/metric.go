@@ -86,7 +86,7 @@ var table = [numMetrics]struct {
 	SpillBytes: {Info{
 		Name: "spill_bytes", Heading: "SPILL-B", Unit: "bytes spilled",
 		Meaning: "bytes of spill stores on NVIDIA",
-		HeldBy:  "NVIDIA's ptxas -v logs (nvcc -Xptxas -v), and cubins that list their spills; for others use --max scratch=BYTES, and for AMD vgpr_spill",
+		HeldBy:  "NVIDIA's ptxas -v logs (nvcc -Xptxas -v), and cubins from CUDA 12.6, where a callee may take --code; for others use --max scratch=BYTES, and for AMD vgpr_spill",
 	}, trait.Traits{Harm: trait.Spills, Gravity: 40, SpillOf: target.NVIDIA}},
 	Scratch: {Info{
 		Name: "scratch", Heading: "SCRATCH", Unit: "bytes of scratch",
