@@ -37,8 +37,8 @@ const examples = `  # Compile with -Rpass-analysis=kernel-resource-usage, then:
   spillstat scan build/libkernels.so --top 20`
 
 const aboutInputs = `An INPUT is a build log (clang -Rpass-analysis=kernel-resource-usage, ptxas -v),
-an AMD or NVIDIA binary, a build folder, a wheel, zip or tar archive, a stored
-report, or - for standard input. It may be compressed with gzip or zstd.`
+an AMD or NVIDIA binary, a build folder, Triton's cache, an archive or package,
+a stored report, or - for standard input. It may be compressed.`
 
 func aboutMetrics() string {
 	text := "Metrics:"
