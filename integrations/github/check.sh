@@ -89,12 +89,7 @@ choose_arguments() {
     return
   fi
   [[ $baseline ]] || give_up "mode diff needs a baseline or history to compare with"
-  arguments=(-- "$baseline" "${paths[0]}")
-  if ((${#paths[@]} > 1)); then
-    # diff takes one head. What scan cannot read stays in the joined report as a gap.
-    spillstat scan --code -o "$scratch/head.json" -- "${paths[@]}" >/dev/null || true
-    arguments=(-- "$baseline" "$scratch/head.json")
-  fi
+  arguments=(--base "$baseline" -- "${paths[@]}")
 }
 
 output markdown "$markdown"

@@ -90,7 +90,7 @@ func effectText(c *diff.Change, e diff.Effect) string {
 	case e.Metric == metrics.VGPRSpill && spilled > 0:
 		return phrase.Count(spilled, "new spill")
 	}
-	return "newly spills: " + FigureOf(c.Head, e.Metric) + " " + e.Metric.Info().Unit
+	return "newly spills " + inWords(c.Head.Bounds(e.Metric)) + " " + strings.TrimSpace(strings.ReplaceAll(e.Metric.Info().Unit, "spilled", ""))
 }
 
 func moveText(c *diff.Change, m metrics.Metric) string {

@@ -25,15 +25,19 @@ func Check(w io.Writer, res *gate.Result, style Style, expand bool) error {
 // CheckBody writes the stale entries and findings of a check, and the lines that would accept its
 // failures. Unless expand is set, it folds the instances of a template, and shortens long lists.
 func CheckBody(w io.Writer, res *gate.Result, style Style, expand bool) error {
-	t := sheet{out: bufio.NewWriter(w), style: style, indent: len("FAIL  "), expand: expand}
+	t := sheet{out: bufio.NewWriter(w), style: style, expand: expand}
 	t.stale(res)
 	cards := slices.DeleteFunc(CheckCards(res), func(c *Card) bool { return c.Rank == gate.Harmless })
 	sections := sectionsOf(cards, expand)
-	for _, s := range sections {
+	for i, s := range sections {
 		label := span{"FAIL", red}
 		if s.lead().Rank == gate.InDoubt {
 			label = span{"UNKNOWN", yellow}
 		}
+		if i > 0 { // the unknown must not push the failures out of sight
+			s.room = mostListed / 3
+		}
+		t.indent = len(label.text + "  ")
 		t.cards(s, func(*Card) span { return label })
 	}
 	t.acceptance(sections)

@@ -19,14 +19,18 @@ type diffText struct {
 	*gate.Diff
 }
 
-// Diff writes [DiffBody] and [DiffEnd]. Gaps and warnings are for [Problems].
+// Diff writes a diff and its verdict, for a reader who has nothing to accept. Gaps and warnings are for [Problems].
 func Diff(w io.Writer, d *gate.Diff, style Style, expand bool) error {
-	return errors.Join(DiffBody(w, d, style, expand), DiffEnd(w, d, style))
+	return errors.Join(writeChanges(w, d, style, expand, false), DiffEnd(w, d, style))
 }
 
-// DiffBody writes the changes, worst first, how to accept them, and the totals. Unless expand
+// DiffBody writes the changes, worst first, the totals, and how to accept the failures. Unless expand
 // is set, it folds the instances of a template, and shortens long lists.
 func DiffBody(w io.Writer, d *gate.Diff, style Style, expand bool) error {
+	return writeChanges(w, d, style, expand, true)
+}
+
+func writeChanges(w io.Writer, d *gate.Diff, style Style, expand, toAccept bool) error {
 	if d.Disjoint {
 		return nil
 	}
@@ -58,7 +62,9 @@ func DiffBody(w io.Writer, d *gate.Diff, style Style, expand bool) error {
 		}
 		fmt.Fprintln(t.out)
 	}
-	t.acceptance(sections)
+	if toAccept {
+		t.acceptance(sections)
+	}
 	if t.hid {
 		fmt.Fprintln(t.out, "--expand lists every change")
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/mattn/go-runewidth"
-	"github.com/olekukonko/tablewriter/pkg/twwarp"
+	"github.com/mitchellh/go-wordwrap"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/advice"
 )
@@ -72,7 +72,7 @@ func paragraph(out io.Writer, label, text string, style Style) {
 	}
 	lines := strings.Split(strings.ReplaceAll(Text(label+text), ". ", ".\n"), "\n")
 	if style.Width > 0 {
-		lines, _ = twwarp.WrapString(Text(label+text), style.Width-2)
+		lines = strings.Split(wordwrap.WrapString(Text(label+text), uint(style.room(2))), "\n")
 	}
 	for i, line := range lines {
 		lines[i] = Text(line) // the start of a line can make a command of it

@@ -20,6 +20,7 @@ import (
 type section struct {
 	cards    []*Card
 	families []*family
+	room     int // how many of those a terminal shows
 }
 
 // A family is the cards of a section for the instances of one template, the worst first.
@@ -41,7 +42,7 @@ func (s *section) shown(expand bool) []*family {
 	if expand {
 		return s.families
 	}
-	return s.families[:min(len(s.families), mostListed)]
+	return s.families[:min(len(s.families), s.room)]
 }
 
 // kernelsOf counts the kernels of some families.
@@ -58,7 +59,7 @@ func kernelsOf(families []*family) (n int) {
 func sectionsOf(cards []*Card, expand bool) (sections []*section) {
 	for i, c := range cards {
 		if i == 0 || c.Rank != cards[i-1].Rank || c.Change != nil && !c.Rank.IsForRule() && c.Change.Kind != cards[i-1].Change.Kind {
-			sections = append(sections, &section{})
+			sections = append(sections, &section{room: mostListed})
 		}
 		s := sections[len(sections)-1]
 		s.cards = append(s.cards, c)
@@ -116,7 +117,7 @@ func functionsOf(cards []*Card) map[string]string {
 		if arguments != nil {
 			function += "<" + ellipsis + ">"
 		}
-		return function
+		return strings.ReplaceAll(function, anonymous, "")
 	})
 	for i, name := range names {
 		functions[symbols[i]] = name

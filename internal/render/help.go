@@ -12,7 +12,7 @@ const (
 	cureScratch = "Run `spillstat explain INPUT KERNEL` to see the lines that touch scratch, and whether they lie in a loop. " +
 		"The usual cures are a `__launch_bounds__` that fits the block, fewer live values, constant indexes into arrays, and inlined callees."
 	cureOccupancy = "`spillstat scan INPUT --filter KERNEL` shows under NEXT-WAVE how many registers or bytes of LDS must go."
-	acceptChange  = "No ignore list excuses a regression. To let one pass, use `--threshold` or `--fail-on`."
+	acceptChange  = "No list excuses a regression. To let one pass, use --threshold or --fail-on."
 	acceptRule    = "To accept the kernel, copy the line at the end of the result into an ignore list, and give your reason."
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-const ellipsis = "…"
+const ellipsis, anonymous = "…", "(anonymous namespace)::"
 
 // displayNames returns each kernel's short name, or its signature where
 // overloads share that name.
@@ -81,7 +81,7 @@ func fit(width int, name, base, arguments, brief string) string {
 }
 
 var (
-	padding  = strings.NewReplacer(", ", ",", "> >", ">>", "(anonymous namespace)::", "")
+	padding  = strings.NewReplacer(", ", ",", "> >", ">>", anonymous, "")
 	enumCast = regexp.MustCompile(`\([\w: ]+\)(-?\d)`) // as in (ggml_type)8
 )
 

@@ -168,7 +168,7 @@ func acceptanceOf(sections []*section, expand bool) (a acceptance) {
 		a.notes = append(a.notes, "To accept all that break a rule, use spillstat ignore add.")
 	}
 	if regresses {
-		a.notes = append(a.notes, "No list excuses a regression. To let one pass, use --threshold or --fail-on.")
+		a.notes = append(a.notes, acceptChange)
 	}
 	return a
 }

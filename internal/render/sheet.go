@@ -71,6 +71,7 @@ func (t *sheet) line(label, body span) {
 // detail writes an indented line, unless it has no text.
 func (t *sheet) detail(label string, body span) {
 	if body.text != "" {
+		body.text = t.fitWords(label, body.text)
 		t.line(span{text: strings.Repeat(" ", t.indent) + label}, body)
 	}
 }
@@ -80,11 +81,25 @@ func (t *sheet) names(families []*family) (names []string) {
 	for _, f := range families {
 		names = append(names, Text(f.lead().Name()))
 	}
-	if t.expand || t.style.Width == 0 {
+	if t.showsAll() {
 		return names
+	}
+	for i := range names {
+		names[i] = strings.ReplaceAll(names[i], anonymous, "")
 	}
 	return shorten(names, t.style.room(t.indent))
 }
+
+// fitWords shortens each path or name in text that no line has room for, after a label.
+func (t *sheet) fitWords(label, text string) string {
+	words := strings.Split(Text(text), " ")
+	for i := 0; i < len(words) && !t.showsAll(); i++ {
+		words[i] = cutMiddle(words[i], t.style.room(t.indent+len(label)))
+	}
+	return strings.Join(words, " ")
+}
+
+func (t *sheet) showsAll() bool { return t.expand || t.style.Width == 0 }
 
 func (t *sheet) labelled(label span) span {
 	label.text = runewidth.FillRight(label.text+"  ", t.indent)
@@ -118,6 +133,10 @@ func (t *sheet) cards(s *section, label func(*Card) span) {
 // remedies spells out no cure twice in a row.
 func (t *sheet) remedies(c *Card) {
 	remedies := c.Remedies()
+	if len(remedies) > 0 && remedies[0].Fact != "" && slices.Equal(remedies, t.above) {
+		t.detail("", span{text: "why and cure as above"})
+		return
+	}
 	for _, a := range remedies {
 		t.detail("why:  ", span{text: a.Fact})
 		if a.Fact != "" && slices.ContainsFunc(t.above, func(b advice.Advice) bool { return a.Action == b.Action }) {

@@ -62,7 +62,7 @@ func (o *diffOptions) loadBoth(s cli.Streams, paths []string, limits gate.Policy
 			return sides, names, err
 		}
 	} else {
-		names = [2]string(paths)
+		names = [2]string(paths[:2])
 		sides[0] = o.input.load(s, paths[:1])
 		o.input.need(rule.DecodingLike(sides[0].Kernels))
 		sides[1] = o.input.load(s, paths[1:])

@@ -43,6 +43,7 @@ Triggers for --fail-on:
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
 		o := &diffOptions{options: diff.Defaults()}
 		cli.DeclareComparison(flags, &o.options, &o.triggers)
+		flags.StringVar(&o.base, "base", "", "take `INPUT` as BASE, and all the other inputs together as HEAD")
 		declareAgainst(flags, &o.against, "take as BASE")
 		o.declareShown(flags, "change")
 		cli.DeclareRules(flags, &o.settings.Policy)
@@ -58,11 +59,17 @@ type diffOptions struct {
 	gateFlags
 	options  diff.Options
 	triggers gate.Triggers
+	base     string // or empty, if it is the first input or is recorded
 }
 
 func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
-	if len(paths) != 2 && o.against == "" {
-		return 0, cli.Usagef("diff takes two inputs, BASE and HEAD, and got %d; join several with scan -o FILE.json", len(paths))
+	switch {
+	case o.base != "" && o.against != "":
+		return 0, cli.Usagef("--base and --against both name the base; give one")
+	case o.base != "" && len(paths) > 0:
+		paths = slices.Insert(paths, 0, o.base)
+	case len(paths) != 2 && o.against == "":
+		return 0, cli.Usagef("diff takes two inputs, BASE and HEAD, and got %d; for a head of several, use --base BASE HEAD...", len(paths))
 	}
 	if err := cmp.Or(o.input.validate(paths), o.output.Validate(slices.Concat(paths, o.settings.Ignore))); err != nil {
 		return 0, err

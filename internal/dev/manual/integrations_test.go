@@ -137,7 +137,7 @@ cmake -B build -DCMAKE_CXX_COMPILER=`+testenv.Program(t, "clang++-22")+`
 cmake --build build --target model filters
 spillstat init build
 cmake --build build >log
-grep '^PASS: .*8 checked, 2 excused' log
+grep '^PASS: .*8 checked, 3 excused' log
 exits 1 'grep stale log'
 `)
 }
