@@ -94,7 +94,7 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 		json:     func(w io.Writer) error { return render.CheckJSON(w, res) },
 		csv:      func(w io.Writer) error { return render.CheckCSV(w, res) },
 		markdown: func(w io.Writer) error { return render.CheckMarkdown(w, res) },
-		html:     func(w io.Writer) error { return html.Check(w, res) },
+		html:     func(w io.Writer) error { return html.Check(w, res, paths) },
 		bulletin: func() *render.Bulletin { return render.CheckBulletin(res) },
 		input:    paths[0],
 		warnings: res.Warnings,

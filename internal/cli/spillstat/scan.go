@@ -88,11 +88,11 @@ func (o *scanOptions) run(s cli.Streams, paths []string) (int, error) {
 			if format == cli.JSON {
 				return l.Stored().Write(w)
 			}
-			return o.write(w, format, l, render.Style{})
+			return o.write(w, format, l, paths, render.Style{})
 		})
 	}
 	if !l.IsEmpty() || o.output.Format == cli.JSON {
-		err = cli.StdoutError(o.write(s.Out, o.output.Format, l, cli.StyleOf(s.Out)))
+		err = cli.StdoutError(o.write(s.Out, o.output.Format, l, paths, cli.StyleOf(s.Out)))
 	}
 	render.Problems(s.Err, l.Warnings, l.Gaps, cli.StyleOf(s.Err))
 	if len(l.Gaps) > 0 {
@@ -101,14 +101,14 @@ func (o *scanOptions) run(s cli.Streams, paths []string) (int, error) {
 	return cli.Fine, cmp.Or(fileErr, err)
 }
 
-func (o *scanOptions) write(w io.Writer, format string, l *listing.Listing, style render.Style) error {
+func (o *scanOptions) write(w io.Writer, format string, l *listing.Listing, paths []string, style render.Style) error {
 	switch format {
 	case cli.JSON:
 		return l.Printed().Write(w)
 	case cli.CSV:
 		return render.CSV(w, l.Shown, l.Enums)
 	case cli.HTML:
-		return html.Scan(w, l)
+		return html.Scan(w, l, paths)
 	}
 	if o.width >= 0 {
 		style.Width = o.width

@@ -199,3 +199,33 @@ func (p *tab) settle() {
 	p.Helper()
 	p.do(chromedp.Evaluate[chromedp.Void]("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))", func(e *runtime.EvaluateParams) { e.AwaitPromise = new(true) }))
 }
+
+func (p *tab) eval(script string) string {
+	p.Helper()
+	return run(p, chromedp.Evaluate[string]("String("+script+")"))
+}
+
+func (p *tab) wantValue(script, want string) {
+	p.Helper()
+	if got := p.eval(script); got != want {
+		p.Errorf("%s is %q, want %q", script, got, want)
+	}
+}
+
+// wantInView checks that all of an element is in the window, and that nothing covers its middle.
+func (p *tab) wantInView(selector string) {
+	p.Helper()
+	p.need(selector)
+	p.wantValue(fmt.Sprintf(`[document.querySelector(%q)].every((node) => {
+		const box = node.getBoundingClientRect();
+		return box.top >= -1 && box.left >= 0 && box.bottom <= innerHeight + 1 && box.right <= innerWidth &&
+			node.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+	})`, selector), "true")
+}
+
+// travel presses Back (-1) or Forward (1), within the page.
+func (p *tab) travel(steps int) {
+	p.Helper()
+	script := fmt.Sprintf(`new Promise((done) => { addEventListener("popstate", () => setTimeout(done), {once: true}); history.go(%d) })`, steps)
+	p.do(chromedp.Evaluate[chromedp.Void](script, func(e *runtime.EvaluateParams) { e.AwaitPromise = new(true) }))
+}

@@ -18,11 +18,11 @@ var (
 )
 
 // Check writes the verdict of a check, and every kernel with its status.
-func Check(w io.Writer, res *gate.Result) error {
-	d := &document{Command: "check", Tone: statusTones[res.Verdict], Gaps: res.Gaps, Warnings: res.Warnings}
+func Check(w io.Writer, res *gate.Result, inputs []string) error {
+	d := &document{Command: "check", Subject: subjectOf(inputs), Tone: statusTones[res.Verdict], Gaps: res.Gaps, Warnings: res.Warnings}
 	d.Word, d.Rest = render.CheckVerdict(res)
 	if res.BaselineName != "" {
-		d.Subject = "against " + res.BaselineName
+		d.Subject += " against " + res.BaselineName
 	}
 	for _, s := range statuses {
 		d.addTile(res.ByStatus[s], s.String(), statusTones[s])

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 )
 
@@ -43,7 +44,7 @@ func Diff(w io.Writer, d *gate.Diff) error {
 	doc.Panels = []panel{totals(render.ShownTotals(d)), moves}
 
 	kernels := kernelTable("Changed kernels", "Change", diffRows(d), d.Enums)
-	kernels.OnlyChanges = true
+	kernels.StartsFolded, kernels.LeftOut = true, "Unchanged kernels are not on this page."
 	doc.Tables = []*table{kernels, testChangeTable(d), timingChangeTable(d)}
 	return doc.write(w)
 }
@@ -54,8 +55,8 @@ func diffRows(d *gate.Diff) []kernelRow {
 	for i := range d.Changes {
 		c := &d.Changes[i]
 		row := kernelRow{
-			Kernel: c.Kernel(), gone: c.Head == nil, target: c.Target(), count: c.Count,
-			status: badge(string(c.Kind), c.Kind, diff.Kinds(), kindTones), gate: gateCell(d.Fails(c)), note: render.ChangeText(d, c),
+			Kernel: c.Kernel(), added: c.Base == nil, gone: c.Head == nil, target: c.Target(), count: c.Count,
+			status: badge(string(c.Kind), c.Kind, diff.Kinds(), kindTones), gate: kernelGate(d, c), note: render.ChangeText(d, c),
 		}
 		if c.Head != nil {
 			row.before = c.Base
@@ -67,6 +68,23 @@ func diffRows(d *gate.Diff) []kernelRow {
 		}
 	}
 	return slices.Concat(failing, others)
+}
+
+// kernelGate tells a kernel that newly breaks a rule from one that fails the diff otherwise.
+func kernelGate(d *gate.Diff, c *diff.Change) cell {
+	f := d.Broken[c.Head]
+	breaks := f != nil && f.Status == rule.Fail
+	switch {
+	case breaks && d.Fails(c):
+		return cell{Text: "fails a rule", Tone: bad, Grave: true, Value: known(-1)}
+	case d.Fails(c):
+		return gateCell(true)
+	case d.Doubts(c):
+		return cell{Text: "cannot tell", Tone: doubt, Value: known(1)}
+	case breaks: // the triggers let it pass
+		return cell{Text: "over a limit", Tone: doubt, Value: known(2)}
+	}
+	return cell{}
 }
 
 func gateCell(fails bool) cell {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
-	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/judge/pairing"
+	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -18,6 +18,7 @@ import (
 type kernelRow struct {
 	*metrics.Kernel
 	before *metrics.Kernel // nil if there is nothing to compare with
+	added  bool            // the base does not have it
 	gone   bool            // the figures are those of the base, so plots leave it out
 	target string
 	count  int // of equal kernels
@@ -27,6 +28,7 @@ type kernelRow struct {
 }
 
 func kernelTable(title, statusHeading string, rows []kernelRow, enums *demangle.Enums) *table {
+	rows = joinEqual(rows)
 	t := &table{ID: "kernels", Title: title, Noun: "kernels", Rows: len(rows)}
 	t.Compares = slices.ContainsFunc(rows, func(r kernelRow) bool { return r.before != nil })
 	names := namesOf(rows, enums)
@@ -45,9 +47,20 @@ func kernelTable(title, statusHeading string, rows []kernelRow, enums *demangle.
 			continue
 		}
 		t.add(c, func(i int) cell { return figureCell(&rows[i], m) })
+		if m == metrics.Occupancy && !t.Compares { // with two figures in each column, there is no room
+			t.addNextWave(rows)
+		}
 	}
 	t.addText("note", asNote, "Note", func(i int) string { return rows[i].note })
-	t.addText("source", asDetail, "Source", func(i int) string { return rows[i].Source })
+	t.addText("source", asNote, "Source", func(i int) string { return rows[i].Source })
+	t.addTwins(rows, names)
+	t.addText("hint", asDetail, "Next wave", func(i int) string {
+		if rows[i].gone {
+			return ""
+		}
+		return render.OccupancyHint(rows[i].Kernel)
+	})
+	t.addText("spills_more", asData, "", func(i int) string { return strconv.FormatBool(rows[i].spillsMore()) })
 	t.addText("renamed", asDetail, "Symbol before", func(i int) string {
 		if r := &rows[i]; r.before != nil && r.before.Name != r.Name {
 			return r.before.Name
@@ -68,29 +81,36 @@ func mayBeTrue(k *metrics.Kernel, m metrics.Metric) bool {
 	return figure == 1 || slices.Contains(k.Candidates(m), 1)
 }
 
-// namesOf demangles each symbol once.
-func namesOf(rows []kernelRow, enums *demangle.Enums) map[string]cell {
-	names := map[string]cell{}
-	var symbols []string
-	for i := range rows {
-		if _, seen := names[rows[i].Name]; !seen {
-			names[rows[i].Name], symbols = cell{}, append(symbols, rows[i].Name)
+// addNextWave adds what must go for occupancy to rise. The smallest cut sorts first.
+func (t *table) addNextWave(rows []kernelRow) {
+	c := column{Key: "next_wave", Role: asFigure, Heading: "NEXT-WAVE", Meaning: "what must go for occupancy to rise", LowerIsWorse: true, OfOneKernel: true}
+	t.add(c, func(i int) cell {
+		v := cell{Text: strings.ReplaceAll(render.NextWave(rows[i].Kernel), ",", ", ")}
+		limiters, _ := rows[i].Limiters()
+		if len(limiters) == 0 && v.Text != unknown {
+			v.Tone = plain
 		}
-	}
-	for _, name := range parallel.Map(len(symbols), func(i int) cell {
-		short := enums.Short(symbols[i])
-		_, parameters, _ := strings.Cut(enums.Full(symbols[i]), short)
-		return cell{Text: short, Symbol: symbols[i], Parameters: parameters}
-	}) {
-		names[name.Symbol] = name
-	}
-	return names
+		if len(limiters) == 1 && limiters[0].Cut > 0 {
+			v.Value = known(limiters[0].Cut)
+		}
+		return v
+	})
 }
+
+// spillsMore reports whether the kernel spills more than it did, or is new and spills.
+func (r *kernelRow) spillsMore() bool {
+	return slices.ContainsFunc(spillMetrics, func(m metrics.Metric) bool { return figureCell(r, m).Tone == bad })
+}
+
+var spillMetrics = slices.DeleteFunc(metrics.All(), func(m metrics.Metric) bool {
+	return trait.Of(m).Harm != trait.Spills && trait.Of(m).Harm != trait.Loops
+})
 
 func figureCell(r *kernelRow, m metrics.Metric) cell {
 	c := cell{Text: render.FigureOf(r.Kernel, m)}
 	figure, exact := r.Get(m)
-	switch least, most := r.Bounds(m); {
+	least, most := r.Bounds(m)
+	switch {
 	case exact:
 		c.Value, c.Exact = known(figure), true
 	case c.Text == unknown:
@@ -98,6 +118,12 @@ func figureCell(r *kernelRow, m metrics.Metric) cell {
 		c.Value = known(least)
 	default:
 		c.Value = known(most)
+	}
+	if !exact {
+		c.Least = least
+	}
+	if r.added && least > 0 && slices.Contains(spillMetrics, m) {
+		c.Tone = bad
 	}
 	if r.before == nil {
 		return c

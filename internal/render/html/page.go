@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -69,6 +70,22 @@ func (d *document) addTile(count int, label string, t tone) {
 	d.Tiles = append(d.Tiles, tile{count, label, t})
 }
 
+// subjectOf names the inputs of a command, or the first of many.
+func subjectOf(inputs []string) string {
+	const mostNamed = 4
+	var names []string
+	for _, path := range inputs[:min(len(inputs), mostNamed)] {
+		if path == "-" {
+			path = "standard input"
+		}
+		names = append(names, filepath.Clean(path))
+	}
+	if len(inputs) > mostNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(inputs)-mostNamed)
+	}
+	return strings.Join(names, ", ")
+}
+
 func (p *panel) add(texts ...string) {
 	row := make([]cell, len(texts))
 	for i, text := range texts {
@@ -115,7 +132,7 @@ func (d *document) write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	style, script := source("page.css"), source("dom.js", "rows.js", "chart.js", "plots.js", "grid.js", "section.js")
+	style, script := source("page.css"), source("dom.js", "rows.js", "chart.js", "plots.js", "pager.js", "grid.js", "view.js", "section.js", "page.js")
 	out := bufio.NewWriter(w)
 	err = layout().Execute(out, map[string]any{
 		"Page": d, "Policy": policy(style, script), "Style": template.CSS(style), "Script": template.JS(script), "Data": template.JS(data),

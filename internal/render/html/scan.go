@@ -1,6 +1,7 @@
 package html
 
 import (
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -14,16 +15,20 @@ import (
 	"github.com/spillstat/spillstat/report"
 )
 
-// Scan writes the kernels that a listing shows, with its tests and timings.
-func Scan(w io.Writer, l *listing.Listing) error {
+// Scan writes the kernels that a listing shows, with its tests and timings. The counts are of
+// all that match its filters, also where only the top of them has a row.
+func Scan(w io.Writer, l *listing.Listing, inputs []string) error {
 	r := l.Printed()
-	d := &document{Command: "scan", Word: "LISTED", Tone: notable, Gaps: r.Gaps, Warnings: r.Warnings}
+	r.Kernels, r.Gaps = l.Kernels, l.Gaps // a page is never read back, so --top is no gap in it
+	d := &document{Command: "scan", Subject: subjectOf(inputs), Word: "LISTED", Tone: notable, Gaps: r.Gaps, Warnings: r.Warnings}
 	if len(r.Gaps) > 0 {
 		d.Word, d.Tone = "INCOMPLETE", doubt
 	}
 	var counts []string
-	if len(r.Kernels) > 0 || l.IsEmpty() {
-		counts = append(counts, phrase.Count(len(r.Kernels), "kernel"))
+	if len(l.Shown) < l.Total {
+		counts = append(counts, fmt.Sprintf("%d of %s", len(l.Shown), phrase.Count(l.Total, "kernel")))
+	} else if l.Total > 0 || l.IsEmpty() {
+		counts = append(counts, phrase.Count(l.Total, "kernel"))
 	}
 	if tests := testsummary.Count(r.Tests); tests.Total() > 0 {
 		counts = append(counts, phrase.Count(tests.Total(), "test"))
@@ -33,31 +38,61 @@ func Scan(w io.Writer, l *listing.Listing) error {
 	}
 	d.Rest = strings.Join(counts, ", ")
 
-	rows := make([]kernelRow, len(r.Kernels))
-	byStatus := map[string]int{}
-	for i := range r.Kernels {
-		k := &r.Kernels[i]
+	rows := make([]kernelRow, len(l.Shown))
+	for i := range l.Shown {
+		k := &l.Shown[i]
 		rows[i] = kernelRow{Kernel: k, target: k.Target, count: 1, status: spillStatus(k)}
-		byStatus[rows[i].status.Text]++
 	}
-	if len(rows) > 0 {
-		d.addTile(byStatus["spills"], "spill vector registers", bad)
-		d.addTile(byStatus["unknown"], "may spill", doubt)
-		d.addTile(byStatus["none"], "spill none", good)
+	kernels := kernelTable("Kernels", "Spill", rows, r.Enums)
+	whole := ""
+	if more := len(l.Kernels) - len(l.Shown); more > 0 {
+		whole = fmt.Sprintf("of %d ", len(l.Kernels))
+		kernels.Title = fmt.Sprintf("The first %d of %d kernels", len(l.Shown), len(l.Kernels))
+		kernels.LeftOut = "--top leaves " + phrase.Count(more, "kernel") + " off this page."
 	}
-	d.Tables = []*table{kernelTable("Kernels", "Spill", rows, r.Enums)}
+	d.addSpillTiles(l.Kernels, whole)
+	d.Tables = []*table{kernels}
 	d.addBuild(r)
 	return d.write(w)
 }
 
+var (
+	spillsVector  = cell{Text: "spills", Tone: bad, Value: known(0)}
+	spillsUnknown = cell{Text: "unknown", Tone: doubt, Value: known(1)}
+	spillsScalar  = cell{Text: "scalar only", Tone: notable, Value: known(2)}
+	spillsNothing = cell{Text: "none", Value: known(3)}
+)
+
 func spillStatus(k *metrics.Kernel) cell {
+	leastScalar, mostScalar := k.Bounds(metrics.SGPRSpill)
 	switch {
 	case rule.Spills(k):
-		return cell{Text: "spills", Tone: bad, Value: known(0)}
+		return spillsVector
 	case rule.MaySpill(k):
-		return cell{Text: "unknown", Tone: doubt, Value: known(1)}
+		return spillsUnknown
+	case leastScalar > 0:
+		return spillsScalar
+	case mostScalar > 0 && !k.IsNVIDIA():
+		return spillsUnknown
 	}
-	return cell{Text: "none", Value: known(2)}
+	return spillsNothing
+}
+
+// addSpillTiles counts kernels by their spills. Each label starts with whole.
+func (d *document) addSpillTiles(kernels []metrics.Kernel, whole string) {
+	if len(kernels) == 0 {
+		return
+	}
+	counts := map[cell]int{}
+	for i := range kernels {
+		counts[spillStatus(&kernels[i])]++
+	}
+	d.addTile(counts[spillsVector], whole+"spill vector registers", bad)
+	d.addTile(counts[spillsUnknown], whole+"may spill", doubt)
+	if counts[spillsScalar] > 0 {
+		d.addTile(counts[spillsScalar], whole+"spill only scalar registers", notable)
+	}
+	d.addTile(counts[spillsNothing], whole+"do not spill", good)
 }
 
 // addBuild adds all of a report but its kernels.

@@ -18,9 +18,10 @@ type table struct {
 	Columns []*column `json:"columns"`
 
 	// These are for kernels.
-	OnlyChanges bool  `json:"onlyChanges,omitzero"` // unchanged kernels are left out, and templates start folded
-	Compares    bool  `json:"compares,omitzero"`    // figures have an earlier value
-	Fits        []fit `json:"fits,omitzero"`
+	LeftOut      string `json:"leftOut,omitzero"` // a sentence on the kernels that have no row
+	StartsFolded bool   `json:"startsFolded,omitzero"`
+	Compares     bool   `json:"compares,omitzero"` // figures have an earlier value
+	Fits         []fit  `json:"fits,omitzero"`
 }
 
 // A role says how the page shows a column.
@@ -43,6 +44,7 @@ type column struct {
 	Meaning      string `json:"meaning,omitzero"`
 	Unit         string `json:"unit,omitzero"`
 	LowerIsWorse bool   `json:"lowerIsWorse,omitzero"`
+	OfOneKernel  bool   `json:"ofOneKernel,omitzero"` // a fold of several leaves the column empty
 
 	Cells []cell  `json:"cells"`
 	At    []int32 `json:"at,omitzero"` // each row's cell; left out if there is only one
@@ -53,12 +55,15 @@ type cell struct {
 	Tone  tone   `json:"tone,omitzero"`
 	Value number `json:"value,omitzero"` // to sort by; without one, a figure goes last
 	Exact bool   `json:"exact,omitzero"` // Value is the figure, and not a bound of it
+	Least int    `json:"least,omitzero"` // the lower bound of a figure that is not exact
+	Grave bool   `json:"grave,omitzero"` // a badge that makes its row stand out
 
 	Before string `json:"before,omitzero"` // the earlier text, if it differs
 	Was    number `json:"was,omitzero"`    // the earlier figure, if the two compare
 
 	Symbol     string `json:"symbol,omitzero"`
 	Parameters string `json:"parameters,omitzero"`
+	Overloaded bool   `json:"overloaded,omitzero"` // only the parameters tell the name from another
 }
 
 const unknown = "?"

@@ -11,29 +11,45 @@ function figure(cell) {
 }
 
 class Grid {
-  constructor(table, onSort) {
+  constructor(table, onSort, onTurn) {
     this.table = table;
     this.columns = table.withRole("badge", "name", "choice", "figure");
     this.open = new Set(); // the keys of folds, and the rows whose details show
     this.headings = this.columns.map((column) =>
       html("th", { scope: "col", class: column.role, "data-key": column.key }, html("button", { title: column.meaning, click: () => onSort(column) }, column.heading)));
     this.body = html("tbody", { keydown: (event) => this.step(event) });
-    this.place = html("span");
-    this.previous = html("button", { class: "previous", click: () => this.turn(-1) }, "Previous");
-    this.next = html("button", { class: "next", click: () => this.turn(1) }, "Next");
-    this.turner = [this.place, this.previous, this.next];
-    this.node = html("div", { class: "card grid" }, html("table", { "aria-label": table.title }, html("thead", {}, html("tr", {}, this.headings)), this.body));
+    this.pager = new Pager((page) => {
+      onTurn(page);
+      this.node.scrollIntoView();
+    });
+    this.sheet = html("table", { "aria-label": table.title }, html("thead", {}, html("tr", {}, this.headings)), this.body);
+    this.node = html("div", { class: "card grid" }, this.sheet, this.pager.node);
+    this.widthNeeded = 0;
+    addEventListener("resize", () => this.fit());
   }
 
-  show(rows, order, folded) {
+  arrange(rows, order, groups) {
     this.columns.forEach((column, i) => {
       if (column === order.column) this.headings[i].setAttribute("aria-sort", order.descending ? "descending" : "ascending");
       else this.headings[i].removeAttribute("aria-sort");
     });
-    this.rows = rows;
-    this.groups = folded ? [...this.table.fold(rows)] : undefined;
-    this.page = 0;
+    Object.assign(this, { rows, groups, page: undefined });
+  }
+
+  showPage(page) {
+    if (page === this.page) return;
+    this.page = page;
     this.draw();
+  }
+
+  // fit puts each row's figures under its name if the columns are too wide for the window. So
+  // nothing scrolls sideways, and the headings can stick to the top of the window.
+  fit() {
+    const room = this.node.clientWidth;
+    this.node.classList.toggle("stacked", room < this.widthNeeded);
+    if (room < this.widthNeeded || this.sheet.offsetWidth <= room + 1) return;
+    this.widthNeeded = this.sheet.offsetWidth;
+    this.node.classList.add("stacked");
   }
 
   lines() {
@@ -45,23 +61,13 @@ class Grid {
   }
 
   draw() {
-    const lines = this.lines(), from = this.page * pageSize;
-    this.pages = Math.max(Math.ceil(lines.length / pageSize), 1);
+    const lines = this.lines(), pages = Math.max(Math.ceil(lines.length / pageSize), 1);
+    const page = Math.min(Math.max(this.page, 0), pages - 1), from = page * pageSize;
     this.body.replaceChildren(...Array.from(lines.slice(from, from + pageSize), (line) => (line.rows ? this.foldLine(line) : this.rowLine(line.member ?? line, line.member !== undefined))));
     if (!lines.length) this.body.append(html("tr", {}, html("td", { class: "empty", colspan: this.columns.length }, "Nothing matches.")));
     this.body.querySelector("button")?.setAttribute("tabindex", 0);
-    this.place.textContent = `Page ${this.page + 1} of ${this.pages}`;
-    // A button that is really disabled would drop the keyboard's focus.
-    this.previous.setAttribute("aria-disabled", this.page === 0);
-    this.next.setAttribute("aria-disabled", this.page === this.pages - 1);
-    for (const node of this.turner) node.hidden = this.pages === 1;
-  }
-
-  turn(by) {
-    if (this.page + by < 0 || this.page + by >= this.pages) return;
-    this.page += by;
-    this.draw();
-    this.focus(0);
+    this.pager.show(page, pages);
+    this.fit();
   }
 
   focus(line) {
@@ -91,18 +97,22 @@ class Grid {
     return html("button", { "aria-expanded": this.open.has(key), tabindex: -1, click }, text);
   }
 
-  line(kind, name, contentOf) {
-    return html("tr", { class: kind }, this.columns.map((column) =>
-      html(column.role === "name" ? "th" : "td", { scope: column.role === "name" ? "row" : undefined, class: column.role, "data-key": column.key }, column.role === "name" ? name : contentOf(column))));
+  // A line stands out if a badge of its first row is grave.
+  line(kind, first, name, contentOf) {
+    const isGrave = this.columns.some((column) => column.of(first).grave);
+    return html("tr", { class: isGrave ? `${kind} grave` : kind }, this.columns.map((column) => (column.role === "name"
+      ? html("th", { scope: "row", class: "name", "data-key": column.key }, name)
+      : html("td", { class: column.role, "data-key": column.key, "data-heading": column.heading }, contentOf(column)))));
   }
 
   rowLine(row, isMember) {
-    const { name, note } = this.table.by, times = this.table.weight(row);
+    const name = this.table.by.name.of(row), times = this.table.weight(row);
+    const notes = this.table.withRole("note").filter((column) => column.of(row).text);
     const title = [
-      this.opener(row, name.of(row).text), times > 1 && html("span", { class: "note" }, ` × ${times}`),
-      note?.of(row).text && html("p", { class: "note" }, note.of(row).text), this.open.has(row) && this.details(row),
+      this.opener(row, name.overloaded ? name.text + name.parameters : name.text), times > 1 && html("span", { class: "times" }, ` × ${times}`),
+      notes.map((column) => html("p", { class: "note", "data-key": column.key }, column.of(row).text)), this.open.has(row) && this.details(row),
     ];
-    return this.line(isMember ? "member" : undefined, title, (column) => content(column, row));
+    return this.line(isMember ? "member" : "single", row, title.flat(), (column) => content(column, row));
   }
 
   details(row) {
@@ -111,15 +121,15 @@ class Grid {
     return html("dl", {}, facts.filter(([, text]) => text).flatMap(([term, text]) => [html("dt", {}, term), html("dd", {}, text)]));
   }
 
-  // foldLine shows the figures of its first member, which is the worst in the order chosen.
+  // foldLine tells of its first member, but takes each figure from the member that is worst in it.
   foldLine({ key, template, rows }) {
     const { name, note } = this.table.by, [first] = rows, isOpen = this.open.has(key);
     const title = [
       this.opener(key, template), " ", html("span", { class: "badge plain" }, counted(this.table.count(rows), this.table.noun)),
       !isOpen && html("p", { class: "note" }, `first ${name.of(first).text.slice(template.replace("<…>", "").length)}`.trim(), note?.of(first).text && `: ${note.of(first).text}`),
     ];
-    return this.line("fold", title, (column) => {
-      if (column.role === "figure" && isOpen) return "";
+    return this.line("fold", first, title, (column) => {
+      if (column.role === "figure") return isOpen || column.ofOneKernel ? "" : content(column, worstOf(column, rows));
       const distinct = column.role === "choice" ? new Set(rows.map((row) => column.at[row])).size : 1;
       return distinct > 1 ? `${distinct} targets` : content(column, first);
     });
@@ -129,5 +139,5 @@ class Grid {
 function content(column, row) {
   const cell = column.of(row);
   if (column.role !== "badge") return figure(cell);
-  return cell.text && html("span", { class: `badge ${cell.tone ?? "plain"}` }, cell.text);
+  return cell.text && html("span", { class: `badge ${cell.tone ?? "plain"}${cell.grave ? " grave" : ""}` }, cell.text);
 }

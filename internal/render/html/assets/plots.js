@@ -1,7 +1,7 @@
 
 // The plots of kernels. Each takes the filtered rows and returns a picture, if there is
 // anything to draw, and sentences that say the same. Only exact figures are drawn, and the
-// sentences count the rest.
+// sentences count the rest. A kernel that is known to spill is named all the same.
 
 const leftOut = (n, why) => (n ? `Not drawn: ${counted(n, "kernels")} ${why}.` : "");
 const highest = (rows, valueOf) => rows.reduce((most, row) => Math.max(most, valueOf(row)), 0);
@@ -70,34 +70,41 @@ function beforeAfterPlot(table, filtered, width, column) {
 // spillPlot lists each name once, with its worst figure. AMD counts registers and NVIDIA
 // bytes, so each has its own scale.
 function spillPlot(table, filtered, search) {
-  const { name, vgpr_spill: registers, spill_bytes: bytes } = table.by, rows = built(table, filtered);
-  const lists = [registers, bytes].map((column) => ({ column, spilling: rows.filter((row) => exact(column, row) > 0) })).filter((list) => list.spilling.length);
-  const unknown = table.count(rows.filter((row) => (exact(registers, row) ?? exact(bytes, row)) === undefined));
+  const { name, vgpr_spill: registers, spill_bytes: bytes, sgpr_spill: scalar } = table.by, rows = built(table, filtered);
+  const spills = (column, row) => (exact(column, row) ?? column?.of(row).least) > 0;
+  const lists = [registers, bytes].map((column) => ({ column, spilling: rows.filter((row) => spills(column, row)) })).filter((list) => list.spilling.length);
+  const unknown = table.count(rows.filter((row) => [registers, bytes].every((column) => exact(column, row) === undefined && !spills(column, row))));
   const items = [], text = [];
   for (const { column, spilling } of lists) {
     const worst = new Map();
     for (const row of table.sort(spilling, { column, descending: true })) {
       if (worst.size < 8 / lists.length && !worst.has(name.of(row))) worst.set(name.of(row), row);
     }
-    const most = highest(spilling, (row) => exact(column, row));
+    const most = highest(spilling, (row) => exact(column, row) ?? 0);
     for (const [{ text: title, symbol }, row] of worst) {
       const bar = html("div", { class: `bar ${table.by.status.of(row).tone ?? "plain"}` });
-      bar.style.width = `${(100 * exact(column, row)) / most}%`;
+      bar.style.width = `${(100 * (exact(column, row) ?? 0)) / (most || 1)}%`;
       items.push(html("li", {}, html("button", { title, click: () => search(symbol) }, title), html("span", {}, figure(column.of(row)), column === bytes && " B"), bar));
     }
-    text.push(`${counted(table.count(spilling), "kernels")}, with up to ${most} ${column.unit}.`);
+    const inexact = table.count(spilling.filter((row) => exact(column, row) === undefined)), sized = table.count(spilling) - inexact;
+    text.push(sized && `${counted(sized, "kernels")}, with up to ${most} ${column.unit}.`);
+    text.push(inexact && `${counted(inexact, "kernels")} ${inexact === 1 ? "spills" : "spill"} an amount that is not known exactly.`);
   }
-  if (!lists.length) text.push(unknown ? "None is known to spill vector registers." : "None of these spills vector registers.");
-  text.push(leftOut(unknown, "with no exact figure"), table.onlyChanges && "Unchanged kernels are not on this page.");
+  if (!rows.length) return { text: ["No kernels to draw."] };
+  if (!lists.length) text.push(unknown ? "None of these is known to spill vector registers." : "None of these spills vector registers.");
+  const scalars = table.count(rows.filter((row) => spills(scalar, row)));
+  text.push(leftOut(unknown, "with no exact figure"), scalars && `The scalar spills of ${counted(scalars, "kernels")} are not drawn.`, table.leftOut);
   return { list: items.length ? html("ol", { class: "bars" }, items) : undefined, text };
 }
 
 // plots returns the element that holds them, and a function that draws them for some rows.
-function plots(table, search) {
+function plots(table, view, search) {
   let rows;
   const frames = [];
   const draw = (shown = rows) => {
     rows = shown;
+    if (!node.open) return;
+    metric.value = compared.some((column) => column.key === view.get("plot")) ? view.get("plot") : firstMetric;
     for (const { area, caption, plot } of frames) {
       const { chart, list, text } = plot(Math.max(area.clientWidth, 200));
       caption.textContent = text.filter(Boolean).join(" ");
@@ -112,14 +119,16 @@ function plots(table, search) {
   };
 
   const compared = table.withRole("figure").filter((column) => column.cells.some((cell) => cell.was !== undefined));
-  const metric = html("select", { "aria-label": "Metric to compare", change: () => draw() }, compared.map((column) => html("option", {}, column.key)));
+  const metric = html("select", { "aria-label": "Metric to compare", autocomplete: "off", change: () => view.set({ plot: metric.value }) }, compared.map((column) => html("option", {}, column.key)));
   const moved = (key) => table.by[key]?.cells.some((cell) => cell.was !== undefined && cell.was !== cell.value);
-  metric.value = ["vgpr", "vgpr_count", ...compared.map((column) => column.key)].find(moved) ?? compared[0]?.key;
+  const firstMetric = ["vgpr", "vgpr_count", ...compared.map((column) => column.key)].find(moved) ?? compared[0]?.key;
 
-  const node = html("div", { class: "plots" },
+  // On a phone the plots start closed, or they would fill the screens between the search and its rows.
+  const node = html("details", { class: "pictures", open: innerWidth > 600 ? "" : undefined }, html("summary", {}, "Plots"), html("div", { class: "plots" },
     frame("occupancy", "Registers and occupancy", (width) => occupancyPlot(table, rows, width)),
     compared.length > 0 && frame("before-after", "Before and after", (width) => beforeAfterPlot(table, rows, width, table.by[metric.value]), metric),
-    frame("spillers", "Worst spillers", () => spillPlot(table, rows, search)));
+    frame("spillers", "Worst spillers", () => spillPlot(table, rows, search))));
+  node.addEventListener("toggle", () => draw());
   addEventListener("resize", () => draw());
   return { node, draw };
 }
