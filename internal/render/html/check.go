@@ -33,18 +33,19 @@ func Check(w io.Writer, res *gate.Result, inputs []string) error {
 		stale.add(u.Where(), u.Readable(res.Enums)+" "+u.WhyStale(res.Enums))
 	}
 	d.Panels = []panel{stale}
-	d.Tables = []*table{kernelTable("Kernels", "Status", checkRows(res), res.Enums)}
+	cards := render.CheckCards(res)
+	d.addFindings(cards)
+	d.Tables = []*table{kernelTable("Kernels", "Status", checkRows(res, cards), res.Enums)}
 	d.addBuild(res.Build)
 	return d.write(w)
 }
 
-// checkRows puts the kernels with findings in the order of those, and the rest after
+// checkRows puts the kernels with cards in the order of those, and the rest after
 // them, worst first.
-func checkRows(res *gate.Result) []kernelRow {
-	findings := map[string][]int{} // by symbol; one finding stands for all equal kernels
-	for i := range res.Findings {
-		name := res.Findings[i].Kernel.Name
-		findings[name] = append(findings[name], i)
+func checkRows(res *gate.Result, cards []*render.Card) []kernelRow {
+	places := map[string][]int{} // by symbol; one card stands for all equal kernels
+	for i, c := range cards {
+		places[c.Kernel.Name] = append(places[c.Kernel.Name], i)
 	}
 	type ranked struct {
 		*kernelRow
@@ -54,14 +55,13 @@ func checkRows(res *gate.Result) []kernelRow {
 	for i := range all {
 		k, status := &res.Build.Kernels[i], res.Statuses[i]
 		row := &kernelRow{Kernel: k, target: k.Target, count: 1, status: badge(status.String(), status, statuses, statusTones)}
-		first := len(res.Findings)
-		var notes []string
-		for _, j := range findings[k.Name] {
-			if f := &res.Findings[j]; f.Status <= status && metrics.Compare(f.Kernel, k) == 0 {
-				first, row.before, notes = min(first, j), cmp.Or(row.before, f.Before), append(notes, render.FindingStory(res, f))
+		first := len(cards)
+		for _, j := range places[k.Name] {
+			if metrics.Compare(cards[j].Kernel, k) == 0 {
+				first = j
+				row.takeCard(res, cards[j], status)
 			}
 		}
-		row.note = strings.Join(notes, "; ")
 		all[i] = ranked{row, [6]int{-int(status), first}}
 		for j, m := range []metrics.Metric{metrics.VGPRSpill, metrics.SpillBytes, metrics.VGPR, metrics.VGPRCount} {
 			least, _ := k.Bounds(m)
@@ -79,4 +79,20 @@ func checkRows(res *gate.Result) []kernelRow {
 		rows[i] = *all[i].kernelRow
 	}
 	return rows
+}
+
+// takeCard gives a row its kernel's card. A baseline can excuse one of two equal kernels, and
+// that one is told nothing of the other's failure.
+func (r *kernelRow) takeCard(res *gate.Result, c *render.Card, status rule.Status) {
+	var notes []string
+	for _, f := range c.Findings {
+		if f.Status <= status {
+			r.before = cmp.Or(r.before, f.Before)
+			notes = append(notes, render.FindingStory(res, f))
+		}
+	}
+	if len(notes) == len(c.Findings) {
+		r.card, notes = c, c.Figures()
+	}
+	r.note = strings.Join(notes, "; ")
 }

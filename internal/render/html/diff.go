@@ -3,12 +3,11 @@ package html
 import (
 	"cmp"
 	"io"
-	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/judge/gate"
-	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 )
 
@@ -43,53 +42,42 @@ func Diff(w io.Writer, d *gate.Diff) error {
 	}
 	doc.Panels = []panel{totals(render.ShownTotals(d)), moves}
 
-	kernels := kernelTable("Changed kernels", "Change", diffRows(d), d.Enums)
+	cards := render.DiffCards(d)
+	doc.addFindings(cards)
+	kernels := kernelTable("Changed kernels", "Change", diffRows(cards), d.Enums)
 	kernels.StartsFolded, kernels.LeftOut = true, "Unchanged kernels are not on this page."
 	doc.Tables = []*table{kernels, testChangeTable(d), timingChangeTable(d)}
 	return doc.write(w)
 }
 
-// diffRows keeps the order of the changes, but puts those that fail first.
-func diffRows(d *gate.Diff) []kernelRow {
-	var failing, others []kernelRow
-	for i := range d.Changes {
-		c := &d.Changes[i]
-		row := kernelRow{
-			Kernel: c.Kernel(), added: c.Base == nil, gone: c.Head == nil, target: c.Target(), count: c.Count,
-			status: badge(string(c.Kind), c.Kind, diff.Kinds(), kindTones), gate: kernelGate(d, c), note: render.ChangeText(d, c),
+func diffRows(cards []*render.Card) []kernelRow {
+	rows := make([]kernelRow, len(cards))
+	for i, card := range cards {
+		c := card.Change
+		rows[i] = kernelRow{
+			Kernel: c.Kernel(), card: card, added: c.Base == nil, gone: c.Head == nil, target: c.Target(), count: c.Count,
+			status: badge(string(c.Kind), c.Kind, diff.Kinds(), kindTones), gate: rankBadges[card.Rank], note: noteOf(card),
 		}
 		if c.Head != nil {
-			row.before = c.Base
-		}
-		if d.Fails(c) {
-			failing = append(failing, row)
-		} else {
-			others = append(others, row)
+			rows[i].before = c.Base
 		}
 	}
-	return slices.Concat(failing, others)
+	return rows
 }
 
-// kernelGate tells a kernel that newly breaks a rule from one that fails the diff otherwise.
-func kernelGate(d *gate.Diff, c *diff.Change) cell {
-	f := d.Broken[c.Head]
-	breaks := f != nil && f.Status == rule.Fail
-	switch {
-	case breaks && d.Fails(c):
-		return cell{Text: "fails a rule", Tone: bad, Grave: true, Value: known(-1)}
-	case d.Fails(c):
-		return gateCell(true)
-	case d.Doubts(c):
-		return cell{Text: "cannot tell", Tone: doubt, Value: known(1)}
-	case breaks: // the triggers let it pass
-		return cell{Text: "over a limit", Tone: doubt, Value: known(2)}
+// noteOf says what became of a kernel. It leaves the lesser moves to the columns, unless the
+// kernel's name or variant is among them.
+func noteOf(card *render.Card) string {
+	lines, c := card.Figures(), card.Change
+	if c.Effects != nil && !c.Renamed() && c.Base.Variant == c.Head.Variant {
+		return lines[0]
 	}
-	return cell{}
+	return strings.Join(lines, "; ")
 }
 
 func gateCell(fails bool) cell {
 	if fails {
-		return cell{Text: "fails", Tone: bad, Value: known(0)}
+		return rankBadges[gate.FailsAnyway]
 	}
 	return cell{}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/pairing"
 	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/internal/render"
@@ -17,14 +18,16 @@ import (
 // A kernelRow is a kernel with what a command has to say of it.
 type kernelRow struct {
 	*metrics.Kernel
-	before *metrics.Kernel // nil if there is nothing to compare with
-	added  bool            // the base does not have it
-	gone   bool            // the figures are those of the base, so plots leave it out
-	target string
-	count  int // of equal kernels
-	status cell
-	gate   cell
-	note   string
+	before     *metrics.Kernel // nil if there is nothing to compare with
+	added      bool            // the base does not have it
+	gone       bool            // the figures are those of the base, so plots leave it out
+	target     string
+	count      int          // of equal kernels
+	otherFiles []string     // that hold those
+	card       *render.Card // nil if a check or a diff has nothing to say of it
+	status     cell
+	gate       cell
+	note       string
 }
 
 func kernelTable(title, statusHeading string, rows []kernelRow, enums *demangle.Enums) *table {
@@ -52,10 +55,11 @@ func kernelTable(title, statusHeading string, rows []kernelRow, enums *demangle.
 		}
 	}
 	t.addText("note", asNote, "Note", func(i int) string { return rows[i].note })
-	t.addText("source", asNote, "Source", func(i int) string { return rows[i].Source })
+	t.addPlaces(rows)
 	t.addTwins(rows, names)
-	t.addText("hint", asDetail, "Next wave", func(i int) string {
-		if rows[i].gone {
+	t.addAdvice(rows)
+	t.addText("hint", asAdvice, "Next wave", func(i int) string {
+		if rows[i].gone || rows[i].card != nil && rows[i].card.Rank != gate.Harmless { // that has its own advice
 			return ""
 		}
 		return render.OccupancyHint(rows[i].Kernel)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/base/parallel"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -55,7 +56,11 @@ func joinEqual(rows []kernelRow) []kernelRow {
 			return other.status == r.status && other.before == r.before && metrics.Compare(other.Kernel, r.Kernel) == 0
 		})
 		if at >= 0 {
-			joined[places[k][at]].count += r.count
+			first := &joined[places[k][at]]
+			first.count += r.count
+			if file := gate.FileOf(r.Kernel); file != gate.FileOf(first.Kernel) {
+				first.otherFiles = append(first.otherFiles, file)
+			}
 			continue
 		}
 		places[k] = append(places[k], len(joined))

@@ -1,6 +1,6 @@
 // Package html writes a listing, a check or a diff as one HTML file that works offline.
 //
-// The verdict, gaps, totals and provenance are plain HTML. The tables are data, from
+// The verdict, gaps, worst findings, totals and provenance are plain HTML. The tables are data, from
 // which the scripts in assets draw rows and plots. Every word about a kernel is
 // chosen here or in package render; the scripts only filter, sort and draw.
 package html
@@ -19,6 +19,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -40,12 +41,15 @@ type document struct {
 	Word, Rest       string // the verdict
 	Tone             tone
 
-	Gaps      []metrics.Gap
-	Warnings  []string
-	Tiles     []tile
-	Panels    []panel
-	Timelines []timeline
-	Tables    []*table
+	Gaps         []metrics.Gap
+	Findings     []finding
+	MoreFindings int      // kernels that only the table shows
+	Notes        []string // under the findings
+	Warnings     []string
+	Tiles        []tile
+	Panels       []panel
+	Timelines    []timeline
+	Tables       []*table
 }
 
 // A tile is one large count.
@@ -112,7 +116,7 @@ func source(names ...string) string {
 }
 
 var layout = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{"text": render.Text}).Parse(source("page.html")))
+	return template.Must(template.New("page").Funcs(template.FuncMap{"text": render.Text, "count": phrase.Count}).Parse(source("page.html")))
 })
 
 // policy lets the page run its own script and style, and load nothing.

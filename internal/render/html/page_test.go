@@ -129,7 +129,7 @@ func TestCheckGivesEachKernelItsReason(t *testing.T) {
 	baseline := &gate.Baseline{Name: "base.json", Report: build(kernel("old", "gfx908", 256, 7), kernel("gemm", "gfx908", 256, 50))}
 	p := open(t, checkOf(r, gate.Policy{Baseline: baseline}))
 	p.want("h1", "FAIL 2 of 6 kernels break vgpr+vgpr_spill<=256")
-	p.wantIn("#problems .bad", "cannot tell whether 1 kernel meets")
+	p.wantIn("#gaps", "cannot tell whether 1 kernel meets")
 	p.want("td[data-key=status]", "fail", "unknown", "ignored", "pass", "pass")
 	p.wantIn("tr:nth-child(1) .note", "356 VGPRs (256 + 100 spilled), limit 256")
 	p.wantIn("tr:nth-child(1) .note", "the baseline has 306")
@@ -164,7 +164,7 @@ func TestDiffByKeyboard(t *testing.T) {
 	p.press(kb.Enter)
 	p.want(names, "tile<…>", "tile<3>", "tile<2>", "tile<1>", "axpy")
 	p.press(kb.ArrowDown, kb.Enter)
-	p.want("dd:nth-of-type(-n+2)", "_Z4tileILi3EEvPf", "(float*)")
+	p.want("#kernels dd:not(.advice)", "_Z4tileILi3EEvPf", "(float*)")
 	p.press(kb.Home, " ")
 	p.want(spilled, "0 → 3", "30 → 20")
 	p.click("[name=fold]")
@@ -202,10 +202,10 @@ func TestNamesStayText(t *testing.T) {
 		p := open(t, write)
 		p.click(names)
 		p.want("tbody .name > button", name, name, name)
-		p.want("#kernels dd:first-of-type, #kernels [data-key=source]", name, name)
+		p.want("#kernels dd:not([class]), #kernels [data-key=source]", "at "+name, name)
 		p.want("#spillers button", name)
-		p.wantIn("#problems .bad", "error "+name+" hint: "+name)
-		p.wantIn("#problems .doubt", name)
+		p.wantIn("#gaps", "error "+name+" hint: "+name)
+		p.wantIn("#warnings", name)
 		p.wantIn(".panel", "label "+name)
 		p.want("u")
 	}
@@ -214,7 +214,7 @@ func TestNamesStayText(t *testing.T) {
 func TestNothingToShowIsNoPass(t *testing.T) {
 	p := open(t, checkOf(build(), gate.Policy{}))
 	p.want("h1", "CANNOT TELL no kernels were read")
-	p.wantIn("#problems", "no kernels found")
+	p.wantIn("#gaps", "no kernels found")
 }
 
 func TestNarrowAndDark(t *testing.T) {

@@ -60,11 +60,13 @@ var (
 	spillsVector  = cell{Text: "spills", Tone: bad, Value: known(0)}
 	spillsUnknown = cell{Text: "unknown", Tone: doubt, Value: known(1)}
 	spillsScalar  = cell{Text: "scalar only", Tone: notable, Value: known(2)}
-	spillsNothing = cell{Text: "none", Value: known(3)}
+	usesScratch   = cell{Text: "scratch only", Value: known(3)} // for arrays or callees, which may spill
+	spillsNothing = cell{Text: "none", Value: known(4)}
 )
 
 func spillStatus(k *metrics.Kernel) cell {
 	leastScalar, mostScalar := k.Bounds(metrics.SGPRSpill)
+	scratch, _ := k.Bounds(metrics.Scratch)
 	switch {
 	case rule.Spills(k):
 		return spillsVector
@@ -74,6 +76,8 @@ func spillStatus(k *metrics.Kernel) cell {
 		return spillsScalar
 	case mostScalar > 0 && !k.IsNVIDIA():
 		return spillsUnknown
+	case scratch > 0:
+		return usesScratch
 	}
 	return spillsNothing
 }
@@ -91,6 +95,9 @@ func (d *document) addSpillTiles(kernels []metrics.Kernel, whole string) {
 	d.addTile(counts[spillsUnknown], whole+"may spill", doubt)
 	if counts[spillsScalar] > 0 {
 		d.addTile(counts[spillsScalar], whole+"spill only scalar registers", notable)
+	}
+	if counts[usesScratch] > 0 {
+		d.addTile(counts[usesScratch], whole+"use scratch for arrays or calls", plain)
 	}
 	d.addTile(counts[spillsNothing], whole+"do not spill", good)
 }

@@ -14,7 +14,7 @@ func TestTheTopOfAScanCountsAllKernels(t *testing.T) {
 	r.Kernels[3].Set(metrics.SGPRSpill, 3)
 	p := open(t, queryOf(r, listing.Query{Top: 2, Order: listing.Order{ByName: true}}))
 	p.want("header > *", "spillstat scan standard input", "LISTED 2 of 4 kernels")
-	p.want("#problems")
+	p.want(".problems")
 	p.want("#tiles li", "1 of 4 spill vector registers", "0 of 4 may spill", "1 of 4 spill only scalar registers", "2 of 4 do not spill")
 	p.want("#spillers figcaption", "None of these spills vector registers. --top leaves 2 kernels off this page.")
 }
@@ -23,8 +23,9 @@ func TestAScanExplainsItsRows(t *testing.T) {
 	twice := kernel("twice", "gfx908", 33, 0)
 	r := build(twice, twice, kernel("twin", "gfx908", 70, 0), kernel("twin", "gfx908", 66, 0), kernel("_Z1fi", "gfx908", 9, 0), kernel("_Z1ff", "gfx908", 8, 0))
 	r.Kernels[5].Set(metrics.SGPRSpill, 3)
+	r.Kernels[4].Set(metrics.Scratch, 64)
 	p := open(t, scanOf(r))
-	p.want("#kernels tbody td[data-key=status]", "scalar only", "none", "none", "none", "none")
+	p.want("#kernels tbody td[data-key=status]", "scalar only", "scratch only", "none", "none", "none")
 	p.wantIn("#spillers figcaption", "The scalar spills of 1 kernel are not drawn.")
 	p.want("output", "6 kernels")
 
@@ -34,7 +35,7 @@ func TestAScanExplainsItsRows(t *testing.T) {
 	const twin = "one of 2 rows with this name: each compile of a kernel is listed"
 	p.want("[data-key=twins]", twin, twin, "compiled 2 times with the same figures")
 	p.click(names)
-	p.wantIn("dl", "occupancy 3 (estimated); to gain a wave, cut 6 vector registers")
+	p.wantIn("#kernels dl", "occupancy 3 (estimated); to gain a wave, cut 6 vector registers")
 	p.click("thead [data-key=next_wave] button")
 	p.want("td[data-key=next_wave]", "-1 REGS", "-2 REGS", "-6 REGS", "max", "max")
 }

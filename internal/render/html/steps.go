@@ -51,7 +51,7 @@ func fitOf(name string, wave uint16) fit {
 	probe, family := metrics.Kernel{Target: name}, target.FamilyOf(name)
 	switch {
 	case name == "":
-		return fit{Note: "No steps: the input names no target. Give it with --target."}
+		return fit{Note: "No steps, and no hint for the next wave: the input names no target. Give it with --target."}
 	case target.SMOf(name) != nil:
 		f := fit{Note: "The line is the most that the registers allow. Below it, the block size or shared memory is the limit."}
 		f.Unit = render.UnitOf(&probe, metrics.Occupancy)

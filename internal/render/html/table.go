@@ -34,6 +34,8 @@ const (
 	asFigure role = "figure"
 	asNote   role = "note"   // under the name
 	asDetail role = "detail" // once the row is opened
+	asAdvice role = "advice" // a detail that no search finds
+	asLine   role = "line"   // the same, to be copied
 	asData   role = "data"   // only for plots and counts
 )
 

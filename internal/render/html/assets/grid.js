@@ -117,15 +117,21 @@ class Grid {
 
   details(row) {
     const name = this.table.by.name.of(row);
-    const facts = [["Symbol", name.symbol], ["Parameters", name.parameters], ...this.table.withRole("detail").map((column) => [column.heading, column.of(row).text])];
-    return html("dl", {}, facts.filter(([, text]) => text).flatMap(([term, text]) => [html("dt", {}, term), html("dd", {}, text)]));
+    const facts = [
+      ...this.table.withRole("advice", "line").map((column) => [column.heading, column.of(row).text, column.role]),
+      ["Symbol", name.symbol], ["Parameters", name.parameters], ...this.table.withRole("detail").map((column) => [column.heading, column.of(row).text]),
+    ];
+    return html("dl", {}, facts.filter(([, text]) => text).flatMap(([term, text, role]) => [
+      term && html("dt", {}, term),
+      html("dd", { class: role }, role === "line" ? [html("code", {}, text), html("button", { class: "copy" }, "Copy")] : text),
+    ]));
   }
 
   // foldLine tells of its first member, but takes each figure from the member that is worst in it.
   foldLine({ key, template, rows }) {
     const { name, note } = this.table.by, [first] = rows, isOpen = this.open.has(key);
     const title = [
-      this.opener(key, template), " ", html("span", { class: "badge plain" }, counted(this.table.count(rows), this.table.noun)),
+      this.opener(key, template), " ", html("span", { class: "badge plain" }, !isOpen && "worst of ", counted(this.table.count(rows), this.table.noun)),
       !isOpen && html("p", { class: "note" }, `first ${name.of(first).text.slice(template.replace("<…>", "").length)}`.trim(), note?.of(first).text && `: ${note.of(first).text}`),
     ];
     return this.line("fold", first, title, (column) => {

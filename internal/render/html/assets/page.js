@@ -18,3 +18,23 @@ addEventListener("keydown", (event) => {
   search.select();
   search.focus();
 });
+
+// A finding's name leads to its row.
+for (const link of document.querySelectorAll("#findings a")) {
+  link.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(link.hash.slice(1));
+    scrollToView();
+  });
+}
+
+// A CI server may serve the page over plain HTTP, where only the older command can copy.
+for (const button of document.querySelectorAll(".copy")) button.hidden = false;
+addEventListener("click", ({ target }) => {
+  if (!target.matches(".copy")) return;
+  getSelection().selectAllChildren(target.previousSibling);
+  if (!document.execCommand("copy")) return;
+  target.textContent = "Copied";
+  setTimeout(() => { target.textContent = "Copy"; }, 5000);
+});

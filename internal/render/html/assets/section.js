@@ -26,7 +26,7 @@ class Section {
         this.search, this.menus.map((menu) => menu.node),
         table.fits && html("label", {}, this.folded, "Fold templates"), table.compares && html("label", {}, this.byChange, "Sort by change"), this.count),
       this.plots?.node, this.grid.node,
-      table.fits && html("p", { class: "legend" }, "? is unknown, 32..64 a range, 16+ a lower bound and ~4 an estimate. A closed fold shows the worst of each figure."));
+      table.fits && html("p", { class: "legend" }, "? is unknown, <=64 an upper bound, 32..64 a range, 16+ a lower bound and ~4 an estimate. A closed fold takes each figure from the kernel that is worst in it."));
   }
 
   // The address names a checkbox only while it is not as it was at first.
