@@ -187,7 +187,7 @@ func FuzzAssembly(f *testing.F) {
 	f.Add(".type k,@function\nk:\n.L1:\ns_add_u32 s4, s4, k@rel32@lo+4\ns_swappc_b64 s[30:31], s[4:5]\nscratch_load_b32 v0, v1, off\ns_branch .L1\n.amdhsa_kernel k")
 	f.Fuzz(func(t *testing.T, text string) {
 		var r asm.Reader
-		_, _ = io.WriteString(&r, text+"\n.end_amdgpu_metadata") // it never fails
+		_, _ = io.WriteString(&r, ".amdgcn_target\n"+text+"\n.end_amdgpu_metadata") // it never fails
 		kernels := []metrics.Kernel{{Name: "k"}, {Name: "pipeline"}}
 		for i, o := range OfAssembly(&r, kernels) {
 			p, err := o.Profile(&kernels[i])

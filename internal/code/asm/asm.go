@@ -4,7 +4,7 @@
 //	scratch_store_b32 off, v4, off offset:320 ; 4-byte Folded Spill
 //	v_accvgpr_read_b32 v63, a30               ;  Reload Reuse
 //
-// The address of an instruction is the number of its line.
+// The address of an instruction is the number of its line, among those that are not empty.
 package asm
 
 import (
@@ -45,12 +45,12 @@ type Function struct {
 type Reader struct {
 	Modules []*Module // those that have ended
 
-	partial []byte
+	partial []byte // what was written and not read yet
 	number  uint64 // of the line
 
 	module   Module
 	files    map[string]string
-	byName   map[string]*Function
+	byName   map[string]*Function // nil outside a module
 	labels   map[string]uint64
 	declared string // by the last .type
 	body     *body  // of the function that is open
@@ -59,24 +59,29 @@ type Reader struct {
 
 // Write reads more of the assembly. It never fails.
 func (r *Reader) Write(text []byte) (int, error) {
-	for line := range bytes.Lines(text) {
-		r.partial = append(r.partial, line...)
-		if line[len(line)-1] == '\n' {
-			r.Flush()
-		}
+	end := bytes.LastIndexAny(text, "\r\n") + 1
+	r.partial = append(r.partial, text[:end]...)
+	if end > 0 {
+		r.Flush()
 	}
+	r.partial = append(r.partial, text[end:]...)
 	return len(text), nil
 }
 
-// Flush reads a last line that has no line end.
+// Flush reads what was written so far, even if its last line has no end.
 func (r *Reader) Flush() {
-	if r.byName == nil {
-		r.startModule()
+	if r.byName != nil || bytes.Contains(r.partial, []byte(moduleStart)) { // a log with no assembly costs little
+		for line := range bytes.FieldsFuncSeq(r.partial, func(c rune) bool { return c == '\n' || c == '\r' }) {
+			r.line(string(line))
+		}
 	}
-	r.number++
-	line := strings.TrimSpace(string(r.partial))
 	r.partial = r.partial[:0]
+}
 
+const moduleStart = ".amdgcn_target"
+
+func (r *Reader) line(line string) {
+	r.number++
 	text, comment, _ := strings.Cut(line, ";")
 	text = strings.TrimSpace(text)
 	word, rest := text, ""
@@ -85,7 +90,9 @@ func (r *Reader) Flush() {
 	}
 	label, isLabel := strings.CutSuffix(word, ":")
 	switch {
-	case word == "":
+	case word == moduleStart:
+		r.startModule()
+	case word == "" || r.byName == nil:
 	case isLabel:
 		r.label(strings.Trim(label, `"`))
 	case word[0] == '.':
@@ -126,8 +133,6 @@ func (r *Reader) endFunction() {
 
 func (r *Reader) directive(word, rest, comment string) {
 	switch word {
-	case ".amdgcn_target":
-		r.startModule()
 	case ".type":
 		if name, ok := strings.CutSuffix(rest, ",@function"); ok {
 			r.declared = strings.Trim(name, `"`)
@@ -175,8 +180,7 @@ func (r *Reader) endModule() {
 		}
 	}
 	module := r.module
-	r.Modules = append(r.Modules, &module)
-	r.startModule()
+	r.Modules, r.byName = append(r.Modules, &module), nil
 }
 
 var (

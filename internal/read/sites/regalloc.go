@@ -47,8 +47,10 @@ func (w wanted) log(text io.Reader) (matches []Match) {
 	lines := bufio.NewScanner(text)
 	lines.Buffer(nil, 16<<20)
 	for lines.Scan() {
-		if line := lines.Bytes(); bytes.Contains(line, []byte("=regalloc]")) || len(r.last) > 0 && bytes.Contains(line, []byte("=kernel-resource-usage]")) {
-			r.line(logline.TrimPrefixes(logline.StripEscapes(line)))
+		for line := range bytes.SplitSeq(lines.Bytes(), []byte("\r")) {
+			if bytes.Contains(line, []byte("=regalloc]")) || len(r.last) > 0 && bytes.Contains(line, []byte("=kernel-resource-usage]")) {
+				r.line(logline.TrimPrefixes(logline.PlainBlanks(logline.StripEscapes(line))))
+			}
 		}
 	}
 	if r.functions == nil {

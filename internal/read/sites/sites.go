@@ -16,6 +16,7 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/amdgpu"
 	"github.com/spillstat/spillstat/metrics/nvidia"
+	"github.com/spillstat/spillstat/metrics/remark"
 )
 
 // A Match is what one file says of a wanted kernel.
@@ -96,7 +97,7 @@ func (w wanted) binary(item walk.Item, kernels []metrics.Kernel) (matches []Matc
 
 func (w wanted) assembly(at walk.Place, text io.Reader) (matches []Match) {
 	var instructions asm.Reader
-	modules, _ := amdgpu.ReadAssembly(io.TeeReader(text, &instructions), at.Name) // those before a fault still count
+	modules := remark.Read(io.TeeReader(text, &instructions), at.Name)
 	for i, object := range code.OfAssembly(&instructions, modules.Kernels) {
 		matches = append(matches, w.profile(at, object, &modules.Kernels[i], true)...)
 	}
