@@ -61,7 +61,7 @@ func (m *machineCode) function(c callee) *function {
 	case s != nil && s.Value == c.address:
 		f.name = nameOf(s)
 		m.decodeSymbol(f, s, false)
-	case m.amd == nil || s != nil && c.address-s.Value < s.Size:
+	case m.amd != nil && s != nil && c.address-s.Value < s.Size:
 		f.err = errors.New("a call leads to it, and no function starts there")
 	default:
 		m.decodeUnsized(f, next, false)

@@ -58,11 +58,22 @@ func mayUseScratch(k *metrics.Kernel) bool {
 	return most > 0
 }
 
-// mayCall reports cheaply whether a kernel can have a callee. In a cubin, one lies inside the
-// kernel's symbol, or else is named by a relocation.
+// mayCall reports cheaply whether a kernel can call a function of the user's. In a cubin, one lies
+// inside the kernel's symbol, or else is named by a relocation.
 func (m *machineCode) mayCall(s *symbol) bool {
+	if m.nvidia == nil {
+		return true
+	}
+	const mostRoutines = 64 // bounds the search in a damaged table
+	_, next := m.around(m.functions, s.Value)
+	for i := 0; next != nil && next.Value-s.Value < s.Size; i++ {
+		if i == mostRoutines || !strings.HasPrefix(nameOf(next), builtIn) {
+			return true
+		}
+		_, next = m.around(m.functions, next.Value)
+	}
 	isFilled := func(section *elf.Section) bool { return section != nil && section.Size > 0 }
-	return m.nvidia == nil || m.sizeOf(s) < s.Size || isFilled(m.section(".rel.text."+s.Name)) || isFilled(m.section(".rela.text."+s.Name))
+	return isFilled(m.section(".rel.text."+s.Name)) || isFilled(m.section(".rela.text."+s.Name))
 }
 
 func (o *Object) measure(k *metrics.Kernel, demand metrics.Decoding, usesScratch bool) error {

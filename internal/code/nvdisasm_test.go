@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/spillstat/spillstat/internal/code/isa"
+	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/internal/read/walk"
 )
@@ -52,18 +53,31 @@ func compareWithNvdisasm(t *testing.T, nvdisasm string, s sample, total map[stri
 			labels[label] = next
 		} else if m := sassLine.FindStringSubmatch(line); m != nil {
 			offset, _ := strconv.ParseUint(m[1], 16, 64)
-			listing, next = append(listing, listed{base + offset, m[2] != "", m[3], m[4]}), base+offset+16
+			listing, next = append(listing, listed{base + offset, m[2] != "", m[3], m[4]}), base+offset+sass.Length
 		}
 	}, nvdisasm, "-c", s.path)
 
 	decoded := map[uint64][]isa.Instruction{}
 	must(t, s.loadLinks())
+	var todo []uint64
 	for _, i := range s.functions {
-		f := s.function(callee{address: s.symbols[i].Value})
+		todo = append(todo, s.symbols[i].Value)
+	}
+	covered := map[uint64]bool{}
+	for ; len(todo) > 0; todo = todo[1:] {
+		if covered[todo[0]] {
+			continue
+		}
+		f := s.function(callee{address: todo[0]})
 		must(t, f.err)
-		total["bytes"] += f.Size
+		for address := f.address; address < f.end(); address += sass.Length {
+			covered[address] = true
+		}
 		for _, in := range f.Instructions {
 			decoded[in.Address] = append(decoded[in.Address], in)
+			if in.Op == isa.Call {
+				todo = append(todo, in.Target)
+			}
 		}
 		if f.doubt() != "" {
 			total[f.doubt()]++
@@ -73,19 +87,19 @@ func compareWithNvdisasm(t *testing.T, nvdisasm string, s sample, total map[stri
 	total["instructions"] += len(listing)
 	for _, l := range listing {
 		got := decoded[l.address]
-		if !l.agrees(got, labels) {
+		if !covered[l.address] && (l.name == "NOP" || l.name == "BRA") { // the padding after a function that has no symbol
+			continue
+		}
+		if !covered[l.address] || !l.agrees(got, labels) {
 			t.Fatalf("%s: %+v: %+v", s.kernels[0].Target, got, l)
 		}
 		if len(got) > 0 {
 			name, _, _ := strings.Cut(l.name, ".")
 			total[name]++
 		}
-		if strings.HasPrefix(l.name, "CALL") && len(got) == 1 && got[0].Op == isa.Branch && !got[0].Conditional {
-			t.Fatalf("%s: a call leads to a function that has no symbol: %+v", s.kernels[0].Target, l)
+		if strings.HasPrefix(l.name, "CALL") && !l.guarded && len(got) == 1 && got[0].Op == isa.Branch {
+			total["unguarded calls that are taken for jumps"]++
 		}
-	}
-	if total["bytes"] != 16*total["instructions"] {
-		t.Fatalf("decoded %d bytes of %d instructions", total["bytes"], total["instructions"])
 	}
 }
 

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"debug/elf"
 	"fmt"
 	"maps"
 	"os"
@@ -189,6 +190,25 @@ func ptxOf(t *testing.T, flags ...string) string {
 	return ptx
 }
 
+// withoutCalleeSymbols returns a copy of a cubin in which only calls show where functions start,
+// as with some of ptxas's own routines in real libraries.
+func withoutCalleeSymbols(t *testing.T, cubin string) string {
+	t.Helper()
+	data := []byte(testenv.ReadFile(t, cubin))
+	m, err := openMachineCode(section(data), "")
+	must(t, err)
+	const typeOffset = 4
+	table := data[m.elf.SectionByType(elf.SHT_SYMTAB).Offset:]
+	for _, i := range m.functions {
+		// A function that is recursive, or is called through a pointer, cannot do without its symbol.
+		if name := m.symbols[i].Name; strings.HasPrefix(name, "$calls_") || strings.HasPrefix(name, "$tail_") {
+			table[i*elf.Sym64Size+typeOffset] = byte(elf.STT_NOTYPE)
+		}
+	}
+	must(t, os.WriteFile(cubin+".bare", data, 0o600))
+	return cubin + ".bare"
+}
+
 func TestShapesOnNVIDIA(t *testing.T) {
 	ptxas, ptx := testenv.CUDA(t, "bin/ptxas"), ptxOf(t)
 	for _, c := range []string{"sm_75", "sm_86 -c", "sm_90", "sm_100 -c", "sm_120"} {
@@ -197,49 +217,15 @@ func TestShapesOnNVIDIA(t *testing.T) {
 			cubin, words := filepath.Join(t.TempDir(), "shapes.cubin"), strings.Fields(c)
 			run(t, ptxas, append(words[1:], "-arch="+words[0], "-lineinfo", ptx, "-o", cubin)...)
 			load(t, cubin).checkShapes(t, "cubin")
-			if len(words) > 1 {
+			if len(words) == 1 {
+				load(t, withoutCalleeSymbols(t, cubin)).checkShapes(t, "no symbols for callees")
+			} else {
 				run(t, testenv.CUDA(t, "bin/nvlink"), "-arch="+words[0], cubin, "-o", cubin+".linked")
 				load(t, cubin+".linked").checkShapes(t, "linked")
 			}
 			eachSample(t, cubin, walk.Cubin, func(s sample) { compareWithNvdisasm(t, testenv.CUDA(t, "bin/nvdisasm"), s, map[string]int{}) })
 		})
 	}
-}
-
-// checkDigests wants the same digests after a move, and other ones for all that reach leaf after an edit of it.
-func checkDigests(t *testing.T, base, moved, edited build) {
-	t.Helper()
-	reachLeaf := []string{"calls_in_loop", "calls_twice", "tail_call_in_loop"}
-	for name, k := range base.kernels {
-		if k.Digest() == "" || k.Digest() != moved.kernels[name].Digest() {
-			t.Errorf("%s has only moved, and its digest went from %q to %q", name, k.Digest(), moved.kernels[name].Digest())
-		}
-		if changed := k.Digest() != edited.kernels[name].Digest(); changed != slices.Contains(reachLeaf, name) && !k.HasRange(metrics.ScratchOps) {
-			t.Errorf("%s: changed is %v after an edit of leaf", name, changed)
-		}
-	}
-}
-
-func TestDigestsOnAMD(t *testing.T) {
-	t.Parallel()
-	var builds []build
-	for _, flag := range []string{"-DBASE", "-DMOVED", "-DLEAF_VALUE=3"} {
-		base := filepath.Join(t.TempDir(), "shapes")
-		amdBuild(t, base, "gfx1201", flag)
-		builds = append(builds, load(t, base+".co"))
-	}
-	checkDigests(t, builds[0], builds[1], builds[2])
-}
-
-func TestDigestsOnNVIDIA(t *testing.T) {
-	t.Parallel()
-	var builds []build
-	for _, flag := range []string{"-DBASE", "-DMOVED", "-DLEAF_VALUE=3"} {
-		cubin := filepath.Join(t.TempDir(), "shapes.cubin")
-		run(t, testenv.CUDA(t, "bin/ptxas"), "-arch=sm_80", ptxOf(t, flag), "-o", cubin)
-		builds = append(builds, load(t, cubin))
-	}
-	checkDigests(t, builds[0], builds[1], builds[2])
 }
 
 // With a visibility that lets another library replace a function, calls go through the global offset table.

@@ -77,13 +77,15 @@ type decoder struct {
 	*isa.Function
 	*Notes
 	isa.Body
-	lastMove [256]uint64 // for each register, the address of the last MOV of a constant to it
+	furthest   uint64      // the highest target of a branch so far
+	lastCalled uint64      // likewise, of a call that leads into the same code
+	lastMove   [256]uint64 // for each register, the address of the last MOV of a constant to it
 }
 
 // Decode decodes a function, given the notes of its section.
 func (g *Generation) Decode(f *isa.Function, notes *Notes) (isa.Body, error) {
 	d := decoder{Generation: g, Function: f, Notes: notes}
-	for ; d.Size+Length <= len(f.Code); d.Size += Length {
+	for ; d.Size+Length <= len(f.Code) && !d.hasEnded(); d.Size += Length {
 		code := f.Code[d.Size:]
 		in := instruction{binary.LittleEndian.Uint64(code), binary.LittleEndian.Uint64(code[8:])}
 		if in.form() == 0 || in.high>>62 == 3 {
@@ -91,11 +93,15 @@ func (g *Generation) Decode(f *isa.Function, notes *Notes) (isa.Body, error) {
 		}
 		d.instruction(f.Address+uint64(d.Size), in)
 	}
-	if d.Size < len(f.Code) {
+	if d.Size < len(f.Code) && !d.hasEnded() {
 		return d.Body, fmt.Errorf("the instruction at offset %#x is cut short", d.Size)
 	}
-	for _, in := range d.Instructions {
-		if in.Op == isa.Branch && (!f.Holds(in.Target) || (in.Target-f.Address)%Length != 0) {
+	for i, in := range d.Instructions {
+		inside := in.Target-f.Address < uint64(d.Size)
+		if in.Op == isa.Call && inside && in.Target != f.Address { // it may be a jump, or may come back
+			d.Instructions[i].Op, d.Instructions[i].Conditional = isa.Branch, true
+		}
+		if in.Op == isa.Branch && (!inside || (in.Target-f.Address)%Length != 0) {
 			return d.Body, fmt.Errorf("the branch at offset %#x leads to no instruction of the function", in.Address-f.Address)
 		}
 	}
@@ -104,7 +110,24 @@ func (g *Generation) Decode(f *isa.Function, notes *Notes) (isa.Body, error) {
 	return d.Body, nil
 }
 
-func (d *decoder) add(in isa.Instruction) { d.Instructions = append(d.Instructions, in) }
+// hasEnded reports whether the next instruction belongs to another function. ptxas gives no
+// symbol to some copies of its routines, and then only the calls show where they start.
+func (d *decoder) hasEnded() bool {
+	if len(d.Instructions) == 0 {
+		return false
+	}
+	next, last := d.Function.Address+uint64(d.Size), &d.Instructions[len(d.Instructions)-1]
+	return last.Address+Length == next && !last.FallsThrough() && d.furthest < next && (d.Unsized || next <= d.lastCalled)
+}
+
+func (d *decoder) add(in isa.Instruction) {
+	if in.Op == isa.Branch {
+		d.furthest = max(d.furthest, in.Target)
+	} else if in.Op == isa.Call && d.Holds(in.Target) {
+		d.lastCalled = max(d.lastCalled, in.Target)
+	}
+	d.Instructions = append(d.Instructions, in)
+}
 
 func (d *decoder) instruction(address uint64, in instruction) {
 	switch op := bits(in.low, 0, 9); op {
@@ -171,8 +194,8 @@ func (d *decoder) call(address, op uint64, in instruction) {
 		call.Op = isa.ExternalCall
 	case !linked:
 		call.Target = d.target(address, in)
-		if call.Target != d.Function.Address && d.Holds(call.Target) { // ptxas leaves long loops this way
-			call.Op, call.Conditional = isa.Branch, in.conditional()
+		if in.conditional() && call.Target != d.Function.Address && d.Holds(call.Target) { // ptxas leaves long loops this way
+			call.Op, call.Conditional = isa.Branch, true
 		}
 	}
 	d.add(call)
