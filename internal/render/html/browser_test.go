@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,10 +24,11 @@ import (
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 )
 
-// The tests share one browser, which the first of them starts.
+// The tests share one browser, which the first of them starts, and one tab, since each is a process.
 var (
 	browser     context.Context
 	stopBrowser = func() {}
+	current     atomic.Pointer[tab]
 )
 
 func TestMain(m *testing.M) {
@@ -39,7 +41,11 @@ func startBrowser(tb testing.TB) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(tb, "chromium")), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, stop := chromedp.NewContext(allocator)
+	ctx, stop := chromedp.NewContext(allocator, chromedp.WithListener(func(event any) {
+		if p := current.Load(); p != nil {
+			p.watch(event)
+		}
+	}))
 	stopBrowser = func() { stop(); release() }
 	if err := chromedp.Do(ctx); err != nil {
 		tb.Fatal(err)
@@ -47,7 +53,7 @@ func startBrowser(tb testing.TB) {
 	browser = ctx
 }
 
-// A tab shows one file. Its test fails if the page logs, throws or asks for anything.
+// A tab shows one file, until the next is opened. Its test fails if the page logs, throws or asks for anything.
 type tab struct {
 	testing.TB
 	ctx     context.Context
@@ -68,11 +74,10 @@ func open(tb testing.TB, write func(io.Writer) error) *tab {
 		tb.Fatal(err)
 	}
 	p := &tab{TB: tb, size: len(text), address: (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String()}
-	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithListener(p.watch))
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	ctx, cancel := context.WithTimeout(browser, 5*time.Minute)
 	p.ctx = ctx
+	current.Store(p)
 	tb.Cleanup(func() {
-		closeTab()
 		cancel()
 		if faults := p.takeFaults(); faults != nil {
 			tb.Errorf("the page is not quiet: %q", faults)
