@@ -53,7 +53,7 @@ func (g *Generation) Decode(f *isa.Function, buffered bool) (isa.Body, error) {
 }
 
 func (d *decoder) startsAt(address uint64) bool {
-	offset := address - d.Function.Address
+	offset := address - d.Address
 	return d.Holds(address) && offset%4 == 0 && d.starts[offset/256]>>(offset/4%64)&1 != 0
 }
 
@@ -68,7 +68,7 @@ func (d *decoder) sweep() error {
 			return fmt.Errorf("the instruction at offset %#x is cut short", d.Size)
 		}
 		d.starts[d.Size/256] |= 1 << (d.Size / 4 % 64)
-		address, listed := d.Function.Address+uint64(d.Size), len(d.Instructions)
+		address, listed := d.Address+uint64(d.Size), len(d.Instructions)
 		d.instruction(address, code)
 		d.Size += length
 		if d.Unsized && len(d.Instructions) > listed && !d.Instructions[listed].FallsThrough() && d.furthest <= address {

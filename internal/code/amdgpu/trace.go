@@ -78,9 +78,9 @@ func (d *decoder) resolve() {
 }
 
 // isInside reports whether a jump to an address stays in the part that was decoded.
-func (d *decoder) isInside(address uint64) bool { return address-d.Function.Address < uint64(d.Size) }
+func (d *decoder) isInside(address uint64) bool { return address-d.Address < uint64(d.Size) }
 
-func (t *tracer) offsetOf(address uint64) int { return int(address - t.Function.Address) }
+func (t *tracer) offsetOf(address uint64) int { return int(address - t.Address) }
 
 func (t *tracer) connect(branch isa.Instruction) {
 	to := t.offsetOf(branch.Target)
@@ -105,7 +105,7 @@ func (t *tracer) asCall(in isa.Instruction) []isa.Instruction {
 // before returns the offsets of the instructions that can come just before the one at offset.
 func (t *tracer) before(offset int) []int {
 	previous := offset - 4
-	for !t.startsAt(t.Function.Address + uint64(previous)) {
+	for !t.startsAt(t.Address + uint64(previous)) {
 		previous -= 4
 	}
 	if t.barrier[previous] {
@@ -153,7 +153,7 @@ func (t *tracer) target(in isa.Instruction) (target isa.Link, found bool) {
 
 // arrive returns the target of a lead that has reached the s_getpc at offset.
 func (t *tracer) arrive(offset int, l lead) (isa.Link, bool) {
-	address := t.Function.Address + uint64(offset) + 4 + l.offset
+	address := t.Address + uint64(offset) + 4 + l.offset
 	if l.linked != 0 { // the literal will be the distance from itself to the link's target
 		link := t.Links[l.linked]
 		link.Target += address - l.linked

@@ -47,7 +47,7 @@ func (t *tracer) undoScalar(f format, offset int, l *lead) outcome {
 	case f == sop2 && bits(first, 23, 7) == addLow && left < scalars && right == literal:
 		l.holder = left
 		l.offset += uint64(int32(word(t.Code, offset+4)))
-		at := t.Function.Address + uint64(offset) + 4
+		at := t.Address + uint64(offset) + 4
 		if _, ok := t.Links[at]; ok {
 			l.linked = at
 		}

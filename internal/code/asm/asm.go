@@ -108,14 +108,15 @@ func (r *Reader) startModule() {
 }
 
 func (r *Reader) label(name string) {
-	if name == r.declared {
+	switch {
+	case name == r.declared:
 		r.endFunction()
 		f := &Function{Name: name, Address: r.number, symbols: map[int]string{}}
 		r.module.Functions, r.byName[name] = append(r.module.Functions, f), f
 		r.body = &body{Function: f, holds: map[string]string{}, taken: map[string]bool{}}
-	} else if strings.HasPrefix(name, ".Lfunc_end") {
+	case strings.HasPrefix(name, ".Lfunc_end"):
 		r.endFunction()
-	} else if r.body != nil {
+	case r.body != nil:
 		r.labels[name] = r.number
 	}
 }

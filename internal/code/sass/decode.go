@@ -116,7 +116,7 @@ func (d *decoder) hasEnded() bool {
 	if len(d.Instructions) == 0 {
 		return false
 	}
-	next, last := d.Function.Address+uint64(d.Size), &d.Instructions[len(d.Instructions)-1]
+	next, last := d.Address+uint64(d.Size), &d.Instructions[len(d.Instructions)-1]
 	return last.Address+Length == next && !last.FallsThrough() && d.furthest < next && (d.Unsized || next <= d.lastCalled)
 }
 
@@ -194,7 +194,7 @@ func (d *decoder) call(address, op uint64, in instruction) {
 		call.Op = isa.ExternalCall
 	case !linked:
 		call.Target = d.target(address, in)
-		if in.conditional() && call.Target != d.Function.Address && d.Holds(call.Target) { // ptxas leaves long loops this way
+		if in.conditional() && call.Target != d.Address && d.Holds(call.Target) { // ptxas leaves long loops this way
 			call.Op, call.Conditional = isa.Branch, true
 		}
 	}

@@ -27,7 +27,7 @@ func FrameSize(code []byte) int {
 type slot struct{ register, offset uint64 }
 
 func (d *decoder) slotOf(access *isa.Instruction) slot {
-	low := binary.LittleEndian.Uint64(d.Code[access.Address-d.Function.Address:])
+	low := binary.LittleEndian.Uint64(d.Code[access.Address-d.Address:])
 	if access.Op == isa.Load {
 		return slot{bits(low, 16, 8), bits(low, 40, 24)}
 	}
