@@ -22,14 +22,15 @@ fetch_base() {
   git fetch --quiet --no-tags "$depth" origin "+refs/heads/$branch:refs/remotes/$against" || give_up "cannot fetch the base branch"
 }
 
-# record stores the build for this commit. Of the flags for check or diff, it takes those that say what the build is.
+# record stores the build for this commit. Of the flags for check or diff, it takes those that say what the build is,
+# and the rules, whose figures the record must hold.
 record() {
   local own=()
   set -- ${flags[@]+"${flags[@]}"}
   while (($#)); do
     case $1 in
-      --target | --config | --min-kernels) own+=("$1" "${2:-}") ;;
-      --target=* | --config=* | --min-kernels=* | --code) own+=("$1") ;;
+      --target | --job | --config | --max | --min | --min-kernels) own+=("$1" "${2:-}") ;;
+      --target=* | --job=* | --config=* | --max=* | --min=* | --min-kernels=* | --code) own+=("$1") ;;
     esac
     shift
   done

@@ -10,6 +10,7 @@
     SPILLSTAT_BASELINE: "" # a stored report; a merge request reads it from its target branch
     SPILLSTAT_HISTORY: "false" # true records protected branches and compares the others, in place of a baseline
     SPILLSTAT_TARGET: "" # in a matrix, the GPU target of this job
+    SPILLSTAT_JOB: "" # with history, a name for this build if another job has the same target
     SPILLSTAT_VERSION: latest
   script:
     - command -v spillstat || go install "github.com/spillstat/spillstat/cmd/spillstat@$SPILLSTAT_VERSION"
@@ -42,7 +43,7 @@
       if [ "${SPILLSTAT_HISTORY:-}" = true ]; then
         fetch "$remote" "+$notes*:$notes*" || exit 2 # with the *, it is no error if there are no records yet
         if [ -z "$target${CI_COMMIT_TAG:-}" ]; then
-          spillstat history record $SPILLSTAT_PATHS ${SPILLSTAT_TARGET:+"--target=$SPILLSTAT_TARGET"} || exit 2
+          spillstat history record $SPILLSTAT_PATHS ${SPILLSTAT_TARGET:+"--target=$SPILLSTAT_TARGET"} ${SPILLSTAT_JOB:+"--job=$SPILLSTAT_JOB"} || exit 2
           # If another job got there first, take in its records and try again.
           until git -c credential.helper="$helper" push --quiet --no-verify "${SPILLSTAT_PUSH_URL:-origin}" "$notes"; do
             sleep 1
@@ -62,7 +63,7 @@
       fi
     - >-
       spillstat check $SPILLSTAT_PATHS ${SPILLSTAT_TARGET:+"--target=$SPILLSTAT_TARGET"}
-      ${baseline:+"--baseline=$baseline"} ${against:+"--against=$against"} -o spillstat.xml -o spillstat.html
+      ${baseline:+"--baseline=$baseline"} ${against:+"--against=$against"} ${SPILLSTAT_JOB:+"--job=$SPILLSTAT_JOB"} -o spillstat.xml -o spillstat.html
   artifacts:
     when: always
     paths: [spillstat.html]

@@ -19,6 +19,9 @@ func Recorded(w io.Writer, commit string, parts history.Record, replaced []strin
 		if p.Name != history.NoTarget && p.Name != history.OnlyTests {
 			text += " for " + p.Name
 		}
+		if p.Job != "" {
+			text += " in the job " + p.Job
+		}
 		if len(p.Tests) > 0 {
 			text += " and " + phrase.Count(len(p.Tests), "test")
 		}
@@ -34,6 +37,7 @@ func Recorded(w io.Writer, commit string, parts history.Record, replaced []strin
 func RecordedJSON(w io.Writer, commit string, parts history.Record, replaced, warnings []string) error {
 	type partJSON struct {
 		Part     string `json:"part"`
+		Job      string `json:"job,omitempty"`
 		Kernels  int    `json:"kernels"`
 		Tests    int    `json:"tests"`
 		Dirty    bool   `json:"dirty"`
@@ -43,7 +47,7 @@ func RecordedJSON(w io.Writer, commit string, parts history.Record, replaced, wa
 	doc.Field("commit", commit)
 	doc.Array("parts", len(parts), func(i int) any {
 		p := parts[i]
-		return partJSON{p.Name, len(p.Kernels), len(p.Tests), p.Dirty, slices.Contains(replaced, p.Name)}
+		return partJSON{p.Name, p.Job, len(p.Kernels), len(p.Tests), p.Dirty, slices.Contains(replaced, p.Name)}
 	})
 	return doc.Close(nil, warnings)
 }

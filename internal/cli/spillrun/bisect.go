@@ -47,6 +47,7 @@ candidates, if BAD does not fail, or if either end cannot be judged.`,
 		cli.DeclareEnums(flags, &r.Enums, new([]string))
 		flags.BoolVar(&o.code, "code", false, "also compare the instructions of binaries: scratch traffic, in loops and in all")
 		flags.BoolVar(&r.NoHistory, "no-history", false, "build every commit, even one that is recorded")
+		flags.StringVar(&r.Job, "job", "", "take the records that history record stored under `NAME`")
 		flags.StringVar(&r.Logs, "logs", "", "keep the builds' logs in `DIR`, not in the user's cache")
 		flags.BoolVarP(&o.verbose, "verbose", "v", false, "copy what the builds print to standard error")
 		o.output.Declare(flags, cli.Table, cli.JSON)
@@ -88,7 +89,7 @@ func (o *bisectOptions) load(ctx context.Context, args []string) (err error) {
 	if r.Policy, err = o.settings.Load(nil); err != nil {
 		return err
 	}
-	r.Decode = r.Policy.Decoding()
+	r.Decode = r.Policy.DiffDecoding(r.Compare, r.Triggers)
 	if o.code {
 		r.Decode = max(r.Decode, metrics.DecodeFigures)
 	}

@@ -16,14 +16,15 @@ import (
 
 // This file holds what check and diff do with --against.
 
-func declareAgainst(flags *pflag.FlagSet, ref *string, verb string) {
+func (f *gateFlags) declareAgainst(flags *pflag.FlagSet, verb string) {
 	flags.Func("against", verb+" the recorded report of the merge base with `REF`; see history record", func(text string) error {
-		*ref = text
+		f.against = text
 		if text == "" { // from a variable that is not set
 			return errors.New("must name a branch or a commit")
 		}
 		return nil
 	})
+	flags.StringVar(&f.job, "job", "", "with --against, take what history record stored under `NAME`")
 }
 
 // findBase returns the record to compare a build with, and says which it is.
@@ -38,7 +39,7 @@ func (f *gateFlags) findBase(s cli.Streams, store *history.Store, build *report.
 
 // recordedBaseline returns the baseline of check.
 func (o *checkOptions) recordedBaseline(s cli.Streams, build *report.Report) (*gate.Baseline, error) {
-	store, err := openHistory()
+	store, err := openHistory(o.job)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func (o *checkOptions) recordedBaseline(s cli.Streams, build *report.Report) (*g
 
 // loadAgainst returns the sides of a diff whose base is recorded, and their names.
 func (o *diffOptions) loadAgainst(s cli.Streams, paths []string) (sides [2]*report.Report, names [2]string, _ error) {
-	store, err := openHistory()
+	store, err := openHistory(o.job)
 	if err != nil {
 		return sides, names, err
 	}

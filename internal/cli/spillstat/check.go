@@ -40,7 +40,7 @@ and 2 if evidence is missing.
 		cli.DeclareLists(flags, &o.settings)
 		flags.BoolVar(&o.settings.FailOnStale, "fail-on-stale", false, "fail if an entry of a list is of no use")
 		o.declareBaseline(flags)
-		declareAgainst(flags, &o.against, "take as the baseline")
+		o.declareAgainst(flags, "take as the baseline")
 		o.declareShown(flags, "finding")
 		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
 		o.code.declare(flags, aboutCode)

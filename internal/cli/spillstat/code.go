@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/spf13/pflag"
-	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -49,13 +48,7 @@ func (o *checkOptions) baselineDecoding() metrics.Decoding {
 
 // loadBoth reads the two sides of a diff. The head is decoded at least as far as a stored base was.
 func (o *diffOptions) loadBoth(s cli.Streams, paths []string, limits gate.Policy) (sides [2]*report.Report, names [2]string, err error) {
-	o.input.need(max(o.code.asks(metrics.DecodeDigests), metrics.DecodeSpills))
-	if limits.Decoding() >= metrics.DecodeFigures || slices.Contains(o.triggers, string(diff.MoreInLoops)) {
-		o.input.need(metrics.DecodeFigures)
-	}
-	for m := range o.options.Thresholds {
-		o.input.need(rule.Sum{m}.Decoding())
-	}
+	o.input.need(max(o.code.asks(metrics.DecodeDigests), limits.DiffDecoding(o.options, o.triggers)))
 	if o.against != "" {
 		sides, names, err = o.loadAgainst(s, paths)
 		if err != nil {

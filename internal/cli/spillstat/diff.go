@@ -44,7 +44,7 @@ Triggers for --fail-on:
 		o := &diffOptions{options: diff.Defaults()}
 		cli.DeclareComparison(flags, &o.options, &o.triggers)
 		flags.StringVar(&o.base, "base", "", "take `INPUT` as BASE, and all the other inputs together as HEAD")
-		declareAgainst(flags, &o.against, "take as BASE")
+		o.declareAgainst(flags, "take as BASE")
 		o.declareShown(flags, "change")
 		cli.DeclareRules(flags, &o.settings.Policy)
 		cli.DeclareLists(flags, &o.settings)

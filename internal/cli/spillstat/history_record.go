@@ -23,8 +23,9 @@ var recordCommand = cli.Command{
 ` + history.Ref + `. The work tree is not touched, and nothing is pushed.
 
 Each target is a part of its own, so the jobs of a matrix add up. Recording a
-target again replaces that part. The exit status is 2, and nothing is stored, if
-kernels may be missing or the checkout has uncommitted changes.
+target again replaces that part; jobs that share a target each need a --job.
+The exit status is 2, and nothing is stored, if kernels may be missing or the
+checkout has uncommitted changes.
 
 ` + aboutInputs,
 	Examples: `  spillstat history record build/
@@ -34,7 +35,11 @@ kernels may be missing or the checkout has uncommitted changes.
 		o := &recordOptions{}
 		flags.StringVar(&o.commit, "commit", "HEAD", "store the report for the commit `REF`")
 		flags.BoolVar(&o.allowDirty, "allow-dirty", false, "record although there are uncommitted changes, and mark the record")
-		cli.CountVar(flags, &o.policy.MinKernels, "min-kernels", 0, "take fewer than `N` kernels for a partial build")
+		flags.StringVar(&o.job, "job", "", "keep this build apart from others for the same target, under `NAME`")
+		cli.DeclareRules(flags, &o.policy)
+		for _, name := range []string{"max", "min"} {
+			flags.Lookup(name).Usage = "store the figures that check needs for `RULE`, and judge nothing; may repeat"
+		}
 		flags.StringArrayVar(&o.labels.Labels, "label", nil, "record `KEY=VALUE` in the report; may repeat")
 		o.code.declare(flags, aboutCode)
 		o.input.declare(flags)
@@ -45,6 +50,7 @@ kernels may be missing or the checkout has uncommitted changes.
 
 type recordOptions struct {
 	commit     string
+	job        string
 	allowDirty bool
 	policy     gate.Policy
 	labels     provenance.Request
@@ -73,7 +79,7 @@ func (o *recordOptions) run(s cli.Streams, paths []string) (int, error) {
 		return 0, fmt.Errorf("this clone has no commit %s; %s", o.commit, git.HowToFetch)
 	}
 
-	o.input.need(max(o.code.asks(metrics.DecodeDigests), metrics.DecodeSpills))
+	o.input.need(max(o.code.asks(metrics.DecodeDigests), o.policy.Decoding(), metrics.DecodeSpills))
 	build := o.input.load(s, paths)
 	provenance.Record(build, labels)
 	gaps := build.Gaps
@@ -92,12 +98,15 @@ func (o *recordOptions) run(s cli.Streams, paths []string) (int, error) {
 		return 0, metrics.Gap{Cause: "nothing is recorded, because " + changed + " has uncommitted changes", Cure: "commit them, or insist with --allow-dirty"}
 	}
 
-	parts, replaced, err := history.Add(repo, commit, build, changed != "")
+	parts, replaced, err := history.Add(repo, commit, history.Build{Report: build, Job: o.job, Dirty: changed != ""})
 	if err != nil {
 		return 0, err
 	}
 	var warnings []string
-	if slices.Contains(replaced, history.NoTarget) {
+	for _, p := range parts {
+		warnings = append(warnings, p.Warnings...)
+	}
+	if warnings == nil && slices.Contains(replaced, history.NoTarget) {
 		warnings = append(warnings, "these kernels name no target, so they replaced the others that name none; in a matrix, give each job's --target")
 	}
 	err = o.output.WriteAll(s, func(w io.Writer, format string, _ render.Style) error {

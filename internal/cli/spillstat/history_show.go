@@ -39,19 +39,19 @@ type showOptions struct {
 	output  cli.Output
 }
 
-func openHistory() (*history.Store, error) {
+func openHistory(job string) (*history.Store, error) {
 	repo, err := openClone()
 	if err != nil {
 		return nil, err
 	}
-	return history.Open(repo)
+	return history.Open(repo, job)
 }
 
 func (o *showOptions) run(s cli.Streams, args []string) (int, error) {
 	if len(args) > 1 {
 		return 0, cli.Usagef("give one range, such as v1.2..main; a kernel's name goes after --filter")
 	}
-	store, err := openHistory()
+	store, err := openHistory("")
 	if err != nil {
 		return 0, err
 	}

@@ -44,7 +44,7 @@ func longHistory(b *testing.B, commits int) git.Repo {
 			k.Set(metrics.VGPRSpill, spills)
 			k.Set(metrics.Scratch, 4*spills)
 		}
-		_, _, err := history.Add(repo, commit, build, false)
+		_, _, err := history.Add(repo, commit, history.Build{Report: build})
 		must(nil, err)
 	}
 	must(repo.Run(nil, "gc", "--quiet"))

@@ -31,6 +31,7 @@ type gateFlags struct {
 	input    inputFlags
 	code     codeFlag
 	against  string // a git reference, or empty
+	job      string // whose record it takes
 	filters  []string
 	expand   bool
 	output   cli.Output

@@ -37,15 +37,15 @@ func TestTheActionKeepsHistory(t *testing.T) {
 	t.Parallel()
 	newDesk(t).run(t, actionSteps(t)+`
 history=true baseline= default_branch=main
-on_main() { paths=$build args="--max lds=1 --target $1" GITHUB_BASE_REF= GITHUB_REF=refs/heads/main check; }
-on_change() { paths=$build args='--target gfx908' GITHUB_REF=refs/pull/7/merge check; }
+on_main() { paths=$build args="--max lds=1 --job lib --target $1" GITHUB_BASE_REF= GITHUB_REF=refs/heads/main check; }
+on_change() { paths=$build args='--target gfx908 --job=lib' GITHUB_REF=refs/pull/7/merge check; }
 `+historyStory+`
 grep '^compared with .*the merge base with origin/main' ../log
 mode=diff build=$top/testdata/diff/head.log exits 1 on_change
 grep '^### FAIL: .* regressed' ../summary
 
 # A branch with no pull request is judged too, and not recorded.
-paths=$top/testdata/diff/head.log GITHUB_BASE_REF= GITHUB_REF=refs/heads/topic args='--target gfx908' exits 1 check
+paths=$top/testdata/diff/head.log GITHUB_BASE_REF= GITHUB_REF=refs/heads/topic args='--target gfx908 --job lib' exits 1 check
 `)
 }
 
@@ -55,7 +55,7 @@ func TestTheGitLabJobKeepsHistory(t *testing.T) {
 	var jobs map[string]struct{ Script []string }
 	readYAML(t, "integrations/gitlab/spillstat.yml", &jobs)
 	newDesk(t).run(t, pullRequest+`
-export SPILLSTAT_HISTORY=true CI_DEFAULT_BRANCH=main
+export SPILLSTAT_HISTORY=true SPILLSTAT_JOB=lib CI_DEFAULT_BRANCH=main
 job() { SPILLSTAT_PATHS=$build sh -ec `+quote(strings.Join(jobs[".spillstat"].Script, "\n"))+`; }
 on_main() { SPILLSTAT_TARGET=$1 CI_COMMIT_BRANCH=main job; }
 on_change() { SPILLSTAT_TARGET=gfx908 CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main job; }

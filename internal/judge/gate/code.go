@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
@@ -29,6 +30,18 @@ func (p *Policy) Decoding() metrics.Decoding {
 	}
 	if p.Baseline != nil {
 		decoding = max(decoding, rule.DecodingLike(p.Baseline.Kernels))
+	}
+	return decoding
+}
+
+// DiffDecoding returns how much of both sides must be read to judge a diff under p.
+func (p *Policy) DiffDecoding(o diff.Options, triggers Triggers) metrics.Decoding {
+	decoding := max(p.Decoding(), metrics.DecodeSpills)
+	if slices.Contains(triggers, string(diff.MoreInLoops)) {
+		decoding = max(decoding, metrics.DecodeFigures)
+	}
+	for m := range o.Thresholds {
+		decoding = max(decoding, rule.Sum{m}.Decoding())
 	}
 	return decoding
 }

@@ -1,7 +1,7 @@
 // Package trend compares the recorded reports of many commits: at which did kernels' figures move?
 //
-// Each target is compared with its own last record, so a job that did not run for one commit makes
-// no kernel vanish. Package diff says what moved.
+// Each target and job is compared with its own last record, so a job that did not run for one commit
+// makes no kernel vanish. Package diff says what moved.
 package trend
 
 import (
@@ -29,7 +29,7 @@ type Trend struct {
 	Gaps     []metrics.Gap
 	Warnings []string
 
-	last      map[string]*lastRecord // by part
+	last      map[history.Key]*lastRecord
 	ambiguous bool
 }
 
@@ -60,7 +60,7 @@ func Read(store *history.Store, revisions string, filters []string, enums *deman
 	if err != nil {
 		return nil, err
 	}
-	t := &Trend{Line: line, Range: revisions, Enums: enums, last: map[string]*lastRecord{}}
+	t := &Trend{Line: line, Range: revisions, Enums: enums, last: map[history.Key]*lastRecord{}}
 	t.Gaps = store.Walk(line, t.add)
 	if len(filters) > 0 {
 		t.keep(filters)
@@ -85,17 +85,18 @@ func (t *Trend) First() int { return max(t.Start-1, 0) }
 func (t *Trend) add(at int, rec history.Record) {
 	if at < t.Start {
 		for _, part := range rec {
-			t.last[part.Name] = &lastRecord{at: at, report: part.Report}
+			t.last[part.Key] = &lastRecord{at: at, report: part.Report}
 		}
 		return
 	}
 	t.Recorded++
 	step := Step{At: at, Since: at - 1}
 	for _, part := range rec {
-		last := t.last[part.Name]
+		t.Warnings = append(t.Warnings, part.Warnings...)
+		last := t.last[part.Key]
 		if last == nil {
 			last = &lastRecord{at: at, report: part.Report}
-			t.last[part.Name] = last
+			t.last[part.Key] = last
 		}
 		if last.tracks == nil {
 			last.tracks = map[trackKey]*Track{}

@@ -25,10 +25,10 @@ func TestHistoryPlotsEachKernelThatMoved(t *testing.T) {
 	for _, kernels := range [][]string{{"a gfx908 vgpr_spill=0", "b gfx908 vgpr_spill=1"}, {"a gfx908 vgpr_spill=7", "b gfx908 vgpr_spill=1"}, {"a gfx908 vgpr_spill=7"}} {
 		must(repo.Run(nil, "-c", "user.name=<i>Ann", "-c", "user.email=a@example.org", "commit", "--allow-empty", "-m", "</svg><script>alert(1)</script>"))
 		commit, _ := repo.Resolve("HEAD")
-		_, _, err := history.Add(repo, commit, &report.Report{Kernels: testenv.Kernels(kernels...)}, false)
+		_, _, err := history.Add(repo, commit, history.Build{Report: &report.Report{Kernels: testenv.Kernels(kernels...)}})
 		must(nil, err)
 	}
-	store, err := history.Open(repo)
+	store, err := history.Open(repo, "")
 	must(nil, err)
 	moves, err := trend.Read(store, "HEAD", nil, nil)
 	must(nil, err)

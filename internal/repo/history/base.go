@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -72,6 +73,9 @@ func (s *Store) Base(ref string, targets []string) (*Base, error) {
 	if err != nil {
 		return nil, err
 	}
+	if commit == "" {
+		return nil, s.noRecordOfJob(recorded[0])
+	}
 	record, readErr := s.Read(commit)
 	summary, summaryErr := s.repo.Summarize(commit)
 	back, backErr := s.repo.Distance(commit, parted)
@@ -107,13 +111,14 @@ func (s *Store) mergeBase(ref string) (string, error) {
 	return parted, nil
 }
 
-// mostComplete returns the first of the commits that has the most of the targets.
+// mostComplete returns the first of the commits that has the most of the targets. It is empty if
+// none has a part of the job.
 func (s *Store) mostComplete(commits, targets []string) (best string, err error) {
 	most := -1
 	// The first commit nearly always has them all, so it is read alone.
 	for _, batch := range [][]string{commits[:1], commits[1:]} {
 		err = s.each(batch, func(i int, note []byte) {
-			if n := countTargets(note, targets); n > most {
+			if n := s.countTargets(note, targets); n > most {
 				best, most = batch[i], n
 			}
 		})
@@ -125,20 +130,48 @@ func (s *Store) mostComplete(commits, targets []string) (best string, err error)
 }
 
 // countTargets counts the targets that a note may have. One that cannot be read may have all.
-func countTargets(note []byte, targets []string) (n int) {
-	parts, foreign := latestLines(note)
+// It returns -1 for a note of other jobs.
+func (s *Store) countTargets(note []byte, targets []string) (n int) {
+	lines, foreign := linesByPart(note)
 	if len(foreign) > 0 {
 		return len(targets)
 	}
+	maps.DeleteFunc(lines, func(key Key, _ []line) bool { return key.Job != s.job })
+	if len(lines) == 0 {
+		return -1
+	}
 	for _, wanted := range targets {
-		for name := range parts {
-			if name != OnlyTests && (name == NoTarget || wanted == NoTarget || target.Fits(wanted, name)) {
+		for key := range lines {
+			if key.Name != OnlyTests && (key.Name == NoTarget || wanted == NoTarget || target.Fits(wanted, key.Name)) {
 				n++
 				break
 			}
 		}
 	}
 	return n
+}
+
+// noRecordOfJob names the jobs that a commit does have.
+func (s *Store) noRecordOfJob(commit string) error {
+	note, err := s.text(commit)
+	if err != nil {
+		return err
+	}
+	spell := func(job string) string {
+		if job == "" {
+			return "no --job"
+		}
+		return "--job " + job
+	}
+	lines, _ := linesByPart(note)
+	jobs := map[string]bool{}
+	for key := range lines {
+		jobs[spell(key.Job)] = true
+	}
+	return metrics.Gap{
+		Cause: "no report is recorded with " + spell(s.job),
+		Cure:  fmt.Sprintf("give the --job of history record; %s was recorded with %s", Short(commit), strings.Join(slices.Sorted(maps.Keys(jobs)), ", and with ")),
+	}
 }
 
 // noRecord says how to get the records of the history of tip.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/metrics"
@@ -28,12 +29,44 @@ const (
 	OnlyTests = "tests" // a report with no kernel
 )
 
-// A Part is what one commit has for one target. Recording that target again replaces it.
+// A Key tells the parts of one commit apart.
+type Key struct {
+	Name string // the target, [NoTarget] or [OnlyTests]
+	Job  string // tells builds for one target apart, such as two libraries; mostly empty
+}
+
+func (k Key) compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Name, other.Name), cmp.Compare(k.Job, other.Job))
+}
+
+// A Part is what one commit has for one target and job. Recording both again replaces it.
 type Part struct {
-	Name     string // the target, [NoTarget] or [OnlyTests]
+	Key
 	Recorded time.Time
 	Dirty    bool // it was built with uncommitted changes
 	*report.Report
+}
+
+// lacks counts the kernels of another report whose names the part does not have.
+func (p Part) lacks(other *report.Report) (n int) {
+	has := map[string]bool{}
+	for i := range p.Kernels {
+		has[p.Kernels[i].Name] = true
+	}
+	for i := range other.Kernels {
+		if !has[other.Kernels[i].Name] {
+			n++
+		}
+	}
+	return n
+}
+
+// noteLoss warns if the part has taken the place of one with other kernels, which may be another job's.
+func (p Part) noteLoss(earlier *report.Report, commit string) {
+	if n := p.lacks(earlier); n > 0 {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("the record of %s for %s replaced one that had %s; if two jobs record it, give each its own --target or --job",
+			Short(commit), cmp.Or(p.Name, "no target"), phrase.Count(n, "other kernel")))
+	}
 }
 
 // A Record is the parts of one commit, sorted by name.
@@ -59,12 +92,14 @@ func (rec Record) Report(targets []string) *report.Report {
 type Store struct {
 	repo  git.Repo
 	notes *git.Notes
+	job   string
 }
 
-// Open lists the records of a clone. It need have none.
-func Open(repo git.Repo) (*Store, error) {
+// Open lists the records of a clone. It need have none. [Store.Read] and [Store.Base] take only the
+// parts of job, and [Store.Walk] gives those of all jobs.
+func Open(repo git.Repo, job string) (*Store, error) {
 	notes, err := repo.Notes(Ref)
-	return &Store{repo, notes}, err
+	return &Store{repo, notes, job}, err
 }
 
 // Has reports whether the commit with the given whole id has a record.
@@ -76,7 +111,8 @@ func (s *Store) Read(commit string) (Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(text, commit)
+	rec, err := Parse(text, commit)
+	return slices.DeleteFunc(rec, func(p Part) bool { return p.Job != s.job }), err
 }
 
 func (s *Store) text(commit string) (text []byte, err error) {
@@ -109,52 +145,6 @@ func (s *Store) each(commits []string, visit func(i int, note []byte)) error {
 		return metrics.Gap{Cause: "cannot read the recorded reports: " + err.Error(), Cure: "in a partial clone, run git fetch --refetch --no-filter origin " + Ref}
 	}
 	return nil
-}
-
-// Add stores a build as parts of a commit's record, beside those of other targets. It returns the
-// new parts, and the names of those that replaced an earlier one.
-func Add(repo git.Repo, commit string, build *report.Report, dirty bool) (parts Record, replaced []string, err error) {
-	parts = split(build.Sorted(), dirty)
-	// A write fails if another got there first, so start again from what that one wrote. If the ref
-	// stays where it was, another may only be holding its lock.
-	const mostStalls = 5
-	tip := ""
-	for stalls := 0; stalls < mostStalls; stalls++ {
-		s, openErr := Open(repo)
-		old, readErr := s.text(commit)
-		if err := cmp.Or(openErr, readErr); err != nil {
-			return nil, nil, err
-		}
-		var note []byte
-		if note, replaced, err = merge(old, parts, time.Now()); err != nil {
-			return nil, nil, err
-		}
-		if err = repo.PutNote(s.notes, commit, note); err == nil {
-			return parts, replaced, nil
-		}
-		if s.notes.Tip != tip {
-			tip, stalls = s.notes.Tip, 0
-		}
-		time.Sleep(time.Duration(stalls*stalls) * 50 * time.Millisecond)
-	}
-	return nil, nil, fmt.Errorf("cannot write %s: %w", Ref, err)
-}
-
-// split gives each target a part. The first also gets the tests and timings.
-func split(build *report.Report, dirty bool) (parts Record) {
-	kernels := map[string][]metrics.Kernel{}
-	for _, k := range build.Kernels {
-		kernels[k.Target] = append(kernels[k.Target], k)
-	}
-	if len(kernels) == 0 {
-		kernels[OnlyTests] = nil
-	}
-	for name, own := range kernels {
-		parts = append(parts, Part{Name: name, Dirty: dirty, Report: &report.Report{Provenance: build.Provenance, Kernels: own}})
-	}
-	slices.SortFunc(parts, func(a, b Part) int { return cmp.Compare(a.Name, b.Name) })
-	parts[0].Tests, parts[0].Timings = build.Tests, build.Timings
-	return parts
 }
 
 // Short abbreviates a commit's id.

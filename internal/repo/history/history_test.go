@@ -35,7 +35,7 @@ func TestANoteLosesNothingOfAReport(t *testing.T) {
 		builds = append(builds, r)
 	}
 	for _, build := range builds {
-		note, _, err := merge(nil, split(build.Sorted(), false), time.Now())
+		note, _, err := merge(nil, "", split(Build{Report: build}), time.Now())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -55,9 +55,11 @@ func TestANoteLosesNothingOfAReport(t *testing.T) {
 }
 
 func TestTheLastRecordingHoldsWhateverTheClocks(t *testing.T) {
-	part := func(kernel string) Record { return split(&report.Report{Kernels: testenv.Kernels(kernel)}, false) }
-	first, _, _ := merge(nil, part("first gfx908"), time.Now().Add(time.Hour))
-	second, _, _ := merge(first, part("second gfx908"), time.Now())
+	part := func(kernel string) Record {
+		return split(Build{Report: &report.Report{Kernels: testenv.Kernels(kernel)}})
+	}
+	first, _, _ := merge(nil, "", part("first gfx908"), time.Now().Add(time.Hour))
+	second, _, _ := merge(first, "", part("second gfx908"), time.Now())
 	for _, note := range []string{string(first) + string(second), string(second) + "\n" + string(first)} {
 		rec, err := Parse([]byte(note), "")
 		if err != nil || len(rec) != 1 || rec[0].Kernels[0].Name != "second" {
@@ -77,18 +79,20 @@ func TestWritersAtOnceLoseNothing(t *testing.T) {
 	var all sync.WaitGroup
 	for i := range writers {
 		all.Go(func() {
-			if _, _, err := Add(repo, commit, &report.Report{Kernels: testenv.Kernels(fmt.Sprint("k gfx90", i))}, false); err != nil {
+			if _, _, err := Add(repo, commit, Build{Report: &report.Report{Kernels: testenv.Kernels(fmt.Sprint("k gfx90", i/2))}, Job: fmt.Sprint(i % 2)}); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	all.Wait()
-	store, err := Open(repo)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if rec, err := store.Read(commit); len(rec) != writers {
-		t.Errorf("got %d parts and %v", len(rec), err)
+	for _, job := range []string{"0", "1"} {
+		store, err := Open(repo, job)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if rec, err := store.Read(commit); len(rec) != writers/2 {
+			t.Errorf("job %s has %d parts and %v", job, len(rec), err)
+		}
 	}
 }
 

@@ -28,6 +28,7 @@ const version = 1
 type header struct {
 	Version  int       `json:"history"`
 	Part     string    `json:"part"`
+	Job      string    `json:"job,omitempty"`
 	Recorded time.Time `json:"recorded"`
 	Dirty    bool      `json:"dirty,omitempty"`
 }
@@ -54,10 +55,12 @@ func encode(p Part) ([]byte, error) {
 		header
 		Schema     json.RawMessage `json:"schema"`
 		Provenance json.RawMessage `json:"provenance"`
-	}{header{version, p.Name, p.Recorded.UTC(), p.Dirty}, fields["schema"], fields["provenance"]})
+	}{header{version, p.Name, p.Job, p.Recorded.UTC(), p.Dirty}, fields["schema"], fields["provenance"]})
 	text := append(bytes.TrimSuffix(head, []byte("}")), `,"kernels":[`...)
 	for i, k := range kernels {
-		maps.DeleteFunc(k, func(key string, value json.RawMessage) bool { return string(value) == "null" || slices.Contains(derived, key) })
+		maps.DeleteFunc(k, func(key string, value json.RawMessage) bool {
+			return string(value) == "null" || slices.Contains(derived, key)
+		})
 		kernel, err := jsondoc.Marshal(k)
 		if err != nil {
 			return nil, err
@@ -81,9 +84,10 @@ func opening(text []byte, kernels [][]byte) []byte {
 	return slices.Concat(head, bytes.Join(kernels, []byte(",")), []byte("]}"))
 }
 
-// latestLines returns the line that holds for each part, and those that this release cannot read.
-func latestLines(note []byte) (latest map[string]line, foreign []line) {
-	latest = map[string]line{}
+// linesByPart returns the lines of each part, first the one that holds, and those that this release
+// cannot read.
+func linesByPart(note []byte) (lines map[Key][]line, foreign []line) {
+	lines = map[Key][]line{}
 	number := 0
 	for text := range bytes.Lines(note) {
 		number++
@@ -96,38 +100,13 @@ func latestLines(note []byte) (latest map[string]line, foreign []line) {
 			foreign = append(foreign, l)
 			continue
 		}
-		other, repeated := latest[l.Part]
-		if !repeated || cmp.Or(l.Recorded.Compare(other.Recorded), bytes.Compare(l.text, other.text)) > 0 {
-			latest[l.Part] = l
-		}
+		key := Key{l.Part, l.Job}
+		lines[key] = append(lines[key], l)
 	}
-	return latest, foreign
-}
-
-// merge puts parts into a note. It keeps the lines that it cannot read.
-func merge(old []byte, parts Record, now time.Time) (note []byte, replaced []string, err error) {
-	latest, foreign := latestLines(old)
-	for _, p := range parts {
-		p.Recorded = now
-		if earlier, exists := latest[p.Name]; exists {
-			replaced = append(replaced, p.Name)
-			if !now.After(earlier.Recorded) { // the other machine's clock was ahead
-				p.Recorded = earlier.Recorded.Add(time.Millisecond)
-			}
-		}
-		text, err := encode(p)
-		if err != nil {
-			return nil, nil, err
-		}
-		latest[p.Name] = line{text: text}
+	for _, all := range lines {
+		slices.SortFunc(all, func(a, b line) int { return cmp.Or(b.Recorded.Compare(a.Recorded), bytes.Compare(b.text, a.text)) })
 	}
-	for _, name := range slices.Sorted(maps.Keys(latest)) {
-		note = append(append(note, latest[name].text...), '\n')
-	}
-	for _, l := range foreign {
-		note = append(append(note, l.text...), '\n')
-	}
-	return note, replaced, nil
+	return lines, foreign
 }
 
 // Parse reads the note of a commit. An error is a [metrics.Gap].
@@ -137,7 +116,7 @@ func Parse(note []byte, commit string) (Record, error) {
 
 func parse(note []byte, commit string, decode func(text []byte) (*report.Report, error)) (rec Record, _ error) {
 	gap := metrics.Gap{Input: "the note of " + Short(commit), Cure: "run git notes --ref spillstat remove " + Short(commit) + ", and record the commit again"}
-	latest, foreign := latestLines(note)
+	lines, foreign := linesByPart(note)
 	if len(foreign) > 0 {
 		gap.Line, gap.Cause = foreign[0].number, "this is no recorded report"
 		if foreign[0].Version > version {
@@ -145,15 +124,21 @@ func parse(note []byte, commit string, decode func(text []byte) (*report.Report,
 		}
 		return nil, gap
 	}
-	for _, name := range slices.Sorted(maps.Keys(latest)) {
-		l := latest[name]
+	for _, key := range slices.SortedFunc(maps.Keys(lines), Key.compare) {
+		l := lines[key][0]
 		r, err := decode(l.text)
 		if err != nil {
 			cause, _ := errors.AsType[metrics.Gap](err)
 			gap.Line, gap.Cause = l.number, cmp.Or(cause.Cause, err.Error())
 			return nil, gap
 		}
-		rec = append(rec, Part{Name: name, Recorded: l.Recorded, Dirty: l.Dirty, Report: r})
+		p := Part{Key: key, Recorded: l.Recorded, Dirty: l.Dirty, Report: r}
+		for _, overtaken := range lines[key][1:] { // from another clone
+			if earlier, err := decode(overtaken.text); err == nil {
+				p.noteLoss(earlier, commit)
+			}
+		}
+		rec = append(rec, p)
 	}
 	return rec, nil
 }

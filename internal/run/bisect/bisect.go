@@ -45,6 +45,7 @@ type Request struct {
 	Enums     *demangle.Enums // for names; may be nil
 	Filters   []string        // judge only the kernels that match one, if any
 	NoHistory bool
+	Job       string // whose records are used
 
 	Logs string // empty for a new folder in the user's cache
 	Say  func(news string)
@@ -153,7 +154,7 @@ func (s *search) prepare(ctx context.Context, scratch *checkout.Scratch) error {
 	s.graph = tree.Supervised(ctx)
 	s.builder = &builder{Request: &s.Request, tree: tree, lock: scratch.Lock, seen: map[kernelKey]bool{}}
 	if !s.NoHistory {
-		s.store, err = history.Open(s.Repo.Supervised(ctx))
+		s.store, err = history.Open(s.Repo.Supervised(ctx), s.Job)
 	}
 	return err
 }

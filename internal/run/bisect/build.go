@@ -3,8 +3,6 @@
 package bisect
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -24,9 +22,7 @@ import (
 	"github.com/spillstat/spillstat/report"
 )
 
-// This file builds one commit in the scratch checkout, and tells whether an earlier step shows in
-// the result. That can happen in two ways. A file in a folder of inputs may be left over. And a log
-// lacks the kernels that were compiled in an earlier step, and not again.
+// This file builds one commit in the scratch checkout.
 
 // A care is how much of the earlier steps is removed before a build.
 type care uint8
@@ -47,6 +43,7 @@ type builder struct {
 	least  care               // for every build
 	killed bool               // the last build timed out, and may have left a file half written
 	seen   map[kernelKey]bool // the kernels of the builds since the last clean one
+	built  []string           // the commits of those builds
 	builds int
 }
 
@@ -89,6 +86,8 @@ func (b *builder) build(ctx context.Context, id string, how care) (*build, error
 		return nil, fmt.Errorf("%s cannot be checked out: %w", history.Short(id), err)
 	}
 	b.builds++
+	b.built = append(b.built, id)
+	began, _ := checkout.StampOf(filepath.Join(b.tree.Root, ".git", "HEAD")) // the switch has just written it
 	res := &build{care: how, failure: b.run(ctx, id, log)}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -101,6 +100,9 @@ func (b *builder) build(ctx context.Context, id string, how care) (*build, error
 	}
 	res.Report = input.Load(&scan.Scanner{Decode: b.Decode}, paths, io.NewSectionReader(log, 0, math.MaxInt64), b.Targets)
 	b.weigh(res, before)
+	if res.doubt < fromClean && b.mayMissChanges(ctx, began) {
+		res.doubt = fromClean
+	}
 	return res, nil
 }
 
@@ -124,6 +126,7 @@ func (b *builder) clear(ctx context.Context, how care) error {
 	defer root.Close()
 	if how == fromClean {
 		clear(b.seen)
+		b.built = nil
 		if _, err := b.tree.Git(ctx, nil, "clean", "-ffdxq"); err != nil {
 			return err
 		}
@@ -168,48 +171,3 @@ func (b *builder) run(ctx context.Context, id string, log *os.File) string {
 	said := process.TellingLine(strings.Lines(strings.ReplaceAll(string(printed), b.folder()+"/", "")))
 	return strings.TrimSuffix(fmt.Sprintf("the build %s: %s", exit, said), ": ")
 }
-
-// weigh sets a build's doubt. before has the stamps of the inputs as the earlier steps left them.
-func (b *builder) weigh(res *build, before map[string]checkout.Stamp) {
-	has := map[kernelKey]bool{}
-	for i := range res.Kernels {
-		has[kernelKey{res.Kernels[i].Name, res.Kernels[i].Target}] = true
-	}
-	maps.Copy(b.seen, has)
-	if len(b.seen) > len(has) && b.readsALog() {
-		res.doubt = fromClean
-	}
-	for path, stamp := range checkout.Files(b.paths()) {
-		if stamp != before[path] || !holdsKernels(path) {
-			continue
-		}
-		if res.care == fromClean {
-			res.failure = strings.TrimPrefix(path, b.folder()+"/") + " is left from an earlier build, and lies outside the checkout"
-		} else {
-			res.doubt = max(res.doubt, res.care+1)
-		}
-		return
-	}
-}
-
-// readsALog reports whether some kernels come from text, and not from a binary.
-func (b *builder) readsALog() bool {
-	for path := range checkout.Files(b.paths()) {
-		if isText(path) && holdsKernels(path) {
-			return true
-		}
-	}
-	return slices.Contains(b.Inputs, input.Stdin)
-}
-
-func isText(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	head, _ := bufio.NewReader(f).Peek(512) // a shorter file is all there
-	return !bytes.Contains(head, []byte{0})
-}
-
-func holdsKernels(path string) bool { return len(scan.File(path).Kernels) > 0 }

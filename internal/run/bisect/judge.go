@@ -29,6 +29,7 @@ type finding struct {
 	diff      *gate.Diff // nil if there was nothing to compare
 	why       string     // it is skipped
 	doubt     care       // with which it must be built before an answer can rest on it
+	byRecord  bool       // it was not built
 	unmatched bool       // neither it nor the good commit has a kernel that the filters match
 }
 
@@ -44,6 +45,7 @@ func (s *search) loadBase(ctx context.Context) error {
 		return s.buildBase(ctx)
 	}
 	s.Recorded++
+	s.findings[s.Good] = &finding{status: rule.Pass, byRecord: true}
 	s.Decode = max(s.Decode, rule.DecodingLike(s.recordedBase.Kernels))
 	s.Say("  " + phrase.Count(len(s.recordedBase.Kernels), "kernel") + ", recorded")
 	return nil
@@ -59,12 +61,13 @@ func (s *search) buildBase(ctx context.Context) error {
 		return metrics.Gap{Cause: fmt.Sprintf("the good commit %s cannot be judged: %v", history.Short(s.Good), gaps[0]), Cure: gaps[0].Cure}
 	}
 	s.builtBase = b.Report
+	delete(s.findings, s.Good)
 	s.Say("  " + phrase.Count(len(b.Kernels), "kernel") + " in the build of the good commit")
 	return nil
 }
 
 // recorded returns the kernels that history has for a commit, or nil. A record is passed over if it is
-// damaged, lacks what is asked for, or was made with uncommitted changes.
+// damaged, lacks what is asked for, or has a warning, as when it was made with uncommitted changes.
 func (s *search) recorded(id string) *report.Report {
 	if s.store == nil || !s.store.Has(id) {
 		return nil
@@ -82,7 +85,7 @@ func (s *search) recorded(id string) *report.Report {
 		_, decoded := k.Get(metrics.CodeSize)
 		return decoded
 	})
-	if len(r.Kernels) == 0 || lacksTarget || lacksCode || slices.ContainsFunc(record, func(p history.Part) bool { return p.Dirty }) {
+	if len(r.Kernels) == 0 || lacksTarget || lacksCode || slices.ContainsFunc(record, func(p history.Part) bool { return p.Dirty || len(p.Warnings) > 0 }) {
 		return nil
 	}
 	return r
@@ -129,6 +132,7 @@ func (s *search) judgeRecord(id string) *finding {
 		return nil
 	}
 	if f := s.compare(base, head); f.status != rule.Unknown {
+		f.byRecord = true
 		return f
 	}
 	return nil
@@ -152,7 +156,15 @@ func (s *search) judgeBuild(ctx context.Context, id string, how care) (*finding,
 	if f.status != rule.Unknown {
 		f.doubt = b.doubt
 		return f, nil
-	} else if b.care == fromClean {
+	}
+	if b.care == fromClean && s.builtBase == nil && len(gate.InputGaps(b.Report, s.Policy)) == 0 {
+		s.Say("  the good commit's record may be of another build, so it is built too")
+		if err := s.buildBase(ctx); err != nil {
+			return nil, err
+		}
+		return s.compare(s.builtBase, b.Report), nil
+	}
+	if b.care == fromClean {
 		return f, nil
 	}
 	s.Say("  building again from clean, since " + f.why)

@@ -5,7 +5,6 @@ package bisect
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math/bits"
 	"slices"
 	"strings"
@@ -118,31 +117,4 @@ func (s *search) judgeOnBranch(ctx context.Context, id, progress string) (*findi
 	}
 	s.findings[id] = &finding{status: rule.Pass}
 	return s.findings[id], context.Cause(ctx)
-}
-
-// confirm reports whether an answer stands. It rests on the bad candidate, and on the good parents of
-// the candidates. Each of those that may have been judged with an earlier step's files is built
-// again without them. If a verdict then changes, all such verdicts are dropped.
-func (s *search) confirm(ctx context.Context, candidates []string) (stands bool, err error) {
-	out, err := s.graph.Run([]byte(strings.Join(candidates, "\n")+"\n"), "rev-list", "--no-walk", "--parents", "--stdin")
-	if err != nil {
-		return false, err
-	}
-	for id := range strings.FieldsSeq(string(out)) {
-		before := s.findings[id]
-		if before == nil || before.doubt == incremental {
-			continue
-		}
-		after, err := s.rebuild(ctx, id)
-		if err != nil {
-			return false, err
-		}
-		if after.status != before.status {
-			s.Say("an earlier step's files changed a verdict, so the search goes on without them")
-			s.builder.least = max(s.builder.least, before.doubt)
-			maps.DeleteFunc(s.findings, func(_ string, f *finding) bool { return f.doubt != incremental })
-			return false, nil
-		}
-	}
-	return true, nil
 }

@@ -1,0 +1,104 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/spillstat/spillstat/internal/repo/git"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
+)
+
+// This file writes records.
+
+// A Build is a report, and how it came about.
+type Build struct {
+	*report.Report
+	Job   string // see [Key]
+	Dirty bool   // see [Part]
+}
+
+// Add stores a build as parts of a commit's record, beside those of other targets and jobs. It returns
+// the new parts, and the names of those that replaced an earlier one. A part has a warning if that
+// lost kernels.
+func Add(repo git.Repo, commit string, build Build) (parts Record, replaced []string, err error) {
+	parts = split(build)
+	// A write fails if another got there first, so start again from what that one wrote. If the ref
+	// stays where it was, another may only be holding its lock.
+	const mostStalls = 5
+	tip := ""
+	for stalls := 0; stalls < mostStalls; stalls++ {
+		s, openErr := Open(repo, build.Job)
+		old, readErr := s.text(commit)
+		if err := cmp.Or(openErr, readErr); err != nil {
+			return nil, nil, err
+		}
+		var note []byte
+		if note, replaced, err = merge(old, commit, parts, time.Now()); err != nil {
+			return nil, nil, err
+		}
+		if err = repo.PutNote(s.notes, commit, note); err == nil {
+			return parts, replaced, nil
+		}
+		if s.notes.Tip != tip {
+			tip, stalls = s.notes.Tip, 0
+		}
+		time.Sleep(time.Duration(stalls*stalls) * 50 * time.Millisecond)
+	}
+	return nil, nil, fmt.Errorf("cannot write %s: %w", Ref, err)
+}
+
+// split gives each target a part. The first also gets the tests and timings.
+func split(build Build) (parts Record) {
+	build.Report = build.Sorted()
+	kernels := map[string][]metrics.Kernel{}
+	for _, k := range build.Kernels {
+		kernels[k.Target] = append(kernels[k.Target], k)
+	}
+	if len(kernels) == 0 {
+		kernels[OnlyTests] = nil
+	}
+	for name, own := range kernels {
+		parts = append(parts, Part{Key: Key{name, build.Job}, Dirty: build.Dirty, Report: &report.Report{Provenance: build.Provenance, Kernels: own}})
+	}
+	slices.SortFunc(parts, func(a, b Part) int { return cmp.Compare(a.Name, b.Name) })
+	parts[0].Tests, parts[0].Timings = build.Tests, build.Timings
+	return parts
+}
+
+// merge puts parts into a note, and keeps every line of the others, even one that it cannot read.
+func merge(old []byte, commit string, parts Record, now time.Time) (note []byte, replaced []string, err error) {
+	lines, foreign := linesByPart(old)
+	for _, p := range parts {
+		p.Recorded, p.Warnings = now, nil
+		earlier := lines[p.Key]
+		if earlier != nil {
+			replaced = append(replaced, p.Name)
+			if !now.After(earlier[0].Recorded) { // the other machine's clock was ahead
+				p.Recorded = earlier[0].Recorded.Add(time.Millisecond)
+			}
+		}
+		text, err := encode(p)
+		if err != nil {
+			return nil, nil, err
+		}
+		lines[p.Key] = []line{{text: text}}
+		for _, l := range earlier {
+			if r, err := report.Read(bytes.NewReader(l.text), ""); err == nil { // a damaged line is no loss
+				p.noteLoss(r, commit)
+			}
+		}
+	}
+	var all []line
+	for _, key := range slices.SortedFunc(maps.Keys(lines), Key.compare) {
+		all = append(all, lines[key]...)
+	}
+	for _, l := range append(all, foreign...) {
+		note = append(append(note, l.text...), '\n')
+	}
+	return note, replaced, nil
+}
