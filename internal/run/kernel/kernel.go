@@ -30,6 +30,7 @@ type Options struct {
 	AllDevices bool     // and not only the best that fits
 	CompileFor []string // if any, compile for these targets and run nothing
 	Sampling   Sampling
+	Decode     metrics.Decoding // how much of the kernels' instructions to read
 
 	Env   []string   // of the children; nil for this process's
 	Locks []*os.File // held for as long as a child lives
@@ -98,6 +99,7 @@ func Run(ctx context.Context, cases []manifest.Case, o Options) *Result {
 			r.execute(ctx, c)
 		}
 	}
+	r.Warnings = append(r.Warnings, o.Libraries.Strays(r.Result.Libraries...)...)
 	counts := r.Counts()
 	if ctx.Err() != nil {
 		r.Gaps = append(r.Gaps, metrics.Gap{Cause: fmt.Sprint("the run is not whole: ", context.Cause(ctx))})

@@ -19,7 +19,7 @@ func (j *job) kernels(ctx context.Context, _ string) {
 		return
 	}
 	cases, err := manifest.Load(j.path(j.Manifest))
-	o := kernel.Options{Libraries: j.Libraries, Sampling: kernel.DefaultSampling(), Env: j.env, Locks: j.locks}
+	o := kernel.Options{Libraries: j.Libraries, Sampling: kernel.DefaultSampling(), Decode: j.decoding(), Env: j.env, Locks: j.locks}
 	switch {
 	case err != nil:
 		j.fault(NotSetUp, j.Name+"-manifest", junit.Harness, "%v", err)
@@ -36,6 +36,7 @@ func (j *job) kernels(ctx context.Context, _ string) {
 
 	res := kernel.Run(ctx, cases, o)
 	j.res.Kernels, j.res.Timings, j.res.Provenance, j.res.Libraries = res.GPUKernels(), res.Timings, res.Provenance, res.Libraries
+	j.res.Warnings = append(j.res.Warnings, j.Libraries.Strays(res.Libraries...)...)
 	for _, t := range res.Tests {
 		t.Class = j.Name
 		if j.CompileOnly {

@@ -13,6 +13,7 @@ import (
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
+	"github.com/spillstat/spillstat/internal/run/backend"
 	"github.com/spillstat/spillstat/internal/run/toolchain"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
@@ -32,6 +33,7 @@ type Result struct {
 func Run(ctx context.Context, tools []Tool, o SmokeOptions) (*Result, error) {
 	s := smoke{SmokeOptions: o, Result: Result{Toolchain: o.Toolchain, Tools: tools}}
 	for _, t := range tools {
+		s.Warnings = append(s.Warnings, o.Libraries.Strays(backend.Library{Name: t.Name, Path: t.Path})...)
 		if problem := t.Problem(); problem != "" && ctx.Err() == nil {
 			s.record(junit.Test{Class: "setup", Name: "toolchain-" + t.Name, Outcome: junit.Failed, Message: problem, Tier: junit.Harness})
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/judge/patchverdict"
+	"github.com/spillstat/spillstat/internal/run/backend"
 	"github.com/spillstat/spillstat/internal/run/lane"
 )
 
@@ -28,6 +29,9 @@ func (v *run) runtime() {
 	}
 	var runtimes []string
 	for _, tool := range v.tools {
+		for _, warning := range v.Host.Libraries.Strays(backend.Library{Name: tool.Name, Path: tool.Path}) {
+			v.Find(patchverdict.Note, stage, "%s", warning)
+		}
 		if tool.IsRuntime && tool.Path != "" {
 			runtimes, v.Identity = append(runtimes, strings.TrimSpace(tool.Name+" "+tool.Version)), v.tools
 		}
