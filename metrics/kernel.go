@@ -190,8 +190,10 @@ func Compare(a, b *Kernel) int {
 	if c := strings.Compare(a.Name, b.Name); c != 0 {
 		return c
 	}
+	if c := strings.Compare(a.Target, b.Target); c != 0 {
+		return c
+	}
 	c := cmp.Or(
-		strings.Compare(a.Target, b.Target),
 		strings.Compare(a.Variant, b.Variant),
 		strings.Compare(a.Source, b.Source),
 		cmp.Compare(a.ReservedLDS, b.ReservedLDS),

@@ -1,9 +1,7 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"strconv"
 
 	"github.com/spillstat/spillstat/demangle"
@@ -11,25 +9,21 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// kernelJSON encodes a kernel with one field for each row of the metric table.
-type kernelJSON struct {
-	kernel *metrics.Kernel
-	enums  *demangle.Enums
-}
+// This file writes a kernel as JSON. A library has a hundred thousand, for which encoding/json
+// takes ten times as long as the scan. line.go reads the fields in the same order.
 
-func (j kernelJSON) MarshalJSON() ([]byte, error) {
-	k := j.kernel
-	var head bytes.Buffer
-	err := jsondoc.NewEncoder(&head).Encode(struct {
-		Name      string  `json:"name"`
-		Demangled string  `json:"demangled"`
-		Target    *string `json:"target"`
-		Source    *string `json:"source"`
-		Variant   string  `json:"variant,omitempty"`
-	}{k.Name, j.enums.Full(k.Name), jsondoc.OrNull(k.Target), jsondoc.OrNull(k.Source), k.Variant})
+var allMetrics = metrics.All()
 
-	out := bytes.TrimSuffix(head.Bytes(), []byte("}\n"))
-	for _, m := range metrics.All() {
+// appendKernel writes a kernel with one field for each row of the metric table.
+func appendKernel(out []byte, k *metrics.Kernel, enums *demangle.Enums) []byte {
+	out = appendString(append(out, `{"name":`...), k.Name)
+	out = appendString(append(out, `,"demangled":`...), enums.Full(k.Name))
+	out = appendStringOrNull(append(out, `,"target":`...), k.Target)
+	out = appendStringOrNull(append(out, `,"source":`...), k.Source)
+	if k.Variant != "" {
+		out = appendString(append(out, `,"variant":`...), k.Variant)
+	}
+	for _, m := range allMetrics {
 		figure, _ := k.Get(m)
 		out = appendFigure(appendKey(append(out, ','), m), m, figure)
 	}
@@ -37,26 +31,12 @@ func (j kernelJSON) MarshalJSON() ([]byte, error) {
 	if k.Ambiguous() {
 		out = appendCandidates(append(out, `,"candidates":`...), k)
 	}
-	out = appendRanges(out, k)
-
-	extra := launchJSON{
-		k.ReservedLDS, k.OccupancyEstimated, k.OccupancyModel, jsondoc.Limiters(k),
-		jsondoc.OrNull(k.Launch.WaveSize), jsondoc.OrNull(k.Launch.MinWorkgroup), jsondoc.OrNull(k.Launch.MaxWorkgroup),
-		(*codeJSON)(k.Code),
+	out = appendLaunch(appendRanges(out, k), k)
+	if k.Code != nil {
+		code, _ := json.Marshal((*codeJSON)(k.Code)) // strings and a number cannot fail
+		out = append(append(out, `,"code":`...), code...)
 	}
-	tail, tailErr := json.Marshal(extra)
-	return append(append(out, ','), bytes.TrimPrefix(tail, []byte("{"))...), errors.Join(err, tailErr)
-}
-
-type launchJSON struct {
-	ReservedLDS  uint16            `json:"lds_reserved,omitzero"`
-	Estimated    bool              `json:"occupancy_estimated"`
-	Model        uint8             `json:"occupancy_model,omitzero"`
-	Limiters     []jsondoc.Limiter `json:"occupancy_limiters"` // derived, so never read
-	WaveSize     *uint16           `json:"wave_size"`
-	MinWorkgroup *uint16           `json:"workgroup_min"`
-	MaxWorkgroup *uint16           `json:"workgroup_max"`
-	Code         *codeJSON         `json:"code,omitempty"`
+	return append(out, '}')
 }
 
 type codeJSON struct {
@@ -65,9 +45,73 @@ type codeJSON struct {
 	CalleeLoopOps int    `json:"callee_loop_scratch_ops,omitempty"`
 }
 
+func appendLaunch(out []byte, k *metrics.Kernel) []byte {
+	if k.ReservedLDS != 0 {
+		out = appendNumberOrNull(append(out, `,"lds_reserved":`...), int(k.ReservedLDS))
+	}
+	out = strconv.AppendBool(append(out, `,"occupancy_estimated":`...), k.OccupancyEstimated)
+	if k.OccupancyModel != 0 {
+		out = appendNumberOrNull(append(out, `,"occupancy_model":`...), int(k.OccupancyModel))
+	}
+	out = appendLimiters(append(out, `,"occupancy_limiters":`...), k)
+	out = appendNumberOrNull(append(out, `,"wave_size":`...), int(k.Launch.WaveSize))
+	out = appendNumberOrNull(append(out, `,"workgroup_min":`...), int(k.Launch.MinWorkgroup))
+	return appendNumberOrNull(append(out, `,"workgroup_max":`...), int(k.Launch.MaxWorkgroup))
+}
+
+// appendLimiters writes what [jsondoc.Limiters] returns. That is derived, and so never read.
+func appendLimiters(out []byte, k *metrics.Kernel) []byte {
+	limiters, known := k.Limiters()
+	if !known {
+		return append(out, "null"...)
+	}
+	out = append(out, '[')
+	for i, l := range limiters {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = appendString(append(out, `{"by":`...), l.By)
+		out = append(appendNumberOrNull(append(out, `,"cut":`...), l.Cut), '}')
+	}
+	return append(out, ']')
+}
+
+// isPlain reports whether text stands in JSON as it is.
+func isPlain(text []byte) bool {
+	for _, c := range text {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
+}
+
+func appendString(out []byte, text string) []byte {
+	quoted := append(append(out, '"'), text...)
+	if isPlain(quoted[len(out)+1:]) {
+		return append(quoted, '"')
+	}
+	escaped, _ := jsondoc.Marshal(text) // a string cannot fail
+	return append(out, escaped...)
+}
+
+func appendStringOrNull(out []byte, text string) []byte {
+	if text == "" {
+		return append(out, "null"...)
+	}
+	return appendString(out, text)
+}
+
+func appendNumberOrNull(out []byte, n int) []byte {
+	if n == 0 {
+		return append(out, "null"...)
+	}
+	return strconv.AppendInt(out, int64(n), 10)
+}
+
 func appendRanges(out []byte, k *metrics.Kernel) []byte {
 	before := `,"ranges":{`
-	for _, m := range metrics.All() {
+	for _, m := range allMetrics {
 		if !k.HasRange(m) {
 			continue
 		}
@@ -86,7 +130,7 @@ func appendRanges(out []byte, k *metrics.Kernel) []byte {
 
 func appendCandidates(out []byte, k *metrics.Kernel) []byte {
 	beforeKey := byte('{')
-	for _, m := range metrics.All() {
+	for _, m := range allMetrics {
 		if k.Candidates(m) == nil {
 			continue
 		}

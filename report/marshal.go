@@ -7,5 +7,5 @@ import (
 
 // MarshalKernel returns a kernel as the JSON object that a report holds. enums may be nil.
 func MarshalKernel(k *metrics.Kernel, enums *demangle.Enums) ([]byte, error) {
-	return kernelJSON{k, enums}.MarshalJSON()
+	return appendKernel(nil, k, enums), nil
 }

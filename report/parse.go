@@ -29,7 +29,7 @@ func parseKernel(element any) (k metrics.Kernel, err error) {
 
 	candidates, _ := fields["candidates"].(map[string]any)
 	ranges, _ := fields["ranges"].(map[string]any)
-	for _, m := range metrics.All() {
+	for _, m := range allMetrics {
 		if err := parseMetric(&k, m, fields[m.String()], candidates[m.String()], ranges[m.String()]); err != nil {
 			return k, err
 		}
@@ -45,11 +45,15 @@ func parseKernel(element any) (k metrics.Kernel, err error) {
 	k.Launch = metrics.Launch{WaveSize: size("wave_size"), MinWorkgroup: size("workgroup_min"), MaxWorkgroup: size("workgroup_max")}
 	k.Code = parseCode(fields["code"])
 	k.ReservedLDS = size("lds_reserved")
-	if predatesReserve(&k) {
+	restoreReserve(&k)
+	return k, nil
+}
+
+func restoreReserve(k *metrics.Kernel) {
+	if predatesReserve(k) {
 		shared, _ := k.Get(metrics.LDS)
 		k.ReservedLDS = uint16(target.LinkedReserve(k.Target, shared))
 	}
-	return k, nil
 }
 
 // predatesReserve reports whether a kernel is from a cubin, and was stored before reports had

@@ -24,7 +24,7 @@ const (
 //
 // An error is a [metrics.Gap] that gives the name and the line.
 func Read(r io.Reader, name string) (*Report, error) {
-	p := parser{name: name, source: source{r: r}}
+	p := parser{name: name, source: newSource(r)}
 	p.decoder = json.NewDecoder(&p.source)
 	if err := p.document(); err != nil {
 		return nil, err
@@ -95,11 +95,11 @@ func (p *parser) field(key json.Token) error {
 		return p.decode(&p.schema, `"schema" must be a string`)
 	case "kernels":
 		p.hasKernels = true
-		return array(p, "kernels", &p.report.Kernels, parseKernel)
+		return array(p, "kernels", &p.report.Kernels, parseKernel, p.kernelLines)
 	case "tests":
-		return array(p, "tests", &p.report.Tests, unmarshal[junit.Test]("test"))
+		return array(p, "tests", &p.report.Tests, unmarshal[junit.Test]("test"), nil)
 	case "timings":
-		return array(p, "timings", &p.report.Timings, unmarshal[Timing]("timing"))
+		return array(p, "timings", &p.report.Timings, unmarshal[Timing]("timing"), nil)
 	case "provenance":
 		var read Provenance
 		err := p.decode(&read, `"provenance" has a field of the wrong type`)
@@ -121,14 +121,19 @@ func (p *parser) field(key json.Token) error {
 }
 
 // array reads the field of that name into list. It decodes each element as a Raw,
-// and a bad one does not stop the rest.
-func array[T, Raw any](p *parser, name string, list *[]T, parse func(Raw) (T, error)) error {
+// and a bad one does not stop the rest. If first is not nil, it may take the first elements.
+func array[T, Raw any](p *parser, name string, list *[]T, parse func(Raw) (T, error), first func() error) error {
 	if err := p.expect('[', fmt.Sprintf("%q must be an array", name)); err != nil {
 		return err
 	}
+	if first != nil {
+		if err := first(); err != nil {
+			return err
+		}
+	}
 	for p.decoder.More() {
 		if len(*list) == maxElements {
-			return p.gap(fmt.Sprintf("the report has more than the limit of %d %s", maxElements, name), "")
+			return p.tooMany(name)
 		}
 		var raw Raw
 		if err := p.decode(&raw, "a kernel holds a number that is out of range"); err != nil {
@@ -141,6 +146,10 @@ func array[T, Raw any](p *parser, name string, list *[]T, parse func(Raw) (T, er
 		}
 	}
 	return p.expect(']', "")
+}
+
+func (p *parser) tooMany(what string) error {
+	return p.gap(fmt.Sprintf("the report has more than the limit of %d %s", maxElements, what), "")
 }
 
 // unmarshal returns a parser for a type that decodes itself.
@@ -190,27 +199,4 @@ func (p *parser) malformed(err error) error {
 func (p *parser) gap(cause, cure string) error {
 	rest, _ := io.ReadAll(p.decoder.Buffered())
 	return metrics.Gap{Input: p.name, Line: p.source.lineEnds + 1 - bytes.Count(rest, []byte("\n")), Cause: cause, Cure: cure}
-}
-
-// A source counts the lines that the decoder has taken, and keeps it from
-// buffering a value without end.
-type source struct {
-	r         io.Reader
-	lineEnds  int
-	valueSize int
-	err       error // other than io.EOF
-}
-
-func (s *source) Read(p []byte) (int, error) {
-	if s.valueSize > maxValueSize {
-		s.err = fmt.Errorf("a value is longer than the limit of %d MiB", maxValueSize>>20)
-		return 0, s.err
-	}
-	n, err := s.r.Read(p[:min(len(p), 1<<20)])
-	s.lineEnds += bytes.Count(p[:n], []byte("\n"))
-	s.valueSize += n
-	if err != nil && !errors.Is(err, io.EOF) {
-		s.err = err
-	}
-	return n, err
 }

@@ -33,7 +33,7 @@ type Report struct {
 func (r *Report) Write(w io.Writer) error {
 	doc := jsondoc.New(w)
 	doc.Field("provenance", r.provenanceJSON())
-	doc.Array("kernels", len(r.Kernels), func(i int) any { return kernelJSON{&r.Kernels[i], r.Enums} })
+	doc.LongArray("kernels", len(r.Kernels), func(out []byte, i int) []byte { return appendKernel(out, &r.Kernels[i], r.Enums) })
 	doc.Array("tests", len(r.Tests), func(i int) any { return &r.Tests[i] })
 	doc.Array("timings", len(r.Timings), func(i int) any { return &r.Timings[i] })
 	return doc.Close(r.Gaps, r.Warnings)

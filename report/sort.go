@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 // inputs, so a stored report changes only where the build did.
 func (r *Report) Sorted() *Report {
 	s := *r
-	s.Kernels = sorted(r.Kernels, func(a, b metrics.Kernel) int { return metrics.Compare(&a, &b) })
+	s.Kernels = sortedKernels(r.Kernels)
 	s.Tests = sorted(r.Tests, func(a, b junit.Test) int {
 		return cmp.Or(
 			strings.Compare(a.Suite, b.Suite), strings.Compare(a.Class, b.Class), strings.Compare(a.Name, b.Name), strings.Compare(a.Device, b.Device),
@@ -33,6 +34,25 @@ func (r *Report) Sorted() *Report {
 	})
 	s.Warnings = sorted(r.Warnings, strings.Compare)
 	return &s
+}
+
+// sortedKernels sorts the names, and then the kernels of each. Names are long and begin alike,
+// and a library has each one many times.
+func sortedKernels(kernels []metrics.Kernel) []metrics.Kernel {
+	byName := map[string][]*metrics.Kernel{}
+	for i := range kernels {
+		k := &kernels[i]
+		byName[k.Name] = append(byName[k.Name], k)
+	}
+	out := slices.Grow(kernels[:0:0], len(kernels))
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		namesakes := byName[name]
+		slices.SortStableFunc(namesakes, metrics.Compare)
+		for _, k := range namesakes {
+			out = append(out, *k)
+		}
+	}
+	return out
 }
 
 func compareBools(a, b bool) int {

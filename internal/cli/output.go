@@ -9,10 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/pflag"
-	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/render"
 	"golang.org/x/term"
@@ -61,8 +59,8 @@ func (f *Output) Declare(flags *pflag.FlagSet, formats ...string) {
 	for _, format := range stored {
 		endings = append(endings, extensions[format])
 	}
-	flags.FuncP("output", "o", "also write `FILE`, in the format of its extension: "+phrase.OneOf(endings)+"; may repeat", func(path string) error {
-		i := slices.Index(endings, strings.ToLower(filepath.Ext(path)))
+	flags.FuncP("output", "o", "also write `FILE`, in the format of its extension: "+phrase.OneOf(endings)+"; .zst after it compresses; may repeat", func(path string) error {
+		i := slices.Index(endings, formatEnding(path))
 		if i < 0 {
 			return errors.New("the extension sets the format, and must be " + phrase.OneOf(endings))
 		}
@@ -94,7 +92,7 @@ func (f *Output) Aside(s Streams) io.Writer {
 func (f *Output) WriteFiles(write func(w io.Writer, format string) error) error {
 	var first error
 	for _, file := range f.files {
-		err := files.Write(file.path, func(w io.Writer) error { return write(w, file.format) })
+		err := WriteFile(file.path, func(w io.Writer) error { return write(w, file.format) })
 		if _, statErr := os.Stat(filepath.Dir(file.path)); err != nil && errors.Is(statErr, os.ErrNotExist) {
 			err = fmt.Errorf("%w; make the folder %s first", err, filepath.Dir(file.path))
 		}

@@ -1,10 +1,12 @@
 package render
 
 import (
+	"bytes"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/mattn/go-runewidth"
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
@@ -12,26 +14,56 @@ import (
 
 // drawTable aligns every column but the last to the right, with no borders.
 //
-// tablewriter holds hundreds of bytes for each cell, and a library's table has a
-// million cells, so it gets a page at a time.
+// tablewriter takes microseconds for each cell, and a library's table has a million cells. So it
+// draws only tables of a size that people read.
 func drawTable(w io.Writer, columns []column, gap int) error {
-	const pageSize = 250
-	rows := len(columns[0].cells)
-	for from := 0; from < rows; from += pageSize {
-		page, err := drawPage(columns, from, min(from+pageSize, rows), gap)
-		if err == nil {
-			_, err = io.WriteString(w, page)
+	const mostRead = 1000
+	if len(columns[0].cells) > mostRead {
+		return drawLongTable(w, columns, gap)
+	}
+	page, err := drawPage(columns, gap)
+	if err == nil {
+		_, err = io.WriteString(w, page)
+	}
+	return err
+}
+
+// drawLongTable writes the same text as drawPage.
+func drawLongTable(w io.Writer, columns []column, gap int) error {
+	var line []byte
+	for row := -1; row < len(columns[0].cells); row++ {
+		line = line[:0]
+		for i := range columns {
+			c := &columns[i]
+			cell := c.heading
+			if row >= 0 {
+				cell = strings.TrimSpace(c.cells[row])
+			}
+			if i == len(columns)-1 {
+				line = append(line, cell...)
+				break
+			}
+			line = appendSpaces(line, c.width-runewidth.StringWidth(cell))
+			line = appendSpaces(append(line, cell...), gap)
 		}
-		if err != nil {
+		line = append(bytes.TrimRight(line, " "), '\n')
+		if _, err := w.Write(line); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// drawPage draws some rows. Above them goes a row that gives each column its
-// width, and is dropped; on the first page the headings follow it.
-func drawPage(columns []column, from, to, gap int) (string, error) {
+func appendSpaces(line []byte, n int) []byte {
+	for range n {
+		line = append(line, ' ')
+	}
+	return line
+}
+
+// drawPage draws a table with tablewriter. Above it goes a row that gives each column its
+// width, and is dropped.
+func drawPage(columns []column, gap int) (string, error) {
 	last := len(columns) - 1
 	var drawn, page strings.Builder
 	table := tablewriter.NewTable(&drawn,
@@ -53,10 +85,8 @@ func drawPage(columns []column, from, to, gap int) (string, error) {
 	}
 	addRow(func(c *column) string { return strings.Repeat("-", c.width) })
 	rows[0][last] = "-"
-	if from == 0 {
-		addRow(func(c *column) string { return c.heading })
-	}
-	for i := from; i < to; i++ {
+	addRow(func(c *column) string { return c.heading })
+	for i := range columns[0].cells {
 		addRow(func(c *column) string { return c.cells[i] })
 	}
 	if err := table.Bulk(rows); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -16,24 +17,23 @@ const ellipsis, anonymous = "…", "(anonymous namespace)::"
 // displayNames returns each kernel's short name, or its signature where
 // overloads share that name.
 func displayNames(kernels []metrics.Kernel, enums *demangle.Enums) []string {
-	names := make([]string, len(kernels))
+	names := parallel.Map(len(kernels), func(i int) string { return enums.Short(kernels[i].Name) })
 	owner, overloaded := map[string]string{}, map[string]bool{} // by short name
 	for i := range kernels {
 		symbol := kernels[i].Name
-		names[i] = enums.Short(symbol)
 		if first, taken := owner[names[i]]; !taken {
 			owner[names[i]] = symbol
 		} else if first != symbol && enums.Full(first) != enums.Full(symbol) {
 			overloaded[names[i]] = true
 		}
 	}
-	for i, name := range names {
+	return parallel.Map(len(kernels), func(i int) string {
+		name := names[i]
 		if overloaded[name] {
 			name = strings.TrimPrefix(enums.Full(kernels[i].Name), "void ")
 		}
-		names[i] = Text(WithVariant(name, kernels[i].Variant))
-	}
-	return names
+		return Text(WithVariant(name, kernels[i].Variant))
+	})
 }
 
 // WithVariant tells apart the builds of one kernel, as in "gemm [tile=8]".

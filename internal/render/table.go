@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mattn/go-runewidth"
+	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/judge/testsummary"
@@ -126,10 +127,7 @@ func kernelTable(w io.Writer, l *listing.Listing, style Style) error {
 func figureColumns(kernels []metrics.Kernel) []column {
 	var columns []column
 	add := func(heading string, cell func(k *metrics.Kernel) string) {
-		cells := make([]string, len(kernels))
-		for i := range kernels {
-			cells[i] = cell(&kernels[i])
-		}
+		cells := parallel.Map(len(kernels), func(i int) string { return cell(&kernels[i]) })
 		if slices.ContainsFunc(cells, func(cell string) bool { return cell != unknownFigure }) {
 			columns = append(columns, newColumn(heading, cells))
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/read/amdmeta"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/tinylib/msgp/msgp"
@@ -50,7 +51,8 @@ func decodeKernel(k *metrics.Kernel, data []byte) ([]byte, error) {
 			amdmeta.SetNumber(k, string(key), int(value[0]))
 			return value[1:], nil
 		case string(key) == ".name":
-			k.Name, rest, err = msgp.ReadStringBytes(value)
+			name, rest, err := msgp.ReadStringZC(value)
+			k.Name = symbol.SharedBytes(name)
 			return rest, err
 		case string(key) == amdmeta.FixedSizeKey:
 			k.Launch.MinWorkgroup = amdmeta.FixedSize
@@ -79,11 +81,25 @@ func eachField(data []byte, visit func(key, value []byte) (rest []byte, err erro
 	n, data, err := msgp.ReadMapHeaderBytes(data)
 	for ; err == nil && n > 0; n-- {
 		var key []byte
-		if key, data, err = msgp.ReadMapKeyZC(data); err == nil {
+		if size := shortStringSize(data); size > 0 {
+			key, data = data[1:size], data[size:]
+		} else {
+			key, data, err = msgp.ReadMapKeyZC(data)
+		}
+		if err == nil {
 			data, err = visit(key, data)
 		}
 	}
 	return data, err
+}
+
+// shortStringSize returns the size of the value that data starts with, if it is a whole string of
+// up to 31 bytes, and otherwise 0.
+func shortStringSize(data []byte) int {
+	if len(data) == 0 || data[0]>>5 != 0b101 || int(data[0]&0x1f) >= len(data) {
+		return 0
+	}
+	return 1 + int(data[0]&0x1f)
 }
 
 // skip is msgp.Skip with the short forms inline, since most of a scan goes on the

@@ -27,8 +27,11 @@ func (c *cubin) addRecursion(kernels []metrics.Kernel, symbols []elf.Symbol) {
 	}
 	for i := range kernels {
 		k := &kernels[i]
-		code, home := c.sections[".text."+k.Name], homes[k.Name]
-		if code != nil && callees[home] != nil {
+		home := homes[k.Name]
+		if callees[home] == nil {
+			continue
+		}
+		if code := c.sections[".text."+k.Name]; code != nil {
 			c.addFrames(k, code, callees[home])
 			delete(callees, home) // so that a damaged table cannot make this slow
 		}

@@ -19,11 +19,13 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/internal/model/compiler"
+	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -50,11 +52,11 @@ func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 	if f.Machine != elf.EM_CUDA || f.Class != elf.ELFCLASS64 || f.Data != elf.ELFDATA2LSB {
 		return nil, errors.New("the ELF file is not a 64-bit cubin")
 	}
-	c := cubin{file: file, sections: map[string]*elf.Section{}}
+	c := cubin{file: file, sections: make(map[string]*elf.Section, len(f.Sections))}
 	for _, s := range f.Sections {
 		c.sections[s.Name] = s
 	}
-	symbols, err := binfile.Guard("the symbol table", f.Symbols)
+	symbols, err := sass.Symbols(f, file)
 	if err != nil {
 		return nil, err
 	}
@@ -68,20 +70,31 @@ func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 	}
 
 	result := &Cubin{Relocatable: f.Type == elf.ET_REL, Compilers: c.compilers(), HasLines: c.sections[".debug_line"] != nil}
-	for i, s := range symbols {
-		if !isKernel(&s) {
-			result.HasFunctions = result.HasFunctions || isFunction(&s) && !strings.HasPrefix(s.Name, builtIn)
+	result.Kernels = slices.Grow(result.Kernels, countKernels(functions))
+	for i := range symbols {
+		s := &symbols[i]
+		if !isKernel(s) {
+			result.HasFunctions = result.HasFunctions || isFunction(s) && !strings.HasPrefix(s.Name, builtIn)
 			continue
 		}
 		if s.Name == "" {
 			return nil, errors.New("the symbol table is damaged: a kernel has no name")
 		}
-		k := metrics.Kernel{Name: s.Name, Target: arch}
+		k := metrics.Kernel{Name: symbol.Shared(s.Name), Target: arch}
 		c.fill(&k, functions[symbolIndex(i)], result.Relocatable)
 		result.Kernels = append(result.Kernels, k)
 	}
 	c.addRecursion(result.Kernels, symbols)
 	return result, nil
+}
+
+func countKernels(functions map[uint32]*function) (n int) {
+	for _, f := range functions {
+		if f.isKernel {
+			n++
+		}
+	}
+	return n
 }
 
 type cubin struct {

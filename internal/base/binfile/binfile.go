@@ -69,5 +69,8 @@ func ELF(r *io.SectionReader) (*elf.File, error) {
 
 // Section reads a section as it is stored, reusing buf.
 func Section(buf []byte, r *io.SectionReader, s *elf.Section) ([]byte, error) {
+	if data, err := Read(buf, r, s.Offset, s.FileSize, ""); err == nil { // most need no name for an error
+		return data, nil
+	}
 	return Read(buf, r, s.Offset, s.FileSize, fmt.Sprintf("section %.80s", s.Name))
 }

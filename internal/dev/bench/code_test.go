@@ -14,7 +14,7 @@ import (
 )
 
 func BenchmarkScanWithCode(b *testing.B) {
-	library, spillstat := testenv.Library(b, "librocsparse.so.0.1", "librocsparse0", false), buildSpillstat(b)
+	library, spillstat := rocsparse(b), buildSpillstat(b)
 	race(b,
 		entrant{"code", []string{spillstat, "scan", "--code", "--top", "1", library}, "IN-LOOP"},
 		entrant{"plain", []string{spillstat, "scan", "--top", "1", library}, "1 of 88137 kernels"},
@@ -32,7 +32,7 @@ func BenchmarkDecodeCodeObject(b *testing.B) {
 		if data, err := io.ReadAll(item.Code); err == nil && target.ByMach(data[machOffset]) == "gfx90a" {
 			largest = data
 		}
-	}).Path(testenv.Library(b, "librocsparse.so.0.1", "librocsparse0", false))
+	}).Path(rocsparse(b))
 	object := filepath.Join(b.TempDir(), "largest.co")
 	if err := os.WriteFile(object, largest, 0o600); err != nil {
 		b.Fatal(err)

@@ -16,10 +16,25 @@ import (
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 )
 
-// buildSpillstat builds the binary as a release is built.
+// binaries is a folder for the whole run.
+var binaries string
+
+func TestMain(m *testing.M) {
+	var err error
+	if binaries, err = os.MkdirTemp("", "spillstat-bench-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(binaries)
+	m.Run()
+}
+
+// buildSpillstat builds the binary as a release is built, once.
 func buildSpillstat(b *testing.B) string {
 	b.Helper()
-	path := filepath.Join(b.TempDir(), "spillstat")
+	path := filepath.Join(binaries, "spillstat")
+	if _, err := os.Stat(path); err == nil {
+		return path
+	}
 	cmd := exec.CommandContext(b.Context(), "go", "build", "-o", path, "./cmd/spillstat")
 	cmd.Dir, cmd.Env = testenv.Root(b), append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
@@ -66,15 +81,18 @@ func (e entrant) peakMemory(b *testing.B) float64 {
 }
 
 // race runs ours and its peers in turns, and reports the median time of each,
-// ours as a multiple of each peer's, and our peak memory.
+// ours as a multiple of each peer's, and our peak memory. One that takes long is timed only once.
 func race(b *testing.B, ours entrant, peers ...entrant) {
 	b.Helper()
+	const long = 8 * time.Second
 	memory := ours.peakMemory(b) // and warms the page cache
 	entrants := append([]entrant{ours}, peers...)
 	times := make([][]time.Duration, len(entrants))
 	for b.Loop() {
 		for i, e := range entrants {
-			times[i] = append(times[i], e.run(b))
+			if times[i] == nil || times[i][0] < long {
+				times[i] = append(times[i], e.run(b))
+			}
 		}
 	}
 	medians := make([]float64, len(entrants))

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -32,8 +31,9 @@ type ancestry struct {
 
 func (b *Baseline) match(r *report.Report) *ancestry {
 	matched, built := pairing.Match(b.Kernels, r.Kernels), r.Targets()
-	a := &ancestry{Baseline: b, before: map[*metrics.Kernel]*metrics.Kernel{}}
+	a := &ancestry{Baseline: b, before: make(map[*metrics.Kernel]*metrics.Kernel, len(r.Kernels))}
 	builtUnder, twins := targetsBuilt(matched.Pairs)
+	a.pairs = matched.Pairs[:0] // filtered in place
 	total := 0
 	for _, p := range matched.Pairs {
 		if p.Base == nil {
@@ -44,7 +44,9 @@ func (b *Baseline) match(r *report.Report) *ancestry {
 		if p.Head == nil && !builtUnder[p.Base.Target] && !slices.ContainsFunc(built, func(t string) bool { return target.Covers(t, p.Base.Target) }) {
 			continue
 		}
-		p.Head = cmp.Or(p.Head, twins[p.Base])
+		if p.Head == nil {
+			p.Head = twins[p.Base]
+		}
 		if p.Head == nil {
 			a.lacking++
 		}

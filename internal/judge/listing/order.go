@@ -59,21 +59,39 @@ func (o Order) sort(kernels []metrics.Kernel, top int, enums *demangle.Enums) []
 			rows[i].name = enums.Short(k.Name)
 		}
 	}
-	slices.SortFunc(rows, func(a, b row) int {
+	order := func(a, b row) int {
 		if c := cmp.Or(strings.Compare(a.name, b.name), slices.Compare(b.keys, a.keys)); c != 0 {
 			return c
 		}
 		return metrics.Compare(a.kernel, b.kernel)
-	})
-
-	if top > 0 && top < len(rows) {
-		rows = rows[:top]
 	}
+	rows = firstInOrder(rows, top, order)
+
 	sorted := make([]metrics.Kernel, len(rows))
 	for i := range rows {
 		sorted[i] = *rows[i].kernel
 	}
 	return sorted
+}
+
+// firstInOrder returns the first n values in order, or all if n is 0. It reuses the slice.
+func firstInOrder[T any](values []T, n int, order func(a, b T) int) []T {
+	if n <= 0 || n > len(values) {
+		n = len(values)
+	}
+	slices.SortFunc(values[:n], order)
+	kept := values[:n]
+	for _, value := range values[n:] {
+		if order(value, kept[n-1]) < 0 {
+			kept = append(kept, value)
+		}
+		if len(kept) == 2*n {
+			slices.SortFunc(kept, order)
+			kept = kept[:n]
+		}
+	}
+	slices.SortFunc(kept, order)
+	return kept[:n]
 }
 
 // badness is the worst that s can be for k, or what is known of it if there is

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/model/variant"
@@ -45,13 +46,19 @@ func Match(base, head []metrics.Kernel) *Result {
 	}
 	var groups []group
 	index := map[string]int{}
+	groupOf := func(name string) int {
+		at, seen := index[name]
+		if !seen {
+			at, index[name] = len(groups), len(groups)
+			groups = append(groups, group{name: name})
+		}
+		return at
+	}
 	for side, all := range [][]metrics.Kernel{base, head} {
+		at := 0
 		for i := range all {
-			name := variant.Unnumbered(symbol.Stable(all[i].Name))
-			at, seen := index[name]
-			if !seen {
-				at, index[name] = len(groups), len(groups)
-				groups = append(groups, group{name: name})
+			if i == 0 || all[i].Name != all[i-1].Name { // a stored report has namesakes in a row
+				at = groupOf(variant.Unnumbered(symbol.Stable(all[i].Name)))
 			}
 			groups[at].sides[side] = append(groups[at].sides[side], &all[i])
 		}
@@ -73,8 +80,15 @@ func Match(base, head []metrics.Kernel) *Result {
 	}
 
 	r := &Result{Pairs: make([]Pair, 0, max(len(base), len(head)))}
-	for _, g := range groups {
-		r.matchTargets(byTarget(g.sides[0]), byTarget(g.sides[1]))
+	parts := parallel.Map(len(groups), func(i int) (part Result) {
+		sides := groups[i].sides
+		part.Pairs = make([]Pair, 0, max(len(sides[0]), len(sides[1])))
+		part.matchTargets(byTarget(sides[0]), byTarget(sides[1]))
+		return part
+	})
+	for _, part := range parts {
+		r.Pairs, r.Undecided = append(r.Pairs, part.Pairs...), append(r.Undecided, part.Undecided...)
+		r.Unlike += part.Unlike
 	}
 	return r
 }
@@ -84,10 +98,11 @@ func Match(base, head []metrics.Kernel) *Result {
 const withAGPRs, withoutAGPRs, anyNVIDIA = "\x00agpr", "\x00", "\x00nvidia"
 
 func targetOf(k *metrics.Kernel) string {
+	if k.Target != "" {
+		return k.Target
+	}
 	_, hasVGPRs := k.Get(metrics.VGPR)
 	switch {
-	case k.Target != "":
-		return k.Target
 	case k.IsNVIDIA():
 		return anyNVIDIA
 	case hasVGPRs && lacks(k, metrics.AGPR):

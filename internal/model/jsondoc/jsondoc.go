@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"runtime"
 
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -67,6 +68,39 @@ func (d *Writer) Array(name string, n int, element func(i int) any) {
 		d.text("\n  ")
 	}
 	d.text("]")
+}
+
+// LongArray is like Array, for elements that append their own JSON. It calls appendElement on
+// every core.
+func (d *Writer) LongArray(name string, n int, appendElement func(out []byte, i int) []byte) {
+	const pageSize = 512
+	if n == 0 {
+		d.Array(name, 0, nil)
+		return
+	}
+	d.text(",\n  \"" + name + `": [`)
+	// Each page is filled on a goroutine of its own, while earlier ones are written.
+	pages := make([]chan []byte, 2*runtime.GOMAXPROCS(0))
+	fill := func(page chan<- []byte, out []byte, from int) {
+		for i := from; i < min(from+pageSize, n); i++ {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = appendElement(append(out, "\n    "...), i)
+		}
+		page <- out
+	}
+	for i := range pages {
+		pages[i] = make(chan []byte, 1)
+		go fill(pages[i], nil, i*pageSize)
+	}
+	for i := 0; i*pageSize < n; i++ {
+		page := pages[i%len(pages)]
+		out := <-page
+		_, _ = d.w.Write(out) // Flush reports errors
+		go fill(page, out[:0], (i+len(pages))*pageSize)
+	}
+	d.text("\n  ]")
 }
 
 // A Gap is a [metrics.Gap] in a document.

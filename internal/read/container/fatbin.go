@@ -1,14 +1,10 @@
 package container
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"sync"
 
-	"github.com/pierrec/lz4/v4"
 	"github.com/spillstat/spillstat/internal/base/binfile"
 )
 
@@ -92,44 +88,9 @@ func unpackCubin(part *Part, header []byte) error {
 	part.Data, part.Size = data, size
 	part.Unpack = func() (io.ReadCloser, error) {
 		if flags&flagZstd != 0 {
-			return OpenZstd(data)
+			return openZstdBlock(data, size)
 		}
 		return openLZ4Block(data, size)
 	}
 	return err
-}
-
-// maxLZ4Size is low because a block, unlike a stream, is unpacked all at once.
-const maxLZ4Size = 1 << 30
-
-func openLZ4Block(data *io.SectionReader, size uint64) (io.ReadCloser, error) {
-	const bestRatio = 255
-	if size > maxLZ4Size {
-		return nil, fmt.Errorf("the LZ4 block is larger than the limit of %d GiB", maxLZ4Size>>30)
-	} else if size > bestRatio*uint64(data.Size()) {
-		return nil, errors.New("its size is not the one in the header")
-	}
-	block := lz4Blocks.Get().(*lz4Block)
-	var err error
-	if block.packed, err = binfile.Read(block.packed, data, 0, uint64(data.Size()), "the LZ4 block"); err != nil {
-		return nil, err
-	}
-	block.plain = slices.Grow(block.plain[:0], int(size))[:size]
-	n, err := lz4.UncompressBlock(block.packed, block.plain)
-	block.Reset(block.plain[:max(n, 0)])
-	return block, err
-}
-
-// An lz4Block is [Whole]. A library has thousands of them, so their memory is reused.
-type lz4Block struct {
-	bytes.Reader
-	packed, plain []byte
-}
-
-var lz4Blocks = sync.Pool{New: func() any { return new(lz4Block) }}
-
-// Close must be called only once.
-func (b *lz4Block) Close() error {
-	lz4Blocks.Put(b)
-	return nil
 }

@@ -3,8 +3,10 @@ package input
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -44,5 +46,22 @@ func ProfilesAtOrigins(kernels []*metrics.Kernel) (map[*metrics.Kernel]*traffic.
 		}
 	}
 	slices.Sort(paths)
-	return Profiles(slices.Compact(paths), nil, wanted)
+	return profiles(slices.Compact(paths), nil, wanted, leadsTo(wanted))
+}
+
+// leadsTo returns a test for the places around the code objects and cubins that kernels were read
+// from, so that a large library is not unpacked again. It is nil if any of those is not known.
+func leadsTo(kernels []*metrics.Kernel) func(walk.Place) bool {
+	var parts []string
+	for _, k := range kernels {
+		if k.Origin == nil || k.Origin.Part == "" {
+			return nil
+		}
+		parts = append(parts, k.Origin.Part)
+	}
+	slices.Sort(parts)
+	return func(at walk.Place) bool {
+		i, _ := slices.BinarySearch(parts, at.Name)
+		return i < len(parts) && strings.HasPrefix(parts[i], at.Name)
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/internal/read/sites"
+	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -17,10 +18,16 @@ import (
 // profile if the inputs hold none of its instructions, as with a stored report. stdin is a copy of
 // standard input, or nil if none was kept. The gaps are for damaged code and line tables.
 func Profiles(paths []string, stdin *io.SectionReader, kernels []*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
+	return profiles(paths, stdin, kernels, nil)
+}
+
+// profiles opens only the GPU code that enter allows, or all if it is nil.
+func profiles(paths []string, stdin *io.SectionReader, kernels []*metrics.Kernel, enter func(walk.Place) bool) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
 	if len(kernels) == 0 {
 		return nil, nil
 	}
 	walker := sites.Walker(kernels)
+	walker.Enter = enter
 	var matches []sites.Match
 	for _, path := range paths {
 		ref, file, inGit := git.InGit(path)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/base/textenc"
+	"github.com/spillstat/spillstat/internal/read/container"
 	"github.com/spillstat/spillstat/internal/read/filekind"
 )
 
@@ -43,7 +44,26 @@ func (w Walker[R]) byOffset(p Place, f *format, data *io.SectionReader) (none R)
 	case f.shape.HoldsFiles():
 		return w.indexed(p, f, data)
 	}
-	return w.binary(p, f.shape, f.list, data)
+	return w.binary(p, f.shape, w.entered(p, f.list), data)
+}
+
+// entered leaves out of the list of p the GPU code that Enter refuses.
+func (w Walker[R]) entered(p Place, list container.Lister) container.Lister {
+	if w.Enter == nil {
+		return list
+	}
+	return func(r *io.SectionReader, visit func(container.Part) error) error {
+		return list(r, func(part container.Part) error {
+			at := p.ofPart(part)
+			if at.device && !w.Enter(at) {
+				return nil
+			}
+			if part.Kind == container.Unit {
+				part.List = w.entered(at, part.List)
+			}
+			return visit(part)
+		})
+	}
 }
 
 // stream reads whatever r holds.
