@@ -59,12 +59,7 @@ func (k *Kernel) Limiters() (limiters []Limiter, ok bool) {
 
 // limitersOfLaunch is for a kernel whose largest workgroup is known.
 func limitersOfLaunch(u target.Usage, waves int) []Limiter {
-	wanted := waves + 1
-	// Waves come in whole workgroups. A kernel that states no bound has the largest one, and is
-	// mostly launched with far fewer threads, so for it each wave counts.
-	if u.MaxWorkgroup < target.MostThreads || u.MinWorkgroup == u.MaxWorkgroup {
-		wanted = u.WithAnotherGroup(waves)
-	}
+	wanted := u.WithAnotherGroup(waves) // waves come in whole workgroups
 	u.MinWorkgroup = 0
 	if u.GroupLimit(0) < wanted {
 		return append(registerLimiters(u, waves+1), Limiter{By: "workgroup"})

@@ -91,6 +91,7 @@ func TestHintsAreTrueOfTheLaunch(t *testing.T) {
 		{"less LDS helps only small workgroups", "gfx908", Launch{64, 1, 1024}, 0, 8, 16, 4096, 8, []Limiter{{"workgroup", 0}}},
 		{"a fifth wave holds no third workgroup", "gfx908", Launch{64, 1, 512}, 0, 64, 16, 0, 4, []Limiter{{"vgpr_count", 24}}},
 		{"nor a second of a fixed size", "gfx908", Launch{64, 1024, 1024}, 0, 64, 16, 0, 4, []Limiter{{"vgpr_count", 32}}},
+		{"nor a second of up to 1024 threads", "gfx908", Launch{64, 1, 1024}, 0, 50, 16, 0, 4, []Limiter{{"vgpr_count", 18}}},
 		{"SGPRs before LLVM 23", "gfx942", Launch{64, 1, 256}, 0, 8, 91, 0, 8, nil},
 		{"SGPRs from LLVM 23", "gfx942", Launch{64, 1, 256}, 23, 8, 91, 0, 7, []Limiter{{"sgpr", 11}}},
 		{"LDS comes in blocks", "gfx1100", Launch{32, 1, 64}, 23, 8, 16, 54600, 1, []Limiter{{"lds", 54600 - 43520}}},
@@ -138,9 +139,6 @@ func TestCutsAreExact(t *testing.T) {
 		short, _ := derived(p.Name, launch, used).Get(Occupancy)
 		u, _ := k.usage()
 		groups := func(waves int) int { return waves * target.SIMDsPerUnit * u.WaveSize / u.MaxWorkgroup }
-		if launch.MaxWorkgroup == target.MostThreads { // it may be launched with fewer
-			groups = func(waves int) int { return waves }
-		}
 		if groups(after) <= groups(before) || groups(short) != groups(before) {
 			t.Fatalf("%+v: %d waves become %d, and %d one short, by %v", k, before, after, short, limiters)
 		}
