@@ -79,6 +79,10 @@ func trimToFile(s []byte) []byte {
 	if i := logline.LastIndex(s, " [-", 1); i >= 0 { // another compiler's "... [-Wflag]"
 		s = s[i+1:]
 	}
+	_, _, streamEnd := logline.StreamOf(s)
+	if streamEnd > 0 && s[streamEnd-1] == '>' { // no file's name has one
+		s = s[streamEnd:]
+	}
 	return logline.TrimPrefixes(s)
 }
 

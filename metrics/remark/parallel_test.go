@@ -94,8 +94,10 @@ func TestPrefixesOfProjectsUntangleFully(t *testing.T) {
 	for seed := range uint64(200) {
 		rng := rand.New(rand.NewPCG(seed, 7))
 		b := randomBuild(rng, logsim.Layout(seed%2), func(int) string { return "common.h:9" })
+		prefixes := []string{"09:47:NN  %d>", "agent7 %d>", "[1,0]<stdout>:%d>", "win/x64|  %d>"}
+		prefix := prefixes[rng.IntN(len(prefixes))]
 		for c := range b.compilers {
-			b.compilers[c] = logsim.Lines([]string{prefixed(fmt.Sprintf("09:47:NN  %d>", c+1))(strings.Join(b.compilers[c], ""))})
+			b.compilers[c] = logsim.Lines([]string{prefixed(fmt.Sprintf(prefix, c+1))(strings.Join(b.compilers[c], ""))})
 		}
 		text := logsim.Interleave(rng, b.compilers, stints[rng.IntN(len(stints))])
 		if diff := cmp.Diff(b.rows(), sorted(describeAll(readWhole(t, text), true))); diff != "" {
