@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"debug/elf"
 	"errors"
-	"fmt"
-	"regexp"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/read/filekind"
 	"github.com/spillstat/spillstat/internal/read/walk"
@@ -16,15 +13,9 @@ import (
 // Among other files, one that gave no evidence is passed over, unless its name says that it
 // should have given some.
 
-var (
-	logName = regexp.MustCompile(`(?i)(^[^.]+|\.(log(\.\d+)?|txt|out|err|output|stdout|stderr))$`)
-	// In these, errors are expected: of probes that are meant to fail, and of tests.
-	probeLogName = regexp.MustCompile(`^(CMake(Error|Output)\.log|config\.log|meson-log\.txt|testlog\.txt|LastTest.*\.log)$`)
-	linkerScript = regexp.MustCompile(`\b(GROUP|INPUT|OUTPUT_FORMAT)\s*\(`)
-)
-
-// leftover returns what a file without evidence, among others, means for their result.
-func (p place) leftover(head []byte) result {
+// leftover returns what a file without evidence, among others, means for their result. The
+// file starts with start, which reads as the text head.
+func (p place) leftover(start, head []byte) result {
 	if gap, ok := p.Unpackable(); ok {
 		return p.failed(gap)
 	}
@@ -38,21 +29,30 @@ func (p place) leftover(head []byte) result {
 		})
 	case promise == filekind.GPUCode:
 		return p.failed(walk.ErrNotGPUCode)
-	case isCode && !linkerScript.Match(head): // it can be a sound one for another system
-		return p.unread("it is damaged or in an unknown format")
+	case isCode:
+		return p.unknownObject(start, head)
+	case promise == filekind.Image:
+		return p.unread("it is named like an installer or an image, which must be unpacked first")
 	case filekind.WasToBeAReport(p.FileName(), head):
 		return p.asStored(p.failed(errors.New("the file is empty or cut short, and may have been a stored report")))
-	case len(head) == 0 && strings.HasSuffix(p.FileName(), ".log"):
-		return p.unread("it is empty")
+	case filekind.IsBlank(head):
+		return p.lostLog("it is empty")
 	}
 	return result{}
 }
 
-// failedLog warns of a log that has no remark and shows a failure. It is no gap, since
-// the log can be of an earlier build, or of another program.
-func (p place) failedLog(gaps []metrics.Gap) (warnings []string) {
-	if name := p.FileName(); len(gaps) > 0 && logName.MatchString(name) && !probeLogName.MatchString(name) {
-		warnings = []string{fmt.Sprintf("%v; passed over, because the log has no remarks and may be of another build", gaps[0])}
+// unknownObject is for a file that is named like an object or a library, in no format that is read.
+func (p place) unknownObject(start, head []byte) result {
+	switch {
+	case filekind.IsLinkerScript(head):
+		return result{}
+	case filekind.IsForeignCode(start):
+		return p.unread("it is code in a format that spillstat does not read")
+	case filekind.IsNamesake(p.FileName(), head):
+		return p.unread("it is text, and no object or library")
 	}
-	return warnings
+	return p.failed(metrics.Gap{
+		Input: p.Name, Cause: "the file is named like an object or a library, and is damaged or in an unknown format",
+		Cure: "build or fetch it again; if it holds no code, move it out of the input",
+	})
 }

@@ -22,9 +22,21 @@ func TestLeftoversOfAFailedBuild(t *testing.T) {
 		{"none.a", "!<arch>\n", 0, 0},
 		{"k.o.d", "", 0, 0},
 		{"dir.o/stamp", "", 0, 0},
-		{"build.log", failure, 0, 1},
+		{"import.obj", "\x00\x00\xff\xff\x00\x00\x64\x86\x01\x02", 0, 1},
+		{"teapot.obj", "v 0 1 0\n", 0, 1},
+		{"ld.so.8", ".TH ld.so 8\n", 0, 1},
+		{"._k.hsaco", "\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X", 0, 0},
+		{"setup.run", "#!/bin/sh\n", 0, 1},
+		{"libk.so", "<html>Not Found</html>", 1, 0},
+		{"headless.o", testenv.Sample(t, "amd/small.o")[4:], 1, 0},
+		{"headless.co", testenv.Sample(t, "amd/model.co")[4:], 1, 0},
+		{"stripped", withoutSections(testenv.Sample(t, "amd/libboth.so")), 1, 0},
+		{"build.log", failure, 1, 0},
+		{"build-tests.log", failure, 1, 0},
+		{"test-suite.log", failure, 0, 1},
+		{"build.log.1", failure, 0, 1},
 		{"logs.d/stderr", failure, 0, 1},
-		{"build.log.gz", gzipped(failure), 0, 1},
+		{"build.log.gz", gzipped(failure), 1, 0},
 		{"fine.log", "[1/1] Linking k\n", 0, 0},
 		{"CMakeFiles/CMakeError.log", failure, 0, 0},
 		{"notes.md", failure, 0, 0},
@@ -37,6 +49,39 @@ func TestLeftoversOfAFailedBuild(t *testing.T) {
 			t.Helper()
 			if len(r.Kernels) != 4 || len(r.Gaps) != test.gaps || len(r.Warnings) != test.warnings {
 				t.Errorf("%s: got %d kernels, gaps %v and warnings %q", test.name, len(r.Kernels), r.Gaps, r.Warnings)
+			}
+		})
+	}
+}
+
+// withoutSections does to a 64-bit ELF file's header what sstrip does.
+func withoutSections(file string) string {
+	const tableOffset, entrySize, headerEnd = 0x28, 0x3a, 0x40
+	data := []byte(file)
+	clear(data[tableOffset : tableOffset+8])
+	clear(data[entrySize:headerEnd])
+	return string(data)
+}
+
+func TestLogOfAJobThatDiedAmongOthers(t *testing.T) {
+	const cancelled = "##[error]The operation was canceled.\n"
+	for _, test := range []struct {
+		good, name, content string
+		gaps, warnings      int
+	}{
+		{"gfx908.log", "gfx90a.log", "", 1, 0},
+		{"gfx908.log", "gfx90a.log", lfsPointer, 1, 0},
+		{"gfx908.log", "latest.log", cancelled, 1, 0},
+		{"1_gfx908.txt", "2_gfx90a.txt", cancelled, 1, 0},
+		{"gfx908.log", "README.txt", cancelled, 0, 1},
+		{"k-build-out.log", "k-configure-err.log", "", 0, 1},
+		{"build.log", "config.log", "conftest.c:1:1: error: unknown type\n", 0, 0},
+		{"1_gfx908.txt", "empty.txt", "", 0, 0},
+	} {
+		eachCollection(t, []string{test.good, testenv.Sample(t, "metrics.log"), test.name, test.content}, func(t *testing.T, r *report.Report) {
+			t.Helper()
+			if len(r.Gaps) != test.gaps || len(r.Warnings) != test.warnings {
+				t.Errorf("%s beside %s: got gaps %v and warnings %q", test.name, test.good, r.Gaps, r.Warnings)
 			}
 		})
 	}

@@ -26,7 +26,9 @@ func (p place) log(text io.Reader, head []byte) result {
 	log := remark.Read(sizedReader{text, p.Size}, p.Name)
 	// Among other files, text that only mentions an error need not be the log of this build.
 	if len(log.Kernels) == 0 && (len(log.Gaps) == 0 || p.Among && !log.HasRemarks) {
-		return p.noKernels(head).warned(p.failedLog(log.Gaps)).warned(log.Warnings)
+		r := p.noKernels(head).warned(log.Warnings)
+		r.add(p.failedLog(log.Gaps))
+		return r
 	}
 	r := result{gaps: log.Gaps, warnings: log.Warnings}
 	for _, kernels := range log.Forms {
@@ -39,6 +41,9 @@ func (p place) log(text io.Reader, head []byte) result {
 			}
 		}
 		r.groups = append(r.groups, found(from, kernels).groups...)
+	}
+	if len(r.groups) > 0 {
+		r.logEndings = []string{p.ending()}
 	}
 	r.builtBy(log.Compilers)
 	return r

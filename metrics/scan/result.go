@@ -31,6 +31,9 @@ type result struct {
 	unfinished []metrics.Gap  // code that has no figures yet
 	empty      metrics.Gap    // why there are no kernels, if that is so and no gap says
 
+	suspects   []suspect
+	logEndings []string // of the names of the logs that gave kernels, each once
+
 	sidecar *jitcache.Sidecar // of one file; its folder gives it to the binary beside it
 }
 
@@ -109,6 +112,12 @@ func (r *result) add(other result) {
 	r.gaps = append(r.gaps, other.gaps...)
 	r.stored = append(r.stored, other.stored...)
 	r.unfinished = append(r.unfinished, other.unfinished...)
+	r.suspects = append(r.suspects, other.suspects...)
+	for _, ending := range other.logEndings {
+		if !slices.Contains(r.logEndings, ending) {
+			r.logEndings = append(r.logEndings, ending)
+		}
+	}
 	r.compiled = r.compiled || other.compiled
 	for _, warning := range slices.Concat(other.warnings, r.provenance.Add(other.provenance)) {
 		if len(r.warnings) >= mostListed {
@@ -152,6 +161,7 @@ func (r *result) asOneArtifact() {
 func (r result) report(name string) *report.Report {
 	r.provenance.Compilers = compiler.Precise(r.provenance.Compilers)
 	r.settleStored(name)
+	r.settleSuspects()
 	out := &report.Report{
 		Provenance: r.provenance, Kernels: variant.Distinguish(merge(r.groups)), Tests: r.tests, Timings: r.timings,
 		Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings,

@@ -67,7 +67,7 @@ func (s *Scanner) readItem(item walk.Item) result {
 	case walk.Unfinished:
 		return p.holdsOnly(item.Detail)
 	case walk.PassedOver:
-		return p.unread(item.Detail)
+		return p.passedOver(item.Detail)
 	case walk.Failed:
 		return p.failed(item.Err)
 	}

@@ -17,6 +17,8 @@ const giveAnInput = "give a build log, a binary with GPU code, or a build folder
 func (p place) text(raw *bufio.Reader) result {
 	start, _ := raw.Peek(textenc.HeadSize)
 	head := textenc.DecodeBytes(start)
+	var magic [filekind.MagicSize]byte // start is valid only until raw is read
+	copy(magic[:], start)
 	source := &textenc.Sticky{R: raw}
 	var r result
 	switch json := filekind.OfJSON(head); {
@@ -34,7 +36,7 @@ func (p place) text(raw *bufio.Reader) result {
 		r.add(p.failed(source.Err))
 	}
 	if p.Among && r.isEmpty() {
-		r.add(p.leftover(head))
+		r.add(p.leftover(magic[:], head))
 	}
 	return r
 }

@@ -17,8 +17,8 @@ type section struct {
 	offset, size uint64
 }
 
-// ErrNoSections is the error for a host file that cannot say where its GPU code is.
-var ErrNoSections = errors.New("the ELF file has no table of sections, so any GPU code in it cannot be found")
+// errNoSections is the error for a host file that cannot say where its GPU code is.
+var errNoSections = errors.New("the ELF file has no table of sections, so any GPU code in it cannot be found")
 
 // ELF lists the sections with GPU code of an object, library or executable.
 func ELF(r *io.SectionReader, visit func(Part) error) error {
@@ -27,7 +27,7 @@ func ELF(r *io.SectionReader, visit func(Part) error) error {
 		return err
 	}
 	if len(f.Sections) == 0 && f.Type != elf.ET_CORE {
-		return ErrNoSections
+		return errNoSections
 	}
 	var sections []section
 	for _, s := range f.Sections {

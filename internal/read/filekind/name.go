@@ -19,6 +19,7 @@ const (
 	HostCode         // an object or a library
 	GPUCode
 	Packed // an archive, a package or a compressed file
+	Image  // an installer or a file system, which is not read
 	XML
 	Data   // JSON
 	Source // a program or prose, which may quote a test report
@@ -28,6 +29,7 @@ var promises = map[Promise]*regexp.Regexp{
 	HostCode: endings(`o|obj|a|lib|so|dll|pyd|co`), // other programs use .co too
 	GPUCode:  endings(`hsaco|hipfb|cubin|fatbin|kpack`),
 	Packed:   endings(`whl|zip|tar|conda|deb|rpm|7z|rar|cpio|lzma|lz|lzo|` + compressed + `|tgz|txz|tzst|tbz2?`),
+	Image:    endings(`run|pyz|pex|appimage|msi|cab|sif|sqsh|squashfs|iso`),
 	XML:      endings(`xml`),
 	Data:     endings(`json`),
 	Source:   endings(`c|cc|cpp|cxx|cu|cuh|h|hip|hpp|go|java|js|ts|py|pyc|pyi|rb|rs|sh|ps1|cmake|groovy|md|rst|html|xsd|xslt?|ya?ml|diff|patch`),
@@ -44,6 +46,9 @@ var (
 
 // PromiseOf returns what a file of that name should hold.
 func PromiseOf(name string) Promise {
+	if strings.HasPrefix(name, "._") { // macOS keeps a file's attributes under this name, in archives too
+		return Nothing
+	}
 	if libraryVersion.MatchString(name) {
 		return HostCode
 	}

@@ -27,9 +27,6 @@ func (w Walker[R]) binary(p Place, shape Shape, list container.Lister, data *io.
 		}
 		return nil
 	})
-	if errors.Is(err, container.ErrNoSections) {
-		return w.passedOver(p, "it is an ELF file with no table of sections")
-	}
 	if err != nil {
 		ps.add(p, w.failed(p, err))
 	}
