@@ -68,20 +68,38 @@ func readPlainReport(path string) (*report.Report, error) {
 }
 
 // storeBaseline writes the tightened baseline, if that was asked for.
-func (o *checkOptions) storeBaseline(s cli.Streams, res *gate.Result) error {
+func (o *checkOptions) storeBaseline(s cli.Streams, build *report.Report, limits gate.Policy) error {
 	if !o.updateBaseline {
 		return nil
 	}
-	r, news := res.Ratchet(o.settings.Rules), "unchanged"
+	r, err := tightenBaseline(build, limits)
+	if err != nil {
+		return err
+	}
+	news := "unchanged"
 	if r.Changed() {
-		r.Report.Enums = res.Enums
-		if err := files.Write(res.BaselineName, r.Report.Write); err != nil {
-			return err
-		}
 		news = fmt.Sprintf("%s tightened, %d renamed, %d dropped", phrase.Count(r.Tightened, "kernel"), r.Renamed, r.Dropped)
 	} else if r.Report == nil {
 		news += ", because evidence is missing"
 	}
-	fmt.Fprintf(s.Err, "%s: %s\n", render.Text(res.BaselineName), news)
+	fmt.Fprintf(s.Err, "%s: %s\n", render.Text(limits.Baseline.Name), news)
 	return nil
+}
+
+// tightenBaseline updates the baseline's file while no other command can. It reads the file again,
+// as the check of another target may have updated it while this build was read.
+func tightenBaseline(build *report.Report, limits gate.Policy) (*gate.Ratchet, error) {
+	latest := *limits.Baseline
+	defer files.Lock(latest.Name)()
+	stored, err := readPlainReport(latest.Name)
+	if err != nil {
+		return nil, err
+	}
+	latest.Report, limits.Baseline = stored, &latest
+	r := gate.Check(build, limits).Ratchet(limits.Rules)
+	if !r.Changed() {
+		return r, nil
+	}
+	r.Report.Enums = build.Enums
+	return r, files.Write(latest.Name, r.Report.Write)
 }

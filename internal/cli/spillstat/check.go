@@ -85,6 +85,7 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 			return 0, err
 		}
 	}
+	limits.Targets = o.input.targets
 	res := gate.Check(build, limits)
 	res.Warnings = append(res.Warnings, o.lookUp(&res.Background, render.CheckCards(res), res.Rerank)...)
 
@@ -100,6 +101,6 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 		warnings: res.Warnings,
 		gaps:     res.Gaps,
 	})
-	storeErr := o.storeBaseline(s, res)
+	storeErr := o.storeBaseline(s, build, limits)
 	return cli.StatusOf(res.Verdict), cmp.Or(storeErr, err, teeErr)
 }

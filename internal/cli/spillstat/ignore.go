@@ -46,6 +46,7 @@ func (f *evidenceFlags) options() ignorelist.Options {
 func (f *evidenceFlags) load(s cli.Streams, paths []string) (*listedit.Evidence, []metrics.Gap) {
 	f.input.need(metrics.DecodeFigures) // a ceiling can name any metric
 	build := f.input.load(s, paths)
+	f.policy.Targets = f.input.targets
 	return &listedit.Evidence{Report: build, Policy: f.policy}, gate.InputGaps(build, f.policy)
 }
 

@@ -38,7 +38,6 @@ only the entries that name just those targets are changed.
 			if err != nil {
 				return 0, err
 			}
-			pruning.Targets = build.input.targets
 			return cli.Fine, edit.apply(s, list, &build, inputs, func(outcome *listedit.Outcome, evidence *listedit.Evidence) error {
 				return outcome.Prune(evidence, pruning)
 			})

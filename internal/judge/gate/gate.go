@@ -13,6 +13,7 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -23,9 +24,19 @@ type Policy struct {
 	Lists       []*ignorelist.List
 	Baseline    *Baseline // or nil
 	Filter      Filter
+	Targets     []string // those that the build was limited to, if any
 	MinKernels  int
 	FailOnStale bool
 	Now         time.Time // for entries that expire
+}
+
+// Sees reports whether the build may have every target for which an entry holds. If not, the
+// build cannot show that the entry is of no use.
+func (p *Policy) Sees(e *ignorelist.Entry) bool {
+	isLeftOut := func(name string) bool {
+		return !slices.ContainsFunc(p.Targets, func(selected string) bool { return target.Covers(selected, name) })
+	}
+	return len(p.Targets) == 0 || len(e.Targets) > 0 && !slices.ContainsFunc(e.Targets, isLeftOut)
 }
 
 // A Result is the outcome of a check.
@@ -78,7 +89,7 @@ func Check(r *report.Report, p Policy) *Result {
 	}
 	res.reviewRules(p.Rules)
 
-	res.reviewLists(p.Now)
+	res.reviewLists(&p)
 	if p.Filter.Keeps != nil {
 		res.Stale = nil // those are about other kernels
 	}
@@ -122,17 +133,24 @@ func ListWarnings(list *ignorelist.List) (warnings []string) {
 }
 
 // reviewLists collects the stale entries, and warns before one expires.
-func (res *Result) reviewLists(now time.Time) {
+func (res *Result) reviewLists(p *Policy) {
 	const notice = 14 * 24 * time.Hour
+	unproven := 0
 	for i, list := range res.Lists {
 		res.Warnings = append(res.Warnings, ListWarnings(list)...)
 		for j := range res.Uses[i] {
-			if u := &res.Uses[i][j]; u.Staleness() != InUse {
+			switch u := &res.Uses[i][j]; {
+			case u.Staleness() != InUse && (u.Expired || p.Sees(u.Entry)):
 				res.Stale = append(res.Stale, u)
-			} else if len(u.Excused) > 0 && u.Entry.Expired(now.Add(notice)) {
+			case u.Staleness() != InUse:
+				unproven++
+			case len(u.Excused) > 0 && u.Entry.Expired(p.Now.Add(notice)):
 				res.Warnings = append(res.Warnings, fmt.Sprintf("%s: the entry expires after %s, and is still needed", u.Where(), u.Expires))
 			}
 		}
+	}
+	if p.FailOnStale {
+		res.warn(unproven, "{entry is|entries are} of no use here, but may be on other targets; to judge that, give the whole build and no --target")
 	}
 }
 

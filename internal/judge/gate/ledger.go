@@ -84,7 +84,7 @@ func (l *ledger) record(index int, k *metrics.Kernel, needsExcuse bool) (by *Use
 			if !variant.Covers(u.Variant, k.Variant) {
 				continue
 			}
-			if k.Target != "" && len(u.Targets) > 0 && !slices.ContainsFunc(u.Targets, func(t string) bool { return target.Covers(t, k.Target) }) {
+			if len(u.Targets) > 0 && !slices.ContainsFunc(u.Targets, func(t string) bool { return mayBeFor(k, t) }) {
 				if needsExcuse && obstacle == nil {
 					obstacle = &Obstacle{Use: u, Kind: OtherTarget}
 				}
@@ -103,6 +103,14 @@ func (l *ledger) record(index int, k *metrics.Kernel, needsExcuse bool) (by *Use
 		}
 	}
 	return by, obstacle
+}
+
+// mayBeFor reports whether k may have been built for a target. A log that names none still shows the vendor.
+func mayBeFor(k *metrics.Kernel, wanted string) bool {
+	if k.Target == "" {
+		return k.IsNVIDIA() == target.IsNVIDIA(wanted)
+	}
+	return target.Covers(wanted, k.Target)
 }
 
 // findRenames pairs each list's symbols that no kernel has with the kernels that it

@@ -66,7 +66,8 @@ func Lint(list *ignorelist.List, e *Evidence, now time.Time, enums *demangle.Enu
 			continue
 		}
 		add("broad", cmp.Or(broadInUse(&uses[i], enums), broadAsWritten(entry)))
-		if staleness := uses[i].Staleness(); staleness == gate.Absent || staleness == gate.WithinLimit {
+		staleness := uses[i].Staleness()
+		if (staleness == gate.Absent || staleness == gate.WithinLimit) && e.Policy.Sees(entry) {
 			add("stale", uses[i].WhyStale(enums))
 		}
 	}

@@ -9,28 +9,17 @@ import (
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/target"
 )
 
 // A Pruning says what to do besides removing entries whose kernels pass.
 type Pruning struct {
 	Absent, Tighten, FollowRenames bool
-	// Targets are those that the evidence was limited to, if any.
-	Targets []string
-}
-
-// sees reports whether the evidence covers every target for which an entry holds.
-func (p *Pruning) sees(e *ignorelist.Entry) bool {
-	isLeftOut := func(name string) bool {
-		return !slices.ContainsFunc(p.Targets, func(selected string) bool { return target.Covers(selected, name) })
-	}
-	return len(p.Targets) == 0 || len(e.Targets) > 0 && !slices.ContainsFunc(e.Targets, isLeftOut)
 }
 
 // Prune removes the entries that the evidence shows are not needed.
 func (o *Outcome) Prune(e *Evidence, p Pruning) error {
 	if p.FollowRenames {
-		if err := o.followRenames(e, p); err != nil {
+		if err := o.followRenames(e); err != nil {
 			return err
 		}
 	}
@@ -39,7 +28,7 @@ func (o *Outcome) Prune(e *Evidence, p Pruning) error {
 	for _, u := range e.check(o.After).Uses[0] {
 		switch staleness := u.Staleness(); {
 		case u.Glued: // it may hide names that are needed
-		case !p.sees(u.Entry):
+		case !e.Policy.Sees(u.Entry):
 			if len(u.Targets) == 0 {
 				unseen++
 			}
@@ -84,10 +73,10 @@ func tightened(u *gate.Use, given []rule.Rule) (entry ignorelist.Entry, changed 
 	return entry, changed
 }
 
-func (o *Outcome) followRenames(e *Evidence, p Pruning) error {
+func (o *Outcome) followRenames(e *Evidence) error {
 	edit := ignorelist.Edit{Replace: map[int]ignorelist.Entry{}}
 	for _, u := range e.check(o.After).Uses[0] {
-		if u.RenamedTo == "" || !p.sees(u.Entry) {
+		if u.RenamedTo == "" || !e.Policy.Sees(u.Entry) {
 			continue
 		}
 		entry, named := *u.Entry, o.After.EntryFor(u.RenamedTo)
