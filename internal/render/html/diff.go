@@ -8,6 +8,7 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 )
 
@@ -47,6 +48,9 @@ func Diff(w io.Writer, d *gate.Diff) error {
 	kernels := kernelTable("Changed kernels", "Change", diffRows(cards), d.Enums)
 	kernels.StartsFolded, kernels.LeftOut = true, "Unchanged kernels are not on this page."
 	doc.Tables = []*table{kernels, testChangeTable(d), timingChangeTable(d)}
+	if d.Verdict == rule.Fail && doc.Findings == nil { // a test or a timing fails it
+		doc.Tables = append(doc.Tables[1:], kernels)
+	}
 	return doc.write(w)
 }
 

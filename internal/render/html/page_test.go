@@ -188,7 +188,10 @@ func named(name string, worse int) *report.Report {
 func TestTestsAndTimings(t *testing.T) {
 	head := named("case", 1)
 	head.Tests[0].Message = "case\r\nline\a"
+	head.Kernels[0].Set(metrics.VGPRSpill, 0)
+	head.Kernels[0].Set(metrics.SGPR, 18)
 	p := open(t, diffOf(named("case", 0), head))
+	p.want("main > section > h2", "Changed tests", "Changed timings", "Changed kernels")
 	p.click("#tests tbody button")
 	p.want("#tests dd", "case\nline\\u0007")
 	p.want("#tests td", "failing", "fails", "compiler")

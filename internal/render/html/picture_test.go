@@ -1,6 +1,7 @@
 package html_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"html"
@@ -22,12 +23,13 @@ import (
 var update = flag.Bool("update", false, "rewrite the pictures in docs/images")
 
 func load(path string, targets ...string) *report.Report {
-	return input.Load(&scan.Scanner{}, []string{path}, nil, targets)
+	return input.Load(&scan.Scanner{Origins: true}, []string{path}, nil, targets)
 }
 
 func TestPictures(t *testing.T) {
 	root := testenv.Root(t)
-	base, head := load(filepath.Join(root, "testdata/diff/base.log"), "gfx908"), load(filepath.Join(root, "testdata/diff/head.log"), "gfx908")
+	t.Chdir(filepath.Join(root, "testdata/diff"))
+	base, head := load("base.log", "gfx908"), load("head.log", "gfx908")
 	save := func(name string, picture []byte) {
 		if *update {
 			if err := os.WriteFile(filepath.Join(root, "docs/images", name), picture, 0o644); err != nil {
@@ -42,13 +44,12 @@ func TestPictures(t *testing.T) {
 	p.settle()
 	save("diff-page.png", run(p, chromedp.FullScreenshot(100)))
 
-	d := judged(load(filepath.Join(root, "testdata/diff/base.log")), load(filepath.Join(root, "testdata/diff/head.log")))
+	d := judged(base, head)
 	ansi := written(t, func(w io.Writer) error {
 		style := render.Style{Colour: true, Width: 110}
-		defer render.Problems(w, d.Warnings, d.Gaps, style)
-		return render.Diff(w, d, style, false)
+		return errors.Join(render.DiffBody(w, d, style, false), render.DiffEnd(w, d, style))
 	})
-	p = open(t, terminal("$ spillstat diff base.log head.log\n"+ansi))
+	p = open(t, terminal("$ spillstat diff base.log head.log --target gfx908\n"+ansi))
 	p.wantIn(".c31", "FAIL")
 	save("diff-terminal.png", run(p, chromedp.Screenshot(p.need("pre"))))
 }

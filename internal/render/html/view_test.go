@@ -24,6 +24,13 @@ func TestAViewIsInTheAddress(t *testing.T) {
 	const view = "#search=gemm&sort=vgpr_spill&target=gfx90a&fold=yes"
 	p.wantValue("location.hash", view)
 
+	// Back from another page.
+	p.do(chromedp.Navigate("about:blank"))
+	p.eval("setTimeout(() => history.back())")
+	p.do(chromedp.WaitVisible(chromedp.CSS(spilled)))
+	p.wantValue(controls, "gemm,,gfx90a,true")
+	p.want(spilled, "9")
+
 	p.travel(-2)
 	p.wantValue(controls, "gemm,,,false")
 	p.want(spilled, "9", "100")
