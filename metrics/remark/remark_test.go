@@ -152,6 +152,15 @@ make[2]: Leaving directory '/build'
 	}
 }
 
+// This line would take minutes if each label looked at all the text before it.
+func TestLineOfManyLabelsHidesNothing(t *testing.T) {
+	const spill = "ptxas warning : Registers are spilled to local memory in function 'f', 8 bytes spill stores, 8 bytes spill loads "
+	log := readString(spill + strings.Repeat("VGPRs: "+strings.Repeat("x", 1000), 4000) + " " + testenv.Sample(t, "metrics.log"))
+	if len(log.Kernels) != 7 {
+		t.Errorf("got %d kernels and the gaps %v", len(log.Kernels), log.Gaps)
+	}
+}
+
 func TestASmallLogHoldsNoSpareRoom(t *testing.T) {
 	log := Read(strings.NewReader(testenv.Sample(t, "metrics.log")), "log")
 	if n := len(log.Kernels); n != 6 || cap(log.Kernels) > 2*n {

@@ -103,6 +103,10 @@ func (t *tokenizer) scanLine(line []byte) {
 	}
 }
 
+// longestLead is how much of the text before a label says whether it is a remark. Without a
+// bound, a line of many labels that are none takes time by the square of its length.
+const longestLead = 4 << 10
+
 // scanPart visits each ": " in s, since every label ends in one. What lies before and
 // after the messages is left to the other dialects.
 func (t *tokenizer) scanPart(s []byte) {
@@ -114,8 +118,12 @@ func (t *tokenizer) scanPart(s []byte) {
 			if end < 0 {
 				end = len(s)
 			}
-			cued := buildlog.Cued(lead)
-			size := t.scanMessage(lead, l, s[colon+1:end], next < 0, start == 0 && cued == 0)
+			near := lead[max(len(lead)-longestLead, 0):]
+			isWhole, cued := len(near) == len(lead), buildlog.Cued(near)
+			size := t.scanMessage(near, l, s[colon+1:end], next < 0, start == 0 && isWhole && cued == 0)
+			if size > 0 && !isWhole {
+				cued = buildlog.Cued(lead)
+			}
 			if size > 0 && cued != 0 {
 				t.others = append(t.others, other{Line: dialect.Line{Text: lead, Number: t.line}, cued: cued})
 			}
