@@ -25,7 +25,13 @@ func TestProgressMustReachItsTotal(t *testing.T) {
 		"[1,204 / 4,573] Compiling k.cu; 3s linux-sandbox\n":                                   1,
 		"[12 / 40] Compiling k.cu; 3s\nINFO: Build completed successfully, 40 total actions\n": 0,
 		"#8 [3/7] RUN make\n[ 20%] downloading\n[2/50] epoch\ntest_k.py .... [ 40%]\n":         0,
-		"    4 | [1/3]" + object:                                                               0,
+		"[12 / 90] 8 actions running\n    Compiling k.cu; 3s local\n":                          1,
+		"[ 33% 3/9]" + object:                                   1,
+		"[3/9 1.2/sec]" + object:                                1,
+		"[3/9 1.2/sec]" + object + "[9/9 1.1/sec] Linking k\n":  0,
+		"#7 [5/5] RUN true\n#6 [3/5] RUN nvcc -c k.cu -o k.o\n": 0,
+		"[3/5]" + object + "#7 [5/5] RUN true\n":                1,
+		"    4 | [1/3]" + object:                                0,
 	} {
 		for _, prefix := range []string{"", "2026-01-21T09:47:NN.09427NNZ #8 1.NN ", "[build] ", "gpu build: "} {
 			if strings.Contains(text, " | ") && strings.HasPrefix(prefix, "gpu") {
@@ -53,6 +59,9 @@ INFO: Build completed successfully, 5 total actions
 ERROR: pip's dependency resolver does not take all packages into account
 ========== Build: 2 succeeded, 0 failed, 0 up-to-date, 0 skipped ==========
 Finished: SUCCESS
+The command "make" exited with 0.
+The command "apt-get update" failed. Retrying, 2 of 3.
+Done. Your build exited with 0.
 error:                                  ; @error
 info  : used 5 GB of cache
 arch = sm_80

@@ -18,9 +18,13 @@ import (
 // Other programs count too, so only a count with a step that compiles must reach its total.
 
 var (
-	// A step compiles if it says so, names an object file, or is a word and a source file.
-	compileStep = regexp.MustCompile(`^(Building \w+ object|Compiling) |\.(o|obj|cubin|hsaco)(["' ]|$)|^\w+ \S+\.(cu|hip|cc|cpp)$`)
-	bazelEnd    = regexp.MustCompile(`INFO: (Build completed|Elapsed time)`)
+	// A step compiles if it says so, names an object file, or is a word and a source file. Bazel
+	// gives only the number of its steps if several are running.
+	compileStep = regexp.MustCompile(`^(Building \w+ object|Compiling) |^\d+ actions\b|\.(o|obj|cubin|hsaco)(["' ]|$)|^\w+ \S+\.(cu|hip|cc|cpp)$`)
+	// Docker counts too, and prints its steps in any order.
+	dockerStep = regexp.MustCompile(`^(FROM|RUN|COPY|ADD|WORKDIR) `)
+	ninjaExtra = regexp.MustCompile(`^[ \d.:%/?]+(sec|s)?`)
+	bazelEnd   = regexp.MustCompile(`INFO: (Build completed|Elapsed time)`)
 )
 
 type tool uint8
@@ -126,15 +130,22 @@ func lastCount(line []byte) (last count, step []byte, ok bool) {
 		at += i + 1
 		c, rest, isCount := parseCount(line[at:])
 		startsWord := len(before) == 0 || !logline.IsLetter(before[len(before)-1])
-		if isCount && startsWord && !logline.IsQuoted(logline.TrimPrefixes(before)) {
+		if isCount && startsWord && !isDockerStep(rest) && !logline.IsQuoted(logline.TrimPrefixes(before)) {
 			last, step, ok = c, rest, true
 		}
 	}
 }
 
+func isDockerStep(step []byte) bool {
+	return len(step) > 1 && step[1] < 'a' && dockerStep.Match(step) // the first test spares most lines the pattern
+}
+
 // parseCount reads what follows a bracket.
 func parseCount(s []byte) (c count, step []byte, ok bool) {
 	c.done, s, ok = cutNumber(bytes.TrimLeft(s, " "))
+	if ok && logline.HasPrefix(s, "% ") { // NINJA_STATUS can put a percentage before the count
+		c.done, s, ok = cutNumber(bytes.TrimLeft(s[1:], " "))
+	}
 	switch {
 	case !ok:
 	case logline.HasPrefix(s, "%"):
@@ -142,6 +153,9 @@ func parseCount(s []byte) (c count, step []byte, ok bool) {
 	case logline.HasPrefix(s, "/"):
 		c.tool = ninja
 		c.total, s, ok = cutNumber(s[1:])
+		if logline.HasPrefix(s, " ") { // and a rate or a time after it
+			s = s[len(ninjaExtra.Find(s)):]
+		}
 	case logline.HasPrefix(s, " / "):
 		c.tool = bazel
 		c.total, s, ok = cutNumber(s[len(" / "):])

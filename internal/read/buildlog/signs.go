@@ -47,6 +47,7 @@ var signs = [...]sign{
 	{dialect.Failed, ``, "ninja: build stopped", ``},
 	{dialect.Failed, ``, "Build did NOT complete successfully", ``}, // Bazel
 	{dialect.Failed, lineStart, "ERROR: ", `^\S*BUILD(\.bazel)?:\d+:\d+: |^build interrupted`},
+	{dialect.Failed, lineStart, "Server terminated abruptly", ``},
 	{dialect.Failed, `Target [@/]\S+$`, " failed to build", `^$`},
 	{dialect.Failed, lineStart, "Build FAILED.", `^$`},         // MSBuild
 	{dialect.Failed, ``, "===== Build: ", `, [1-9]\d* failed`}, // Visual Studio
@@ -59,18 +60,28 @@ var signs = [...]sign{
 	{dialect.Failed, shellStart, "Illegal instruction", shellEnd},
 	{dialect.Failed, shellStart, "Floating point exception", shellEnd},
 	{dialect.Failed, shellStart, "Aborted", shellEnd},
+	{dialect.Failed, lineStart, "zsh: killed", `^  `},
+	{dialect.Failed, lineStart, "zsh: segmentation fault", `^ `},
 	{dialect.Failed, `^$`, "Terminated", `^(: 15)?$`}, // scripts also end their own helpers, and then more follows
 
 	// Jobs that were ended.
 	{dialect.Failed, `\*\*\* (JOB|STEP) `, " CANCELLED AT ", ``}, // Slurm
+	{dialect.Failed, ``, "srun: Job step aborted", ``},
 	{dialect.Failed, ``, "PBS: job killed", ``},
 	{dialect.Failed, ``, "##[error]", `^(Process completed with exit code|The operation was canceled|The runner has received a shutdown|The action .* timed out)`}, // GitHub
 	{dialect.Failed, lineStart, "Error: ", `^(Process completed with exit code \d+|The operation was canceled|The action .* timed out.*)\.$`},                      // as its page shows them
 	{dialect.Failed, ``, "The runner has received a shutdown signal", ``},
-	{dialect.Failed, `[Tt]he job.*$`, " exceeded the maximum ", `^(execution time|time limit)`}, // GitHub, Travis
-	{dialect.Failed, ``, "No output has been received in the last ", ``},                        // Travis
-	{dialect.Failed, ``, "ERROR: Job failed", ``},                                               // GitLab
-	{dialect.Failed, lineStart, "Finished: ", `^(ABORTED|FAILURE)$`},                            // Jenkins
+	{dialect.Failed, `[Tt]he job.*$`, " exceeded the maximum ", `^(execution time|time limit)`},           // GitHub, Travis
+	{dialect.Failed, ``, "No output has been received in the last ", ``},                                  // Travis
+	{dialect.Failed, ``, "ERROR: Job failed", ``},                                                         // GitLab
+	{dialect.Failed, ``, "step_script could not run to completion", ``},                                   // GitLab
+	{dialect.Failed, lineStart, "The command ", `^".*" (failed and )?exited with [1-9]\d*(\.$| during )`}, // Travis
+	{dialect.Failed, lineStart, "Done. Your build exited with ", `^[1-9]`},                                // Travis
+	{dialect.Failed, `\b(Bash|PowerShell|Cmd\.exe)$`, " exited with code '", `^[1-9-]\d*'\.$`},            // Azure
+	{dialect.Failed, lineStart, "Too long with no output", ``},                                            // CircleCI
+	{dialect.Failed, lineStart, "Exited with code exit status ", `^[1-9]`},                                // CircleCI
+	{dialect.Failed, `ERROR: (failed to build: )?$`, "failed to solve: ", ``},                             // Docker
+	{dialect.Failed, lineStart, "Finished: ", `^(ABORTED|FAILURE)$`},                                      // Jenkins
 
 	// Output that was dropped.
 	{dialect.Clipped, ``, "Job's log exceeded limit of", `\.$`},                                // GitLab
