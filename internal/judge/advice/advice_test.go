@@ -158,6 +158,7 @@ func TestAdviceFromALogSaysWhatItAssumes(t *testing.T) {
 	for description, want := range map[string]string{
 		"k gfx90a vgpr_count=128 vgpr_spill=9 scratch=40": "It has 128 VGPRs, which is what a bound of 1024 threads allows",
 		"k vgpr=128 vgpr_spill=9 scratch=40":              "name the log's target with --target",
+		"k spill_bytes=40":                                "or the log of ptxas -v",
 		"k vgpr=8 vgpr_spill=0 scratch=400":               "an array is indexed at run time, or it calls a function",
 	} {
 		given := advice.For(&testenv.Kernels(description)[0], nil)

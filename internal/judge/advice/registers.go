@@ -67,6 +67,12 @@ func registers(f facts) Advice {
 		if !f.spillsToMemory(false) {
 			return Advice{}
 		}
+		if f.IsNVIDIA() { // no bound is assumed there, and a target would not help
+			return Advice{
+				RegisterLimit, "It spills, and the input does not give its registers; give the binary, or the log of ptxas -v.",
+				"Look for a limit on them: __launch_bounds__, -maxrregcount or __maxnreg__. If there is none, keep fewer values live at once.",
+			}
+		}
 		return Advice{
 			LaunchBounds, "It spills, and the input does not say what limits its registers; give the binary, or name the log's target with --target.",
 			"A kernel with no __launch_bounds__ is compiled for 1024 threads, which leaves each few registers. If its blocks are smaller, say so, as with __launch_bounds__(256).",
