@@ -117,6 +117,7 @@ func (o *syncOptions) merge(outcome *listedit.Outcome, sources listedit.Sources,
 	if err != nil {
 		return err
 	}
+	syncing.Shallow = o.base == "" && sources.HidesMerges(o.upstream)
 	nextBase, err := outcome.Sync(syncing)
 	if err != nil || o.edit.dryRun {
 		return err

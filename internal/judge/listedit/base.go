@@ -68,6 +68,17 @@ func (s Sources) Base(given, upstream string) (base, last *ignorelist.List, err 
 	return base, nil, err
 }
 
+// HidesMerges reports whether upstream is in a clone that is too shallow to have a merge base.
+func (s Sources) HidesMerges(upstream string) bool {
+	ref, _, inGit := git.InGit(upstream)
+	if !inGit {
+		return false
+	}
+	_, noBase := s.repo().MergeBase(ref)
+	isCut, _ := s.repo().IsCut("HEAD") // a clone that cannot say is taken to be whole
+	return noBase != nil && isCut
+}
+
 // readState returns nil if no sync has left a state.
 func (s Sources) readState() (*ignorelist.List, error) {
 	state, err := Open(s.StatePath(), ignorelist.Options{})

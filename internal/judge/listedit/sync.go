@@ -18,6 +18,7 @@ type Syncing struct {
 	Base     *ignorelist.List // nil if there is none
 	Upstream *ignorelist.List
 	Last     *ignorelist.List // upstream's entries at the last sync; may be nil
+	Shallow  bool             // a git merge may have outdated the base unseen
 	Prefer   ignorelist.Side
 	Now      time.Time
 	Evidence *Evidence // may be nil
@@ -69,6 +70,10 @@ func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 	}
 	o.After, o.Unsure = synced.List, s.Base == nil && len(synced.Own) > 0
 	o.noteSynced(synced, needed)
+	if s.Shallow && s.Base != nil && len(synced.Own) > 0 {
+		o.Warnings = append(o.Warnings, phrase.Count(len(synced.Own), "{entry that upstream lacks counts|entries that upstream lacks count}")+
+			" as the fork's own, but this clone is too shallow to show what a git merge brought; run git fetch --unshallow")
+	}
 	if len(synced.Conflicts) > 0 {
 		o.Warnings = append(o.Warnings, "entries in conflict are left as they are; settle them with --prefer fork or --prefer upstream")
 	}
