@@ -38,6 +38,9 @@ func (p place) leftover(start, head []byte) result {
 	case filekind.IsBlank(head):
 		return p.lostLog("it is empty")
 	}
+	if cause := filekind.SpoiltShard(p.FileName(), head); cause != "" {
+		return result{spoilt: []metrics.Gap{{Input: p.Name, Cause: cause, Cure: filekind.SpoiltCure}}}
+	}
 	return result{}
 }
 

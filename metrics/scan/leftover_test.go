@@ -26,6 +26,7 @@ func TestLeftoversOfAFailedBuild(t *testing.T) {
 		{"teapot.obj", "v 0 1 0\n", 0, 1},
 		{"ld.so.8", ".TH ld.so 8\n", 0, 1},
 		{"._k.hsaco", "\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X", 0, 0},
+		{"template.xml", "{% if k %}<k/>{% endif %}", 0, 0},
 		{"setup.run", "#!/bin/sh\n", 0, 1},
 		{"libk.so", "<html>Not Found</html>", 1, 0},
 		{"headless.o", testenv.Sample(t, "amd/small.o")[4:], 1, 0},

@@ -32,7 +32,8 @@ type result struct {
 	empty      metrics.Gap    // why there are no kernels, if that is so and no gap says
 
 	suspects   []suspect
-	logEndings []string // of the names of the logs that gave kernels, each once
+	spoilt     []metrics.Gap // of what may have been test reports; they count only beside tests
+	logEndings []string      // of the names of the logs that gave kernels, each once
 
 	sidecar *jitcache.Sidecar // of one file; its folder gives it to the binary beside it
 }
@@ -112,6 +113,7 @@ func (r *result) add(other result) {
 	r.gaps = append(r.gaps, other.gaps...)
 	r.stored = append(r.stored, other.stored...)
 	r.unfinished = append(r.unfinished, other.unfinished...)
+	r.spoilt = append(r.spoilt, other.spoilt...)
 	r.suspects = append(r.suspects, other.suspects...)
 	for _, ending := range other.logEndings {
 		if !slices.Contains(r.logEndings, ending) {

@@ -87,5 +87,7 @@ func (r *result) settleSuspects() {
 			r.add(result{warnings: []string{s.warning}})
 		}
 	}
-	r.suspects = nil
+	if len(r.tests) > 0 {
+		r.gaps = append(r.gaps, r.spoilt...)
+	}
 }

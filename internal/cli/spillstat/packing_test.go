@@ -118,6 +118,7 @@ func TestPackingNeverChangesTheVerdict(t *testing.T) {
 		{namedFile{"a.xml", passing}, []namedFile{
 			{"b.xml", prolog + failing}, {"b.xml", prolog + `<?xml-stylesheet href="a.xsl"?><!DOCTYPE testsuite>` + failing},
 			{"b.xml", testenv.Sample(t, "junit/retry.xml")}, {"b.log", "running... " + failing}, {"b.log", chatter + failing},
+			{"b.xml", "Not Found"}, {"b.xml", "<!DOCTYPE html><html><body>502</body></html>"}, {"b.xml", failing[len(failing)-30:]},
 			{"b.log", chatter + "12:00:01 ROCKE_RESULT|c|b|1|x|logic\n"},
 		}, junit},
 		{namedFile{"a.json", stored(testenv.Sample(t, "amd/small.o"))}, []namedFile{{"b.json", stored(log)}}, check},

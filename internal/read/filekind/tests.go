@@ -15,6 +15,7 @@ var (
 	testRoot         = regexp.MustCompile(`\A<(?:[\w.-]+:)?test(?:suites?|case)[\s/>]`)
 	// Unlike a mention in prose, a real tag has an attribute, or another tag after it.
 	testTag       = regexp.MustCompile(`\A<(?:[\w.-]+:)?test(?:suites?|case)(?:\s+[\w:.-]+\s*=|>\s*<)`)
+	errorPage     = regexp.MustCompile(`\A(?:(?i:<html)[\s>]|<Error>\s*<Code>)`) // the latter is an object store's
 	cutBeforeRoot = regexp.MustCompile(`\A(?s:<[\w.:-]*|<[?!].*)?\z`)
 )
 
@@ -33,6 +34,24 @@ func StartsTests(name string, head []byte, rowPrefix string) bool {
 	}
 	row := []byte("\n" + rowPrefix + "|")
 	return matches(suiteAtLineStart, head, "testsuite") || bytes.Contains(head, row) || bytes.HasPrefix(head, row[1:])
+}
+
+// SpoiltCure says what to do about a file that [SpoiltShard] names.
+const SpoiltCure = "a failed download leaves such a file; fetch it again, or move it out of the input"
+
+// SpoiltShard says why a file that is named like XML and gave no test may have been meant to, or
+// returns "". Sound XML of another kind is unrelated.
+func SpoiltShard(name string, head []byte) string {
+	body := head[len(xmlProlog.Find(head)):]
+	switch {
+	case PromiseOf(name) != XML || len(body) == 0:
+		return ""
+	case body[0] != '<' || bytes.HasPrefix(body, []byte("</")):
+		return "the file is named like XML and does not start like it, so it may be a damaged test report"
+	case errorPage.Match(body):
+		return "the file is named like XML and holds a server's page, so a test report may be missing"
+	}
+	return ""
 }
 
 // TapTests returns a tap that calls read if a test report starts anywhere in a file's decoded

@@ -109,12 +109,13 @@ func (f *testFinder) file(item walk.Item) {
 	case !item.Among || filekind.StartsTests(item.FileName(), head, f.rowPrefix):
 		f.report(item.Stream, item.Name)
 	default:
-		f.search(item)
+		f.search(item, filekind.SpoiltShard(item.FileName(), head))
 	}
 }
 
-// search reads a file that does not start like a report, and may have one further on.
-func (f *testFinder) search(item walk.Item) {
+// search reads a file that does not start like a report, and may have one further on. If it has none,
+// spoilt is the cause of its gap, or empty.
+func (f *testFinder) search(item walk.Item, spoilt string) {
 	tap := filekind.TapTests(item.FileName(), f.rowPrefix, func(text io.Reader) { f.report(text, item.Name) })
 	text := io.TeeReader(textenc.Decode(item.Stream), tap)
 	var damage []metrics.Gap
@@ -131,6 +132,8 @@ func (f *testFinder) search(item walk.Item) {
 		f.failed(item.Gap(err))
 	case len(damage) > 0 && !damage[0].Empty:
 		f.failed(damage[0])
+	case spoilt != "":
+		f.failed(metrics.Gap{Input: item.Name, Cause: spoilt, Cure: filekind.SpoiltCure})
 	case isPacked:
 		f.failed(unpackable)
 	}
