@@ -1,6 +1,7 @@
 package remark
 
 import (
+	"bytes"
 	"path"
 	"strings"
 
@@ -79,8 +80,8 @@ func trimToFile(s []byte) []byte {
 	if i := logline.LastIndex(s, " [-", 1); i >= 0 { // another compiler's "... [-Wflag]"
 		s = s[i+1:]
 	}
-	_, _, streamEnd := logline.StreamOf(s)
-	if streamEnd > 0 && s[streamEnd-1] == '>' { // no file's name has one
+	if bytes.IndexByte(s, '>') >= 0 { // MSBuild's "2>", behind any prefix
+		_, _, streamEnd := logline.StreamOf(s)
 		s = s[streamEnd:]
 	}
 	return logline.TrimPrefixes(s)
