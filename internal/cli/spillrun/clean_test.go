@@ -69,6 +69,7 @@ func newProject(t *testing.T) project {
 	testenv.Program(t, "setsid")
 	p := project{T: t, dir: t.TempDir()}
 	p.env = append(os.Environ(), "OUTSIDE="+p.dir, "HOME="+p.dir, "XDG_CACHE_HOME="+p.path("cache"), "TMPDIR="+p.path("tmp"), "SPILLRUN_SYSROOT="+p.path("machine"),
+		"LD_LIBRARY_PATH="+withoutHIP(t),
 		"GIT_AUTHOR_NAME=n", "GIT_AUTHOR_EMAIL=n@example.org", "GIT_COMMITTER_NAME=n", "GIT_COMMITTER_EMAIL=n@example.org")
 	setup := exec.CommandContext(t.Context(), "sh", "-ec", untidyProject)
 	setup.Dir, setup.Env = p.dir, p.env
@@ -111,7 +112,7 @@ func (p project) start(env ...string) *exec.Cmd {
 }
 
 func (p project) await(what string, done func() bool) {
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.Fatal("gave up waiting for " + what)
 		}

@@ -36,7 +36,7 @@ func runScripts(t *testing.T, folder string, variables ...map[string]string) {
 func TestKernelsOnPoCL(t *testing.T) {
 	testenv.PoCL(t)
 	t.Parallel()
-	runScripts(t, "opencl")
+	runScripts(t, "opencl", map[string]string{"LD_LIBRARY_PATH": withoutHIP(t)})
 }
 
 func TestKernelsCompileWithNoDevice(t *testing.T) {
@@ -47,7 +47,7 @@ func TestKernelsCompileWithNoDevice(t *testing.T) {
 func TestOnStandInRuntimes(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "git")
-	runScripts(t, "standin", testenv.RuntimeCompilers(t), testenv.StandIns(t))
+	runScripts(t, "standin", testenv.RuntimeCompilers(t), testenv.StandIns(t), map[string]string{"LD_LIBRARY_PATH": withoutHIP(t)})
 }
 
 func TestTheExampleProject(t *testing.T) {
@@ -56,7 +56,7 @@ func TestTheExampleProject(t *testing.T) {
 	for _, program := range []string{"git", "pytest", "cmake", "make", "cc"} {
 		testenv.Program(t, program)
 	}
-	runScripts(t, "project", map[string]string{"HIPCXX": testenv.Program(t, "clang-22")})
+	runScripts(t, "project", map[string]string{"HIPCXX": testenv.Program(t, "clang-22"), "LD_LIBRARY_PATH": withoutHIP(t)})
 }
 
 func TestWithNVCC(t *testing.T) {

@@ -6,9 +6,7 @@ import (
 	"flag"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spillstat/spillstat/internal/cli/spillstat"
-	"github.com/spillstat/spillstat/internal/dev/gpusim"
 	"github.com/spillstat/spillstat/internal/dev/scripttest"
 )
 
@@ -22,7 +20,5 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
-	params := scripttest.Params(t, *update)
-	params.Cmds["gpusim"] = gpusim.Command
-	testscript.Run(t, params)
+	runScripts(t, "script", map[string]string{"LD_LIBRARY_PATH": withoutHIP(t)})
 }

@@ -40,15 +40,30 @@ func (v *run) manifests() map[string]bool {
 	return names
 }
 
-// scriptOfCommand finds the file that a command runs: its first word after any variables, or the
-// word after an interpreter and its options.
-var scriptOfCommand = regexp.MustCompile(`(?m)(?:^|[;&|(])\s*(?:(?:\w+=(?:"[^"]*"|'[^']*'|[^\s("'])*|env|exec)\s+)*(?:(?:(?:ba|da|z)?sh|python[\d.]*|perl|pytest|source|\.)\s+(?:-\S+\s+|pytest\s+)*)?["']?([^\s;&|()"']+)`)
+// scriptOfCommand finds the file that a command runs: its first word after any variables, keywords and
+// wrappers, or the word after an interpreter and its options. The first group is set if it is a cd.
+var scriptOfCommand = regexp.MustCompile(`(?m)(?:^|[;&|(])\s*` +
+	`(?:(?:\w+=(?:"[^"]*"|'[^']*'|[^\s("'])*|env|exec|time|nice|nohup|if|then|else|do|[!{]|timeout(?:\s+(?:-\S+|[\d$]\S*))+|spillrun exec\b[^;&|\n]*? --)\s+)*` +
+	`(?:(cd)\s+|(?:(?:ba|da|z)?sh|python[\d.]*|perl|pytest|source|\.)\s+(?:-\S+\s+|pytest\s+|pipefail\s+)*)?["']?([^\s;&|()"']+)`)
 
 // scripts returns the files that a lane runs as its tests, from the root. If the command runs one
 // with a test's name, its other scripts are taken to build the code.
 func (v *run) scripts(l *config.Lane) (names []string) {
+	folder := "" // to which the command has changed
 	for _, m := range scriptOfCommand.FindAllStringSubmatch(l.Run, -1) {
-		names = append(names, v.fromRoot(l, m[1]))
+		isCD, word := m[1] != "", m[2]
+		moved := word
+		if !path.IsAbs(word) && !strings.HasPrefix(word, "$") {
+			moved = path.Join(folder, word)
+		}
+		if isCD {
+			folder = moved
+			continue
+		}
+		names = append(names, v.fromRoot(l, word)) // the cd may have been in a subshell
+		if folder != "" {
+			names = append(names, v.fromRoot(l, moved))
+		}
 	}
 	if l.IsStatic() || slices.ContainsFunc(names, func(name string) bool { return v.hasTestName(name) || v.hasTestName(name+"/") }) {
 		return nil

@@ -64,6 +64,9 @@ func TestScriptsOfALane(t *testing.T) {
 	for command, want := range map[string]string{
 		"./check 2>&1 | tee log":                     "check 1 tee",
 		`A="x y" python3 -u verify.py data`:          "verify.py",
+		"cd ci && timeout -k 5 10m ./check.sh":       "check.sh ci/check.sh",
+		"spillrun exec --wait 1m -- ./check":         "check",
+		"if ! bash -eo pipefail check.sh":            "check.sh",
 		"n=$(cat source)":                            "n=$ cat",
 		"sh build.sh && python3 -m pytest -q tests/": "",
 	} {
