@@ -87,14 +87,14 @@ func parse(text []byte, path string) (commands []*Command, warnings []string, _ 
 // command returns nil for an entry that compiles no GPU code.
 func (e entry) command(folder string) (_ *Command, err error) {
 	words := e.Arguments
+	c := &Command{Dir: within(folder, e.Directory)}
+	c.Source = within(c.Dir, e.File)
 	if words == nil {
 		if words, err = shellquote.Split(e.Command); err != nil {
 			return nil, err
 		}
-		words = simpleCommand(words, e.File)
+		words = c.simpleCommand(words)
 	}
-	c := &Command{Dir: within(folder, e.Directory)}
-	c.Source = within(c.Dir, e.File)
 	words = c.takeLaunchers(words)
 	if len(words) == 0 || e.File == "" {
 		return nil, errors.New("it has no command or no file")
@@ -103,6 +103,7 @@ func (e entry) command(folder string) (_ *Command, err error) {
 	if c.Args, err = c.expand(words[1:], 0); err != nil || c.Kind() == Host {
 		return nil, err
 	}
+	c.Args = slices.DeleteFunc(c.Args, func(arg string) bool { return arg == "--" }) // flags that are added would be taken for files
 	return c, nil
 }
 
@@ -114,8 +115,8 @@ func within(dir, path string) string {
 }
 
 // simpleCommand picks the command that names the source out of a line of the shell such as
-// "mkdir -p obj && nvcc -c k.cu 2> k.log", and leaves out its redirections.
-func simpleCommand(words []string, source string) (command []string) {
+// "mkdir -p obj && nvcc -c k.cu 2> k.log", and leaves out its redirections. A cd before it moves Dir.
+func (c *Command) simpleCommand(words []string) (command []string) {
 	found := false
 	for i := 0; i < len(words); i++ {
 		switch word := words[i]; {
@@ -123,13 +124,16 @@ func simpleCommand(words []string, source string) (command []string) {
 			if found {
 				return command
 			}
+			if len(command) == 2 && command[0] == "cd" {
+				c.Dir = within(c.Dir, command[1])
+			}
 			command = nil
 		case redirection.MatchString(word):
 			if strings.HasSuffix(word, ">") { // the file is the next word
 				i++
 			}
 		default:
-			command, found = append(command, word), found || filepath.Base(word) == filepath.Base(source)
+			command, found = append(command, word), found || filepath.Base(word) == filepath.Base(c.Source)
 		}
 	}
 	return command

@@ -42,6 +42,10 @@ func TestDeviceOnly(t *testing.T) {
 			"-maxrregcount=64", "sm_80 sm_86 sm_90a", "k.o", "nvcc -D TILE=8 k.cu -maxrregcount=64 -gencode arch=compute_75,code=sm_80 -rdc=true -cubin -o out",
 		},
 		{"k.cu", "nvcc -arch=sm_90 -Werror all-warnings -c k.cu", "", "sm_90", "k.o", "nvcc k.cu -gencode arch=compute_90,code=sm_90 -cubin -o out"},
+		{
+			"src/k.hip", "cd src && clang++ --write-dependencies -gen-cdb-fragment-path db -c -- k.hip", "-O2",
+			"", "src/k.o", "clang++ k.hip -O2 --cuda-device-only -Wno-error -c -o out",
+		},
 		{"k.cu", "nvcc -arch=native -c k.cu", "", "", "k.o", "nvcc -arch=native k.cu -cubin -o out"},
 		{"k.cu", "clang++ --cuda-gpu-arch=sm_80 -S k.cu -o k.s", "", "sm_80", "k.s", "clang++ k.cu --offload-arch=sm_80 --cuda-device-only -Wno-error -c -o out"},
 	} {

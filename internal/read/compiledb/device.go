@@ -1,6 +1,7 @@
 package compiledb
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,9 +12,10 @@ import (
 // The options that choose what is made, or write a file beside it. The first have a value.
 var (
 	outputOptions = strings.Fields(`-o --output --output-file -odir --output-directory -MF -MT -MQ -MJ --dependency-output --dependency-target-name
-		-dependency-file -keep-dir --keep-dir -time --time --serialize-diagnostics -serialize-diagnostics -fdevice-time-trace --fdevice-time-trace`)
+		-dependency-file -gen-cdb-fragment-path -fmodules-cache-path -fcrash-diagnostics-dir
+		-keep-dir --keep-dir -time --time --serialize-diagnostics -serialize-diagnostics -fdevice-time-trace --fdevice-time-trace`)
 	outputFlags = regexp.MustCompile(`^(-c|--compile|-S|-dc|-dw|--device-[cw]|--?(cubin|fatbin|ptx|ltoir|keep|dlto|dlink-time-opt|genco|emit-llvm)|-M[MDP]*|-M[FTQJ].+|-Wp,-M.*|` +
-		`--generate-(nonsystem-)?dependencies.*|--generate-dependency-targets|--?save-temps.*|--?save-stats.*|-ftime-trace.*|-foptimization-record-file=.*|-fproc-stat-report.*|` +
+		`--generate-(nonsystem-)?dependencies.*|--generate-dependency-targets|--write-(user-)?dependencies|--?save-temps.*|--?save-stats.*|-ftime-trace.*|-foptimization-record-file=.*|-fproc-stat-report.*|` +
 		`--(cuda|offload)-(device-only|host-only|host-device|compile-host-device)|--(no-)?gpu-bundle-output|-f(gpu|cuda)-rdc|-foffload-lto.*|-flto.*)$`)
 )
 
@@ -78,7 +80,7 @@ func withoutOutputs(words []string) (kept []string) {
 			i += 3
 		case isPassedOn && outputFlags.MatchString(words[i+1]):
 			i++
-		case strings.HasPrefix(words[i], "-o") && strings.HasSuffix(words[i], ".o"):
+		case strings.HasPrefix(words[i], "-o") && slices.Contains([]string{".o", ".obj"}, filepath.Ext(words[i])):
 		default:
 			kept = append(kept, words[i])
 		}
