@@ -41,7 +41,7 @@ func (o *Options) findLibrary(ctx context.Context, t *Tool) error {
 	limited, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	a := answer{Error: "the process that loads it ended with no answer"}
-	child := process.Child{Word: ChildWord, Env: o.Env, Locks: o.Locks}
+	child := process.Child{Word: ChildWord, Env: o.Env, Alone: true}
 	exit, printed := process.Ask(limited, child, question{t.Name, o.Libraries}, func(got answer) { a = got })
 	if err := failure(ctx, exit, queryTimeout, printed); err != nil {
 		return fmt.Errorf("the process that loads it %w", err)

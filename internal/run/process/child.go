@@ -22,6 +22,9 @@ type Child struct {
 	Word  string
 	Env   []string   // nil for this process's
 	Locks []*os.File // held for as long as it lives
+	// Alone says that it starts no program and uses no device. It then gets no supervisor, which would
+	// cost as much as it does, and no locks.
+	Alone bool
 }
 
 // Ask sends a request to a new child, and calls answered for each of its answers. It returns how the
@@ -49,7 +52,11 @@ func Ask[Answer any](ctx context.Context, c Child, request any, answered func(An
 		}
 	}()
 	var output crashLog
-	exit := Run(ctx, Cmd{
+	run := Run
+	if c.Alone {
+		run = runAlone
+	}
+	exit := run(ctx, Cmd{
 		Args: []string{Self, c.Word}, Env: c.Env, Stdin: bytes.NewReader(input), Stdout: &output, Stderr: &output,
 		Files: []*os.File{theirs}, Locks: c.Locks,
 	})
@@ -57,6 +64,25 @@ func Ask[Answer any](ctx context.Context, c Child, request any, answered func(An
 	_ = answers.SetReadDeadline(time.Now().Add(5 * time.Second)) // a process stuck in the driver keeps its end open
 	<-read
 	return exit, output.String()
+}
+
+// runAlone is like [Run] for a copy of this program. The kernel kills it if spillrun is killed.
+func runAlone(ctx context.Context, c Cmd) Exit {
+	cmd := self(c.Args[1:]...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.Env, c.Stdin, c.Stdout, c.Stderr, c.Files
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}, time.Second
+	if err := cmd.Start(); err != nil {
+		return Exit{Status: -1, Problem: err.Error()}
+	}
+	stop := context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() }) // it may be gone
+	err := cmd.Wait()
+	if !stop() {
+		return Exit{Status: -1, Stopped: true}
+	}
+	if cmd.ProcessState == nil {
+		return Exit{Status: -1, Problem: err.Error()}
+	}
+	return exitOf(cmd.ProcessState.Sys().(syscall.WaitStatus))
 }
 
 // Serve is the child's side of [Ask]. It reads the request, calls work, and returns the exit status.

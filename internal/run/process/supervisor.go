@@ -85,16 +85,20 @@ func watch(cmd *exec.Cmd, pipe *os.File) Exit {
 	for {
 		select {
 		case status := <-ended:
-			if status.Signaled() {
-				return Exit{Status: -1, Signal: unix.SignalName(status.Signal())}
-			}
-			return Exit{Status: status.ExitStatus()}
+			return exitOf(status)
 		case <-signals:
 			_ = syscall.Kill(group, syscall.SIGTERM) // it may be gone
 		case <-closed:
 			return Exit{Status: -1, Stopped: true}
 		}
 	}
+}
+
+func exitOf(status syscall.WaitStatus) Exit {
+	if status.Signaled() {
+		return Exit{Status: -1, Signal: unix.SignalName(status.Signal())}
+	}
+	return Exit{Status: status.ExitStatus()}
 }
 
 // sweep kills the group, and then each child until there is none: killing one makes its
