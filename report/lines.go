@@ -3,7 +3,6 @@ package report
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -11,38 +10,24 @@ import (
 // kernelLines takes the kernels that stand one on a line, as Write puts them, without the
 // decoder. It leaves the last one, and all from the first line that is laid out in another way or
 // has a fault. To the decoder that is the start of the array, so it alone words every error.
-// It returns an error only past the limit.
-func (p *parser) kernelLines() error {
-	const blockSize = 4096 // so that the kernels are copied only once
+func (p *parser) kernelLines(kernels *pile[metrics.Kernel]) {
 	if !p.decoderIsEmpty() {
-		return nil
+		return
 	}
 	var scanner lineScanner
-	blocks, count := [][]metrics.Kernel{p.report.Kernels}, len(p.report.Kernels)
-	var block []metrics.Kernel
-	for ; count < maxElements; count++ {
+	for kernels.count < maxElements {
 		line, size := p.source.peekElement()
 		k, ok := scanner.kernel(line)
 		if !ok {
 			k, ok = decodeLine(line)
 		}
 		if !ok {
-			break
+			return
 		}
 		p.source.discard(size)
 		p.source.lineEnds++
-		if len(block) == blockSize {
-			blocks, block = append(blocks, block), make([]metrics.Kernel, 0, blockSize)
-		}
-		block = append(block, k)
+		kernels.add(k)
 	}
-	if count == maxElements && count > len(p.report.Kernels) {
-		return p.tooMany("kernels")
-	}
-	if count > len(p.report.Kernels) {
-		p.report.Kernels = slices.Concat(append(blocks, block, make([]metrics.Kernel, 1))...)[:count] // with room for the last
-	}
-	return nil
 }
 
 func (p *parser) decoderIsEmpty() bool {

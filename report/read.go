@@ -122,34 +122,30 @@ func (p *parser) field(key json.Token) error {
 
 // array reads the field of that name into list. It decodes each element as a Raw,
 // and a bad one does not stop the rest. If first is not nil, it may take the first elements.
-func array[T, Raw any](p *parser, name string, list *[]T, parse func(Raw) (T, error), first func() error) error {
+func array[T, Raw any](p *parser, name string, list *[]T, parse func(Raw) (T, error), first func(*pile[T])) error {
 	if err := p.expect('[', fmt.Sprintf("%q must be an array", name)); err != nil {
 		return err
 	}
+	elements := pile[T]{full: [][]T{*list}, count: len(*list)}
 	if first != nil {
-		if err := first(); err != nil {
-			return err
-		}
+		first(&elements)
 	}
 	for p.decoder.More() {
-		if len(*list) == maxElements {
-			return p.tooMany(name)
+		if elements.count == maxElements {
+			return p.gap(fmt.Sprintf("the report has more than the limit of %d %s", maxElements, name), "")
 		}
 		var raw Raw
 		if err := p.decode(&raw, "a kernel holds a number that is out of range"); err != nil {
 			return err
 		}
 		if element, err := parse(raw); err == nil {
-			*list = append(*list, element)
+			elements.add(element)
 		} else if p.invalid == nil {
 			p.invalid = p.gap(err.Error(), "")
 		}
 	}
+	*list = elements.joined()
 	return p.expect(']', "")
-}
-
-func (p *parser) tooMany(what string) error {
-	return p.gap(fmt.Sprintf("the report has more than the limit of %d %s", maxElements, what), "")
 }
 
 // unmarshal returns a parser for a type that decodes itself.
