@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
 // kernelsStart is how Write opens the array of kernels.
@@ -20,7 +22,7 @@ type source struct {
 	err       error // other than io.EOF
 }
 
-func newSource(r io.Reader) source { return source{r: bufio.NewReaderSize(&sticky{r: r}, 256<<10)} }
+func newSource(r io.Reader) source { return source{r: bufio.NewReaderSize(&textenc.Sticky{R: r}, 256<<10)} }
 
 // Read stops where the kernels start, so that they can be taken without the decoder.
 func (s *source) Read(p []byte) (int, error) {
@@ -45,16 +47,3 @@ func (s *source) Read(p []byte) (int, error) {
 
 // discard passes over bytes that were peeked at, which cannot fail.
 func (s *source) discard(n int) { _, _ = s.r.Discard(n) }
-
-// A sticky repeats its reader's first error, which a bufio.Reader would report only once.
-type sticky struct {
-	r   io.Reader
-	err error
-}
-
-func (s *sticky) Read(p []byte) (n int, err error) {
-	if s.err == nil {
-		n, s.err = s.r.Read(p)
-	}
-	return n, s.err
-}

@@ -3,6 +3,7 @@ package spillstat
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/pflag"
@@ -12,6 +13,7 @@ import (
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/read/input"
+	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -60,7 +62,15 @@ func readPlainReport(path string) (*report.Report, error) {
 		return nil, err
 	}
 	defer file.Close()
-	stored, err := report.Read(textenc.Decode(bufio.NewReader(file)), path)
+	text := io.NopCloser(file)
+	if cli.IsCompressed(path) {
+		text, err = walk.Decompress(file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: cannot decompress: %w", path, err)
+	}
+	defer text.Close()
+	stored, err := report.Read(textenc.Decode(bufio.NewReader(text)), path)
 	if err != nil {
 		return nil, fmt.Errorf("only a plain stored report can be updated: %w", err)
 	}
@@ -101,5 +111,5 @@ func tightenBaseline(build *report.Report, limits gate.Policy) (*gate.Ratchet, e
 		return r, nil
 	}
 	r.Report.Enums = build.Enums
-	return r, files.Write(latest.Name, r.Report.Write)
+	return r, cli.WriteFile(latest.Name, r.Report.Write)
 }

@@ -3,8 +3,12 @@
 package bench
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/spillstat/spillstat/internal/dev/testenv"
@@ -32,10 +36,23 @@ func BenchmarkSummary(b *testing.B) {
 	)
 }
 
+// The peer of a merge is a summary, which reads the same report and keeps next to nothing.
 func BenchmarkMerge(b *testing.B) {
-	python, report := testenv.Program(b, "python3"), bigTestReport(b)
-	race(b,
-		entrant{"merge", []string{buildSpillstat(b), "junit", "merge", report, "-o", report + ".merged"}, "500000 tests: 470361 passed, 7407 failed"},
-		entrant{"python", []string{python, "-c", elementTree, report}, "500000 7407"},
-	)
+	const counts = "500000 tests: 470361 passed, 7407 failed"
+	spillstat, report := buildSpillstat(b), bigTestReport(b)
+	cases := regexp.MustCompile(`(?m)^</?testsuite[ >].*\n`).ReplaceAllString(testenv.ReadFile(b, report), "")
+	oneSuite := filepath.Join(b.TempDir(), "one.xml")
+	if err := os.WriteFile(oneSuite, []byte(strings.ReplaceAll(cases, "testsuites>", "testsuite>")), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	for _, test := range [][]string{
+		{"suites", report}, {"suites/reruns", report, "--reruns"}, {"one-suite", oneSuite}, {"one-suite/reruns", oneSuite, "--reruns"},
+	} {
+		b.Run(test[0], func(b *testing.B) {
+			race(b,
+				entrant{"merge", slices.Concat([]string{spillstat, "junit", "merge", "-o", report + ".merged"}, test[1:]), counts},
+				entrant{"summary", []string{spillstat, "junit", "summary", test[1]}, counts},
+			)
+		})
+	}
 }

@@ -70,7 +70,7 @@ type Result struct {
 func Check(r *report.Report, p Policy) *Result {
 	res := &Result{
 		Background: Background{Given: p.Rules, Lists: p.Lists, Enums: r.Enums}, Kernels: len(r.Kernels),
-		Gaps: InputGaps(r, p), Warnings: slices.Clone(r.Warnings), Build: r,
+		Gaps: InputGaps(r, p), Warnings: slices.Clone(r.Warnings), Build: r, Statuses: make([]rule.Status, 0, len(r.Kernels)),
 	}
 	if p.Baseline != nil {
 		res.ancestry, res.BaselineName = p.Baseline.match(r), p.Baseline.Name
