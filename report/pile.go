@@ -1,6 +1,6 @@
 package report
 
-import "slices"
+import "github.com/spillstat/spillstat/internal/base/parallel"
 
 // A pile collects values in blocks. A slice that grows to millions would copy each of them five
 // times, and leave as much garbage.
@@ -20,4 +20,4 @@ func (p *pile[T]) add(value T) {
 }
 
 // joined returns nil for an empty pile.
-func (p *pile[T]) joined() []T { return slices.Concat(append(p.full, p.open)...) }
+func (p *pile[T]) joined() []T { return parallel.Concat(append(p.full, p.open)) }

@@ -8,7 +8,7 @@ import (
 	"runtime/metrics"
 )
 
-// delayFirstCollection lets the heap reach 64 MiB, not 4, before it is first collected.
+// delayFirstCollection lets the heap reach 80 MiB, not 4, before it is first collected.
 // What a scan allocates is nearly all in use, so the collections up to there free
 // nothing, and cost a fifth of its time.
 func delayFirstCollection() {
@@ -16,14 +16,14 @@ func delayFirstCollection() {
 		return
 	}
 	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(leastGrowth)
+	debug.SetMemoryLimit(firstCollection)
 	afterCollection(func() {
 		pace()
 		debug.SetMemoryLimit(math.MaxInt64)
 	})
 }
 
-const leastGrowth = 64 << 20
+const firstCollection, leastGrowth = 80 << 20, 64 << 20
 
 // pace lets the heap grow by as much as a collection must scan, where Go would let it double.
 // The two differ when much of it is buffers, such as a zstd window, which cost nothing to collect.

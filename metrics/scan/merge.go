@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/walk"
@@ -32,7 +33,7 @@ func merge(groups []group) []metrics.Kernel {
 	if len(groups) == 1 && len(groups[0].runs) == 1 {
 		return groups[0].runs[0]
 	} else if len(groups) == 1 {
-		return slices.Concat(groups[0].runs...)
+		return parallel.Concat(groups[0].runs)
 	}
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(a.source, b.source) })
 

@@ -8,17 +8,45 @@ import (
 
 // Map returns f(0) to f(n-1).
 func Map[T any](n int, f func(i int) T) []T {
-	const leastShare = 256
 	out := make([]T, n)
+	inShares(n, func(from, to int) {
+		for i := from; i < to; i++ {
+			out[i] = f(i)
+		}
+	})
+	return out
+}
+
+// Concat joins parts, or returns nil if all are empty. Most of a large copy's time goes on
+// touching new memory, which the cores can share.
+func Concat[T any](parts [][]T) []T {
+	n := 0
+	for _, part := range parts {
+		n += len(part)
+	}
+	if n == 0 {
+		return nil
+	}
+	out := make([]T, n)
+	inShares(n, func(from, to int) {
+		start := 0
+		for _, part := range parts {
+			if start < to && start+len(part) > from {
+				copy(out[max(start, from):to], part[max(from-start, 0):])
+			}
+			start += len(part)
+		}
+	})
+	return out
+}
+
+// inShares cuts the numbers below n into a run for each core, and waits for do on each.
+func inShares(n int, do func(from, to int)) {
+	const leastShare = 256
 	share := max(leastShare, n/runtime.GOMAXPROCS(0)+1)
 	var running sync.WaitGroup
 	for from := 0; from < n; from += share {
-		running.Go(func() {
-			for i := from; i < min(from+share, n); i++ {
-				out[i] = f(i)
-			}
-		})
+		running.Go(func() { do(from, min(from+share, n)) })
 	}
 	running.Wait()
-	return out
 }

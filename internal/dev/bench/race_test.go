@@ -4,6 +4,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,9 +51,12 @@ type entrant struct {
 	want string
 }
 
-// run returns the wall time. Output goes to a pipe: grep stops at its first
+// A lap is how long one run took.
+type lap struct{ wall, cpu time.Duration }
+
+// run runs the command once. Output goes to a pipe: grep stops at its first
 // match if it writes to /dev/null.
-func (e entrant) run(b *testing.B, wrapper ...string) time.Duration {
+func (e entrant) run(b *testing.B, wrapper ...string) lap {
 	b.Helper()
 	args := slices.Concat(wrapper, e.args)
 	var out bytes.Buffer
@@ -64,7 +68,7 @@ func (e entrant) run(b *testing.B, wrapper ...string) time.Duration {
 	if !strings.Contains(out.String(), e.want) {
 		b.Fatalf("%s did not print %q (%v):\n%.2000s", e.name, e.want, err, out.String())
 	}
-	return elapsed
+	return lap{elapsed, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 }
 
 // peakMemory returns the largest resident size in MB. It asks GNU time, because
@@ -80,28 +84,29 @@ func (e entrant) peakMemory(b *testing.B) float64 {
 	return kibibytes * 1024 / 1e6
 }
 
-// race runs ours and its peers in turns, and reports the median time of each,
-// ours as a multiple of each peer's, and our peak memory. One that takes long is timed only once.
+// race runs ours and its peers in turns, and reports the wall and CPU time of each one's median run,
+// ours as a multiple of each peer's wall time, and our peak memory. One that takes long is timed only once.
 func race(b *testing.B, ours entrant, peers ...entrant) {
 	b.Helper()
 	const long = 8 * time.Second
 	memory := ours.peakMemory(b) // and warms the page cache
 	entrants := append([]entrant{ours}, peers...)
-	times := make([][]time.Duration, len(entrants))
+	laps := make([][]lap, len(entrants))
 	for b.Loop() {
 		for i, e := range entrants {
-			if times[i] == nil || times[i][0] < long {
-				times[i] = append(times[i], e.run(b))
+			if laps[i] == nil || laps[i][0].wall < long {
+				laps[i] = append(laps[i], e.run(b))
 			}
 		}
 	}
-	medians := make([]float64, len(entrants))
+	medians := make([]lap, len(entrants))
 	for i, e := range entrants {
-		slices.Sort(times[i])
-		medians[i] = times[i][len(times[i])/2].Seconds()
-		b.ReportMetric(medians[i]*1000, e.name+"-ms")
+		slices.SortFunc(laps[i], func(a, b lap) int { return cmp.Compare(a.wall, b.wall) })
+		medians[i] = laps[i][len(laps[i])/2]
+		b.ReportMetric(medians[i].wall.Seconds()*1000, e.name+"-ms")
+		b.ReportMetric(medians[i].cpu.Seconds()*1000, e.name+"-cpu-ms")
 		if i > 0 {
-			b.ReportMetric(medians[0]/medians[i], "x-"+e.name)
+			b.ReportMetric(medians[0].wall.Seconds()/medians[i].wall.Seconds(), "x-"+e.name)
 		}
 	}
 	b.ReportMetric(memory, "peak-MB")
