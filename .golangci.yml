@@ -21,6 +21,8 @@ linters:
       # Results go through a bufio.Writer, whose Flush reports any error, and a
       # message on stderr has nowhere else to go.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    misspell:
+      ignore-rules: [rela] # a kind of section in ELF
   exclusions:
     rules:
       - linters: [errcheck]

@@ -183,7 +183,8 @@ func FuzzAssembly(f *testing.F) {
 	must(f, err)
 	text, err := io.ReadAll(plain)
 	must(f, err)
-	f.Add(string(text[bytes.Index(text, []byte(".type\tpipeline,")):][:3000]))
+	_, body, _ := strings.Cut(string(text), ".type\tpipeline,")
+	f.Add(".type\tpipeline," + body[:3000])
 	f.Add(".type k,@function\nk:\n.L1:\ns_add_u32 s4, s4, k@rel32@lo+4\ns_swappc_b64 s[30:31], s[4:5]\nscratch_load_b32 v0, v1, off\ns_branch .L1\n.amdhsa_kernel k")
 	f.Fuzz(func(t *testing.T, text string) {
 		var r asm.Reader

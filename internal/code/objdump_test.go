@@ -87,11 +87,12 @@ func compareWithObjdump(t *testing.T, objdump string, s sample, total map[string
 		if inReach && !agreesWithObjdump(decoded[address], address, words) {
 			t.Errorf("%s: %+v: %s", s.kernels[0].Target, decoded[address], line)
 		}
-		if isAccess(decoded[address]) {
+		switch {
+		case isAccess(decoded[address]):
 			total["accesses"]++
-		} else if decoded[address].Op == isa.Call {
+		case decoded[address].Op == isa.Call:
 			total["calls"]++
-		} else if strings.HasPrefix(words[0], "buffer_load") || strings.HasPrefix(words[0], "buffer_store") {
+		case strings.HasPrefix(words[0], "buffer_load") || strings.HasPrefix(words[0], "buffer_store"):
 			total["other buffer accesses"]++
 		}
 	}, objdump, "-d", "-z", s.path)

@@ -154,7 +154,10 @@ func TestAnyMixOfDialects(t *testing.T) {
 func TestDamagedDialectIsAGap(t *testing.T) {
 	all := samples(t)
 	upTo := func(name, end string) string { return all[name].text[:strings.LastIndex(all[name].text, end)] }
-	from := func(name, start string) string { return all[name].text[strings.Index(all[name].text, start):] }
+	from := func(name, start string) string {
+		_, rest, _ := strings.Cut(all[name].text, start)
+		return start + rest
+	}
 	for text, want := range map[string]string{
 		upTo("assembly", ".amdgpu_metadata"):                       "the assembly is cut short",
 		upTo("assembly", ".vgpr_count") + all["assembly"].text:     "the module before this line is cut short",

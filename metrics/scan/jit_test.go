@@ -107,6 +107,7 @@ func entryFiles(t *testing.T, folder string, first, last int) []string {
 
 func TestEntriesInEveryCollection(t *testing.T) {
 	eachCollection(t, entryFiles(t, "A", 3, 9), func(t *testing.T, r *report.Report) {
+		t.Helper()
 		for _, k := range whole(t, r).Kernels {
 			shared, _ := k.Get(metrics.LDS)
 			if shared != 81920 || k.Variant != "warps=4 stages=2 maxnreg=96 types=i32" || k.Source != "k.py:3" {

@@ -22,11 +22,12 @@ func writeBisect(w io.Writer, res *bisect.Result, style render.Style) error {
 		return render.Text(fmt.Sprintf("%s %s (%s, %s)", history.Short(c.ID), c.Subject, c.Author, c.Date.Format(time.DateOnly)))
 	}
 	var text strings.Builder
-	if res.Commit != nil {
+	switch {
+	case res.Commit != nil:
 		fmt.Fprintln(&text, "The first bad commit is", describe(*res.Commit))
-	} else if res.Candidates != nil {
+	case res.Candidates != nil:
 		fmt.Fprintln(&text, "The first bad commit is one of these:")
-	} else {
+	default:
 		return nil
 	}
 	for _, c := range res.Candidates {

@@ -118,7 +118,9 @@ func (s *session) command(status int, text string, args ...string) (string, erro
 	if got := cmd.ProcessState.ExitCode(); got != status || !bytes.Contains(out, []byte(text)) {
 		return string(out), fmt.Errorf("it exited %d, and should exit %d and say %q", got, status, text)
 	}
-	telling, _, _ := strings.Cut(string(out[max(bytes.LastIndexByte(out[:bytes.Index(out, []byte(text))], '\n'), 0):]), "\n\n")
+	before, _, _ := bytes.Cut(out, []byte(text))
+	lineStart := max(bytes.LastIndexByte(before, '\n'), 0)
+	telling, _, _ := strings.Cut(string(out[lineStart:]), "\n\n")
 	return telling, nil
 }
 

@@ -18,9 +18,9 @@ type Filter struct {
 // note returns a warning, so that nobody takes a pass for one of the whole build, or a gap if no
 // kernel was kept.
 func (f *Filter) note(kept, all int) (warnings []string, gaps []metrics.Gap) {
-	switch {
-	case kept == all:
-	case kept == 0:
+	switch kept {
+	case all:
+	case 0:
 		gaps = append(gaps, metrics.Gap{Cause: fmt.Sprintf("none of the %d kernels matches %s", all, f.Text)})
 	default:
 		warnings = append(warnings, fmt.Sprintf("%s leaves out %d of the %d kernels", f.Text, all-kept, all))
@@ -87,7 +87,7 @@ func (f *Filter) Compare(o diff.Options, base, head *report.Report) *diff.Result
 	res := o.Compare(narrow(base), narrowHead)
 	warnings, gaps := f.note(len(narrowHead.Kernels), len(head.Kernels))
 	res.Moves, res.Partial, res.Disjoint = whole.Moves, whole.Partial, false
-	res.Warnings = append(whole.Warnings, warnings...)
-	res.Gaps = append(whole.Gaps, gaps...)
+	res.Warnings = slices.Concat(whole.Warnings, warnings)
+	res.Gaps = slices.Concat(whole.Gaps, gaps)
 	return res
 }

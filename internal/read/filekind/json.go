@@ -77,7 +77,8 @@ func isJSON(head []byte) bool {
 // is a stored report.
 func WasToBeAReport(name string, head []byte) bool {
 	written := bytes.Join(bytes.Fields(bytes.TrimRight(head, "\x00")), nil)
-	return PromiseOf(name) == Data && bytes.HasPrefix([]byte(`{"schema":"spillstat/v1"`), written)
+	opening := []byte(`{"schema":"spillstat/v1"`)
+	return PromiseOf(name) == Data && bytes.HasPrefix(opening, written)
 }
 
 // StoredAside is the warning for a stored report that does not count.

@@ -51,7 +51,8 @@ func TestModules(t *testing.T) {
 				t.Errorf(" got %s\nwant %s", got, want)
 			}
 		}
-		if m := readModule(strings.NewReader(text[:strings.Index(text, "tt.return")])); m != nil {
+		cut, _, _ := strings.Cut(text, "tt.return")
+		if m := readModule(strings.NewReader(cut)); m != nil {
 			t.Errorf("a cut module gave %+v", m)
 		}
 	}

@@ -101,15 +101,16 @@ func Run(ctx context.Context, cases []manifest.Case, o Options) *Result {
 	}
 	r.Warnings = append(r.Warnings, o.Libraries.Strays(r.Result.Libraries...)...)
 	counts := r.Counts()
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		r.Gaps = append(r.Gaps, metrics.Gap{Cause: fmt.Sprint("the run is not whole: ", context.Cause(ctx))})
-	} else if counts.Total() == counts[junit.Skipped] {
+	case counts.Total() == counts[junit.Skipped]:
 		gap := metrics.Gap{Cause: "no case was run and checked"}
 		if len(cases) > 0 && len(o.CompileFor) == 0 && len(r.Timings) == 0 && len(r.Gaps) == 0 {
 			gap.Cure = "with no GPU, --compile-only --target TARGET still gives registers and spills, and PoCL runs OpenCL on the CPU"
 		}
 		r.Gaps = append(r.Gaps, gap)
-	} else {
+	default:
 		for _, target := range o.CompileFor {
 			if !slices.ContainsFunc(r.Tests, func(t junit.Test) bool { return t.Device == target && t.Outcome != junit.Skipped }) {
 				r.Gaps = append(r.Gaps, metrics.Gap{Cause: "nothing was compiled for " + target})

@@ -39,11 +39,12 @@ func (j *job) kernels(ctx context.Context, _ string) {
 	j.res.Warnings = append(j.res.Warnings, j.Libraries.Strays(res.Libraries...)...)
 	for _, t := range res.Tests {
 		t.Class = j.Name
-		if j.CompileOnly {
+		switch {
+		case j.CompileOnly:
 			t.Name += " [" + t.Device + "]"
-		} else if t.Outcome == junit.Passed && j.Lane.GPU == config.RequiredGPU && t.Kernels == nil {
+		case t.Outcome == junit.Passed && j.Lane.GPU == config.RequiredGPU && t.Kernels == nil:
 			t.Outcome, t.Tier, t.Message = junit.Skipped, junit.Unmeasured, "the lane needs a GPU, and the case ran on "+t.Device
-		} else if t.Outcome == junit.Passed {
+		case t.Outcome == junit.Passed:
 			t.Message = "on " + t.Device
 		}
 		j.add(t)

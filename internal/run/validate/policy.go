@@ -66,11 +66,12 @@ func (v *run) testPolicy(ctx context.Context) error {
 			v.Find(patchverdict.ShouldFix, stage, "the patch widens a tolerance in %s", how)
 		}
 	}
-	if v.Charges(stage) > 0 {
+	switch {
+	case v.Charges(stage) > 0:
 		v.Set(stage, patchverdict.Fail, "the patch weakens tests; it changes %s", strings.Join(changedTests, ", "))
-	} else if changedTests == nil {
+	case changedTests == nil:
 		v.Set(stage, patchverdict.Pass, "the patch changes no test file")
-	} else {
+	default:
 		v.Set(stage, patchverdict.Pass, "no wider tolerance or disabled test in %s", strings.Join(changedTests, ", "))
 	}
 	return nil
