@@ -106,12 +106,18 @@ func PlainBlanks(line []byte) []byte {
 // start of s.
 func TrimPrefixes(s []byte) []byte {
 	s = s[clockEnd(s):]
+	afterNumber := false
 	for {
 		s = trimBlanks(s)
 		n := prefixSize(s)
+		// BitBake and act put a bar before each line. After a line number, a bar starts quoted code.
+		if n == 0 && !afterNumber && HasPrefix(s, "| ") {
+			n = 1
+		}
 		if n == 0 {
 			return s
 		}
+		afterNumber = DigitsSize(s) == n
 		s = s[n:]
 	}
 }
