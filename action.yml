@@ -88,3 +88,5 @@ runs:
       with:
         sarif_file: ${{ steps.check.outputs.sarif }}
         category: ${{ steps.check.outputs.category }}
+        # Finding no sources here, it hashes no binary and warns of no fingerprint. git still finds the commit.
+        checkout_path: ${{ github.workspace }}/.git

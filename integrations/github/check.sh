@@ -92,6 +92,14 @@ choose_arguments() {
   arguments=(--base "$baseline" -- "${paths[@]}")
 }
 
+# GitHub follows an alert by primaryLocationLineHash. With spillstat's fingerprint there, each instance
+# of a template has an alert of its own.
+separate_alerts() {
+  sed -e '/^ *"primaryLocationLineHash": /d' -e 's|^\( *\)"spillstat/v1": \(.*\)|\1"primaryLocationLineHash": \2,\
+&|' "$sarif" >"$sarif.new"
+  mv -- "$sarif.new" "$sarif"
+}
+
 output markdown "$markdown"
 name_use
 mode=${SPILLSTAT_MODE:-check}
@@ -120,5 +128,8 @@ case $status in
   1) output verdict fail ;;
   *) output verdict unknown ;;
 esac
-[[ ! -f $sarif ]] || output sarif "$sarif"
+if [[ -f $sarif ]]; then
+  separate_alerts
+  output sarif "$sarif"
+fi
 exit $status

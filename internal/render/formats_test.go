@@ -146,7 +146,11 @@ func TestSARIFFingerprints(t *testing.T) {
 	of := func(r *report.Report) (all []string) {
 		for _, result := range readSARIF(t, CheckBulletin(gate.Check(r, gate.Policy{}))).Results {
 			all = append(all, result.PartialFingerprints["spillstat/v1"])
-			hasLine := result.Locations[0].PhysicalLocation.Region != nil
+			region := result.Locations[0].PhysicalLocation.Region
+			if region == nil {
+				t.Fatal("code scanning requires a region")
+			}
+			hasLine := *region.StartLine > 1
 			if hasHash := result.PartialFingerprints["primaryLocationLineHash"] != ""; hasHash == hasLine {
 				t.Errorf("a result needs a line for upload-sarif to hash, or else a hash: %v", result.PartialFingerprints)
 			}

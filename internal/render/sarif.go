@@ -72,8 +72,8 @@ func (b *Bulletin) SARIF(w io.Writer, version, input string, locate func(path st
 }
 
 func (n *notice) result(ruleIndex int, fingerprint string, location object) object {
-	// GitHub reads only primaryLocationLineHash. For a result with a line, upload-sarif computes
-	// that itself, and warns of any other value.
+	// GitHub reads only primaryLocationLineHash. upload-sarif computes that from a source line,
+	// and warns of any other value. Without a source line, all the kernels of a file would share it.
 	prints := object{"spillstat/v1": fingerprint}
 	if _, line := splitSource(n.source); line == 0 {
 		prints["primaryLocationLineHash"] = fingerprint
@@ -96,11 +96,8 @@ func location(n *notice, input string, locate func(string) string) object {
 	if strings.HasPrefix(uri.Path, "/") {
 		uri.Scheme = "file"
 	}
-	physical := object{"artifactLocation": object{"uri": uri.String()}}
-	if line > 0 {
-		physical["region"] = object{"startLine": line}
-	}
-	l := object{"physicalLocation": physical}
+	region := object{"startLine": max(line, 1)} // code scanning requires one
+	l := object{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": region}}
 	if n.symbol != "" {
 		l["logicalLocations"] = []object{{"kind": "function", "fullyQualifiedName": n.title, "decoratedName": n.symbol}}
 	}

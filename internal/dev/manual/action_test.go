@@ -73,6 +73,7 @@ grep '^### FAIL: 1 of 10 kernels' ../summary
 grep -x verdict=fail ../output
 grep -x "sarif=$PWD/out.sarif" ../output
 grep attention out.sarif
+test "$(grep -c '"primaryLocationLineHash": ".*:1",$' out.sarif)" = "$(grep -c '"ruleId"' out.sarif)"
 args='--max vgpr_spill=700' exits 0 check
 
 # Unless that has none, or this is no pull request.
