@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/base/phrase"
@@ -49,6 +50,7 @@ func For(k *metrics.Kernel, p *traffic.Profile) (all []Advice) {
 	if p == nil {
 		p = &traffic.Profile{}
 	}
+	p = withoutBuiltIns(*p)
 	// Each of these returns the zero value if it does not apply.
 	sources := []func(facts) Advice{outsideLoops, onlyAGPRs, callee, array, registers, indirect}
 	if len(p.Sites) > 0 && p.Sites[0].Cause != traffic.Private {
@@ -83,6 +85,9 @@ func outsideLoops(f facts) Advice {
 	if all == 0 || len(f.Doubts) > 0 || f.Sites[0].Depth > 0 || f.sharesLocals() && f.calledInLoop() != nil {
 		return Advice{}
 	}
+	if f.MayHaveDynamicStack() && len(f.Callees) > 0 { // recursion repeats them as a loop does
+		return Advice{}
+	}
 	action := "Time it before you change it: each thread pays for them only once, unless the compiler has unrolled a loop whole. "
 	if len(f.Loops) == 0 {
 		action = "The kernel has no loop, so they may still be much of its work: time it. "
@@ -104,6 +109,28 @@ func onlyAGPRs(f facts) Advice {
 	}
 }
 
+// isBuiltIn reports whether a function is the compiler's own, such as the slow path of a division.
+// Nobody can inline it, and it spills because its caller has taken the registers.
+func isBuiltIn(function string) bool {
+	return slices.ContainsFunc([]string{"__cuda_", "__internal_", "__nv_", "__ocml_", "__ockl_"}, func(prefix string) bool {
+		return strings.HasPrefix(function, prefix)
+	})
+}
+
+// withoutBuiltIns returns a copy of p that has only the callees that the user wrote.
+func withoutBuiltIns(p traffic.Profile) *traffic.Profile {
+	p.Callees = slices.DeleteFunc(slices.Clone(p.Callees), func(c traffic.Callee) bool { return isBuiltIn(c.Function) })
+	return &p
+}
+
+// inlining says how to have a function inlined, in the kernel's language.
+func (f facts) inlining() string {
+	if f.isTriton() {
+		return "by removing noinline=True"
+	}
+	return "with __forceinline__"
+}
+
 func callee(f facts) Advice {
 	if len(f.Callees) == 0 || f.Callees[0].Ops == 0 {
 		return sharedLocals(f)
@@ -116,14 +143,14 @@ func callee(f facts) Advice {
 	if !f.IsNVIDIA() {
 		fact += "; vgpr_spill leaves callees out"
 	}
-	action := "Inline it with __forceinline__: a call saves registers and passes large values through scratch."
+	action := "Inline it " + f.inlining() + ": a call saves registers and passes large values through scratch."
 	switch {
 	case f.MayHaveDynamicStack() && len(f.Doubts) == 0:
 		action = "Replace any recursion with a loop, and inline the function with __forceinline__."
 	case f.accesses(func(s traffic.Site) bool { return s.Function == c.Function && s.Indexed }) > 0:
 		action = "Inlining it helps only if its indexes then become constants."
 	case c.LoopOps > 0 && c.Depth == 0:
-		action = "Inline it with __forceinline__, so that it saves no registers and counts as the kernel's own. Its loops also need more registers, or fewer live values."
+		action = "Inline it " + f.inlining() + ", so that it saves no registers and counts as the kernel's own. Its loops also need more registers, or fewer live values."
 	}
 	return Advice{Callee, fact + ".", action}
 }
@@ -158,6 +185,9 @@ func sharedLocals(f facts) Advice {
 }
 
 func array(f facts) Advice {
+	if f.isTriton() { // whose user declares no arrays
+		return Advice{}
+	}
 	const action = "Only an array whose every index is a constant can live in registers. " +
 		"Unroll the loops that index it, choose among its elements with conditions, or move it to __shared__ memory."
 	isIndexed := func(s traffic.Site) bool { return s.Indexed }
@@ -172,7 +202,7 @@ func array(f facts) Advice {
 	switch {
 	case f.accesses(f.isOwnPrivate) > 0 && !f.sharesLocals():
 		return Advice{Array, fmt.Sprintf("It makes %s to local variables, which are no spills: an array is indexed at run time, or its address is taken.",
-			phrase.Count(f.accesses(f.isOwnPrivate), "{scratch access|scratch accesses}")), action}
+			phrase.Count(f.accesses(f.isOwnPrivate), "{scratch access|scratch accesses}")), action + " A call of printf also passes its arguments through scratch."}
 	case !f.Decoded && spilled == 0 && f.least(metrics.Scratch) > 0:
 		return Advice{Array, fmt.Sprintf("It has %d bytes of scratch and no spill of its own: an array is indexed at run time, or it calls a function.", f.least(metrics.Scratch)), action}
 	}

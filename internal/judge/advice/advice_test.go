@@ -1,6 +1,7 @@
 package advice_test
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
@@ -75,6 +77,7 @@ func TestAdviceCuresWhatItIsGivenFor(t *testing.T) {
 		{"gfx90a", "NESTED=noinline", advice.Callee, "callee twice .* called from one.*__forceinline__", []string{"NESTED=always_inline"}},
 		{"gfx942", "INLINING=noinline", advice.Callee, "callee turn .*__forceinline__", []string{"INLINING=always_inline"}},
 		{"sm_90", "INLINING=noinline", advice.Callee, "callee turn .*__forceinline__", []string{"INLINING=always_inline"}},
+		{"sm_80", "DIVIDED=28;ATTRIBUTES=BOUNDS(1024)", advice.LaunchBounds, "1024 threads", []string{"DIVIDED=28;ATTRIBUTES=BOUNDS(256,1)"}},
 		{"gfx1100", "CALLED=f", advice.Indirect, "calls through a pointer", []string{"CALLED=square"}},
 	} {
 		t.Run(c.target+" "+c.before, func(t *testing.T) {
@@ -150,6 +153,34 @@ func TestTritonIsAdvisedInItsOwnWords(t *testing.T) {
 		k.Variant, k.Launch = "warps=16 stages=2", metrics.Launch{WaveSize: 64, MaxWorkgroup: 1024}
 		if given := advice.For(k, nil); len(given) != 1 || !strings.Contains(given[0].Action, want) {
 			t.Errorf("%d registers: got %q, want %q", registers, given, want)
+		}
+	}
+}
+
+func TestNoAdviceIsGivenThatCannotHelp(t *testing.T) {
+	calling := func(function string) *traffic.Profile {
+		return &traffic.Profile{
+			Decoded: true, Callees: []traffic.Callee{{Function: function, Ops: 4}},
+			Sites: []traffic.Site{{Function: function, Cause: traffic.Spill, Count: traffic.Count{Stores: 4}}},
+		}
+	}
+	for _, c := range []struct {
+		name, figures, variant string
+		threads                uint16
+		profile                *traffic.Profile
+		want, never            string
+	}{
+		{"a division", "vgpr_count=255", "", 0, calling("__cuda_sm20_div_rn_f64_full"), "fewer values live", "Inline"},
+		{"a call in Triton", "vgpr_count=255", "warps=4 stages=1", 128, calling("f"), "noinline=True", "__forceinline__"},
+		{"maxnreg", "vgpr_count=64", "warps=16 stages=1 maxnreg=64", 512, nil, "maxnreg", "num_warps"},
+		{"saved registers", "vgpr_count=24", "", 1024, calling("f"), "Inline", "__launch_bounds__"},
+		{"recursion", "vgpr_count=24 dynamic_stack=1", "", 0, calling("f"), "recursion", "outside every loop"},
+		{"a log", "vgpr_count=32", "", 0, nil, "first argument of __launch_bounds__", "Lower"},
+	} {
+		k := &testenv.Kernels("k sm_80 spill_bytes=16 scratch=16 " + c.figures)[0]
+		k.Variant, k.Launch = c.variant, metrics.Launch{WaveSize: 32, MaxWorkgroup: c.threads}
+		if text := fmt.Sprint(advice.For(k, c.profile)); !strings.Contains(text, c.want) || strings.Contains(text, c.never) {
+			t.Errorf("%s: got %s", c.name, text)
 		}
 	}
 }

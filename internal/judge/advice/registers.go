@@ -2,6 +2,7 @@ package advice
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -60,6 +61,12 @@ func (f facts) spillsToMemory(held bool) bool {
 	return scratch > 0 && (rule.Spills(f.Kernel) || held && inCallees > 0)
 }
 
+// onlyCalleesSpill reports whether there are accesses, and all lie outside the loops of the user's callees.
+func (f facts) onlyCalleesSpill() bool {
+	elsewhere := f.accesses(func(s traffic.Site) bool { return s.Function == f.Name || isBuiltIn(s.Function) || s.Depth > 0 })
+	return len(f.Sites) > 0 && elsewhere == 0
+}
+
 func registers(f facts) Advice {
 	b, known := budgetOf(f.Kernel)
 	used, hasCount := f.Get(metrics.VGPRCount)
@@ -83,9 +90,11 @@ func registers(f facts) Advice {
 	if threads == 0 && !f.Decoded && isHeldTo(b.allows(target.MostThreads)) { // a log does not give the bound
 		threads = target.MostThreads
 	}
-	byBound := threads > 0 && b.allows(threads) < most && (isHeldTo(b.allows(threads)) || f.IsNVIDIA())
+	byBound := threads > 0 && b.allows(threads) < most && (isHeldTo(b.allows(threads)) || f.IsNVIDIA() && !strings.Contains(f.Variant, " maxnreg="))
 	switch {
 	case !f.spillsToMemory(byBound || isHeldTo(most)):
+		return Advice{}
+	case f.onlyCalleesSpill() && !isHeldTo(most) && (threads == 0 || !isHeldTo(b.allows(threads))): // they save registers, and lack none
 		return Advice{}
 	case isHeldTo(most):
 		action := "No launch bound gives it more. Keep fewer values live at once: make tiles smaller, unroll less, or split the kernel."
@@ -102,10 +111,14 @@ func registers(f facts) Advice {
 	} else if f.IsNVIDIA() {
 		limits = "-maxrregcount, __maxnreg__, or a second argument of __launch_bounds__"
 	}
-	return Advice{
-		RegisterLimit, fmt.Sprintf("It spills with %s, although %s allows a thread %d.", phrase.Count(used, b.unit), f.Target, most),
-		fmt.Sprintf("Look for a limit that asks for more occupancy: %s. Lower or remove it, at the cost of fewer resident waves.", limits),
+	action := fmt.Sprintf("Look for a limit that asks for more occupancy: %s. Relax or remove it, at the cost of fewer resident waves.", limits)
+	if !f.Decoded && f.Launch.MaxWorkgroup == 0 { // a log gives neither the bound nor the calls
+		action += " A large first argument of __launch_bounds__ is such a limit too."
+		if f.IsNVIDIA() {
+			action += " With no limit, the spills are a callee's; the binary tells which."
+		}
 	}
+	return Advice{RegisterLimit, fmt.Sprintf("It spills with %s, although %s allows a thread %d.", phrase.Count(used, b.unit), f.Target, most), action}
 }
 
 func (f facts) launchBounds(b budget, used, threads int) Advice {

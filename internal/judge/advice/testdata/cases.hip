@@ -36,6 +36,22 @@ KERNEL ATTRIBUTES void kernel(volatile float *io, int n) {
 }
 #endif
 
+#ifdef DIVIDED // keeps so many doubles live around a division, for which ptxas calls a function
+KERNEL ATTRIBUTES void kernel(volatile double *io, int n) {
+  double s[DIVIDED];
+#pragma unroll
+  for (int j = 0; j < DIVIDED; ++j) s[j] = io[LANE];
+#pragma nounroll
+  for (int t = 0; t < n; ++t) {
+    double x = 1 + io[t] / s[0];
+#pragma unroll
+    for (int j = 0; j < DIVIDED; ++j) x = s[j] = __builtin_fma(s[j], x, x);
+  }
+#pragma unroll
+  for (int j = 0; j < DIVIDED; ++j) io[LANE] = s[j];
+}
+#endif
+
 #ifdef ARRAY // 0 indexes it at run time, 1 by constants, and 2 moves it to shared memory
 KERNEL BOUNDS(64) void kernel(float *io, const int *at, int n) {
 #if ARRAY == 2
