@@ -46,6 +46,18 @@ func (p *Policy) DiffDecoding(o diff.Options, triggers Triggers) metrics.Decodin
 	return decoding
 }
 
+// requireLoops adds a gap if the diff is told to fail on traffic in loops, and could compare none.
+func (d *Diff) requireLoops() {
+	hasPairs := d.Unchanged > 0 || slices.ContainsFunc(d.Changes, func(c diff.Change) bool { return c.Base != nil && c.Head != nil })
+	compared := slices.ContainsFunc(d.Totals, func(t diff.Total) bool { return t.Metric == metrics.LoopScratchOps })
+	if hasPairs && !compared && slices.Contains(d.triggers, string(diff.MoreInLoops)) {
+		d.Gaps = append(d.Gaps, metrics.Gap{
+			Cause: "--fail-on loop-scratch has nothing to compare: no kernel has loop_scratch_ops on both sides",
+			Cure:  "give binaries, or reports that were stored with --code",
+		})
+	}
+}
+
 // warnOfCallees names the kernels that pass a rule on spills while a callee uses scratch in a
 // loop. A kernel's count of spills leaves out its callees.
 func (res *Result) warnOfCallees(given []rule.Rule) {
