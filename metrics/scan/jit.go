@@ -74,12 +74,17 @@ func entryOf(entry *jitcache.Entry, files []*walk.Part[result]) []*walk.Part[res
 	return []*walk.Part[result]{{Place: at, Result: r}}
 }
 
-// outOfItsEntry warns of a binary of Triton's that was named alone.
-func (p place) outOfItsEntry() (warnings []string) {
-	if !p.Among && jitcache.IsEntryFolder(p.Dir()) && jitcache.Stem(p.FileName()) != "" {
-		warnings = []string{p.Name + ": lds and occupancy leave out the shared memory that Triton gives at launch; name the folder instead"}
+// outOfItsEntry leaves the shared memory unknown if r is of a binary of Triton's that was named alone.
+func (p place) outOfItsEntry(r result) result {
+	if p.Among || !jitcache.IsEntryFolder(p.Dir()) || jitcache.Stem(p.FileName()) == "" {
+		return r
 	}
-	return warnings
+	kernels := merge(r.groups)
+	for i := range kernels {
+		jitcache.AddUnknownShared(&kernels[i])
+	}
+	r.groups = found(fromBinary, kernels).groups
+	return r.warned([]string{p.Name + ": lds and occupancy are unknown without the shared memory that Triton gives at launch; name the folder instead"})
 }
 
 // unreadCache is the result for a file of a cache that is known and not read. All the files of a

@@ -159,6 +159,9 @@ func TestDamagedEntriesNeverPassForSharedMemory(t *testing.T) {
 	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "name the folder instead") {
 		t.Errorf("a binary that was named got the warnings %q", r.Warnings)
 	}
+	if _, most := r.Kernels[0].Bounds(metrics.LDS); most != metrics.Unbounded {
+		t.Errorf("a binary that was named has at most %d bytes of LDS", most)
+	}
 }
 
 func TestCuPy(t *testing.T) {

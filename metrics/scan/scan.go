@@ -61,9 +61,9 @@ func (s *Scanner) readItem(item walk.Item) result {
 	p := place{item.Place, s.Decode}
 	switch item.Kind {
 	case walk.CodeObject:
-		return p.codeObject(item.Code).warned(p.outOfItsEntry())
+		return p.outOfItsEntry(p.codeObject(item.Code))
 	case walk.Cubin:
-		return p.cubin(item.Code).warned(p.outOfItsEntry())
+		return p.outOfItsEntry(p.cubin(item.Code))
 	case walk.Unfinished:
 		return p.holdsOnly(item.Detail)
 	case walk.PassedOver:

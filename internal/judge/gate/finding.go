@@ -79,6 +79,9 @@ func doubtOf(f *Finding) doubt {
 		if trait.Of(m).Decoded {
 			return doubt{name, m.String() + " is only a lower bound, as with a call through a pointer", "spillstat explain says why; make the call direct, or add the kernel to an ignore list"}
 		}
+		if _, most := f.Kernel.Bounds(m); m == metrics.LDS && most == metrics.Unbounded {
+			return doubt{name, "the input gives no exact lds", "give the whole folder of Triton's cache, with its metadata"}
+		}
 		if _, most := f.Kernel.Bounds(m); f.Kernel.IsNVIDIA() && most == metrics.Unbounded && m != metrics.Scratch {
 			return doubt{name, "the input gives no exact " + m.String(), "give the log of ptxas -v (with -rdc, and of nvlink -v), or use --max scratch=BYTES"}
 		}

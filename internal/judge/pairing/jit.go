@@ -97,8 +97,12 @@ func (r *Result) matchCode(base, head kernels) {
 		return
 	}
 	// All of the base is still there, as it is in a cache that was reused after an edit.
-	bar := worst(base)
-	for _, k := range restOfHead {
+	inStep := sortInStep(base, restOfHead)
+	for i, k := range restOfHead {
+		bar := nearestInSize(base, k)
+		if inStep {
+			bar = base[i]
+		}
 		if compareHarm(k, bar) > 0 {
 			r.Pairs = append(r.Pairs, Pair{Base: bar, Head: k})
 		} else {
@@ -113,9 +117,48 @@ func isTheSame(base, head *metrics.Kernel) bool {
 	return base.Variant != variant.Configuration(base.Variant) || !differ(base, head)
 }
 
-// matchInDoubt compares two sets. If the head has more, its best kernels are the added ones.
+// sortInStep orders both sides by the size of their IR, and reports whether that pairs them. A flag
+// that selects more code still does so after an edit.
+func sortInStep(base, head kernels) bool {
+	isOrdered := func(all kernels) bool {
+		slices.SortFunc(all, func(a, b *metrics.Kernel) int { return cmp.Or(sizeOf(a)-sizeOf(b), metrics.Compare(a, b)) })
+		previous := 0
+		for _, k := range all {
+			if sizeOf(k) <= previous {
+				return false
+			}
+			previous = sizeOf(k)
+		}
+		return true
+	}
+	return len(base) == len(head) && isOrdered(base) && isOrdered(head)
+}
+
+func sizeOf(k *metrics.Kernel) int { return variant.Size(k.Variant) }
+
+// nearestInSize returns the worst of the kernels whose IR is nearest in size to that of k.
+func nearestInSize(all kernels, k *metrics.Kernel) *metrics.Kernel {
+	gap := func(other *metrics.Kernel) int { return max(sizeOf(other)-sizeOf(k), sizeOf(k)-sizeOf(other)) }
+	return slices.MinFunc(all, func(a, b *metrics.Kernel) int { return cmp.Or(gap(a)-gap(b), bestFirst(b, a)) })
+}
+
+// matchInDoubt pairs two sets by the size of their IR, or else by their figures. The added kernels
+// are the head's best, and the removed ones are the base's worst whose figures are gone.
 func (r *Result) matchInDoubt(base, head kernels) {
-	slices.SortFunc(head, func(a, b *metrics.Kernel) int { return cmp.Or(compareHarm(a, b), metrics.Compare(a, b)) })
+	if sortInStep(base, head) {
+		for i := range base {
+			r.Pairs = append(r.Pairs, Pair{Base: base[i], Head: head[i]})
+		}
+		return
+	}
+	slices.SortFunc(base, bestFirst)
+	for i := len(base) - 1; i >= 0 && len(base) > len(head) && len(base)*len(head) <= mostComparisons; i-- {
+		if k := base[i]; !slices.ContainsFunc(head, func(other *metrics.Kernel) bool { return !differ(k, other) }) {
+			r.Pairs = append(r.Pairs, Pair{Base: k})
+			base = slices.Delete(base, i, i+1)
+		}
+	}
+	slices.SortFunc(head, bestFirst)
 	surplus := max(len(head)-len(base), 0)
 	for _, k := range head[:surplus] {
 		r.Pairs = append(r.Pairs, Pair{Head: k})
@@ -123,9 +166,9 @@ func (r *Result) matchInDoubt(base, head kernels) {
 	r.matchFigures(base, head[surplus:])
 }
 
-func worst(all kernels) *metrics.Kernel {
-	return slices.MaxFunc(all, func(a, b *metrics.Kernel) int { return cmp.Or(compareHarm(a, b), metrics.Compare(a, b)) })
-}
+func worst(all kernels) *metrics.Kernel { return slices.MaxFunc(all, bestFirst) }
+
+func bestFirst(a, b *metrics.Kernel) int { return cmp.Or(compareHarm(a, b), metrics.Compare(a, b)) }
 
 // harmOrder has the metrics that can do harm, spills first.
 var harmOrder = slices.DeleteFunc(rule.Preferring(metrics.VGPRSpill, metrics.SpillBytes), func(m metrics.Metric) bool { return trait.Of(m).Harm == "" })

@@ -1,9 +1,9 @@
 // Package variant spells and compares the names that tell the builds of one Triton kernel apart:
 //
-//	warps=4 stages=2 blocks=64x64x32 types=*f16:16(3),i32(3) code=3fa9c1
+//	warps=4 stages=2 blocks=64x64x32 types=*f16:16(3),i32(3) ir=212 code=3fa9c1
 //
-// A name is fields with spaces between them. All but code and copy describe the configuration,
-// and mostly outlast an edit of the kernel. Those two are there only where they are needed.
+// A name is fields with spaces between them. All but ir, code and copy describe the configuration,
+// and mostly outlast an edit of the kernel. Those three are there only where they are needed.
 package variant
 
 import (
@@ -17,14 +17,15 @@ import (
 )
 
 const (
+	sizeField = " ir="
 	codeField = " code="
 	copyField = " copy="
 )
 
-// New returns the name of a configuration with some more fields, and a digest of its code.
-func New(warps, stages int, fields []string, digest string) string {
+// New returns the name of a configuration with some more fields, and the size and a digest of its code.
+func New(warps, stages int, fields []string, size int, digest string) string {
 	all := append([]string{"warps=" + strconv.Itoa(warps), "stages=" + strconv.Itoa(stages)}, fields...)
-	return strings.Join(all, " ") + codeField + digest
+	return strings.Join(all, " ") + sizeField + strconv.Itoa(size) + codeField + digest
 }
 
 // IsJIT tells the names that [New] makes from those of a manifest's builds.
@@ -35,7 +36,16 @@ func IsJIT(name string) bool {
 // Configuration returns a name without the fields that any edit changes.
 func Configuration(name string) string {
 	name, _, _ = strings.Cut(withoutCopy(name), codeField)
+	name, _, _ = strings.Cut(name, sizeField)
 	return name
+}
+
+// Size returns the number of lines in a variant's IR, or 0 if its name does not say.
+func Size(name string) int {
+	_, rest, _ := strings.Cut(name, sizeField)
+	digits, _, _ := strings.Cut(rest, " ")
+	size, _ := strconv.Atoi(digits) // which gives 0 for anything else
+	return size
 }
 
 // Listed returns what a new entry of an ignore list says of a kernel's variant, which may be nothing.
@@ -44,7 +54,7 @@ func Listed(name string) string {
 	if !IsJIT(name) || strings.ContainsAny(name, "\"\r\n") {
 		return ""
 	}
-	return withoutCopy(name)
+	return strings.Replace(withoutCopy(name), sizeField+strconv.Itoa(Size(name)), "", 1)
 }
 
 func withoutCopy(name string) string {

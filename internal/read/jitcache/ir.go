@@ -20,6 +20,7 @@ type module struct {
 	first, last int      // the lines of its def and of its last statement; 0 if unknown
 	types       []string // of its arguments, with :16 after those that are aligned to 16
 	blocks      []string
+	size        int    // in lines, without those for locations
 	digest      []byte // of the code without its locations and its name
 }
 
@@ -70,6 +71,7 @@ func readModule(r io.Reader) *module {
 		}
 		if line != "" {
 			closed = strings.HasPrefix(lines.Text(), "}")
+			m.size++
 			fmt.Fprintln(hash, withoutLocations(line))
 		}
 	}

@@ -113,7 +113,7 @@ func (e *Entry) Complete(kernels []metrics.Kernel) error {
 			k.Source = fmt.Sprintf("%s:%d", m.file, m.first)
 		}
 		if e.metadata == nil {
-			addShared(k, 0, metrics.Unbounded)
+			AddUnknownShared(k)
 			continue
 		}
 		addShared(k, *e.metadata.Shared, *e.metadata.Shared)
@@ -129,6 +129,9 @@ func (e *Entry) Complete(kernels []metrics.Kernel) error {
 	}
 	return nil
 }
+
+// AddUnknownShared is for a kernel of Triton's whose metadata is not at hand.
+func AddUnknownShared(k *metrics.Kernel) { addShared(k, 0, metrics.Unbounded) }
 
 // addShared counts the shared memory that a launch gives, in the figure and in occupancy.
 func addShared(k *metrics.Kernel, least, most int) {
@@ -154,13 +157,14 @@ func addShared(k *metrics.Kernel, least, most int) {
 }
 
 func (e *Entry) variant() string {
-	fields, hash := e.metadata.fields(), sha256.New()
+	fields, size, hash := e.metadata.fields(), 0, sha256.New()
 	fmt.Fprintln(hash, e.metadata.options) // which sorts the keys
 	if e.module != nil {
 		fields = append(fields, e.module.fields()...)
+		size = e.module.size
 		hash.Write(e.module.digest)
 	} else {
 		fmt.Fprintln(hash, e.metadata.Hash)
 	}
-	return variant.New(e.metadata.Warps, e.metadata.Stages, fields, fmt.Sprintf("%.3x", hash.Sum(nil)))
+	return variant.New(e.metadata.Warps, e.metadata.Stages, fields, size, fmt.Sprintf("%.3x", hash.Sum(nil)))
 }
