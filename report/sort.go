@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -39,20 +40,21 @@ func (r *Report) Sorted() *Report {
 // sortedKernels sorts the names, and then the kernels of each. Names are long and begin alike,
 // and a library has each one many times.
 func sortedKernels(kernels []metrics.Kernel) []metrics.Kernel {
+	if len(kernels) == 0 {
+		return kernels
+	}
 	byName := map[string][]*metrics.Kernel{}
 	for i := range kernels {
 		k := &kernels[i]
 		byName[k.Name] = append(byName[k.Name], k)
 	}
-	out := slices.Grow(kernels[:0:0], len(kernels))
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		namesakes := byName[name]
+	names := slices.Sorted(maps.Keys(byName))
+	order := parallel.Concat(parallel.Map(len(names), func(i int) []*metrics.Kernel {
+		namesakes := byName[names[i]]
 		slices.SortStableFunc(namesakes, metrics.Compare)
-		for _, k := range namesakes {
-			out = append(out, *k)
-		}
-	}
-	return out
+		return namesakes
+	}))
+	return parallel.Map(len(order), func(i int) metrics.Kernel { return *order[i] })
 }
 
 func compareBools(a, b bool) int {

@@ -17,18 +17,25 @@ const ellipsis, anonymous = "…", "(anonymous namespace)::"
 // displayNames returns each kernel's short name, or its signature where
 // overloads share that name.
 func displayNames(kernels []metrics.Kernel, enums *demangle.Enums) []string {
-	names := parallel.Map(len(kernels), func(i int) string { return enums.Short(kernels[i].Name) })
-	owner, overloaded := map[string]string{}, map[string]bool{} // by short name
+	var symbols []string // each once, since a library has it for every target
+	index := map[string]int{}
 	for i := range kernels {
-		symbol := kernels[i].Name
-		if first, taken := owner[names[i]]; !taken {
-			owner[names[i]] = symbol
-		} else if first != symbol && enums.Full(first) != enums.Full(symbol) {
-			overloaded[names[i]] = true
+		if _, seen := index[kernels[i].Name]; !seen {
+			index[kernels[i].Name] = len(symbols)
+			symbols = append(symbols, kernels[i].Name)
+		}
+	}
+	short := parallel.Map(len(symbols), func(i int) string { return enums.Short(symbols[i]) })
+	owner, overloaded := map[string]string{}, map[string]bool{} // by short name
+	for i, symbol := range symbols {
+		if first, taken := owner[short[i]]; !taken {
+			owner[short[i]] = symbol
+		} else if enums.Full(first) != enums.Full(symbol) {
+			overloaded[short[i]] = true
 		}
 	}
 	return parallel.Map(len(kernels), func(i int) string {
-		name := names[i]
+		name := short[index[kernels[i].Name]]
 		if overloaded[name] {
 			name = strings.TrimPrefix(enums.Full(kernels[i].Name), "void ")
 		}

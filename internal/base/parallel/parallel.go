@@ -3,6 +3,7 @@ package parallel
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 )
 
@@ -38,6 +39,25 @@ func Concat[T any](parts [][]T) []T {
 		}
 	})
 	return out
+}
+
+// Sorted sorts two halves of values at once, and returns them merged.
+func Sorted[T any](values []T, order func(a, b T) int) []T {
+	left, right := values[:len(values)/2], values[len(values)/2:]
+	var sorting sync.WaitGroup
+	sorting.Go(func() { slices.SortFunc(left, order) })
+	slices.SortFunc(right, order)
+	sorting.Wait()
+
+	out := make([]T, 0, len(values))
+	for len(left) > 0 && len(right) > 0 {
+		if order(right[0], left[0]) < 0 {
+			out, right = append(out, right[0]), right[1:]
+		} else {
+			out, left = append(out, left[0]), left[1:]
+		}
+	}
+	return append(append(out, left...), right...)
 }
 
 // inShares cuts the numbers below n into a run for each core, and waits for do on each.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -41,11 +42,10 @@ func (o Order) sort(kernels []metrics.Kernel, top int, enums *demangle.Enums) []
 		name   string
 		keys   []int
 	}
-	rows := make([]row, len(kernels))
-	keys := make([]int, 0, len(kernels)*(len(harm)+2))
-	for i := range kernels {
-		k := &kernels[i]
-		start := len(keys)
+	mostKeys := len(harm) + 2
+	allKeys := make([]int, len(kernels)*mostKeys)
+	rows := parallel.Map(len(kernels), func(i int) row {
+		k, keys := &kernels[i], allKeys[i*mostKeys:][:0]
 		if o.Sum != nil {
 			keys = append(keys, badness(o.Sum, k))
 		}
@@ -54,11 +54,11 @@ func (o Order) sort(kernels []metrics.Kernel, top int, enums *demangle.Enums) []
 		for _, s := range harm {
 			keys = append(keys, badness(s, k))
 		}
-		rows[i] = row{kernel: k, keys: keys[start:]}
 		if o.ByName {
-			rows[i].name = enums.Short(k.Name)
+			return row{k, enums.Short(k.Name), keys}
 		}
-	}
+		return row{kernel: k, keys: keys}
+	})
 	order := func(a, b row) int {
 		if c := cmp.Or(strings.Compare(a.name, b.name), slices.Compare(b.keys, a.keys)); c != 0 {
 			return c
@@ -66,18 +66,13 @@ func (o Order) sort(kernels []metrics.Kernel, top int, enums *demangle.Enums) []
 		return metrics.Compare(a.kernel, b.kernel)
 	}
 	rows = firstInOrder(rows, top, order)
-
-	sorted := make([]metrics.Kernel, len(rows))
-	for i := range rows {
-		sorted[i] = *rows[i].kernel
-	}
-	return sorted
+	return parallel.Map(len(rows), func(i int) metrics.Kernel { return *rows[i].kernel })
 }
 
 // firstInOrder returns the first n values in order, or all if n is 0. It reuses the slice.
 func firstInOrder[T any](values []T, n int, order func(a, b T) int) []T {
-	if n <= 0 || n > len(values) {
-		n = len(values)
+	if n <= 0 || n >= len(values) {
+		return parallel.Sorted(values, order)
 	}
 	slices.SortFunc(values[:n], order)
 	kept := values[:n]
