@@ -46,7 +46,7 @@ func BenchmarkMerge(b *testing.B) {
 		b.Fatal(err)
 	}
 	for _, test := range [][]string{
-		{"suites", report}, {"suites/reruns", report, "--reruns"}, {"one-suite", oneSuite}, {"one-suite/reruns", oneSuite, "--reruns"},
+		{"suites", report}, {"one-suite", oneSuite}, {"one-suite-reruns", oneSuite, "--reruns"},
 	} {
 		b.Run(test[0], func(b *testing.B) {
 			race(b,

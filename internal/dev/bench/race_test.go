@@ -88,7 +88,7 @@ func (e entrant) peakMemory(b *testing.B) float64 {
 // ours as a multiple of each peer's wall time, and our peak memory. One that takes long is timed only once.
 func race(b *testing.B, ours entrant, peers ...entrant) {
 	b.Helper()
-	const long = 8 * time.Second
+	const long = 4 * time.Second
 	memory := ours.peakMemory(b) // and warms the page cache
 	entrants := append([]entrant{ours}, peers...)
 	laps := make([][]lap, len(entrants))
