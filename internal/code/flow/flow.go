@@ -6,7 +6,6 @@
 package flow
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/code/isa"
@@ -27,8 +26,9 @@ type Loop struct {
 type Graph struct {
 	Loops []Loop // each before those inside it
 
-	blocks []block // by address
-	local  []int   // each block's number among those that are being searched, from 1
+	blocks []block  // by address
+	starts []uint64 // of the blocks, apart so that a search is quick
+	local  []int    // each block's number among those that are being searched, from 1
 }
 
 // A block is entered only at its start, and left only at its end.
@@ -53,10 +53,12 @@ func New(entry uint64, instructions []isa.Instruction) *Graph {
 	slices.Sort(starts)
 	starts = slices.Compact(starts)
 
-	g := &Graph{blocks: make([]block, len(starts)), local: make([]int, len(starts))}
+	g := &Graph{blocks: make([]block, len(starts)), starts: starts, local: make([]int, len(starts))}
 	all := make([]int, len(starts))
+	edges := make([]int, 2*len(starts)) // room for the two ways out that most blocks have
 	for i, start := range starts {
-		g.blocks[i].start, all[i] = start, i
+		own := edges[2*i:]
+		g.blocks[i], all[i] = block{start: start, next: own[:0:2]}, i
 	}
 	stops := make([]bool, len(starts))
 	for _, in := range instructions {
@@ -89,7 +91,7 @@ func (g *Graph) connect(from, to int) {
 }
 
 func (g *Graph) blockAt(address uint64) int {
-	i, found := slices.BinarySearchFunc(g.blocks, address, func(b block, address uint64) int { return cmp.Compare(b.start, address) })
+	i, found := slices.BinarySearch(g.starts, address)
 	if found {
 		return i
 	}
