@@ -108,6 +108,34 @@ func TestStoredGates(t *testing.T) {
 	}
 }
 
+// The samples hold rules for one vendor, an entry for one variant, and figures from instructions.
+func TestStoredScopesAndVariants(t *testing.T) {
+	var result struct {
+		Findings []struct {
+			Name, Target, Status string
+			Value                int
+		}
+	}
+	line := "spillstat check --format json stored/decoded-v1.json --config stored/scoped-v1.toml"
+	if err := json.Unmarshal([]byte(printed(t, 0, line)), &result); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, f := range result.Findings {
+		got = append(got, fmt.Sprint(f.Name, " ", f.Target, " ", f.Value, " ", f.Status))
+	}
+	equal(t, []string{
+		"filter gfx942 38 ignored", "filter gfx942 45 ignored", "histogram gfx942 2 ignored",
+		"normalize gfx942 97 ignored", "normalize sm_90a 648 ignored", "pipeline gfx942 26 ignored",
+	}, got, cmpopts.SortSlices(strings.Compare))
+
+	// The same instructions must get the stored digests, or diff --code would call every kernel changed.
+	changes := printed(t, 0, "spillstat diff --code --fail-on any --base stored/decoded-v1.json code/loops.co triton/after.tar.zst")
+	if !strings.Contains(changes, "15 kernels") {
+		t.Errorf("not every kernel was compared:\n%s", changes)
+	}
+}
+
 func TestStoredTests(t *testing.T) {
 	rest := []string{"test_compiles passed compiler", "test_needs_a_device skipped compiler-capable", "test_needs_the_compiler skipped compiler-capable", "test_padding failed logic", "test_tiles passed logic", "test_axpy passed compiler"}
 	for line, want := range map[string]string{
