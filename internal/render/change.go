@@ -90,7 +90,7 @@ func effectText(c *diff.Change, e diff.Effect) string {
 	case e.Metric == metrics.VGPRSpill && spilled > 0:
 		return phrase.Count(spilled, "new spill")
 	}
-	return "newly spills " + inWords(c.Head.Bounds(e.Metric)) + " " + strings.TrimSpace(strings.ReplaceAll(e.Metric.Info().Unit, "spilled", ""))
+	return "newly spills " + withUnit(inWords(c.Head.Bounds(e.Metric)), strings.TrimSpace(strings.ReplaceAll(e.Metric.Info().Unit, "spilled", "")))
 }
 
 func moveText(c *diff.Change, m metrics.Metric) string {
@@ -116,7 +116,7 @@ func usage(k *metrics.Kernel) (figures []string) {
 	}
 	for _, m := range []metrics.Metric{registers, metrics.LoopScratchOps, rule.SpillMetric(k), metrics.Scratch} {
 		if least, _ := k.Bounds(m); least > 0 || m == registers {
-			figures = append(figures, FigureOf(k, m)+" "+m.Info().Unit)
+			figures = append(figures, withUnit(FigureOf(k, m), m.Info().Unit))
 		}
 	}
 	return figures

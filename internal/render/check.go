@@ -77,7 +77,7 @@ func amount(f *gate.Finding) string {
 		return fmt.Sprintf("%s %s (%s bytes of scratch)", parts[0], UnitOf(f.Kernel, terms[0]), FigureOf(f.Kernel, metrics.Scratch))
 	}
 	if len(terms) == 1 {
-		return parts[0] + " " + UnitOf(f.Kernel, terms[0])
+		return withUnit(parts[0], UnitOf(f.Kernel, terms[0]))
 	}
 	unit, note := terms.String(), ""
 	if len(terms) == 2 && terms[0] == metrics.VGPR && terms[1] == metrics.VGPRSpill {

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -52,4 +53,14 @@ func FigureOf(k *metrics.Kernel, m metrics.Metric) string {
 		return fmt.Sprintf("%d+", least)
 	}
 	return figure(least, most)
+}
+
+var singularUnits = strings.NewReplacer("GPRs", "GPR", "registers", "register", "accesses", "access", "bytes", "byte", "waves", "wave", "warps", "warp")
+
+// withUnit puts a metric's unit after a figure, in the singular if that is 1.
+func withUnit(figure, unit string) string {
+	if strings.TrimPrefix(figure, "~") == "1" {
+		unit = singularUnits.Replace(unit)
+	}
+	return figure + " " + unit
 }

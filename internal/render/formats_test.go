@@ -257,3 +257,16 @@ func TestCommentsFit(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAUnitIsSingularAfterOne(t *testing.T) {
+	for _, c := range [][3]string{
+		{"1", "scratch accesses in loops", "1 scratch access in loops"},
+		{"~1", "waves per SIMD", "~1 wave per SIMD"},
+		{"1+", "bytes spilled", "1+ bytes spilled"},
+		{"11", "spilled VGPRs", "11 spilled VGPRs"},
+	} {
+		if got := withUnit(c[0], c[1]); got != c[2] {
+			t.Errorf("got %q, want %q", got, c[2])
+		}
+	}
+}

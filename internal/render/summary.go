@@ -48,7 +48,7 @@ func firstLines(message string) (lines []string) {
 
 func spillText(k *metrics.Kernel) string {
 	m := rule.SpillMetric(k)
-	text := FigureOf(k, m) + " " + m.Info().Unit
+	text := withUnit(FigureOf(k, m), m.Info().Unit)
 	if k.Target != "" {
 		text += " on " + k.Target
 	}

@@ -138,7 +138,11 @@ func (f facts) launchBounds(b budget, used, threads int) Advice {
 	if f.IsNVIDIA() { // ptxas may leave registers unused, to fit a second block
 		action = fmt.Sprintf("%s would allow up to %d, and __launch_bounds__(%d, 1) stops ptxas from saving registers for a second block", bound, most, smallBlock)
 	} else if middle := b.allows(2 * smallBlock); middle > used && threads > 2*smallBlock {
-		action += fmt.Sprintf(", and a bound of %d would allow %d", 2*smallBlock, middle)
+		if middle == most {
+			action += fmt.Sprintf(", and so would a bound of %d", 2*smallBlock)
+		} else {
+			action += fmt.Sprintf(", and a bound of %d would allow %d", 2*smallBlock, middle)
+		}
 	}
 	action += fmt.Sprintf(". It must then be launched with at most %d threads a block", smallBlock)
 	if b.waves == nil {
