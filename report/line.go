@@ -7,7 +7,7 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// A lineScanner reads a kernel in just the spelling of [appendKernel], twenty times as fast as
+// A lineScanner reads a kernel in just the spelling of [appendKernel], twelve times as fast as
 // encoding/json: see BenchmarkRead. It gives up on any other, and on what is rare, such as
 // candidates and escapes. Where it succeeds, its result is that of [parseKernel].
 type lineScanner struct {

@@ -22,7 +22,9 @@ type source struct {
 	err       error // other than io.EOF
 }
 
-func newSource(r io.Reader) source { return source{r: bufio.NewReaderSize(&textenc.Sticky{R: r}, 256<<10)} }
+func newSource(r io.Reader) source {
+	return source{r: bufio.NewReaderSize(&textenc.Sticky{R: r}, 256<<10)}
+}
 
 // Read stops where the kernels start, so that they can be taken without the decoder.
 func (s *source) Read(p []byte) (int, error) {

@@ -71,17 +71,17 @@ func (e entrant) run(b *testing.B, wrapper ...string) lap {
 	return lap{elapsed, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 }
 
-// peakMemory returns the largest resident size in MB. It asks GNU time, because
+// peakMemory returns the largest resident size in MB, and the time of that run. It asks GNU time, because
 // the figure that Go gets for a child includes the size of its parent.
-func (e entrant) peakMemory(b *testing.B) float64 {
+func (e entrant) peakMemory(b *testing.B) (float64, lap) {
 	b.Helper()
 	path := filepath.Join(b.TempDir(), "rss")
-	e.run(b, testenv.Program(b, "time"), "--quiet", "--format=%M", "--output="+path)
+	took := e.run(b, testenv.Program(b, "time"), "--quiet", "--format=%M", "--output="+path)
 	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(testenv.ReadFile(b, path)), 64)
 	if err != nil {
 		b.Fatal(err)
 	}
-	return kibibytes * 1024 / 1e6
+	return kibibytes * 1024 / 1e6, took
 }
 
 // race runs ours and its peers in turns, and reports the wall and CPU time of each one's median run,
@@ -89,9 +89,12 @@ func (e entrant) peakMemory(b *testing.B) float64 {
 func race(b *testing.B, ours entrant, peers ...entrant) {
 	b.Helper()
 	const long = 4 * time.Second
-	memory := ours.peakMemory(b) // and warms the page cache
+	memory, first := ours.peakMemory(b) // and warms the page cache
 	entrants := append([]entrant{ours}, peers...)
 	laps := make([][]lap, len(entrants))
+	if first.wall > 4*long { // a cold cache is little beside that
+		laps[0] = []lap{first}
+	}
 	for b.Loop() {
 		for i, e := range entrants {
 			if laps[i] == nil || laps[i][0].wall < long {
