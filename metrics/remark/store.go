@@ -1,6 +1,9 @@
 package remark
 
-import "github.com/spillstat/spillstat/metrics"
+import (
+	"github.com/spillstat/spillstat/internal/base/memory"
+	"github.com/spillstat/spillstat/metrics"
+)
 
 // A kernelStore holds kernels so that growing it copies nothing: in one slice as far
 // as their number could be foreseen, and then in pages. Touching fresh memory is a
@@ -17,7 +20,7 @@ const pageSize = 256
 func (s *kernelStore) reserve(kernels int) {
 	const most = 1 << 21 // the rest of the log may be about something else
 	if s.count == 0 {
-		s.foreseen = make([]metrics.Kernel, min(kernels, most))
+		s.foreseen = memory.Make[metrics.Kernel](min(kernels, most))
 	}
 }
 

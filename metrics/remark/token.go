@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/spillstat/spillstat/internal/base/logline"
+	"github.com/spillstat/spillstat/internal/base/memory"
 	"github.com/spillstat/spillstat/internal/read/buildlog"
 	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 )
@@ -46,6 +47,7 @@ type batch struct {
 
 // A tokenizer turns chunks into batches. Chunks are independent of each other.
 type tokenizer struct {
+	strings memory.Strings // of the names
 	batch
 	locator
 	line   int // the current one
@@ -198,7 +200,7 @@ func (t *tokenizer) scanMessage(lead []byte, l label, rest []byte, atEnd, atStar
 
 // addName returns the index of a copy of name.
 func (t *tokenizer) addName(name []byte) int32 {
-	t.names = append(t.names, string(name))
+	t.names = append(t.names, t.strings.Copy(name))
 	return int32(len(t.names) - 1)
 }
 
