@@ -62,4 +62,4 @@ func (m module) function(c callee) *function {
 	return &function{callee: c, name: m.Functions[i].Name, Body: m.Functions[i].Resolved(c.buffered)}
 }
 
-func (m module) lines() (*lines.Table, error) { return lines.New(m.Rows), nil }
+func (m module) lines(lines.Scope) (*lines.Table, error) { return lines.New(m.Rows), nil }

@@ -34,6 +34,7 @@ type Object struct {
 	source  source
 	callees map[callee]*function
 
+	scope    lines.Scope
 	table    *lines.Table // nil until a profile needs it
 	tableErr error
 }
@@ -46,7 +47,7 @@ type source interface {
 	kernel(name string) (*function, error)
 	// function decodes a function that a kernel reaches.
 	function(callee) *function
-	lines() (*lines.Table, error)
+	lines(lines.Scope) (*lines.Table, error)
 }
 
 // A callee is a function as some kernel calls it.

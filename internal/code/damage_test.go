@@ -140,7 +140,7 @@ func TestHugeNumbersAnywhereInALineTablesHeader(t *testing.T) {
 			copy(header[offset:], []byte{0xff, 0xff, 0xff, 0xff, 0xff, 0x7f})
 			m, err := openMachineCode(section(s.data), s.kernels[0].Target)
 			must(t, err)
-			if _, err := m.lines(); err != nil {
+			if _, err := m.lines(nil); err != nil {
 				refused++
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/spillstat/spillstat/internal/code/lines"
 )
 
-func (m *machineCode) lines() (*lines.Table, error) {
+func (m *machineCode) lines(scope lines.Scope) (*lines.Table, error) {
 	sections := map[string][]byte{}
 	for _, name := range lines.Sections {
 		s := m.section(name)
@@ -30,7 +30,7 @@ func (m *machineCode) lines() (*lines.Table, error) {
 			return nil, err
 		}
 	}
-	return binfile.Guard("the line table", func() (*lines.Table, error) { return lines.Read(sections, m.elf.Machine == elf.EM_CUDA) })
+	return binfile.Guard("the line table", func() (*lines.Table, error) { return lines.Read(sections, m.elf.Machine == elf.EM_CUDA, scope) })
 }
 
 // relocate fills in the addresses and offsets of debug sections. debug/elf does so for neither vendor.

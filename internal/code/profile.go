@@ -13,6 +13,18 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
+// Limit promises that only these kernels will be profiled, so that fewer lines need be kept.
+func (o *Object) Limit(kernels []metrics.Kernel) {
+	var functions [][2]uint64
+	for i := range kernels {
+		visits, _ := o.reach(kernels[i].Name) // its profile meets any error again
+		for _, v := range visits {
+			functions = append(functions, [2]uint64{v.address, v.end()})
+		}
+	}
+	o.scope = lines.NewScope(functions)
+}
+
 // Profile returns where a kernel's scratch traffic lies. With damaged code or line tables it
 // returns both an error and what could be read.
 func (o *Object) Profile(k *metrics.Kernel) (*traffic.Profile, error) {
@@ -21,7 +33,7 @@ func (o *Object) Profile(k *metrics.Kernel) (*traffic.Profile, error) {
 		return nil, err
 	}
 	if o.table == nil {
-		o.table, o.tableErr = o.source.lines()
+		o.table, o.tableErr = o.source.lines(o.scope)
 		o.table = cmp.Or(o.table, &lines.Table{})
 	}
 	p := profiler{table: o.table, sites: map[siteKey]int{}}

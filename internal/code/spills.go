@@ -73,7 +73,7 @@ func Locate(file *io.SectionReader, kernels []metrics.Kernel) error {
 	if err != nil {
 		return err
 	}
-	table, err := m.lines()
+	table, err := m.lines(nil)
 	if err != nil {
 		return err
 	}

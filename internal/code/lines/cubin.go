@@ -52,7 +52,7 @@ func readProgram(program []byte) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return appendRows(nil, reader)
+	return appendRows(nil, reader, nil)
 }
 
 // An inlinedCall is the operands of DW_LNE_NVIDIA_inlined_call, which hold until the next one.

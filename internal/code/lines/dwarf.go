@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 
 	"github.com/spillstat/spillstat/internal/model/traffic"
 )
@@ -23,8 +24,9 @@ const maxFrames = 64
 const maxRows = 8 << 20
 
 // Read returns the table of a file, given its debug sections by name with their relocations
-// applied. debug/dwarf may panic on damaged input, so callers guard against that.
-func Read(sections map[string][]byte, isCubin bool) (*Table, error) {
+// applied. The table may lack what lies outside the scope. debug/dwarf may panic on damaged
+// input, so callers guard against that.
+func Read(sections map[string][]byte, isCubin bool, scope Scope) (*Table, error) {
 	if len(sections[".debug_line"]) == 0 {
 		return &Table{}, nil
 	}
@@ -40,7 +42,7 @@ func Read(sections map[string][]byte, isCubin bool) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{data: data, programs: sections[".debug_line"], entries: data.Reader(), names: map[dwarf.Offset]string{}}
+	r := reader{scope: scope, data: data, programs: sections[".debug_line"], entries: data.Reader(), names: map[dwarf.Offset]string{}}
 	for _, content := range sections {
 		r.budget += 4 * len(content)
 	}
@@ -53,6 +55,7 @@ func Read(sections map[string][]byte, isCubin bool) (*Table, error) {
 }
 
 type reader struct {
+	scope    Scope
 	data     *dwarf.Data
 	programs []byte
 	entries  *dwarf.Reader
@@ -85,6 +88,11 @@ func (r *reader) read() error {
 		case dwarf.TagCompileUnit, dwarf.TagSkeletonUnit:
 			frames, around = nil, nil
 			err = r.unit(entry)
+		case dwarf.TagSubprogram:
+			if r.isOutside(entry) {
+				r.entries.SkipChildren()
+				continue
+			}
 		case dwarf.TagInlinedSubroutine:
 			frames, err = r.inlined(entry, frames)
 		}
@@ -97,6 +105,12 @@ func (r *reader) read() error {
 	}
 }
 
+// isOutside reports whether a function has code, and none of it is in the scope.
+func (r *reader) isOutside(function *dwarf.Entry) bool {
+	ranges, _ := r.data.Ranges(function) // without them, the function is read
+	return len(ranges) > 0 && !slices.ContainsFunc(ranges, func(bounds [2]uint64) bool { return r.scope.meets(bounds[0], bounds[1]) })
+}
+
 func (r *reader) unit(entry *dwarf.Entry) error {
 	if offset, ok := entry.Val(dwarf.AttrStmtList).(int64); ok {
 		if err := checkCounts(r.programs[min(uint64(offset), uint64(len(r.programs))):]); err != nil {
@@ -107,13 +121,14 @@ func (r *reader) unit(entry *dwarf.Entry) error {
 	if program == nil || err != nil {
 		return err
 	}
-	r.rows, err = appendRows(r.rows, program)
+	r.rows, err = appendRows(r.rows, program, r.scope)
 	r.files = program.Files()
 	return err
 }
 
-func appendRows(rows []Row, program *dwarf.LineReader) ([]Row, error) {
+func appendRows(rows []Row, program *dwarf.LineReader, scope Scope) ([]Row, error) {
 	names := map[*dwarf.LineFile]string{}
+	first := len(rows)
 	for {
 		var entry dwarf.LineEntry
 		err := program.Next(&entry)
@@ -121,6 +136,11 @@ func appendRows(rows []Row, program *dwarf.LineReader) ([]Row, error) {
 			return rows, nil
 		} else if err != nil {
 			return rows, err
+		}
+		// Only now is it known how far the last row reaches.
+		if last := len(rows) - 1; last >= first && !rows[last].End && !scope.meets(rows[last].Address, entry.Address) {
+			rows = rows[:last]
+			first = last
 		}
 		if len(rows) == maxRows {
 			return rows, fmt.Errorf("it has more rows than the limit of %d", maxRows)

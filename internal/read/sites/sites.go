@@ -89,6 +89,7 @@ func (w wanted) binary(item walk.Item, kernels []metrics.Kernel) (matches []Matc
 	if err != nil {
 		return nil
 	}
+	object.Limit(kernels)
 	for i := range kernels {
 		matches = append(matches, w.profile(item.Place, object, &kernels[i], false)...)
 	}
