@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -25,44 +26,48 @@ const (
 	Source // a program or prose, which may quote a test report
 )
 
-var promises = map[Promise]*regexp.Regexp{
-	HostCode: endings(`o|obj|a|lib|so|dll|pyd|co`), // other programs use .co too
-	GPUCode:  endings(`hsaco|hipfb|cubin|fatbin|kpack`),
-	Packed:   endings(`whl|zip|tar|conda|deb|rpm|7z|rar|cpio|lzma|lz|lzo|` + compressed + `|tgz|txz|tzst|tbz2?`),
-	Image:    endings(`run|pyz|pex|appimage|msi|cab|sif|sqsh|squashfs|iso`),
-	XML:      endings(`xml`),
-	Data:     endings(`json`),
-	Source:   endings(`c|cc|cpp|cxx|cu|cuh|h|hip|hpp|go|java|js|ts|py|pyc|pyi|rb|rs|sh|ps1|cmake|groovy|md|rst|html|xsd|xslt?|ya?ml|diff|patch`),
+// promises has each ending of a name, in lower case.
+var promises = byEnding(map[Promise]string{
+	HostCode: ".o .obj .a .lib .so .dll .pyd .co", // other programs use .co too
+	GPUCode:  ".hsaco .hipfb .cubin .fatbin .kpack",
+	Packed:   ".whl .zip .tar .conda .deb .rpm .7z .rar .cpio .lzma .lz .lzo .tgz .txz .tzst .tbz .tbz2 " + compressed,
+	Image:    ".run .pyz .pex .appimage .msi .cab .sif .sqsh .squashfs .iso",
+	XML:      ".xml",
+	Data:     ".json",
+	Source: ".c .cc .cpp .cxx .cu .cuh .h .hip .hpp .go .java .js .ts .py .pyc .pyi .rb .rs .sh .ps1 .cmake .groovy " +
+		".md .rst .html .xsd .xsl .xslt .yml .yaml .diff .patch",
+})
+
+const compressed = ".gz .zst .xz .bz2 .lz4"
+
+func byEnding(lists map[Promise]string) map[string]Promise {
+	all := map[string]Promise{}
+	for promise, endings := range lists {
+		for ending := range strings.FieldsSeq(endings) {
+			all[ending] = promise
+		}
+	}
+	return all
 }
 
-const compressed = `gz|zst|xz|bz2|lz4`
-
-func endings(choices string) *regexp.Regexp { return regexp.MustCompile(`(?i)^\.(` + choices + `)$`) }
-
-var (
-	compressedEnding = endings(compressed)
-	libraryVersion   = regexp.MustCompile(`(?i)\.so(\.\d+)+$`)
-)
+var libraryVersion = regexp.MustCompile(`\.so(\.\d+)+$`)
 
 // PromiseOf returns what a file of that name should hold.
 func PromiseOf(name string) Promise {
 	if strings.HasPrefix(name, "._") { // macOS keeps a file's attributes under this name, in archives too
 		return Nothing
 	}
-	if libraryVersion.MatchString(name) {
+	name = strings.ToLower(name)
+	if strings.Contains(name, ".so.") && libraryVersion.MatchString(name) {
 		return HostCode
 	}
-	for promise, ending := range promises {
-		if ending.MatchString(path.Ext(name)) {
-			return promise
-		}
-	}
-	return Nothing
+	return promises[path.Ext(name)]
 }
 
 // Decompressed returns the name of what a compressed file holds: "a.xml" for "a.xml.gz".
 func Decompressed(name string) string {
-	if ending := path.Ext(name); compressedEnding.MatchString(ending) {
+	ending := path.Ext(name)
+	if slices.Contains(strings.Fields(compressed), strings.ToLower(ending)) {
 		return strings.TrimSuffix(name, ending)
 	}
 	return name

@@ -28,7 +28,7 @@ var (
 	// A wheel, or git on Windows, stores a link as a file that holds its target.
 	storedLink = regexp.MustCompile(`\A[\w./+-]+\.(a|so(\.\d+)*)\s*\z`)
 	// Meshes, cell libraries and scripts have these endings too, and ld.so.8 is a manual.
-	sharedEnding = endings(`obj|lib|co`)
+	sharedEnding = regexp.MustCompile(`(?i)^\.(obj|lib|co)$`)
 	manualPage   = regexp.MustCompile(`\A[.'](\\"|TH )`)
 )
 
