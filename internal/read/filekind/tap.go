@@ -55,10 +55,11 @@ func (t *Tap) keep(p []byte) {
 	}
 	lines := func(text []byte) int { return bytes.Count(text, []byte("\n")) }
 	t.skipped += lines(t.kept) + lines(p)
-	t.kept = slices.Concat(last(t.kept, leastKept), last(p, leastKept))
 	if len(p) > leastKept {
-		t.kept = last(t.kept, leastKept)
+		t.kept = t.kept[:0]
 	}
+	t.kept = append(t.kept[:0], last(t.kept, leastKept)...)
+	t.kept = append(t.kept, last(p, leastKept)...)
 	t.skipped -= lines(t.kept)
 }
 
