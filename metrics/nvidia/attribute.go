@@ -14,15 +14,12 @@ import (
 
 // NVIDIA does not document these. The names are those that cuobjdump -elf prints.
 const (
-	attributeMaxThreads  = 0x05 // EIATTR_MAX_THREADS
-	attributeThreads     = 0x10 // EIATTR_REQNTID
-	attributeFrame       = 0x11 // EIATTR_FRAME_SIZE
-	attributeStack       = 0x12 // EIATTR_MIN_STACK_SIZE
-	attributeRegisters   = 0x2f // EIATTR_REGCOUNT
-	attributeRelease     = 0x37 // EIATTR_CUDA_API_VERSION
-	attributeAnnotations = 0x55 // EIATTR_ANNOTATIONS
-	annotationSpill      = 1    // SpillRefill
-	compatSpecific       = 0x09 // EICOMPAT_ATTR_CUDA_ACCELERATOR_TARGET
+	attributeMaxThreads = 0x05 // EIATTR_MAX_THREADS
+	attributeThreads    = 0x10 // EIATTR_REQNTID
+	attributeFrame      = 0x11 // EIATTR_FRAME_SIZE
+	attributeStack      = 0x12 // EIATTR_MIN_STACK_SIZE
+	attributeRegisters  = 0x2f // EIATTR_REGCOUNT
+	compatSpecific      = 0x09 // EICOMPAT_ATTR_CUDA_ACCELERATOR_TARGET
 )
 
 // eachAttribute visits the records of a section, if it exists.
@@ -120,17 +117,17 @@ func (f *function) takeCommon(attribute byte, value optional) {
 // takeOwn takes an attribute of the function's own section.
 func (f *function) takeOwn(attribute byte, value []byte) {
 	switch {
-	case attribute == attributeRelease && len(value) == 4:
+	case attribute == sass.AttributeRelease && len(value) == 4:
 		f.release = binary.LittleEndian.Uint32(value)
 	case attribute == attributeThreads:
 		f.threads = blockSize(value)
 	case attribute == attributeMaxThreads:
 		f.maxThreads = blockSize(value)
-	case attribute == attributeAnnotations: // pairs of a kind and an offset
+	case attribute == sass.AttributeAnnotations: // pairs of a kind and an offset
 		// The size of a long list wraps around, and can end at 0.
 		f.listsSpills = f.listsSpills || len(value) == 0
 		for ; len(value) >= 8; value = value[8:] {
-			f.listsSpills = f.listsSpills || binary.LittleEndian.Uint32(value) == annotationSpill
+			f.listsSpills = f.listsSpills || binary.LittleEndian.Uint32(value) == sass.AnnotationSpill
 		}
 	}
 }

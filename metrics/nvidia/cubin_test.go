@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -90,7 +91,7 @@ func TestCalleesOfARealCompile(t *testing.T) {
 
 func TestAListWhoseSizeWrappedToZeroStillShowsSpills(t *testing.T) {
 	f := function{isKernel: true, release: 132, frame: optional{9000, true}}
-	f.takeOwn(attributeAnnotations, nil)
+	f.takeOwn(sass.AttributeAnnotations, nil)
 	if got := f.ownEvidence(); got != spills {
 		t.Error("got", got)
 	}

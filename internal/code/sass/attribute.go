@@ -8,10 +8,10 @@ import (
 // NVIDIA does not document the attributes. The names are those that cuobjdump -elf prints.
 const (
 	attributeBranchTargets = 0x34 // EIATTR_INDIRECT_BRANCH_TARGETS
-	attributeRelease       = 0x37 // EIATTR_CUDA_API_VERSION
+	AttributeRelease       = 0x37 // EIATTR_CUDA_API_VERSION
 	attributeSystemCalls   = 0x46 // EIATTR_SYSCALL_OFFSETS
-	attributeAnnotations   = 0x55 // EIATTR_ANNOTATIONS
-	annotationSpill        = 1    // SpillRefill
+	AttributeAnnotations   = 0x55 // EIATTR_ANNOTATIONS
+	AnnotationSpill        = 1    // SpillRefill
 )
 
 // FirstListing is the oldest release of ptxas that is known to list every spill, but for the
@@ -53,13 +53,13 @@ func ReadNotes(data []byte, base uint64) (*Notes, error) {
 	address := func(value []byte) uint64 { return base + uint64(binary.LittleEndian.Uint32(value)) }
 	err := EachAttribute(data, func(attribute byte, value []byte) {
 		switch attribute {
-		case attributeAnnotations: // pairs of a kind and an offset
+		case AttributeAnnotations: // pairs of a kind and an offset
 			for ; len(value) >= 8; value = value[8:] {
-				if binary.LittleEndian.Uint32(value) == annotationSpill {
+				if binary.LittleEndian.Uint32(value) == AnnotationSpill {
 					n.spills[address(value[4:])] = true
 				}
 			}
-		case attributeRelease:
+		case AttributeRelease:
 			if len(value) == 4 {
 				n.release = binary.LittleEndian.Uint32(value)
 			}
