@@ -28,7 +28,7 @@ func Recorded(w io.Writer, commit string, parts history.Record, replaced []strin
 		if slices.Contains(replaced, p.Name) {
 			text += ", in place of the earlier record"
 		}
-		fmt.Fprintf(out, "%s: recorded %s\n", history.Short(commit), Text(text))
+		fmt.Fprintf(out, "%s: recorded %s\n", phrase.Commit(commit), Text(text))
 	}
 	return out.Flush()
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/trend"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
-	"github.com/spillstat/spillstat/internal/repo/history"
 )
 
 // TrendSummary says in one line how much of a range is recorded, and how much of that moved.
@@ -33,7 +32,7 @@ func StepNotes(t *trend.Trend, s *trend.Step) (notes []string) {
 		notes = append(notes, "the compiler changed: "+moveOf(m))
 	}
 	if n := s.Unrecorded(); n > 0 {
-		notes = append(notes, fmt.Sprintf("compared with %s; %s between may be the cause", history.Short(t.Commits[s.Since].ID), phrase.Count(n, "unrecorded commit")))
+		notes = append(notes, fmt.Sprintf("compared with %s; %s between may be the cause", phrase.Commit(t.Commits[s.Since].ID), phrase.Count(n, "unrecorded commit")))
 	}
 	if s.Dirty {
 		notes = append(notes, "it was built with uncommitted changes")
@@ -66,7 +65,7 @@ func Trend(w io.Writer, t *trend.Trend, style Style, expand bool) error {
 	for i := range t.Steps {
 		s := &t.Steps[i]
 		commit := t.Commits[s.At]
-		fmt.Fprintln(out, style.paint(bold, history.Short(commit.ID))+"  "+Text(fmt.Sprintf("%s  %s  %s", commit.Date.Format(time.DateOnly), commit.Author, commit.Subject)))
+		fmt.Fprintln(out, style.paint(bold, phrase.Commit(commit.ID))+"  "+Text(fmt.Sprintf("%s  %s  %s", commit.Date.Format(time.DateOnly), commit.Author, commit.Subject)))
 		for _, note := range StepNotes(t, s) {
 			fmt.Fprintln(out, "  "+style.paint(yellow, Text(note)))
 		}
@@ -93,7 +92,7 @@ func TrendMarkdown(w io.Writer, t *trend.Trend) error {
 		c.list(len(t.Steps), false, func(i int) {
 			s := &t.Steps[i]
 			commit := t.Commits[s.At]
-			fmt.Fprintf(c, "- %s **%s** (%s, %s)\n", history.Short(commit.ID), markdownText(brief(cmp.Or(strings.TrimSpace(commit.Subject), "no subject"))),
+			fmt.Fprintf(c, "- %s **%s** (%s, %s)\n", phrase.Commit(commit.ID), markdownText(brief(cmp.Or(strings.TrimSpace(commit.Subject), "no subject"))),
 				markdownText(brief(commit.Author)), commit.Date.Format(time.DateOnly))
 			for _, note := range StepNotes(t, s) {
 				fmt.Fprintf(c, "  - _%s_\n", markdownText(brief(note)))

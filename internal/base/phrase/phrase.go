@@ -36,3 +36,6 @@ func FirstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return strings.TrimSpace(line)
 }
+
+// Commit abbreviates a commit's id.
+func Commit(id string) string { return id[:min(len(id), 12)] }

@@ -12,14 +12,13 @@ import (
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/repo/git"
-	"github.com/spillstat/spillstat/internal/repo/history"
 	"github.com/spillstat/spillstat/internal/run/bisect"
 )
 
 // writeBisect writes the commit or the candidates, the skips, and then the diff against the good commit.
 func writeBisect(w io.Writer, res *bisect.Result, style render.Style) error {
 	describe := func(c git.Summary) string {
-		return render.Text(fmt.Sprintf("%s %s (%s, %s)", history.Short(c.ID), c.Subject, c.Author, c.Date.Format(time.DateOnly)))
+		return render.Text(fmt.Sprintf("%s %s (%s, %s)", phrase.Commit(c.ID), c.Subject, c.Author, c.Date.Format(time.DateOnly)))
 	}
 	var text strings.Builder
 	switch {
@@ -35,7 +34,7 @@ func writeBisect(w io.Writer, res *bisect.Result, style render.Style) error {
 	}
 	fmt.Fprintf(&text, "%s, and %s taken from history\n", phrase.Count(res.Built, "build"), phrase.Count(res.Recorded, "commit"))
 	for _, skip := range res.Skipped {
-		fmt.Fprintf(&text, "skipped %s: %s\n", history.Short(skip.ID), render.Text(skip.Why))
+		fmt.Fprintf(&text, "skipped %s: %s\n", phrase.Commit(skip.ID), render.Text(skip.Why))
 	}
 	if _, err := fmt.Fprintln(w, text.String()); err != nil {
 		return err

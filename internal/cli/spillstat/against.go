@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -49,7 +50,7 @@ func (o *checkOptions) recordedBaseline(s cli.Streams, build *report.Report) (*g
 	}
 	recorded := base.Report(nil)
 	build.Warnings = slices.Concat(build.Warnings, recorded.Warnings)
-	return &gate.Baseline{Report: recorded, Name: history.Short(base.ID), Missing: o.settings.Missing}, nil
+	return &gate.Baseline{Report: recorded, Name: phrase.Commit(base.ID), Missing: o.settings.Missing}, nil
 }
 
 // loadAgainst returns the sides of a diff whose base is recorded, and their names.
@@ -69,5 +70,5 @@ func (o *diffOptions) loadAgainst(s cli.Streams, paths []string) (sides [2]*repo
 	if err != nil {
 		return sides, names, err
 	}
-	return [2]*report.Report{base.Report(o.input.targets), head}, [2]string{history.Short(base.ID), paths[0]}, nil
+	return [2]*report.Report{base.Report(o.input.targets), head}, [2]string{phrase.Commit(base.ID), paths[0]}, nil
 }

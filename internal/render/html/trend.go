@@ -14,7 +14,6 @@ import (
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/trend"
 	"github.com/spillstat/spillstat/internal/render"
-	"github.com/spillstat/spillstat/internal/repo/history"
 )
 
 // Trend writes plots of the figures over the commits, and a table of every change.
@@ -88,7 +87,7 @@ func newTimeline(t *trend.Trend, title, caption string, samples []sample) timeli
 		return float64(int(10*(from+(to-from)*float64(value)/float64(max(whole, 1))))) / 10
 	}
 	x := func(at int) float64 { return scale(plotLeft, plotRight, at-t.First(), end-t.First()) }
-	describe := func(at int) string { return history.Short(t.Commits[at].ID) + " " + t.Commits[at].Subject }
+	describe := func(at int) string { return phrase.Commit(t.Commits[at].ID) + " " + t.Commits[at].Subject }
 
 	line := timeline{
 		Title: title, Caption: caption, Most: strconv.Itoa(most),
@@ -158,7 +157,7 @@ func stepTable(t *trend.Trend) *table {
 		return "“" + t.Commits[rows[i].step.At].Subject + "”: " + strings.Join(notes, "; ")
 	})
 	tab.add(column{Key: "target", Role: asChoice, Heading: "Target"}, ofChange(func(c *diff.Change) cell { return cell{Text: c.Target()} }))
-	tab.addText("commit", asChoice, "Commit", func(i int) string { return history.Short(t.Commits[rows[i].step.At].ID) })
+	tab.addText("commit", asChoice, "Commit", func(i int) string { return phrase.Commit(t.Commits[rows[i].step.At].ID) })
 	tab.addText("author", asChoice, "Author", func(i int) string { return t.Commits[rows[i].step.At].Author })
 	tab.addText("date", asChoice, "Date", func(i int) string { return t.Commits[rows[i].step.At].Date.Format(time.DateOnly) })
 	return tab

@@ -28,14 +28,14 @@ func (b *Base) String() string {
 	if b.Back > 0 {
 		place = phrase.Count(b.Back, "commit") + " before " + place
 	}
-	return fmt.Sprintf("%s (%s), %s", Short(b.ID), b.Subject, place)
+	return fmt.Sprintf("%s (%s), %s", phrase.Commit(b.ID), b.Subject, place)
 }
 
 // Report is like [Record.Report], and warns if the record is older than the merge base.
 func (b *Base) Report(targets []string) *report.Report {
 	r := b.Record.Report(targets)
 	if b.Back > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("the nearest record is %s, so what the %s since then changed counts too", Short(b.ID), phrase.Count(b.Back, "commit")))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("the nearest record is %s, so what the %s since then changed counts too", phrase.Commit(b.ID), phrase.Count(b.Back, "commit")))
 	}
 	return r
 }
@@ -67,7 +67,7 @@ func (s *Store) Base(ref string, targets []string) (*Base, error) {
 	}
 	recorded := slices.DeleteFunc(ancestors, func(commit string) bool { return !s.Has(commit) })
 	if len(recorded) == 0 {
-		return nil, s.noRecord(fmt.Sprintf("neither %s, the merge base with %s, nor an ancestor of it has a recorded report", Short(parted), ref), parted)
+		return nil, s.noRecord(fmt.Sprintf("neither %s, the merge base with %s, nor an ancestor of it has a recorded report", phrase.Commit(parted), ref), parted)
 	}
 	commit, err := s.mostComplete(recorded[:min(len(recorded), mostRecords)], targets)
 	if err != nil {
@@ -170,7 +170,7 @@ func (s *Store) noRecordOfJob(commit string) error {
 	}
 	return metrics.Gap{
 		Cause: "no report is recorded with " + spell(s.job),
-		Cure:  fmt.Sprintf("give the --job of history record; %s was recorded with %s", Short(commit), strings.Join(slices.Sorted(maps.Keys(jobs)), ", and with ")),
+		Cure:  fmt.Sprintf("give the --job of history record; %s was recorded with %s", phrase.Commit(commit), strings.Join(slices.Sorted(maps.Keys(jobs)), ", and with ")),
 	}
 }
 

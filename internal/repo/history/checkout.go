@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/report"
 )
@@ -15,7 +16,7 @@ func Uncommitted(repo git.Repo, build *report.Report, commit string) (string, er
 	sources := build.Provenance.Sources()
 	for _, s := range sources {
 		if s.Commit != commit {
-			return "", fmt.Errorf("the report is of commit %s, not of %s; give that one with --commit", Short(s.Commit), Short(commit))
+			return "", fmt.Errorf("the report is of commit %s, not of %s; give that one with --commit", phrase.Commit(s.Commit), phrase.Commit(commit))
 		}
 	}
 	for _, s := range sources {

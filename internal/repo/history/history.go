@@ -65,7 +65,7 @@ func (p Part) lacks(other *report.Report) (n int) {
 func (p Part) noteLoss(earlier *report.Report, commit string) {
 	if n := p.lacks(earlier); n > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the record of %s for %s replaced one that had %s; if two jobs record it, give each its own --target or --job",
-			Short(commit), cmp.Or(p.Name, "no target"), phrase.Count(n, "other kernel")))
+			phrase.Commit(commit), cmp.Or(p.Name, "no target"), phrase.Count(n, "other kernel")))
 	}
 }
 
@@ -146,6 +146,3 @@ func (s *Store) each(commits []string, visit func(i int, note []byte)) error {
 	}
 	return nil
 }
-
-// Short abbreviates a commit's id.
-func Short(id string) string { return id[:min(len(id), 12)] }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -115,7 +116,7 @@ func Parse(note []byte, commit string) (Record, error) {
 }
 
 func parse(note []byte, commit string, decode func(text []byte) (*report.Report, error)) (rec Record, _ error) {
-	gap := metrics.Gap{Input: "the note of " + Short(commit), Cure: "run git notes --ref spillstat remove " + Short(commit) + ", and record the commit again"}
+	gap := metrics.Gap{Input: "the note of " + phrase.Commit(commit), Cure: "run git notes --ref spillstat remove " + phrase.Commit(commit) + ", and record the commit again"}
 	lines, foreign := linesByPart(note)
 	if len(foreign) > 0 {
 		gap.Line, gap.Cause = foreign[0].number, "this is no recorded report"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/internal/repo/patch"
 	"github.com/spillstat/spillstat/report"
@@ -28,7 +29,7 @@ func show(repo git.Repo, id string) (*change, error) {
 
 func changeOf(commit git.Commit) (*change, error) {
 	c := &change{Commit: commit.ID, Title: commit.Subject, Message: commit.Message, Parents: commit.Parents}
-	patches, err := patch.Parse(commit.Diff, "the diff of "+short(commit.ID))
+	patches, err := patch.Parse(commit.Diff, "the diff of "+phrase.Commit(commit.ID))
 	if len(patches) > 0 {
 		c.diff = patches[0]
 	}
@@ -120,5 +121,3 @@ func (t *trace) undo(repo git.Repo, revert *change) error {
 	}
 	return nil
 }
-
-func short(id string) string { return id[:min(len(id), 12)] }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/repo/patch"
 	"github.com/spillstat/spillstat/report"
@@ -101,7 +102,7 @@ func (f *fix) inHistory(pin report.Submodule) (Finding, error) {
 		return finding(AsCommit, f.Commit, "it is %s", where), nil
 	}
 	if f.cut {
-		return unknown(deepen, "%s is shallow, and lacks the parent of %s", f.clone.Dir, short(f.Commit)), nil
+		return unknown(deepen, "%s is shallow, and lacks the parent of %s", f.clone.Dir, phrase.Commit(f.Commit)), nil
 	}
 	moved, err := f.movedFiles(pin.Commit)
 	if err != nil {
@@ -127,16 +128,16 @@ func (f *fix) inHistory(pin report.Submodule) (Finding, error) {
 	case has:
 		c := t.carriers[0]
 		if c.Edits != f.Edits {
-			f.warnings = append(f.warnings, fmt.Sprintf("%s is not quite the same change as %s", short(c.Commit), short(f.Commit)))
+			f.warnings = append(f.warnings, fmt.Sprintf("%s is not quite the same change as %s", phrase.Commit(c.Commit), phrase.Commit(f.Commit)))
 		}
-		return finding(AsCherryPick, c.Commit, "%s makes its change, in the history of %s", short(c.Commit), where), nil
+		return finding(AsCherryPick, c.Commit, "%s makes its change, in the history of %s", phrase.Commit(c.Commit), where), nil
 	case state == patch.Applied:
 		return finding(AsContent, "", "the files of %s have all its lines", where), nil
 	case len(t.reverts) > 0:
 		by := t.reverts[len(t.reverts)-1].Commit
-		return finding(Reverted, by, "%s reverted it, in the history of %s", short(by), where), nil
+		return finding(Reverted, by, "%s reverted it, in the history of %s", phrase.Commit(by), where), nil
 	case state == patch.Unclear && t.alike != nil:
-		return unknown("compare the two", "%s resembles the commit, but is not the same change", short(t.alike.Commit)), nil
+		return unknown("compare the two", "%s resembles the commit, but is not the same change", phrase.Commit(t.alike.Commit)), nil
 	case state == patch.Unclear && len(f.Parents) > 1:
 		return unknown("ask about the commits that it merged", "the merge is not in the history of %s, but what it merged may be", where), nil
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/report"
 )
@@ -70,7 +71,7 @@ func (c clone) pinsOf(s report.Source) (known []report.Submodule) {
 
 func place(pin report.Submodule) string {
 	if pin.Path == "" {
-		return "the build's commit " + short(pin.Commit)
+		return "the build's commit " + phrase.Commit(pin.Commit)
 	}
-	return "submodule " + pin.Path + " at " + short(pin.Commit)
+	return "submodule " + pin.Path + " at " + phrase.Commit(pin.Commit)
 }

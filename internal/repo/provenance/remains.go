@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/repo/patch"
 )
 
@@ -18,7 +19,7 @@ func (f *fix) leavesLines(carriers []*change, tip string, moved map[string]strin
 	return slices.ContainsFunc(carriers, func(c *change) bool {
 		kept, lost := f.compareFiles(c, tip, moved)
 		if kept && len(lost) > 0 {
-			f.warnings = append(f.warnings, fmt.Sprintf("none of the lines that %s changed in %s is left", short(c.Commit), strings.Join(lost, ", ")))
+			f.warnings = append(f.warnings, fmt.Sprintf("none of the lines that %s changed in %s is left", phrase.Commit(c.Commit), strings.Join(lost, ", ")))
 		}
 		return kept || len(lost) == 0
 	})

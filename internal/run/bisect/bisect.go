@@ -139,7 +139,7 @@ func (s *search) checkRange(ctx context.Context) error {
 	isBefore, err := repo.IsAncestor(s.Good, s.Bad)
 	if err == nil && (!isBefore || s.Good == s.Bad) {
 		return metrics.Gap{
-			Cause: fmt.Sprintf("the good commit %s is not an ancestor of the bad one, %s", history.Short(s.Good), history.Short(s.Bad)),
+			Cause: fmt.Sprintf("the good commit %s is not an ancestor of the bad one, %s", phrase.Commit(s.Good), phrase.Commit(s.Bad)),
 			Cure:  "give the older commit first; for two branches, git merge-base names the commit at which they parted",
 		}
 	}
@@ -179,7 +179,7 @@ func (s *search) listSkips() {
 func (s *search) conclude(candidates []string) error {
 	last := candidates[len(candidates)-1]
 	s.Diff = s.findings[last].diff
-	s.Diff.BaseName, s.Diff.HeadName, s.Diff.Enums = history.Short(s.Good), history.Short(last), s.Enums
+	s.Diff.BaseName, s.Diff.HeadName, s.Diff.Enums = phrase.Commit(s.Good), phrase.Commit(last), s.Enums
 	s.Warnings = append(s.Warnings, s.Diff.Warnings...)
 	if len(candidates) == 1 {
 		s.Commit = new(s.summary(last))

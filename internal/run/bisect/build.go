@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/read/input"
-	"github.com/spillstat/spillstat/internal/repo/history"
 	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/internal/run/process"
 	"github.com/spillstat/spillstat/metrics/scan"
@@ -83,7 +83,7 @@ func (b *builder) build(ctx context.Context, id string, how care) (*build, error
 	}
 	before := maps.Collect(checkout.Files(b.paths()))
 	if err := b.tree.Switch(ctx, id); err != nil {
-		return nil, fmt.Errorf("%s cannot be checked out: %w", history.Short(id), err)
+		return nil, fmt.Errorf("%s cannot be checked out: %w", phrase.Commit(id), err)
 	}
 	b.builds++
 	b.built = append(b.built, id)
@@ -113,7 +113,7 @@ func (b *builder) openLog(id string) (_ *os.File, err error) {
 		}
 		b.Say("  the logs are in " + b.Logs)
 	}
-	return os.Create(filepath.Join(b.Logs, history.Short(id)+".log"))
+	return os.Create(filepath.Join(b.Logs, phrase.Commit(id)+".log"))
 }
 
 // clear removes files of the earlier steps. It comes before the checkout, which puts back any that git

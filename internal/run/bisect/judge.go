@@ -34,7 +34,7 @@ type finding struct {
 }
 
 func (s *search) title(id string) string {
-	return history.Short(id) + " " + s.summary(id).Subject
+	return phrase.Commit(id) + " " + s.summary(id).Subject
 }
 
 // loadBase gets the good commit's kernels, from its record if it has one.
@@ -56,9 +56,9 @@ func (s *search) buildBase(ctx context.Context) error {
 	if err != nil {
 		return err
 	} else if b.failure != "" {
-		return fmt.Errorf("the good commit %s does not build: %s", history.Short(s.Good), b.failure)
+		return fmt.Errorf("the good commit %s does not build: %s", phrase.Commit(s.Good), b.failure)
 	} else if gaps := gate.InputGaps(b.Report, s.Policy); len(gaps) > 0 {
-		return metrics.Gap{Cause: fmt.Sprintf("the good commit %s cannot be judged: %v", history.Short(s.Good), gaps[0]), Cure: gaps[0].Cure}
+		return metrics.Gap{Cause: fmt.Sprintf("the good commit %s cannot be judged: %v", phrase.Commit(s.Good), gaps[0]), Cure: gaps[0].Cure}
 	}
 	s.builtBase = b.Report
 	delete(s.findings, s.Good)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/repo/history"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -58,13 +57,13 @@ func (s *search) checkBadEnd(ctx context.Context) error {
 	case err != nil:
 		return err
 	case f.status == rule.Unknown:
-		return fmt.Errorf("the bad commit %s cannot be judged: %s", history.Short(s.Bad), f.why)
+		return fmt.Errorf("the bad commit %s cannot be judged: %s", phrase.Commit(s.Bad), f.why)
 	case f.status == rule.Pass && f.unmatched:
 		return fmt.Errorf("no kernel of either end matches --filter %s", strings.Join(s.Filters, " or "))
 	case f.status == rule.Pass:
 		s.Diff = f.diff
 		return metrics.Gap{
-			Cause: fmt.Sprintf("the bad commit %s is not bad: its diff against %s passes", history.Short(s.Bad), history.Short(s.Good)),
+			Cause: fmt.Sprintf("the bad commit %s is not bad: its diff against %s passes", phrase.Commit(s.Bad), phrase.Commit(s.Good)),
 			Cure:  "give an older good commit, or the rules and --fail-on of the check that is red",
 		}
 	}
