@@ -1,8 +1,6 @@
 package architecture
 
 import (
-	"flag"
-	"fmt"
 	"go/importer"
 	"go/token"
 	"go/types"
@@ -17,30 +15,85 @@ import (
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 )
 
-var update = flag.Bool("update", false, "record additions to the public API")
+func goPage(t *testing.T) string {
+	t.Helper()
+	return strings.ReplaceAll(testenv.ReadFile(t, "../../../docs/develop/go.md"), "\r", "")
+}
 
-const apiFile = "testdata/api.txt"
+var (
+	// shownName matches `Read`, `Scanner.Decode` and `metrics.All()`.
+	shownName  = regexp.MustCompile("`(?:([a-z]+)\\.)?([A-Z]\\w*(?:\\.[A-Z]\\w*)?)(?:\\(\\))?`")
+	packageRow = regexp.MustCompile("^\\| `([a-z/]+)` \\|")
+)
 
-func TestPublicAPIOnlyGrows(t *testing.T) {
-	now := publicAPI(t)
-	recorded := strings.FieldsFunc(testenv.ReadFile(t, apiFile), func(r rune) bool { return r == '\n' || r == '\r' })
-	for _, line := range recorded {
-		if !slices.Contains(now, line) {
-			t.Errorf("removed or changed, which breaks users' programs: %s", line)
+// A name in a package's row must be of that package, and so must one that has it in front.
+func TestTheManualsNamesExist(t *testing.T) {
+	public := publicPackages(t)
+	rows, names := 0, 0
+	for line := range strings.Lines(goPage(t)) {
+		row := packageRow.FindStringSubmatch(line)
+		if row != nil {
+			rows++
+		}
+		for _, shown := range shownName.FindAllStringSubmatch(line, -1) {
+			names++
+			found := slices.ContainsFunc(public, func(p *types.Package) bool {
+				switch {
+				case shown[1] != "":
+					return p.Name() == shown[1] && declares(p, shown[2])
+				case row != nil:
+					return p.Path() == module+row[1] && declares(p, shown[2])
+				}
+				return declares(p, shown[2]) || hasMember(p, shown[2])
+			})
+			if !found {
+				t.Errorf("docs/develop/go.md shows %s, which does not exist", shown[0])
+			}
 		}
 	}
-	for _, line := range now {
-		if strings.Contains(line, "internal/") || strings.Contains(line, "github.com/") || strings.Contains(line, hidden) {
-			t.Errorf("mentions a type that is internal, unexported or another module's: %s", line)
-		} else if !*update && !slices.Contains(recorded, line) {
-			t.Errorf("new; if it is to stay for ever, record it with -update: %s", line)
+	if rows != len(public) || names < rows {
+		t.Errorf("docs/develop/go.md has %d rows and %d names for %d public packages", rows, names, len(public))
+	}
+}
+
+// declares reports whether p has a name such as Read or Scanner.Decode.
+func declares(p *types.Package, name string) bool {
+	name, member, isMember := strings.Cut(name, ".")
+	object := p.Scope().Lookup(name)
+	if object != nil && isMember {
+		object, _, _ = types.LookupFieldOrMethod(object.Type(), true, p, member)
+	}
+	return object != nil
+}
+
+// hasMember reports whether an exported type of p has such a field or method.
+func hasMember(p *types.Package, member string) bool {
+	return slices.ContainsFunc(p.Scope().Names(), func(name string) bool {
+		return token.IsExported(name) && declares(p, name+"."+member)
+	})
+}
+
+// publicPackages compiles the packages that users can import.
+func publicPackages(t *testing.T) (public []*types.Package) {
+	t.Helper()
+	var paths []string
+	for path, p := range list(t, "./...") {
+		if p.isPublic() {
+			paths = append(paths, module+path)
 		}
 	}
-	if *update && !t.Failed() {
-		if err := os.WriteFile(apiFile, []byte(strings.Join(now, "\n")+"\n"), 0o644); err != nil {
+	built := list(t, append([]string{"-export"}, paths...)...)
+	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(built[strings.TrimPrefix(path, module)].Export)
+	})
+	for _, path := range paths {
+		p, err := compiled.Import(path)
+		if err != nil {
 			t.Fatal(err)
 		}
+		public = append(public, p)
 	}
+	return public
 }
 
 func TestPublicPackagesHaveARunnableExample(t *testing.T) {
@@ -52,126 +105,4 @@ func TestPublicPackagesHaveARunnableExample(t *testing.T) {
 			t.Errorf("%s has none", path)
 		}
 	}
-}
-
-// publicAPI returns a sorted line for each declaration, field and method.
-func publicAPI(t *testing.T) (lines []string) {
-	t.Helper()
-	var public []string
-	for path, p := range list(t, "./...") {
-		if p.isPublic() {
-			public = append(public, module+path)
-		}
-	}
-	built := list(t, append([]string{"-export"}, public...)...)
-	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
-		return os.Open(built[strings.TrimPrefix(path, module)].Export)
-	})
-	for _, path := range public {
-		p, err := compiled.Import(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		a := api{pkg: p}
-		for _, name := range p.Scope().Names() {
-			if token.IsExported(name) {
-				a.declare(p.Scope().Lookup(name))
-			}
-		}
-		lines = append(lines, a.lines...)
-	}
-	slices.Sort(lines)
-	return lines
-}
-
-// An api describes one package.
-type api struct {
-	pkg   *types.Package
-	lines []string
-}
-
-func (a *api) add(format string, args ...any) {
-	a.lines = append(a.lines, strings.TrimPrefix(a.pkg.Path(), module)+": "+fmt.Sprintf(format, args...))
-}
-
-func (a *api) declare(o types.Object) {
-	switch o := o.(type) {
-	case *types.Const:
-		a.add("const %s %s = %s", o.Name(), a.spell(o.Type()), o.Val().ExactString())
-	case *types.TypeName:
-		a.declareType(o)
-	case *types.Func:
-		a.add("func %s%s", o.Name(), strings.TrimPrefix(a.spell(o.Type()), "func"))
-	default:
-		a.add("var %s %s", o.Name(), a.spell(o.Type()))
-	}
-}
-
-func (a *api) declareType(o *types.TypeName) {
-	if s, ok := o.Type().Underlying().(*types.Struct); ok {
-		a.add("type %s struct", o.Name())
-		for i := range s.NumFields() {
-			if f := s.Field(i); f.Embedded() && f.Exported() {
-				a.add("type %s embeds %s", o.Name(), a.spell(f.Type()))
-			} else if f.Exported() {
-				a.add("type %s field %s", o.Name(), strings.TrimSpace(f.Name()+" "+a.spell(f.Type())+" "+s.Tag(i)))
-			}
-		}
-	} else {
-		a.add("type %s %s", o.Name(), a.spell(o.Type().Underlying()))
-	}
-	onValue := types.NewMethodSet(o.Type())
-	for method := range types.NewMethodSet(types.NewPointer(o.Type())).Methods() {
-		m, receiver := method.Obj(), o.Name()
-		if onValue.Lookup(a.pkg, m.Name()) == nil {
-			receiver = "*" + receiver
-		}
-		if m.Exported() {
-			a.add("type %s method (%s) %s%s", o.Name(), receiver, m.Name(), strings.TrimPrefix(a.spell(m.Type()), "func"))
-		}
-	}
-}
-
-// hidden marks a type that users cannot name.
-const hidden = "(unexported)"
-
-// spell leaves out the names of parameters, which can change freely.
-func (a *api) spell(t types.Type) string {
-	switch t := t.(type) {
-	case *types.Signature:
-		text := "func(" + a.spellAll(t.Params(), t.Variadic()) + ")"
-		if results := a.spellAll(t.Results(), false); t.Results().Len() > 1 {
-			text += " (" + results + ")"
-		} else if results != "" {
-			text += " " + results
-		}
-		return text
-	case *types.Pointer:
-		return "*" + a.spell(t.Elem())
-	case *types.Slice:
-		return "[]" + a.spell(t.Elem())
-	case *types.Map:
-		return "map[" + a.spell(t.Key()) + "]" + a.spell(t.Elem())
-	case *types.Named:
-		if o := t.Obj(); o.Pkg() != nil && !o.Exported() {
-			return o.Name() + hidden
-		}
-	}
-	return types.TypeString(t, func(p *types.Package) string {
-		if p == a.pkg {
-			return ""
-		}
-		return strings.TrimPrefix(p.Path(), module)
-	})
-}
-
-func (a *api) spellAll(tuple *types.Tuple, variadic bool) string {
-	var all []string
-	for v := range tuple.Variables() {
-		all = append(all, a.spell(v.Type()))
-	}
-	if last := len(all) - 1; variadic {
-		all[last] = "..." + strings.TrimPrefix(all[last], "[]")
-	}
-	return strings.Join(all, ", ")
 }

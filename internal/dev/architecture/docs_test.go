@@ -22,8 +22,7 @@ func TestThePageNamesEveryPackage(t *testing.T) {
 }
 
 func TestTheManualsProgramRuns(t *testing.T) {
-	page := strings.ReplaceAll(testenv.ReadFile(t, "../../../docs/develop/go.md"), "\r", "")
-	shown := regexp.MustCompile("(?s)```go\n(.*?)```\\s+For `(.*?)`.*?```text\n(.*?)```").FindStringSubmatch(page)
+	shown := regexp.MustCompile("(?s)```go\n(.*?)```\\s+For `(.*?)`.*?```text\n(.*?)```").FindStringSubmatch(goPage(t))
 	if shown == nil {
 		t.Fatal("docs/develop/go.md shows no program with its input and output")
 	}
