@@ -54,12 +54,15 @@ func ReadFile(tb testing.TB, path string) string {
 }
 
 // Shared returns the paths that match a pattern under ../shared, the third-party
-// data beside the checkout. .ci/run cannot provide that folder, so its absence
-// always skips.
+// data beside the checkout. .ci/run cannot provide that folder, so its absence skips,
+// unless .ci/run found it and said so in SPILLSTAT_TEST_SHARED.
 func Shared(tb testing.TB, pattern string) []string {
 	tb.Helper()
 	dir := filepath.Join(Root(tb), "..", "shared")
 	if _, err := os.Stat(dir); err != nil {
+		if os.Getenv("SPILLSTAT_TEST_SHARED") != "" {
+			tb.Fatalf(".ci/run found ../shared, and this test does not: %v", err)
+		}
 		tb.Skip("needs the real-world data in ../shared")
 	}
 	paths, err := filepath.Glob(filepath.Join(dir, pattern))
