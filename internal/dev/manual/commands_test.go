@@ -74,10 +74,10 @@ sbatch() {
 }
 `
 
-// pages returns the README and every page under docs.
+// pages returns the README, the changelog and every page under docs.
 func pages(t *testing.T) []string {
 	t.Helper()
-	all := []string{filepath.Join(testenv.Root(t), "README.md")}
+	all := []string{filepath.Join(testenv.Root(t), "README.md"), filepath.Join(testenv.Root(t), "CHANGELOG.md")}
 	err := filepath.WalkDir(filepath.Join(testenv.Root(t), "docs"), func(path string, _ fs.DirEntry, err error) error {
 		if filepath.Ext(path) == ".md" {
 			all = append(all, path)

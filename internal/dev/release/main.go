@@ -107,7 +107,7 @@ func contents(version, system, arch string) (files []file, _ error) {
 // companions returns the manual of the checkout at root, and the files that its commands use.
 // Only what git tracks counts, so that nothing is shipped that a tutorial or a build left behind.
 func companions(root string) (files []file, _ error) {
-	list := exec.Command("git", "-C", root, "ls-files", "-z", "--stage", "LICENSE", "README.md", "docs", "examples", "integrations", "testdata")
+	list := exec.Command("git", "-C", root, "ls-files", "-z", "--stage", "LICENSE", "README.md", "CHANGELOG.md", "docs", "examples", "integrations", "testdata")
 	out, err := list.Output()
 	if err != nil || len(out) == 0 {
 		return nil, errors.Join(errors.New("a release is built in the root of a git checkout"), err)

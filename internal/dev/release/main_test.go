@@ -19,14 +19,14 @@ func TestAnArchiveHoldsTheSamplesAndNothingLeftBehind(t *testing.T) {
 			t.Fatalf("%v: %s", err, out)
 		}
 	}
-	for _, path := range []string{"go.mod", "testdata/fork/spills.txt", "integrations/check.sh", "examples/build/left.o"} {
+	for _, path := range []string{"go.mod", "CHANGELOG.md", "testdata/fork/spills.txt", "integrations/check.sh", "examples/build/left.o"} {
 		path = filepath.Join(root, path)
 		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, nil, 0o600) != nil {
 			t.Fatal("cannot write", path)
 		}
 	}
 	git("init", "-q")
-	git("add", "go.mod", "testdata")
+	git("add", "go.mod", "CHANGELOG.md", "testdata")
 	git("add", "--chmod=+x", "integrations")
 
 	files, err := companions(root)
@@ -34,7 +34,7 @@ func TestAnArchiveHoldsTheSamplesAndNothingLeftBehind(t *testing.T) {
 	for _, f := range files {
 		got[f.path] = f.mode
 	}
-	if d := cmp.Diff(map[string]fs.FileMode{"testdata/fork/spills.txt": 0o644, "integrations/check.sh": 0o755}, got); d != "" || err != nil {
+	if d := cmp.Diff(map[string]fs.FileMode{"CHANGELOG.md": 0o644, "testdata/fork/spills.txt": 0o644, "integrations/check.sh": 0o755}, got); d != "" || err != nil {
 		t.Errorf("%v\n%s", err, d)
 	}
 }
