@@ -4,6 +4,7 @@
 //
 //	spillstat init INPUT...         make today's build pass
 //	spillstat check INPUT...        fail if a kernel breaks a limit
+//	spillstat explain INPUT         show where kernels spill, and what to do
 //	spillstat scan INPUT...         list kernels, or store a report
 //	spillstat diff BASE HEAD        show what a change did
 //	spillstat contains REPORT FIX   say whether a build has a commit
