@@ -7,7 +7,6 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/pairing"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/symbol"
-	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -74,15 +73,15 @@ func codeChanged(base, head *metrics.Kernel) bool {
 var harmful = func() (all []Effect) {
 	for _, m := range metrics.All() {
 		if CanHarm(m) {
-			all = append(all, Effect{Harm: Harm(trait.Of(m).Harm), Metric: m})
+			all = append(all, Effect{Harm: Harm(m.Info().Harm), Metric: m})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Effect) int { return trait.Of(b.Metric).Gravity - trait.Of(a.Metric).Gravity })
+	slices.SortStableFunc(all, func(a, b Effect) int { return b.Metric.Info().Gravity - a.Metric.Info().Gravity })
 	return all
 }()
 
 // CanHarm reports whether a move of m can make a kernel [Regressed].
-func CanHarm(m metrics.Metric) bool { return trait.Of(m).Harm != "" }
+func CanHarm(m metrics.Metric) bool { return m.Info().Harm != "" }
 
 // classify sets the effects and the kind of a change with both sides.
 func (o *Options) classify(c *Change) {
@@ -94,7 +93,7 @@ func (o *Options) classify(c *Change) {
 		e.Worse = sign > 0 != e.Metric.Info().LowerIsWorse
 		_, before := c.Base.Bounds(e.Metric)
 		_, after := c.Head.Bounds(e.Metric)
-		if trait.Of(e.Metric).SpillOf != "" && min(before, after) == 0 {
+		if e.Metric.Info().SpillOf != "" && min(before, after) == 0 {
 			e.Harm = NewSpill
 			at := 0
 			if len(c.Effects) > 0 && c.Effects[0].Harm == MoreInLoops {

@@ -38,6 +38,9 @@ type Result struct {
 	// their registers moved within a threshold, or one side gives a figure less exactly.
 	Unlisted []Change
 	Totals   []Total // for each metric that some kernel has on both sides
+	// These count the kernels of which a side is [metrics.Kernel.Undecoded], so that their
+	// scratch traffic, or their digests, were not compared.
+	Undecoded, Undigested int
 
 	Tests          []TestChange
 	TestsUnchanged int

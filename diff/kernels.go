@@ -42,6 +42,7 @@ func (c *comparison) kernels(base, head []metrics.Kernel) (o overlap) {
 				}
 			}
 			change.CodeChanged = codeChanged(p.Base, p.Head)
+			c.countUndecoded(p.Base, p.Head)
 			if printsAnotherOccupancy(&change) {
 				remodelled++
 			}
@@ -61,6 +62,18 @@ func (c *comparison) kernels(base, head []metrics.Kernel) (o overlap) {
 	c.noteDoubts(matched, tallies)
 	o.undecided, o.partial = len(matched.Undecided), pairing.HeadIsPartial(matched.Pairs, c.Missing)
 	return o
+}
+
+func (c *comparison) countUndecoded(base, head *metrics.Kernel) {
+	if base.Launch.WaveSize == 0 || head.Launch.WaveSize == 0 { // a log has no instructions to compare them with
+		return
+	}
+	if base.Undecoded(metrics.DecodeScratch) || head.Undecoded(metrics.DecodeScratch) {
+		c.Undecoded++
+	}
+	if base.Undecoded(metrics.DecodeDigests) || head.Undecoded(metrics.DecodeDigests) {
+		c.Undigested++
+	}
 }
 
 // unchanged counts a kernel, and keeps it for the rules if its sides differ at all.

@@ -10,12 +10,28 @@ type Decoding uint8
 
 // The amounts of decoding.
 const (
-	DecodeNothing Decoding = iota
-	DecodeCallees          // only enough for [Code.Callee]
-	DecodeSpills           // exact [SpillBytes] of cubins
-	DecodeFigures          // [ScratchOps], [LoopScratchOps] and [CodeSize]
-	DecodeDigests          // [Code.Digest], for which all code is read
+	// DecodeScratch reads only the kernels that may use scratch. It gives every kernel its
+	// [ScratchOps] and [LoopScratchOps], and a cubin's their exact [SpillBytes].
+	DecodeScratch Decoding = iota
+	DecodeFigures          // also [CodeSize]
+	DecodeDigests          // also [Code.Digest], for which all code is read
 )
+
+// Undecoded reports whether the kernel is from a binary, and lacks something that d would have read
+// from its instructions. That is so in a report that release 0.1 or 0.2 stored without --code.
+func (k *Kernel) Undecoded(d Decoding) bool {
+	unread := k.Launch.WaveSize != 0 && k.Lacks(ScratchOps) // no log gives the size of a wave
+	switch d {
+	case DecodeScratch:
+		return unread && k.MayUseScratch()
+	case DecodeFigures:
+		return unread
+	}
+	return unread || k.Digest() == "" && !k.Lacks(CodeSize)
+}
+
+// StoreAgain is the cure for a kernel that is [Kernel.Undecoded].
+const StoreAgain = "store it again from the binaries, with spillstat scan INPUT -o FILE.json or spillstat history record INPUT"
 
 // Code is what a kernel's instructions show besides its metrics. It is there only if they were
 // decoded. Copies of a kernel share it, so it never changes in place.

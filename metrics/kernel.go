@@ -110,6 +110,11 @@ func (k *Kernel) rangeOf(m Metric) figureRange {
 // HasRange reports whether the bounds of m come from [Kernel.SetRange].
 func (k *Kernel) HasRange(m Metric) bool { return k.rangeOf(m).limit != 0 }
 
+// Lacks reports whether the kernel has no figure, candidates or range for m.
+func (k *Kernel) Lacks(m Metric) bool {
+	return k.figures[m] == 0 && k.candidatesOf(m) == nil && !k.HasRange(m)
+}
+
 // SetCandidates records that the figure for m is one of the given ones, and
 // that the input does not say which. [Unknown] may be among them. If they are
 // all equal, the figure is simply known.
@@ -151,7 +156,7 @@ func (k *Kernel) Ambiguous() bool { return k.candidates != nil }
 
 // Bounds returns the least and the most that the kernel can use of m: 0 and
 // [Unbounded] if nothing is known. With a dynamic stack, the compiler's figure
-// for [Scratch] is only the least.
+// for [Scratch] is only the least. A kernel with no scratch makes no access to it.
 func (k *Kernel) Bounds(m Metric) (least, most int) {
 	least, most = 0, Unbounded
 	if figure, ok := k.Get(m); ok {
@@ -160,11 +165,19 @@ func (k *Kernel) Bounds(m Metric) (least, most int) {
 		least, most = c[0], c[len(c)-1]
 	} else if r := k.rangeOf(m); r.limit != 0 {
 		least, most = int(r.least), int(r.limit-1)
+	} else if (m == ScratchOps || m == LoopScratchOps) && !k.MayUseScratch() {
+		most = 0
 	}
 	if m == Scratch && k.MayHaveDynamicStack() {
 		most = Unbounded
 	}
 	return least, most
+}
+
+// MayUseScratch reports whether the input leaves it possible that the kernel has scratch.
+func (k *Kernel) MayUseScratch() bool {
+	_, most := k.Bounds(Scratch)
+	return most > 0
 }
 
 // MayHaveDynamicStack reports whether true is the figure for [DynamicStack] or
@@ -181,7 +194,7 @@ func (k *Kernel) IsNVIDIA() bool {
 	if k.Target != "" {
 		return target.IsNVIDIA(k.Target)
 	}
-	return k.figures[SpillBytes] != 0 || k.candidatesOf(SpillBytes) != nil || k.HasRange(SpillBytes)
+	return !k.Lacks(SpillBytes)
 }
 
 // Compare orders kernels by name, target, variant, source and figures. It returns 0

@@ -2,7 +2,6 @@ package metrics
 
 import (
 	"github.com/spillstat/spillstat/internal/model/target"
-	"github.com/spillstat/spillstat/internal/model/trait"
 )
 
 // A Metric is one kind of figure about a kernel.
@@ -38,97 +37,104 @@ type Info struct {
 	HeldBy       string // the inputs that hold the metric
 	LowerIsWorse bool
 	Boolean      bool // 0 is false and 1 is true
+
+	// Harm is what a diff calls a move for the worse, as --fail-on spells it. With none, a move of
+	// the metric is only a change.
+	Harm    string
+	Gravity int    // ranks the metrics that have a Harm; a higher one is graver
+	SpillOf string // the vendor whose vector spills the metric measures, or empty
+	Decoded bool   // the metric comes from instructions
 }
 
 const (
 	amdInputs               = "AMD binaries and clang's logs"
 	amdInputsUnlessSymbolic = amdInputs + "; the log lacks it if the kernel calls a function pointer or an external function"
-	decodedInputs           = "binaries and clang's assembly for gfx9 to gfx12 and sm_70 to sm_121, and in reports that were stored with --code"
+	decodedInputs           = "binaries and clang's assembly for gfx9 to gfx12 and sm_70 to sm_121"
 	allInputs               = "binaries, and the logs of clang and ptxas"
 )
 
 // table has all that is particular to a metric, but for its reader. Rules, pairing, diffs,
 // every output and the stored report follow from its row.
-var table = [numMetrics]struct {
-	Info
-	trait.Traits
-}{
-	VGPR: {Info{
+var table = [numMetrics]Info{
+	VGPR: {
 		Name: "vgpr", Heading: "VGPR", Unit: "VGPRs",
 		Meaning: "vector registers, without AGPRs",
 		HeldBy:  amdInputsUnlessSymbolic,
-	}, trait.Traits{}},
-	AGPR: {Info{
+	},
+	AGPR: {
 		Name: "agpr", Heading: "AGPR", Unit: "AGPRs",
 		Meaning: "matrix accumulator registers",
 		HeldBy:  amdInputs + " for targets that have AGPRs (gfx908, gfx90a, gfx942, gfx950)",
-	}, trait.Traits{}},
-	VGPRCount: {Info{
+	},
+	VGPRCount: {
 		Name: "vgpr_count", Alias: "registers", Heading: "REGS", Unit: "registers",
 		Meaning: "vector registers with AGPRs; on NVIDIA, registers per thread",
 		HeldBy:  "binaries and ptxas logs, and in clang's logs once --target names the target",
-	}, trait.Traits{}},
-	SGPR: {Info{
+	},
+	SGPR: {
 		Name: "sgpr", Heading: "SGPR", Unit: "SGPRs",
 		Meaning: "scalar registers",
 		HeldBy:  amdInputsUnlessSymbolic,
-	}, trait.Traits{}},
-	VGPRSpill: {Info{
+	},
+	VGPRSpill: {
 		Name: "vgpr_spill", Heading: "V-SPILL", Unit: "spilled VGPRs",
 		Meaning: "vector registers spilled by the kernel, not by its callees",
 		HeldBy:  amdInputs,
-	}, trait.Traits{Harm: trait.Spills, Gravity: 50, SpillOf: target.AMD}},
-	SGPRSpill: {Info{
+		Harm:    "spills", Gravity: 50, SpillOf: target.AMD,
+	},
+	SGPRSpill: {
 		Name: "sgpr_spill", Heading: "S-SPILL", Unit: "spilled SGPRs",
 		Meaning: "scalar registers spilled",
 		HeldBy:  amdInputs,
-	}, trait.Traits{Harm: trait.Spills, Gravity: 30}},
-	SpillBytes: {Info{
+		Harm:    "spills", Gravity: 30,
+	},
+	SpillBytes: {
 		Name: "spill_bytes", Heading: "SPILL-B", Unit: "bytes spilled",
 		Meaning: "bytes of spill stores on NVIDIA",
-		HeldBy:  "NVIDIA's ptxas -v logs (nvcc -Xptxas -v), and cubins from CUDA 12.6, where a callee may take --code; for others use --max scratch=BYTES, and for AMD vgpr_spill",
-	}, trait.Traits{Harm: trait.Spills, Gravity: 40, SpillOf: target.NVIDIA}},
-	Scratch: {Info{
+		HeldBy:  "NVIDIA's ptxas -v logs (nvcc -Xptxas -v), and cubins from CUDA 12.6; for others use --max scratch=BYTES, and for AMD vgpr_spill",
+		Harm:    "spills", Gravity: 40, SpillOf: target.NVIDIA,
+	},
+	Scratch: {
 		Name: "scratch", Heading: "SCRATCH", Unit: "bytes of scratch",
 		Meaning: "bytes per lane for spills, private arrays and callees",
 		HeldBy:  allInputs,
-	}, trait.Traits{Harm: trait.Scratch, Gravity: 10}},
-	LDS: {Info{
+		Harm:    "scratch", Gravity: 10,
+	},
+	LDS: {
 		Name: "lds", Heading: "LDS", Unit: "bytes of LDS",
 		Meaning: "bytes of shared memory per block: static, or given by Triton",
 		HeldBy:  allInputs,
-	}, trait.Traits{}},
-	Occupancy: {Info{
+	},
+	Occupancy: {
 		Name: "occupancy", Heading: "OCC", Unit: "waves per SIMD", LowerIsWorse: true,
 		Meaning: "resident waves per SIMD; on NVIDIA, warps per SM",
 		HeldBy:  "clang's logs and assembly, and is computed for binaries and ptxas logs of known targets",
-	}, trait.Traits{Harm: trait.Occupancy, Gravity: 60}},
-	DynamicStack: {Info{
+		Harm:    "occupancy", Gravity: 60,
+	},
+	DynamicStack: {
 		Name: "dynamic_stack", Heading: "DYN", Unit: "for dynamic stack", Boolean: true,
 		Meaning: "1 if the stack size is not known until run time",
 		HeldBy:  "AMD binaries, and the logs of clang 18 and later",
-	}, trait.Traits{Harm: trait.Scratch, Gravity: 20}},
-	ScratchOps: {Info{
+		Harm:    "scratch", Gravity: 20,
+	},
+	ScratchOps: {
 		Name: "scratch_ops", Heading: "OPS", Unit: "scratch accesses",
 		Meaning: "scratch loads and stores in the kernel and its callees",
 		HeldBy:  decodedInputs,
-	}, trait.Traits{Decoded: true}},
-	LoopScratchOps: {Info{
+		Decoded: true,
+	},
+	LoopScratchOps: {
 		Name: "loop_scratch_ops", Heading: "IN-LOOP", Unit: "scratch accesses in loops",
 		Meaning: "those of scratch_ops that lie in a loop",
 		HeldBy:  decodedInputs,
-	}, trait.Traits{Harm: trait.Loops, Gravity: 70, Decoded: true}},
-	CodeSize: {Info{
+		Harm:    "loop-scratch", Gravity: 70, Decoded: true,
+	},
+	CodeSize: {
 		Name: "code_size", Heading: "CODE", Unit: "bytes of code",
 		Meaning: "bytes of the kernel's own instructions",
-		HeldBy:  "binaries, and in reports that were stored with --code",
-	}, trait.Traits{Decoded: true}},
-}
-
-func init() {
-	for _, row := range table {
-		trait.Declare(row.Traits)
-	}
+		HeldBy:  "binaries",
+		Decoded: true,
+	},
 }
 
 // All returns every metric, in the order in which reports list them.
@@ -151,7 +157,7 @@ func Lookup(name string) (Metric, bool) {
 }
 
 // Info returns the description of m.
-func (m Metric) Info() Info { return table[m].Info }
+func (m Metric) Info() Info { return table[m] }
 
 // String returns the name of m.
 func (m Metric) String() string { return table[m].Name }

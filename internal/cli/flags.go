@@ -52,3 +52,14 @@ func keepValues(flags *pflag.FlagSet) {
 		}
 	})
 }
+
+// Implied hides flags that ask for nothing more than the command does anyway, and declares as
+// switches those that it lacks. A script can then give several commands the same flags.
+func Implied(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		if flags.Lookup(name) == nil {
+			flags.Bool(name, false, "")
+		}
+		flags.Lookup(name).Hidden = true
+	}
+}

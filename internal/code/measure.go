@@ -3,7 +3,6 @@ package code
 import (
 	"cmp"
 	"debug/elf"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -15,21 +14,19 @@ import (
 // Measure decodes the kernels of a code object or a cubin as far as demand asks, and records the
 // results in them. The error is the first damage that it met, or else why some figures stay unknown: see [IsDamage].
 func Measure(file *io.SectionReader, kernels []metrics.Kernel, demand metrics.Decoding) error {
-	if demand == metrics.DecodeNothing || len(kernels) == 0 {
+	if len(kernels) == 0 {
 		return nil
 	}
-	if demand == metrics.DecodeSpills {
-		return errors.Join(measureSpills(file, kernels), Measure(file, kernels, metrics.DecodeCallees))
-	}
-	if demand == metrics.DecodeCallees && !slices.ContainsFunc(kernels, func(k metrics.Kernel) bool { return mayUseScratch(&k) }) {
+	if demand == metrics.DecodeScratch && !kernels[0].IsNVIDIA() && !slices.ContainsFunc(kernels, func(k metrics.Kernel) bool { return k.MayUseScratch() }) {
+		for i := range kernels {
+			kernels[i].Set(metrics.ScratchOps, 0)
+			kernels[i].Set(metrics.LoopScratchOps, 0)
+		}
 		return nil
 	}
 	m, err := openMachineCode(file, kernels[0].Target)
 	if err != nil {
 		return err
-	}
-	if demand == metrics.DecodeCallees && !m.stripped && len(m.functions) == len(kernels) {
-		return nil
 	}
 	m.digests = demand == metrics.DecodeDigests
 	o := newObject(m)
@@ -40,9 +37,6 @@ func Measure(file *io.SectionReader, kernels []metrics.Kernel, demand metrics.De
 		mayCall := err != nil || m.mayCall(s)
 		if err == nil && demand >= metrics.DecodeFigures && s.Size > 0 {
 			k.Set(metrics.CodeSize, int(min(m.sizeOf(s), metrics.Unbounded)))
-		}
-		if demand == metrics.DecodeCallees && !mayCall {
-			continue
 		}
 		// A cubin's stack can leave out callees, if they are recursive or not linked yet.
 		err = o.measure(k, demand, mayUseScratch(k) || m.nvidia != nil && mayCall)
@@ -77,7 +71,7 @@ func (m *machineCode) mayCall(s *symbol) bool {
 }
 
 func (o *Object) measure(k *metrics.Kernel, demand metrics.Decoding, usesScratch bool) error {
-	if !usesScratch && demand >= metrics.DecodeFigures {
+	if !usesScratch {
 		k.Set(metrics.ScratchOps, 0)
 		k.Set(metrics.LoopScratchOps, 0)
 	}
@@ -86,6 +80,10 @@ func (o *Object) measure(k *metrics.Kernel, demand metrics.Decoding, usesScratch
 	}
 	visits, err := o.reach(k.Name)
 	if err != nil {
+		if usesScratch {
+			k.SetRange(metrics.ScratchOps, 0, metrics.Unbounded)
+			k.SetRange(metrics.LoopScratchOps, 0, metrics.Unbounded)
+		}
 		return err
 	}
 	err = damage(visits)
@@ -104,7 +102,7 @@ func (o *Object) measure(k *metrics.Kernel, demand metrics.Decoding, usesScratch
 	if found != (metrics.Code{}) {
 		k.Code = &found
 	}
-	if usesScratch && demand >= metrics.DecodeFigures {
+	if usesScratch {
 		setFigures(k, visits, all, inLoops)
 	}
 	return err

@@ -1,9 +1,7 @@
 package code
 
 import (
-	"cmp"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/code/isa"
@@ -12,30 +10,6 @@ import (
 )
 
 // This file gives a cubin's kernels their spill bytes, as the log of ptxas counts them, and their lines.
-
-func lacksSpillBytes(k metrics.Kernel) bool {
-	_, known := k.Get(metrics.SpillBytes)
-	return !known && k.IsNVIDIA()
-}
-
-// measureSpills decodes only the kernels whose spills the cubin's attributes leave open.
-func measureSpills(file *io.SectionReader, kernels []metrics.Kernel) error {
-	if !slices.ContainsFunc(kernels, lacksSpillBytes) {
-		return nil
-	}
-	o, first := Open(file, kernels[0].Target)
-	for i := 0; o != nil && i < len(kernels); i++ {
-		if !lacksSpillBytes(kernels[i]) {
-			continue
-		}
-		visits, err := o.reach(kernels[i].Name)
-		if err == nil {
-			setSpillBytes(&kernels[i], visits)
-		}
-		first = cmp.Or(first, err)
-	}
-	return first
-}
 
 // builtIn starts the names of ptxas's own routines, such as division, which its log leaves out.
 const builtIn = "__cuda_"

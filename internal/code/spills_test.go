@@ -23,7 +23,7 @@ func TestSpillBytesEqualTheLogOfPtxas(t *testing.T) {
 		for _, match := range stores.FindAllStringSubmatch(log, -1) {
 			logged[match[1]], _ = strconv.Atoi(match[2])
 		}
-		for _, decoding := range []metrics.Decoding{metrics.DecodeSpills, metrics.DecodeFigures} {
+		for _, decoding := range []metrics.Decoding{metrics.DecodeScratch, metrics.DecodeFigures} {
 			spilling := 0
 			for _, k := range (&scan.Scanner{Decode: decoding}).File(cubin).Kernels {
 				got, _ := k.Get(metrics.SpillBytes)

@@ -8,7 +8,6 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -43,7 +42,7 @@ func (c *Card) limits(name string, test func(metrics.Metric) bool) bool {
 
 // isOfScratch reports whether a metric is one of those that explain's advice is about.
 func isOfScratch(m metrics.Metric) bool {
-	return m == metrics.ScratchOps || trait.Of(m).Harm != "" && m != metrics.Occupancy && m != metrics.SGPRSpill
+	return m == metrics.ScratchOps || m.Info().Harm != "" && m != metrics.Occupancy && m != metrics.SGPRSpill
 }
 
 func isOfOccupancy(m metrics.Metric) bool {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spillstat/spillstat/internal/code"
 	"github.com/spillstat/spillstat/internal/read/walk"
-	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/amdgpu"
 	"github.com/spillstat/spillstat/metrics/nvidia"
 )
@@ -31,9 +30,7 @@ func (p place) cubin(data *io.SectionReader) result {
 		return p.failed(err)
 	}
 	r := p.nothing("the cubin defines none", "")
-	if p.decode != metrics.DecodeCallees || cubin.HasFunctions { // most have none, and a plain check then reads no more
-		r.add(p.decoded(code.Measure(data, cubin.Kernels, p.decode)))
-	}
+	r.add(p.decoded(code.Measure(data, cubin.Kernels, p.decode)))
 	if cubin.HasLines && len(r.gaps) == 0 {
 		r.add(p.decoded(code.Locate(data, cubin.Kernels)))
 	}
@@ -49,11 +46,8 @@ func (p place) cubin(data *io.SectionReader) result {
 // decoded turns an error from decoding into a gap. It is none if no figure was asked for, nor
 // if the figures merely stay unknown.
 func (p place) decoded(err error) result {
-	switch {
-	case err == nil || p.decode < metrics.DecodeFigures:
+	if !code.IsDamage(err) {
 		return result{}
-	case !code.IsDamage(err):
-		return result{warnings: []string{"the scratch accesses of some kernels are unknown: " + err.Error()}}
 	}
 	return p.failed(err)
 }

@@ -20,7 +20,7 @@ func (p place) log(text io.Reader, head []byte) result {
 		return p.noKernels(head)
 	}
 	var instructions asm.Reader
-	if p.decode >= metrics.DecodeFigures {
+	if filekind.IsAssembly(head) {
 		text = io.TeeReader(text, &instructions)
 	}
 	log := remark.Read(sizedReader{text, p.Size}, p.Name)
@@ -33,7 +33,7 @@ func (p place) log(text io.Reader, head []byte) result {
 	r := result{gaps: log.Gaps, warnings: log.Warnings}
 	for _, kernels := range log.Forms {
 		from := sourceOf(&kernels[0])
-		if from == fromAssembly && p.decode >= metrics.DecodeFigures {
+		if from == fromAssembly {
 			// Notes have no instructions, and those of a dump can hide behind a log's prefixes.
 			err := code.MeasureAssembly(&instructions, kernels)
 			if err != nil && filekind.IsAssembly(head) && len(log.Gaps) == 0 {

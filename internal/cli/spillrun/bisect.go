@@ -17,7 +17,6 @@ import (
 	"github.com/spillstat/spillstat/internal/run/bisect"
 	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/internal/run/process"
-	"github.com/spillstat/spillstat/metrics"
 )
 
 var bisectCommand = cli.Command{
@@ -45,7 +44,7 @@ candidates, if BAD does not fail, or if either end cannot be judged.`,
 		cli.DeclareRules(flags, &o.settings.Policy)
 		cli.DeclareLists(flags, &o.settings)
 		cli.DeclareEnums(flags, &r.Enums, new([]string))
-		flags.BoolVar(&o.code, "code", false, "also compare the instructions of binaries: scratch traffic, in loops and in all")
+		cli.Implied(flags, "code")
 		flags.BoolVar(&r.NoHistory, "no-history", false, "build every commit, even one that is recorded")
 		flags.StringVar(&r.Job, "job", "", "take the records that history record stored under `NAME`")
 		flags.StringVar(&r.Logs, "logs", "", "keep the builds' logs in `DIR`, not in the user's cache")
@@ -56,10 +55,10 @@ candidates, if BAD does not fail, or if either end cannot be judged.`,
 }
 
 type bisectOptions struct {
-	request       bisect.Request
-	settings      policy.Settings
-	output        cli.Output
-	code, verbose bool
+	request  bisect.Request
+	settings policy.Settings
+	output   cli.Output
+	verbose  bool
 }
 
 // load completes the request.
@@ -86,14 +85,8 @@ func (o *bisectOptions) load(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	o.settings.List.Enums = r.Enums
-	if r.Policy, err = o.settings.Load(nil); err != nil {
-		return err
-	}
-	r.Decode = r.Policy.DiffDecoding(r.Compare, r.Triggers)
-	if o.code {
-		r.Decode = max(r.Decode, metrics.DecodeFigures)
-	}
-	return nil
+	r.Policy, err = o.settings.Load(nil)
+	return err
 }
 
 func (o *bisectOptions) run(s cli.Streams, args []string) (int, error) {

@@ -27,7 +27,6 @@ import (
 	"github.com/spillstat/spillstat/internal/run/process"
 	"github.com/spillstat/spillstat/internal/run/toolchain"
 	"github.com/spillstat/spillstat/junit"
-	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -53,7 +52,7 @@ found no idle GPU, or a runtime failed; and otherwise 0.`,
 		flags.BoolVar(&o.noLock, "no-lock", false, "take the first GPU that fits, idle or not")
 		flags.BoolVar(&o.compileOnly, "compile-only", false, "run nothing, and only report registers and spills")
 		declareTargets(flags, &o.CompileFor, "with --compile-only, compile for `TARGET`, such as gfx942,sm_90")
-		flags.BoolVar(&o.code, "code", false, "read the instructions, for scratch_ops, loop_scratch_ops and code_size")
+		cli.Implied(flags, "code")
 		flags.BoolVar(&o.noTiming, "no-timing", false, "check the kernels, and do not time them")
 		flags.DurationVar(&o.Sampling.MinTime, "min-time", o.Sampling.MinTime, "time a kernel for at least `TIME` on the device")
 		flags.DurationVar(&o.Sampling.MaxTime, "max-time", o.Sampling.MaxTime, "stop timing a noisy kernel after `TIME`")
@@ -68,7 +67,7 @@ type kernelsOptions struct {
 	kernel.Options
 	output                cli.Output
 	gpu                   gpuFlags
-	noLock, code          bool
+	noLock                bool
 	filters               []string
 	shard, shards         int
 	compileOnly, noTiming bool
@@ -143,9 +142,6 @@ func (o *kernelsOptions) run(s cli.Streams, args []string) (int, error) {
 	}
 	if o.noTiming {
 		o.Sampling = kernel.Sampling{}
-	}
-	if o.code {
-		o.Decode = metrics.DecodeFigures
 	}
 	o.Libraries.ROCm = o.gpu.options.ROCm
 	if o.claims() {

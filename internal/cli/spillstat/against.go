@@ -9,7 +9,6 @@ import (
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
-	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/repo/history"
 	"github.com/spillstat/spillstat/report"
@@ -51,24 +50,4 @@ func (o *checkOptions) recordedBaseline(s cli.Streams, build *report.Report) (*g
 	recorded := base.Report(nil)
 	build.Warnings = slices.Concat(build.Warnings, recorded.Warnings)
 	return &gate.Baseline{Report: recorded, Name: phrase.Commit(base.ID), Missing: o.settings.Missing}, nil
-}
-
-// loadAgainst returns the sides of a diff whose base is recorded, and their names.
-func (o *diffOptions) loadAgainst(s cli.Streams, paths []string) (sides [2]*report.Report, names [2]string, _ error) {
-	store, err := openHistory(o.job)
-	if err != nil {
-		return sides, names, err
-	}
-	// The head is decoded as far as the records were, and its targets then choose among them.
-	nearest, err := store.Base(o.against, o.input.targets)
-	if err != nil {
-		return sides, names, err
-	}
-	o.input.need(rule.DecodingLike(nearest.Report(o.input.targets).Kernels))
-	head := o.input.load(s, paths)
-	base, err := o.findBase(s, store, head)
-	if err != nil {
-		return sides, names, err
-	}
-	return [2]*report.Report{base.Report(o.input.targets), head}, [2]string{phrase.Commit(base.ID), paths[0]}, nil
 }

@@ -46,7 +46,9 @@ func (o *checkOptions) validateBaseline(inputs []string) error {
 // readBaseline keeps every target, so that an update does.
 func (o *checkOptions) readBaseline(s cli.Streams, path string) *report.Report {
 	if !o.updateBaseline {
-		return (&inputFlags{decode: o.baselineDecoding()}).load(s, []string{path})
+		var whole inputFlags
+		whole.need(o.settings.Decoding())
+		return whole.load(s, []string{path})
 	}
 	stored, err := readPlainReport(path)
 	if err != nil {

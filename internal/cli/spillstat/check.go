@@ -43,7 +43,7 @@ and 2 if evidence is missing.
 		o.declareAgainst(flags, "take as the baseline")
 		o.declareShown(flags, "finding")
 		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
-		o.code.declare(flags, aboutCode)
+		o.input.declareCode(flags, metrics.DecodeFigures, "also show code_size")
 		o.input.declare(flags)
 		o.output.Declare(flags, verdictFormats...)
 		return o.run
@@ -77,7 +77,8 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 		tee := input.NewTee(s.In, o.output.Aside(s))
 		s.In, finish = tee, tee.Finish
 	}
-	o.input.need(max(limits.Decoding(), o.code.asks(metrics.DecodeFigures)))
+	o.input.need(limits.Decoding())
+	o.input.scanner.Origins = true
 	build := o.input.load(s, paths)
 	teeErr := cli.StdoutError(finish())
 	if o.against != "" {

@@ -7,10 +7,13 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/render/html"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
 )
 
 var diffCommand = cli.Command{
@@ -48,7 +51,7 @@ Triggers for --fail-on:
 		o.declareShown(flags, "change")
 		cli.DeclareRules(flags, &o.settings.Policy)
 		cli.DeclareLists(flags, &o.settings)
-		o.code.declare(flags, aboutCode+", and to tell whose code changed")
+		o.input.declareCode(flags, metrics.DecodeDigests, "also show code_size, and whose instructions changed")
 		o.input.declare(flags)
 		o.output.Declare(flags, verdictFormats...)
 		return o.run
@@ -78,7 +81,8 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	sides, names, err := o.loadBoth(s, paths, limits)
+	o.input.need(max(limits.Decoding(), o.triggers.Decoding()))
+	sides, names, err := o.loadBoth(s, paths)
 	if err != nil {
 		return 0, err
 	}
@@ -103,4 +107,24 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 		gaps:     d.Gaps,
 	})
 	return cli.StatusOf(d.Verdict), err
+}
+
+// loadBoth returns the two sides, and their names.
+func (o *diffOptions) loadBoth(s cli.Streams, paths []string) (sides [2]*report.Report, names [2]string, _ error) {
+	if o.against == "" {
+		base := o.input.load(s, paths[:1])
+		o.input.scanner.Origins = true
+		return [2]*report.Report{base, o.input.load(s, paths[1:])}, [2]string(paths[:2]), nil
+	}
+	store, err := openHistory(o.job)
+	if err != nil {
+		return sides, names, err
+	}
+	o.input.scanner.Origins = true
+	head := o.input.load(s, paths)
+	base, err := o.findBase(s, store, head)
+	if err != nil {
+		return sides, names, err
+	}
+	return [2]*report.Report{base.Report(o.input.targets), head}, [2]string{phrase.Commit(base.ID), paths[0]}, nil
 }

@@ -70,6 +70,7 @@ func (o *explainOptions) run(s cli.Streams, args []string) (int, error) {
 		paths, s.In = []string{input.Stdin}, io.NewSectionReader(stdin, 0, stdin.Size())
 	}
 	o.input.need(metrics.DecodeFigures)
+	o.input.scanner.Origins = true
 	build := o.input.load(s, paths)
 	if len(build.Kernels)+len(build.Gaps) == 0 {
 		build.Gaps = []metrics.Gap{{Input: paths[0], Cause: "no kernels found", Cure: "give a binary, assembly or a build log"}}

@@ -21,11 +21,16 @@ type inputFlags struct {
 	targets []string
 	enums   *demangle.Enums
 	headers []string // that the enums are from
-	decode  metrics.Decoding
+
+	scanner scan.Scanner
+	code    bool             // --code
+	shown   metrics.Decoding // what that asks for
 }
 
 // need raises the amount of decoding to what a rule or an output needs.
-func (f *inputFlags) need(decoding metrics.Decoding) { f.decode = max(f.decode, decoding) }
+func (f *inputFlags) need(decoding metrics.Decoding) {
+	f.scanner.Decode = max(f.scanner.Decode, decoding)
+}
 
 func (f *inputFlags) declare(flags *pflag.FlagSet) {
 	cli.ListFunc(flags, "target", "keep only `TARGET`, such as gfx90a,gfx942; one alone also labels a clang log, which names none",
@@ -34,6 +39,13 @@ func (f *inputFlags) declare(flags *pflag.FlagSet) {
 			return target.CheckName(name)
 		})
 	cli.DeclareEnums(flags, &f.enums, &f.headers)
+}
+
+// declareCode adds --code, which has a command read and show more of a binary's instructions than
+// its verdict needs.
+func (f *inputFlags) declareCode(flags *pflag.FlagSet, decoding metrics.Decoding, usage string) {
+	f.shown = decoding
+	flags.BoolVar(&f.code, "code", false, usage)
 }
 
 func (f *inputFlags) validate(paths []string) error {
@@ -47,12 +59,14 @@ func (f *inputFlags) validate(paths []string) error {
 }
 
 func (f *inputFlags) load(s cli.Streams, paths []string) *report.Report {
-	scanner := scan.Scanner{Decode: f.decode, Origins: true}
+	if f.code {
+		f.need(f.shown)
+	}
 	// Standard input has no size, and its build may be writing to this terminal.
 	if _, ok := cli.Terminal(s.Err); ok && os.Getenv("TERM") != "dumb" && !slices.Contains(paths, input.Stdin) {
-		defer render.Progress(s.Err, 500*time.Millisecond, scanner.Progress)()
+		defer render.Progress(s.Err, 500*time.Millisecond, f.scanner.Progress)()
 	}
-	build := input.Load(&scanner, paths, s.In, f.targets)
+	build := input.Load(&f.scanner, paths, s.In, f.targets)
 	build.Enums = f.enums
 	return build
 }

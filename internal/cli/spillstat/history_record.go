@@ -37,11 +37,8 @@ checkout has uncommitted changes.
 		flags.BoolVar(&o.allowDirty, "allow-dirty", false, "record although there are uncommitted changes, and mark the record")
 		flags.StringVar(&o.job, "job", "", "keep this build apart from others for the same target, under `NAME`")
 		cli.DeclareRules(flags, &o.policy)
-		for _, name := range []string{"max", "min"} {
-			flags.Lookup(name).Usage = "store the figures that check needs for `RULE`, and judge nothing; may repeat"
-		}
 		flags.StringArrayVar(&o.labels.Labels, "label", nil, "record `KEY=VALUE` in the report; may repeat")
-		o.code.declare(flags, aboutCode)
+		cli.Implied(flags, "code", "max", "min")
 		o.input.declare(flags)
 		o.output.Declare(flags, cli.Table, cli.JSON)
 		return o.run
@@ -54,7 +51,6 @@ type recordOptions struct {
 	allowDirty bool
 	policy     gate.Policy
 	labels     provenance.Request
-	code       codeFlag
 	input      inputFlags
 	output     cli.Output
 }
@@ -79,7 +75,7 @@ func (o *recordOptions) run(s cli.Streams, paths []string) (int, error) {
 		return 0, fmt.Errorf("this clone has no commit %s; %s", o.commit, git.HowToFetch)
 	}
 
-	o.input.need(max(o.code.asks(metrics.DecodeDigests), o.policy.Decoding(), metrics.DecodeSpills))
+	o.input.need(metrics.DecodeDigests)
 	build := o.input.load(s, paths)
 	provenance.Record(build, labels)
 	gaps := build.Gaps

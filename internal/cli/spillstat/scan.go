@@ -44,7 +44,7 @@ kernels may be missing, and otherwise 0.
 		cli.CountVar(flags, &o.query.Top, "top", 1, "show the first `N` kernels; a stored report keeps all")
 		flags.StringArrayVar(&o.query.Filters, "filter", nil, "keep kernels with `TEXT` in their name or location; * is any text; may repeat")
 		cli.CountVar(flags, &o.width, "width", 0, "fit the table in `N` columns, not the terminal's; 0 shortens nothing")
-		o.code.declare(flags, aboutCode)
+		o.input.declareCode(flags, metrics.DecodeFigures, "also show code_size")
 		o.tests.declareManifests(flags)
 		declareProvenance(flags, &o.record)
 		o.input.declare(flags)
@@ -55,7 +55,6 @@ kernels may be missing, and otherwise 0.
 
 type scanOptions struct {
 	input  inputFlags
-	code   codeFlag
 	output cli.Output
 	query  listing.Query
 	record provenance.Request
@@ -71,7 +70,10 @@ func (o *scanOptions) run(s cli.Streams, paths []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	o.input.need(o.decoding())
+	o.input.need(o.query.Order.Sum.Decoding())
+	if o.output.HasFile(cli.JSON) || o.output.Format == cli.JSON && o.query.Top == 0 { // a report serves every later verdict
+		o.input.need(metrics.DecodeDigests)
+	}
 	build := o.input.load(s, paths)
 	provenance.Record(build, origin)
 	reader, gaps := o.tests.reader()

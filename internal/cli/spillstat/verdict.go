@@ -29,7 +29,6 @@ var verdictFormats = []string{cli.Table, cli.JSON, cli.CSV, cli.Markdown, cli.Gi
 
 type gateFlags struct {
 	input    inputFlags
-	code     codeFlag
 	against  string // a git reference, or empty
 	job      string // whose record it takes
 	filters  []string

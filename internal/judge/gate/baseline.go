@@ -118,7 +118,11 @@ func (a *ancestry) excuse(f *Finding) {
 		return
 	}
 	f.Before = a.before[f.Kernel]
-	if f.Status == rule.Fail && f.Rule.Judge(f.Before) == rule.Fail && !f.Rule.MayBeWorse(f.Before, f.Kernel) {
+	switch before := f.Rule.Judge(f.Before); {
+	case f.Status != rule.Fail || before == rule.Pass:
+	case f.Rule.Sum.Undecoded(f.Before) || f.Rule.Sum.Undecoded(f.Kernel):
+		f.Status = rule.Unknown
+	case before == rule.Fail && !f.Rule.MayBeWorse(f.Before, f.Kernel):
 		f.Status, f.InBaseline = rule.Ignored, true
 	}
 }

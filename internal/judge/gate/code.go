@@ -11,49 +11,54 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// Decoding returns how much of a binary's instructions a check must read: what its rules, the
-// ceilings of its lists and its baseline need.
-func (p *Policy) Decoding() metrics.Decoding {
-	decoding := metrics.DecodeNothing
-	if len(p.Rules) == 0 || slices.ContainsFunc(p.Rules, rule.Rule.LimitsSpills) {
-		decoding = metrics.DecodeCallees
-	}
+// Decoding returns how much of a binary's instructions the rules and the ceilings need.
+func (p *Policy) Decoding() (decoding metrics.Decoding) {
 	for _, r := range p.Rules {
-		decoding = max(decoding, r.Decoding())
+		decoding = max(decoding, r.Sum.Decoding())
 	}
 	for _, list := range p.Lists {
 		for _, entry := range list.Entries() {
 			for _, c := range entry.Ceilings {
-				decoding = max(decoding, RuleOf(c).Decoding())
+				decoding = max(decoding, RuleOf(c).Sum.Decoding())
 			}
 		}
-	}
-	if p.Baseline != nil {
-		decoding = max(decoding, rule.DecodingLike(p.Baseline.Kernels))
 	}
 	return decoding
 }
 
-// DiffDecoding returns how much of both sides must be read to judge a diff under p.
-func (p *Policy) DiffDecoding(o diff.Options, triggers Triggers) metrics.Decoding {
-	decoding := max(p.Decoding(), metrics.DecodeSpills)
-	if slices.Contains(triggers, string(diff.MoreInLoops)) {
-		decoding = max(decoding, metrics.DecodeFigures)
+// Decoding returns how much of both sides' instructions the triggers need.
+func (t Triggers) Decoding() metrics.Decoding {
+	if t.has(string(diff.Changed)) {
+		return metrics.DecodeDigests
 	}
-	for m := range o.Thresholds {
-		decoding = max(decoding, rule.Sum{m}.Decoding())
+	return metrics.DecodeScratch
+}
+
+// requireCode adds a gap if a side was stored without something that a trigger needs.
+func (d *Diff) requireCode() {
+	kernels, what := 0, ""
+	switch {
+	case d.triggers.has(string(diff.Changed)):
+		kernels, what = d.Undigested, "whether the code"
+	case d.triggers.has(onRegression, string(diff.MoreInLoops), string(diff.NewSpill), string(diff.MoreSpills)):
+		kernels, what = d.Undecoded, "whether the scratch traffic"
 	}
-	return decoding
+	if kernels > 0 {
+		d.Gaps = append(d.Gaps, metrics.Gap{
+			Cause: fmt.Sprintf("cannot tell %s of %s changed: an older release stored a side without its instructions", what, phrase.Count(kernels, "kernel")),
+			Cure:  metrics.StoreAgain,
+		})
+	}
 }
 
 // requireLoops adds a gap if the diff is told to fail on traffic in loops, and could compare none.
 func (d *Diff) requireLoops() {
 	hasPairs := d.Unchanged > 0 || slices.ContainsFunc(d.Changes, func(c diff.Change) bool { return c.Base != nil && c.Head != nil })
 	compared := slices.ContainsFunc(d.Totals, func(t diff.Total) bool { return t.Metric == metrics.LoopScratchOps })
-	if hasPairs && !compared && slices.Contains(d.triggers, string(diff.MoreInLoops)) {
+	if hasPairs && !compared && d.Undecoded == 0 && slices.Contains(d.triggers, string(diff.MoreInLoops)) {
 		d.Gaps = append(d.Gaps, metrics.Gap{
 			Cause: "--fail-on loop-scratch has nothing to compare: no kernel has loop_scratch_ops on both sides",
-			Cure:  "give binaries, or reports that were stored with --code",
+			Cure:  "give binaries, or reports of them",
 		})
 	}
 }
@@ -81,18 +86,4 @@ func (res *Result) warnOfCallees(given []rule.Rule) {
 			res.Enums.Short(k.Name), k.Target, res.Enums.Short(k.Code.Callee), phrase.Count(k.Code.CalleeLoopOps, "{scratch access|scratch accesses} in loops")))
 	}
 	res.warn(len(kernels)-mostNamed, "more {kernel passes|kernels pass} with such a callee; spillstat explain lists them")
-}
-
-// warnOfOpenBaseline counts the kernels of which the baseline says that they spill, and not how much.
-func (res *Result) warnOfOpenBaseline() {
-	kernels := 0
-	for _, f := range res.Findings {
-		if !f.InBaseline || !slices.Contains(f.Rule.Sum, metrics.SpillBytes) {
-			continue
-		}
-		if _, most := f.Before.Bounds(metrics.SpillBytes); most == metrics.Unbounded {
-			kernels += f.Count
-		}
-	}
-	res.warn(kernels, "{kernel has|kernels have} no exact spill_bytes in the baseline, and can grow unseen; store the baseline with --code")
 }

@@ -75,6 +75,7 @@ func JudgeDiff(res *diff.Result, p Policy, triggers Triggers) *Diff {
 		return d
 	}
 	d.applyRules(p)
+	d.requireCode()
 	d.requireLoops()
 	d.sortChanges()
 	if len(d.Gaps) > 0 {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -60,6 +59,9 @@ const CleanLogCure = "keep each compiler's output together: build with make -O, 
 
 func doubtOf(f *Finding) doubt {
 	name := f.Rule.String()
+	if f.Rule.Sum.Undecoded(f.Kernel) || f.Before != nil && f.Rule.Sum.Undecoded(f.Before) {
+		return doubt{name, "an older release stored the report without its instructions", metrics.StoreAgain}
+	}
 	if o := f.Obstacle; o != nil && o.Kind == TargetUnknown {
 		return doubt{name, "an entry holds for one target only, and the log names none", "give the log's target with --target"}
 	} else if o != nil && o.Kind == CeilingUnknown {
@@ -76,7 +78,7 @@ func doubtOf(f *Finding) doubt {
 	}
 	if i := slices.IndexFunc(f.Rule.Sum, f.Kernel.HasRange); i >= 0 {
 		m := f.Rule.Sum[i]
-		if trait.Of(m).Decoded {
+		if m.Info().Decoded {
 			return doubt{name, m.String() + " is only a lower bound, as with a call through a pointer", "spillstat explain says why; make the call direct, or add the kernel to an ignore list"}
 		}
 		if _, most := f.Kernel.Bounds(m); m == metrics.LDS && most == metrics.Unbounded {

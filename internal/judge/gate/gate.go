@@ -98,7 +98,6 @@ func Check(r *report.Report, p Policy) *Result {
 	res.warn(res.bounded, "{kernel has|kernels have} no exact vgpr in the binary, so rules used its upper bound, which is what the hardware allocates")
 	res.warn(res.estimated, "{kernel was|kernels were} judged by an estimate of occupancy; on AMD the compiler's log or assembly has the real figure, and on NVIDIA a cubin with __launch_bounds__")
 	res.warnOfCallees(p.Rules)
-	res.warnOfOpenBaseline()
 	res.warnOfSpills()
 
 	switch {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -65,10 +64,10 @@ func (d *Diff) Rerank(kernels []*metrics.Kernel) {
 // since a diff also takes a new spill for worse than a lost wave.
 func gravity(r *rule.Rule) (most int) {
 	for _, m := range r.Sum {
-		most = max(most, trait.Of(m).Gravity)
+		most = max(most, m.Info().Gravity)
 	}
 	if r.LimitsSpills() {
-		most += trait.Of(metrics.Occupancy).Gravity
+		most += metrics.Occupancy.Info().Gravity
 	}
 	return most
 }

@@ -30,7 +30,7 @@ func Direction(base, head *metrics.Kernel, m metrics.Metric) (sign int, sure boo
 			return 0, true
 		}
 		return cmp.Compare(h, b), true
-	case lacks(base, m) || lacks(head, m):
+	case base.Lacks(m) && head.Lacks(m), isUnknown(base, m) || isUnknown(head, m):
 		return 0, false
 	}
 	baseLeast, baseMost := base.Bounds(m)
@@ -44,16 +44,20 @@ func Direction(base, head *metrics.Kernel, m metrics.Metric) (sign int, sure boo
 	return 0, baseLeast == headMost && headLeast == baseMost
 }
 
-func lacks(k *metrics.Kernel, m metrics.Metric) bool {
-	_, known := k.Get(m)
-	return !known && k.Candidates(m) == nil && !k.HasRange(m)
+// isUnknown reports whether nothing is known of m, even from the kernel's other figures.
+func isUnknown(k *metrics.Kernel, m metrics.Metric) bool {
+	_, most := k.Bounds(m)
+	return k.Lacks(m) && most == metrics.Unbounded
 }
 
 // sortOrder has every metric. It puts first those that both logs and binaries give exactly.
 var sortOrder = rule.Preferring(metrics.VGPRSpill, metrics.Scratch, metrics.SGPRSpill, metrics.VGPR, metrics.VGPRCount, metrics.AGPR, metrics.SGPR, metrics.LDS)
 
+// telling leaves out the size of the code. Not every reading has it, and all must pair alike.
+var telling = slices.DeleteFunc(slices.Clone(sortOrder), func(m metrics.Metric) bool { return m == metrics.CodeSize })
+
 func differ(a, b *metrics.Kernel) bool {
-	return slices.ContainsFunc(sortOrder, func(m metrics.Metric) bool {
+	return slices.ContainsFunc(telling, func(m metrics.Metric) bool {
 		sign, _ := Direction(a, b, m)
 		return sign != 0
 	})
@@ -72,7 +76,7 @@ func compareFigures(a, b *metrics.Kernel) int {
 
 // distance sums the relative differences of the metrics that moved.
 func distance(a, b *metrics.Kernel) (sum float64) {
-	for _, m := range sortOrder {
+	for _, m := range telling {
 		if sign, _ := Direction(a, b, m); sign != 0 {
 			x, _ := a.Bounds(m)
 			y, _ := b.Bounds(m)

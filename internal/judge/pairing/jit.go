@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -171,7 +170,7 @@ func worst(all kernels) *metrics.Kernel { return slices.MaxFunc(all, bestFirst) 
 func bestFirst(a, b *metrics.Kernel) int { return cmp.Or(compareHarm(a, b), metrics.Compare(a, b)) }
 
 // harmOrder has the metrics that can do harm, spills first.
-var harmOrder = slices.DeleteFunc(rule.Preferring(metrics.VGPRSpill, metrics.SpillBytes), func(m metrics.Metric) bool { return trait.Of(m).Harm == "" })
+var harmOrder = slices.DeleteFunc(rule.Preferring(metrics.VGPRSpill, metrics.SpillBytes), func(m metrics.Metric) bool { return m.Info().Harm == "" })
 
 // compareHarm puts the better kernel first.
 func compareHarm(a, b *metrics.Kernel) int {

@@ -60,7 +60,7 @@ func RestsOnTheSame(a, b *metrics.Kernel) bool {
 		return sign == 0
 	}
 	sameLaunch := !hasLaunch(a) || !hasLaunch(b) || a.Launch.WaveSize == b.Launch.WaveSize && a.Launch.MaxWorkgroup == b.Launch.MaxWorkgroup
-	sameAGPRs := same(metrics.AGPR) || lacks(a, metrics.AGPR) && lacks(b, metrics.AGPR)
+	sameAGPRs := same(metrics.AGPR) || a.Lacks(metrics.AGPR) && b.Lacks(metrics.AGPR)
 	sameRegisters := same(metrics.VGPRCount) || same(metrics.VGPR) && sameAGPRs && mayBeSame(metrics.VGPRCount)
 	return sameLaunch && sameRegisters && same(metrics.SGPR) && same(metrics.LDS) && !a.IsNVIDIA()
 }

@@ -105,7 +105,7 @@ func targetOf(k *metrics.Kernel) string {
 	switch {
 	case k.IsNVIDIA():
 		return anyNVIDIA
-	case hasVGPRs && lacks(k, metrics.AGPR):
+	case hasVGPRs && k.Lacks(metrics.AGPR):
 		return withoutAGPRs
 	}
 	return withAGPRs

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -40,10 +39,10 @@ func (t *Track) Gravest() metrics.Metric {
 
 // weight puts spills first, since they are what most people look for.
 func weight(m metrics.Metric) int {
-	if trait.Of(m).SpillOf != "" {
+	if m.Info().SpillOf != "" {
 		return 1000
 	}
-	return trait.Of(m).Gravity
+	return m.Info().Gravity
 }
 
 func (t *Track) note(c *diff.Change) { t.Moved = append(t.Moved, c.Moved...) }

@@ -66,7 +66,7 @@ func (s Sum) Bounds(k *metrics.Kernel) (least, most int) {
 // Lacking returns the first term of which k has no figure, candidates or range.
 func (s Sum) Lacking(k *metrics.Kernel) (metrics.Metric, bool) {
 	for _, m := range s {
-		if _, ok := k.Get(m); !ok && k.Candidates(m) == nil && !k.HasRange(m) {
+		if k.Lacks(m) {
 			return m, true
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/model/target"
-	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -20,7 +19,7 @@ func Preferring(first ...metrics.Metric) []metrics.Metric {
 var spillMetrics = func() map[string]metrics.Metric {
 	byVendor := map[string]metrics.Metric{}
 	for _, m := range metrics.All() {
-		if vendor := trait.Of(m).SpillOf; vendor != "" {
+		if vendor := m.Info().SpillOf; vendor != "" {
 			byVendor[vendor] = m
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/pairing"
-	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -107,7 +106,7 @@ func (r *kernelRow) spillsMore() bool {
 }
 
 var spillMetrics = slices.DeleteFunc(metrics.All(), func(m metrics.Metric) bool {
-	return trait.Of(m).Harm != trait.Spills && trait.Of(m).Harm != trait.Loops
+	return m.Info().Harm != string(diff.MoreSpills) && m.Info().Harm != string(diff.MoreInLoops)
 })
 
 func figureCell(r *kernelRow, m metrics.Metric) cell {

@@ -117,7 +117,6 @@ type Source struct {
 	Path    string // names it in messages; its folder is searched for includes
 	Text    string
 	Options []string
-	Decode  metrics.Decoding // how much of its instructions [Compile] reads
 }
 
 // A Code is what hiprtc or NVRTC made.

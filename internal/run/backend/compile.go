@@ -47,7 +47,7 @@ func Compile(name Name, libs Libraries, src Source, target string, kernels ...st
 	if err != nil {
 		return nil, err
 	}
-	j := job{c, Source{Path: filepath.Base(src.Path), Text: "#line 1 " + strconv.Quote(src.Path) + "\n" + src.Text + "\n", Decode: src.Decode},
+	j := job{c, Source{Path: filepath.Base(src.Path), Text: "#line 1 " + strconv.Quote(src.Path) + "\n" + src.Text + "\n"},
 		slices.Concat([]string{"-I" + folder}, c.options(target), src.Options)}
 	return j.find(kernels)
 }
@@ -68,7 +68,7 @@ func (j job) build(expressions ...string) (*Code, map[string]string, error) {
 	if !bytes.HasPrefix(out.image, []byte(elf.ELFMAG)) {
 		return nil, nil, &CompileError{Log: "the options make the compiler stop before machine code"}
 	}
-	r := (&scan.Scanner{Decode: j.src.Decode}).Read(bytes.NewReader(out.image), j.src.Path)
+	r := (&scan.Scanner{Decode: metrics.DecodeDigests}).Read(bytes.NewReader(out.image), j.src.Path)
 	if len(r.Kernels) > 0 && len(r.Gaps) > 0 {
 		return nil, nil, r.Gaps[0]
 	}

@@ -37,7 +37,6 @@ type Request struct {
 	Inputs  []string      // what it makes, from that folder; [input.Stdin] is what it prints
 	Timeout time.Duration // for each build
 	Targets []string      // keep only the kernels of these, if any
-	Decode  metrics.Decoding
 
 	Compare   diff.Options
 	Policy    gate.Policy
@@ -74,10 +73,9 @@ type Skip struct {
 type search struct {
 	Request
 	Result
-	graph     git.Repo // the scratch repository, which has none of the user's refs/bisect
-	builder   *builder
-	store     *history.Store // or nil
-	needsCode bool           // the verdict rests on figures that only instructions give
+	graph   git.Repo // the scratch repository, which has none of the user's refs/bisect
+	builder *builder
+	store   *history.Store // or nil
 
 	recordedBase, builtBase *report.Report // the good commit's kernels; either may be nil
 	findings                map[string]*finding
@@ -85,7 +83,7 @@ type search struct {
 
 // Run searches. What keeps it from an answer is a gap of the result.
 func Run(ctx context.Context, req Request) *Result {
-	s := &search{Request: req, needsCode: req.Decode >= metrics.DecodeFigures, findings: map[string]*finding{}}
+	s := &search{Request: req, findings: map[string]*finding{}}
 	scratch, err := checkout.NewScratch("bisect")
 	if err == nil {
 		err = s.run(ctx, scratch)

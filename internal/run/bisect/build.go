@@ -98,7 +98,7 @@ func (b *builder) build(ctx context.Context, id string, how care) (*build, error
 	if slices.Contains(b.Inputs, input.Stdin) {
 		paths = append(paths, input.Stdin)
 	}
-	res.Report = input.Load(&scan.Scanner{Decode: b.Decode}, paths, io.NewSectionReader(log, 0, math.MaxInt64), b.Targets)
+	res.Report = input.Load(&scan.Scanner{Decode: max(b.Policy.Decoding(), b.Triggers.Decoding())}, paths, io.NewSectionReader(log, 0, math.MaxInt64), b.Targets)
 	b.weigh(res, before)
 	if res.doubt < fromClean && b.mayMissChanges(ctx, began) {
 		res.doubt = fromClean

@@ -46,7 +46,6 @@ func (s *search) loadBase(ctx context.Context) error {
 	}
 	s.Recorded++
 	s.findings[s.Good] = &finding{status: rule.Pass, byRecord: true}
-	s.Decode = max(s.Decode, rule.DecodingLike(s.recordedBase.Kernels))
 	s.Say("  " + phrase.Count(len(s.recordedBase.Kernels), "kernel") + ", recorded")
 	return nil
 }
@@ -81,10 +80,8 @@ func (s *search) recorded(id string) *report.Report {
 	lacksTarget := slices.ContainsFunc(s.Targets, func(wanted string) bool {
 		return !slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return target.Covers(wanted, k.Target) })
 	})
-	lacksCode := s.needsCode && !slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool {
-		_, decoded := k.Get(metrics.CodeSize)
-		return decoded
-	})
+	needed := max(s.Policy.Decoding(), s.Triggers.Decoding())
+	lacksCode := slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return k.Undecoded(needed) })
 	if len(r.Kernels) == 0 || lacksTarget || lacksCode || slices.ContainsFunc(record, func(p history.Part) bool { return p.Dirty || len(p.Warnings) > 0 }) {
 		return nil
 	}

@@ -110,7 +110,7 @@ func (c *child) build(l *manifest.Launch) (p program, err error) {
 	case err != nil:
 		return p, err
 	case l.Code != "":
-		p.Image, built = data, *(&scan.Scanner{Decode: c.Decode}).File(l.Code)
+		p.Image, built = data, *(&scan.Scanner{Decode: metrics.DecodeDigests}).File(l.Code)
 		named := built.Kernels
 		built.Kernels = runnable(named, c.Device.Target)
 		if built.Kernels != nil { // or else the driver compiles PTX, and only the names carry over
@@ -118,7 +118,7 @@ func (c *child) build(l *manifest.Launch) (p program, err error) {
 		}
 		p.symbol, err = resolve(named, l.Kernel)
 	default:
-		p.Source = backend.Source{Path: l.Source, Text: string(textenc.DecodeBytes(data)), Options: l.Options, Decode: c.Decode}
+		p.Source = backend.Source{Path: l.Source, Text: string(textenc.DecodeBytes(data)), Options: l.Options}
 		if c.Device.Backend == backend.OpenCL {
 			return p, nil
 		}

@@ -30,7 +30,6 @@ type Options struct {
 	AllDevices bool     // and not only the best that fits
 	CompileFor []string // if any, compile for these targets and run nothing
 	Sampling   Sampling
-	Decode     metrics.Decoding // how much of the kernels' instructions to read
 
 	Env   []string   // of the children; nil for this process's
 	Locks []*os.File // held for as long as a child lives

@@ -15,7 +15,6 @@ import (
 	"github.com/spillstat/spillstat/internal/run/manifest"
 	"github.com/spillstat/spillstat/internal/run/process"
 	"github.com/spillstat/spillstat/junit"
-	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -29,7 +28,6 @@ type request struct {
 	CompileOnly bool
 	Libraries   backend.Libraries
 	Sampling    Sampling
-	Decode      metrics.Decoding
 }
 
 // A state is all that a child knows so far. It sends one at each phase. Only one that is Done
@@ -59,7 +57,7 @@ var errTimeout = errors.New("timed out")
 
 // ask returns the child's result, or else its last state with an error that says how it ended.
 func (r *run) ask(ctx context.Context, at *site, req request) state {
-	req.Libraries, req.Sampling, req.Decode = r.Options.Libraries, r.Sampling, r.Decode
+	req.Libraries, req.Sampling = r.Options.Libraries, r.Sampling
 	timeout := listTimeout
 	if req.Case != nil {
 		timeout = req.Case.Timeout

@@ -19,7 +19,7 @@ func (j *job) kernels(ctx context.Context, _ string) {
 		return
 	}
 	cases, err := manifest.Load(j.path(j.Manifest))
-	o := kernel.Options{Libraries: j.Libraries, Sampling: kernel.DefaultSampling(), Decode: j.decoding(), Env: j.env, Locks: j.locks}
+	o := kernel.Options{Libraries: j.Libraries, Sampling: kernel.DefaultSampling(), Env: j.env, Locks: j.locks}
 	switch {
 	case err != nil:
 		j.fault(NotSetUp, j.Name+"-manifest", junit.Harness, "%v", err)

@@ -23,7 +23,6 @@ import (
 	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/internal/run/gpu"
 	"github.com/spillstat/spillstat/junit"
-	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -48,7 +47,6 @@ type Runner struct {
 	// Compares says that the caller compares the kernels of two runs, so a lane of kernels gives no
 	// row for a rule that one breaks.
 	Compares bool
-	Decode   metrics.Decoding // the least that lanes read of their kernels' instructions
 
 	// GPU returns the claim on a GPU, or why there is none. It is called for each lane that takes one.
 	GPU func(context.Context) (*gpu.Claim, error)

@@ -13,7 +13,6 @@ import (
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/junit"
-	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
 )
@@ -39,7 +38,7 @@ func (j *job) loadPolicy() bool {
 	if j.Kind == config.Kernels {
 		s.MinKernels = 0
 	}
-	p, err := s.Load((&scan.Scanner{Decode: max(s.Decoding(), metrics.DecodeSpills)}).File)
+	p, err := s.Load((&scan.Scanner{Decode: s.Decoding()}).File)
 	if err != nil {
 		j.fault(NotSetUp, j.Name+"-rules", junit.Harness, "%v", err)
 		return false
@@ -50,9 +49,6 @@ func (j *job) loadPolicy() bool {
 	j.res.Policy = p
 	return true
 }
-
-// decoding returns how much of the kernels' instructions the lane's rules and the caller need.
-func (j *job) decoding() metrics.Decoding { return max(j.res.Policy.Decoding(), j.Decode) }
 
 func (j *job) paths(names []string) (paths []string) {
 	for _, name := range names {

@@ -39,7 +39,7 @@ func (j *job) spills(ctx context.Context, _ string) {
 	if j.Inputs != nil {
 		paths = j.paths(j.Inputs)
 	}
-	build := input.Load(&scan.Scanner{Decode: j.decoding()}, paths, out.output, j.Lane.Targets)
+	build := input.Load(&scan.Scanner{Decode: metrics.DecodeDigests}, paths, out.output, j.Lane.Targets)
 	j.res.Kernels, j.res.Provenance = build.Kernels, build.Provenance
 
 	first := len(j.res.Tests)

@@ -11,9 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/files"
-	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/patchverdict"
 	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/internal/run/lane"
@@ -87,7 +85,6 @@ func (v *run) equip(s *side) error {
 		return err
 	}
 	r.Source, r.Work, r.Logs = filepath.Join(s.tree.Root, v.Dir), v.scratch.Path(s.name+"-work"), filepath.Join(v.Logs, s.name)
-	r.Decode = new(gate.Policy).DiffDecoding(diff.Options{}, v.Triggers)
 	r.Echo, r.Compares, s.runner = v.Echo, true, r
 	return nil
 }

@@ -4,47 +4,29 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/model/target"
-	"github.com/spillstat/spillstat/internal/model/trait"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 // Decoding returns how much of a binary's instructions must be read for an exact sum.
 func (s Sum) Decoding() metrics.Decoding {
-	if slices.ContainsFunc(s, func(m metrics.Metric) bool { return trait.Of(m).Decoded }) {
+	if slices.Contains(s, metrics.CodeSize) {
 		return metrics.DecodeFigures
 	}
-	if slices.Contains(s, metrics.SpillBytes) {
-		return metrics.DecodeSpills
-	}
-	return metrics.DecodeNothing
+	return metrics.DecodeScratch
 }
 
-// Decoding returns how much of a binary's instructions must be read to judge by r. Whether a
-// cubin spills at all takes none.
-func (r Rule) Decoding() metrics.Decoding {
-	if len(r.Sum) == 1 && r.Sum[0] == metrics.SpillBytes && r.Limit == 0 {
-		return metrics.DecodeNothing
-	}
-	return r.Sum.Decoding()
-}
-
-// DecodingLike returns how much must be read of one build to compare it with the kernels of another.
-func DecodingLike(kernels []metrics.Kernel) (decoding metrics.Decoding) {
-	for i := range kernels {
-		_, decoded := kernels[i].Get(metrics.ScratchOps)
-		if decoded || kernels[i].HasRange(metrics.ScratchOps) {
-			return metrics.DecodeFigures
-		}
-		if spilled, _ := kernels[i].Get(metrics.SpillBytes); spilled > 0 {
-			decoding = metrics.DecodeSpills
-		}
-	}
-	return decoding
+// Undecoded reports whether k lacks an exact term only because it was stored without its instructions.
+func (s Sum) Undecoded(k *metrics.Kernel) bool {
+	return slices.ContainsFunc(s, func(m metrics.Metric) bool {
+		least, most := k.Bounds(m)
+		needsCode := m.Info().Decoded || m == metrics.SpillBytes && k.IsNVIDIA()
+		return needsCode && least != most && k.Undecoded(Sum{m}.Decoding())
+	})
 }
 
 // LimitsSpills reports whether the rule is about vector spills.
 func (r Rule) LimitsSpills() bool {
-	return slices.ContainsFunc(r.Sum, func(m metrics.Metric) bool { return trait.Of(m).SpillOf != "" })
+	return slices.ContainsFunc(r.Sum, func(m metrics.Metric) bool { return m.Info().SpillOf != "" })
 }
 
 // LimitsLoops reports whether the rule is about scratch traffic in loops.
@@ -54,9 +36,7 @@ func (r Rule) LimitsLoops() bool { return slices.Contains(r.Sum, metrics.LoopScr
 // count misses callees. It adds nothing unless all the kernels come from binaries or assembly.
 func WithLoops(rules []Rule, kernels []metrics.Kernel) []Rule {
 	isUndecoded := func(k metrics.Kernel) bool {
-		_, sized := k.Get(metrics.CodeSize)
-		_, counted := k.Get(metrics.ScratchOps)
-		return !sized && !counted && !k.HasRange(metrics.ScratchOps)
+		return k.Lacks(metrics.ScratchOps)
 	}
 	if !slices.ContainsFunc(rules, Rule.LimitsSpills) || slices.ContainsFunc(rules, Rule.LimitsLoops) || slices.ContainsFunc(kernels, isUndecoded) {
 		return rules
