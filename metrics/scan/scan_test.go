@@ -39,16 +39,14 @@ func utf16(order unicode.Endianness, bom unicode.BOMPolicy) func(string) string 
 }
 
 var encodings = map[string]func(string) string{
-	"BOM":              func(s string) string { return "\ufeff" + s },
-	"UTF-16LE":         utf16(unicode.LittleEndian, unicode.UseBOM),
-	"UTF-16BE":         utf16(unicode.BigEndian, unicode.UseBOM),
-	"UTF-16LE, no BOM": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-	"UTF-16BE, no BOM": utf16(unicode.BigEndian, unicode.IgnoreBOM),
-	"gzip":             gzipped,
-	"gzip in members":  func(s string) string { return gzipped(s[:len(s)/2]) + gzipped(s[len(s)/2:]) },
-	"zstd":             zstded,
-	"pzstd":            func(s string) string { return "\x50\x2a\x4d\x18\x04\x00\x00\x00size" + zstded(s) },
-	"all at once":      func(s string) string { return gzipped(zstded(utf16(unicode.LittleEndian, unicode.UseBOM)(s))) },
+	"BOM":             func(s string) string { return "\ufeff" + s },
+	"UTF-16LE":        utf16(unicode.LittleEndian, unicode.UseBOM),
+	"UTF-16BE":        utf16(unicode.BigEndian, unicode.UseBOM),
+	"gzip":            gzipped,
+	"gzip in members": func(s string) string { return gzipped(s[:len(s)/2]) + gzipped(s[len(s)/2:]) },
+	"zstd":            zstded,
+	"pzstd":           func(s string) string { return "\x50\x2a\x4d\x18\x04\x00\x00\x00size" + zstded(s) },
+	"all at once":     func(s string) string { return gzipped(zstded(utf16(unicode.LittleEndian, unicode.UseBOM)(s))) },
 }
 
 func stored(tb testing.TB, r *report.Report) string {
@@ -101,6 +99,20 @@ func TestEncodingsChangeNothing(t *testing.T) {
 			got := Read(iotest.OneByteReader(strings.NewReader(encode(text))), "in")
 			if diff := cmp.Diff(want, stored(t, got)); diff != "" {
 				t.Errorf("%s as %s (-want +got):\n%s", kind, name, diff)
+			}
+		}
+	}
+}
+
+func TestUTF16WithNoMarkIsAGap(t *testing.T) {
+	log := testenv.Sample(t, "metrics.log")
+	for name, text := range map[string]string{"build.txt": log, "report.json": stored(t, readString(log)), "tests.xml": `<testsuite name="s"/>`} {
+		for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+			unmarked := utf16(order, unicode.IgnoreBOM)(text)
+			for _, r := range []*report.Report{readString(unmarked), File(folderOf(t, "good.log", log, name, unmarked))} {
+				if len(r.Gaps) != 1 || !strings.Contains(r.Gaps[0].Cause, "UTF-16 with no byte order mark") {
+					t.Errorf("%s: got the gaps %v", name, r.Gaps)
+				}
 			}
 		}
 	}

@@ -4,6 +4,7 @@ package textenc
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"regexp"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // An Encoding is how a text is saved. The zero value is UTF-8 with no mark.
@@ -19,37 +21,60 @@ type Encoding struct {
 	utf16 encoding.Encoding // nil for UTF-8
 }
 
-// Sniff returns the encoding of the text that starts with head. UTF-16 is known by
-// its mark, or by starting with two ASCII characters.
+var marked = []Encoding{
+	{"\ufeff", nil},
+	{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+}
+
+// Sniff returns the encoding that the mark at the start of head names.
 func Sniff(head []byte) Encoding {
-	little, big := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	for _, e := range []Encoding{{"\ufeff", nil}, {"\xff\xfe", little}, {"\xfe\xff", big}} {
+	for _, e := range marked {
 		if bytes.HasPrefix(head, []byte(e.mark)) {
 			return e
 		}
 	}
-	ascii := func(low, high int) bool {
-		return len(head) >= 4 && head[low] != 0 && head[low+2] != 0 && head[high] == 0 && head[high+2] == 0
-	}
-	switch {
-	case ascii(0, 1):
-		return Encoding{utf16: little}
-	case ascii(1, 0):
-		return Encoding{utf16: big}
-	}
 	return Encoding{}
 }
 
+// ErrNoMark is the error for a text of which [LacksMark] is true.
+var ErrNoMark = errors.New("the text seems to be UTF-16 with no byte order mark; save it as UTF-8")
+
+// LacksMark reports whether head starts like UTF-16 with no mark. Such a text is refused: read as
+// UTF-8, it would seem to say nothing. An array of 16-bit numbers can start alike, but has no words.
+func LacksMark(head []byte) bool {
+	if len(head) < 4 || bytes.Count(head[:4], []byte{0}) != 2 || head[0]|head[2] != 0 && head[1]|head[3] != 0 {
+		return false
+	}
+	return !IsBinary(head) && bytes.ContainsAny(head, " \n\"")
+}
+
+// IsBinary reports whether head has too many control characters to be text. A log
+// can have a few, and any number of NULs.
+func IsBinary(head []byte) bool {
+	const backspace, carriageReturn, escape = 8, 13, 27
+	controls := 0
+	for _, c := range head {
+		if c != 0 && c < ' ' && c != escape && (c < backspace || c > carriageReturn) {
+			controls++
+		}
+	}
+	return controls > len(head)/50
+}
+
 // Decode returns r as UTF-8 without a byte order mark. Anything but UTF-16 is left
-// as it is, which costs a large log nothing.
+// as it is, which costs a large log nothing. Reading it may fail with [ErrNoMark].
 func Decode(r io.Reader) io.Reader {
 	buffered, head, _ := Peek(r)
 	e := Sniff(head)
-	_, _ = buffered.Discard(len(e.mark)) // it was peeked at, so this cannot fail
-	if e.utf16 == nil {
-		return buffered
+	switch {
+	case LacksMark(head):
+		return &Sticky{Err: ErrNoMark}
+	case e.utf16 != nil:
+		return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
 	}
-	return e.utf16.NewDecoder().Reader(buffered)
+	_, _ = buffered.Discard(len(e.mark)) // it was peeked at, so this cannot fail
+	return buffered
 }
 
 var declaredEncoding = regexp.MustCompile(`<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)`)
@@ -66,9 +91,9 @@ func DecodeXML(r io.Reader) io.Reader {
 	return Decode(buffered)
 }
 
-// DecodeBytes is like Decode, for text in memory.
+// DecodeBytes is like Decode, for text in memory. It leaves a text that [LacksMark] as it is.
 func DecodeBytes(data []byte) []byte {
-	text, _ := io.ReadAll(Decode(bytes.NewReader(data))) // decoding replaces, and never fails
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // decoding replaces, and never fails
 	return text
 }
 

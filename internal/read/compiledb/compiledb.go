@@ -48,14 +48,20 @@ func Load(path string) (commands []*Command, warnings []string, _ error) {
 }
 
 func readText(path string) ([]byte, error) {
-	info, err := os.Stat(path)
+	// A pipe that a command names as a response file would wait for ever.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it is no file")
+	}
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() || info.Size() > maxSize {
-		return nil, fmt.Errorf("it is no file, or is larger than the limit of %d MiB", maxSize>>20)
 	}
-	data, err := os.ReadFile(path)
-	return textenc.DecodeBytes(data), err
+	defer file.Close()
+	text, err := textenc.ReadAll(file, maxSize)
+	if len(text) > maxSize {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxSize>>20)
+	}
+	return text, err
 }
 
 func parse(text []byte, path string) (commands []*Command, warnings []string, _ error) {

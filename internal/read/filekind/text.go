@@ -4,6 +4,8 @@ package filekind
 import (
 	"bytes"
 	"regexp"
+
+	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
 // These match the start of decoded text.
@@ -27,15 +29,5 @@ func IsRecords(head []byte) bool { return matches(recordsHead, head, "--- !") }
 // IsPTX recognises NVIDIA's virtual assembly.
 func IsPTX(head []byte) bool { return matches(ptxHead, head, ".target sm_") }
 
-// IsBinary reports whether head has too many control characters to be text. A log
-// can have a few, and any number of NULs.
-func IsBinary(head []byte) bool {
-	const backspace, carriageReturn, escape = 8, 13, 27
-	controls := 0
-	for _, c := range head {
-		if c != 0 && c < ' ' && c != escape && (c < backspace || c > carriageReturn) {
-			controls++
-		}
-	}
-	return controls > len(head)/50
-}
+// IsBinary is [textenc.IsBinary].
+func IsBinary(head []byte) bool { return textenc.IsBinary(head) }

@@ -87,6 +87,8 @@ func (w Walker[R]) stream(p Place, r io.Reader) (none R) {
 		return w.unwrapped(p, f, raw)
 	case f.stream != nil:
 		return w.streamed(p, f, raw)
+	case f.kind == File && textenc.LacksMark(head):
+		return w.failed(p, textenc.ErrNoMark)
 	case f.kind == File:
 		return w.Read(Item{Place: p, Stream: raw})
 	case f.kind == Failed:
