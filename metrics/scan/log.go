@@ -6,9 +6,9 @@ import (
 
 	"github.com/spillstat/spillstat/internal/code"
 	"github.com/spillstat/spillstat/internal/code/asm"
+	"github.com/spillstat/spillstat/internal/read/buildlog"
 	"github.com/spillstat/spillstat/internal/read/filekind"
 	"github.com/spillstat/spillstat/metrics"
-	"github.com/spillstat/spillstat/metrics/remark"
 )
 
 const noRemark = "compile with -Rpass-analysis=kernel-resource-usage (for nvcc, -Xptxas -v) and capture both stdout and stderr (2>&1); " +
@@ -23,9 +23,9 @@ func (p place) log(text io.Reader, head []byte) result {
 	if filekind.IsAssembly(head) {
 		text = io.TeeReader(text, &instructions)
 	}
-	log := remark.Read(sizedReader{text, p.Size}, p.Name)
+	log := buildlog.Read(text, p.Name, p.Size)
 	// Among other files, text that only mentions an error need not be the log of this build.
-	if len(log.Kernels) == 0 && (len(log.Gaps) == 0 || p.Among && !log.HasRemarks) {
+	if len(log.Forms) == 0 && (len(log.Gaps) == 0 || p.Among && !log.HasRemarks) {
 		r := p.noKernels(head).warned(log.Warnings)
 		r.add(p.failedLog(log.Gaps))
 		return r
@@ -76,10 +76,3 @@ func (p place) noKernels(head []byte) result {
 	}
 	return p.nothing("the log has no resource remarks", noRemark)
 }
-
-type sizedReader struct {
-	io.Reader
-	size int64
-}
-
-func (s sizedReader) Size() int64 { return s.size }

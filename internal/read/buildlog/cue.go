@@ -17,14 +17,14 @@ const (
 	hashBits    = 14
 )
 
-// A Set says which rows of the table a line is for, one bit for each.
-type Set uint32
+// A rowSet says which rows of the table a line is for, one bit for each.
+type rowSet uint32
 
 // An anchor is a place in a cue on which a look can fall.
 type anchor struct {
 	cue    string
 	offset int
-	row    Set
+	row    rowSet
 }
 
 var (
@@ -52,9 +52,9 @@ func init() {
 	}
 }
 
-// Cued returns the dialects that have a cue in text. Many goroutines may call it at once.
-func Cued(text []byte) Set {
-	var cued Set
+// cuedBy returns the dialects that have a cue in text. Many goroutines may call it at once.
+func cuedBy(text []byte) rowSet {
+	var cued rowSet
 	for i := 0; i+lookSize <= len(text); i += stride {
 		b := bucketOf[hash(text[i:i+lookSize])]
 		if b == 0 {

@@ -10,7 +10,7 @@ func TestEveryCueIsFoundAtEveryOffset(t *testing.T) {
 		for _, cue := range d.cues {
 			for offset := range 2 * stride {
 				line := strings.Repeat("~", offset) + cue
-				if Cued([]byte(line))&(1<<i) == 0 || Cued([]byte(line+"~~~~"))&(1<<i) == 0 {
+				if cuedBy([]byte(line))&(1<<i) == 0 || cuedBy([]byte(line+"~~~~"))&(1<<i) == 0 {
 					t.Errorf("%q is not found in %q", cue, line)
 				}
 			}
@@ -22,7 +22,7 @@ func FuzzCued(f *testing.F) {
 	f.Add("ptxas info    : Used 8 registers")
 	f.Add("make: *** [k.o] Killed")
 	f.Fuzz(func(t *testing.T, line string) {
-		var want Set
+		var want rowSet
 		for i, d := range dialects {
 			for _, cue := range d.cues {
 				if strings.Contains(line, cue) {
@@ -30,7 +30,7 @@ func FuzzCued(f *testing.F) {
 				}
 			}
 		}
-		if got := Cued([]byte(line)); got != want {
+		if got := cuedBy([]byte(line)); got != want {
 			t.Errorf("got %b, want %b", got, want)
 		}
 	})

@@ -45,5 +45,3 @@ func (r ireeReader) Take(line dialect.Line) bool {
 	r.Kernels = append(r.Kernels, k)
 	return false
 }
-
-func (ireeReader) Finish() {}

@@ -68,5 +68,3 @@ func (r openMPReader) addLaunch(line dialect.Line, fields map[string]string) {
 	}
 	r.Kernels = append(r.Kernels, k)
 }
-
-func (openMPReader) Finish() {}

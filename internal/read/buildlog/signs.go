@@ -143,5 +143,3 @@ func (r signReader) Take(line dialect.Line) bool {
 	}
 	return false
 }
-
-func (signReader) Finish() {}

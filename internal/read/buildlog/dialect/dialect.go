@@ -36,3 +36,6 @@ type Findings struct {
 	// Seen says that some line plainly gives figures, even if no kernel could be made of it.
 	Seen bool
 }
+
+// Finish serves a reader that embeds its findings, and has nothing to do at the end.
+func (*Findings) Finish() {}

@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ func (a *assembler) settle(group []message, t *tally) {
 	if l, lacks := t.missing(); lacks {
 		a.cutShort(group, t, l)
 	} else if t.blocks() == 1 && inOrder(group) {
-		k := a.kernels.at(int(group[0].value))
+		k := &a.blocks[group[0].value]
 		for i := 1; i < len(group); i++ {
 			k.Set(labels[group[i].label].metric, int(group[i].value))
 		}
@@ -37,7 +37,7 @@ func (a *assembler) settle(group []message, t *tally) {
 		var set candidateSet
 		for b := len(spans[l]) - 1; b >= 0; b-- {
 			s := spans[l][b]
-			a.kernels.at(int(own[b][0].value)).SetCandidates(labels[l].metric, set.of(s, at[l], group))
+			a.blocks[own[b][0].value].SetCandidates(labels[l].metric, set.of(s, at[l], group))
 			if s.first == s.last && !s.mayLack {
 				own[b] = append(own[b], group[at[l][s.first]])
 			}
@@ -46,7 +46,7 @@ func (a *assembler) settle(group []message, t *tally) {
 	shared := oneLocation(group)
 	for _, lines := range own {
 		if shared || len(lines) > 1 { // one line of a torn group proves nothing
-			a.kernels.at(int(lines[0].value)).Source = source(lines)
+			a.blocks[lines[0].value].Source = source(lines)
 		}
 	}
 }
@@ -61,7 +61,7 @@ func inOrder(block []message) bool {
 }
 
 func (a *assembler) cutShort(group []message, t *tally, l label) {
-	name := dialect.Excerpt([]byte(a.kernels.at(int(group[0].value)).Name))
+	name := dialect.Excerpt([]byte(a.blocks[group[0].value].Name))
 	cause := fmt.Sprintf("the block of %s is cut short: it has no %q line", name, labels[l].text)
 	if t.blocks() > 1 {
 		cause = fmt.Sprintf("the block of %s, or one of the %d that overlap it, is cut short: it has no %q line",

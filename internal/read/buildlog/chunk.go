@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"bytes"
@@ -24,7 +24,7 @@ func (c *chunker) next(buf []byte) (chunk []byte, more bool) {
 	buf = append(buf[:0], c.carry...)
 	c.carry = c.carry[:0]
 	for c.err == nil {
-		buf = c.fill(buf, len(buf)+max(c.size, len(buf)/2))
+		buf = c.fill(buf, max(c.size, len(buf)/2))
 		if bytes.IndexByte(buf, '\n') > maxLineSize {
 			c.err = errLongLine
 			return buf[:0], false
@@ -44,22 +44,16 @@ func (c *chunker) next(buf []byte) (chunk []byte, more bool) {
 	return buf, false
 }
 
-// fill reads until buf has the given length or the stream ends. Unlike
-// io.ReadFull, it keeps a decompressor's io.ErrUnexpectedEOF apart from a clean
-// end.
-func (c *chunker) fill(buf []byte, length int) []byte {
+// fill appends n bytes to buf, or as many as the stream has.
+func (c *chunker) fill(buf []byte, n int) []byte {
 	const small = 32 << 10 // many logs are, and need no whole chunk
-	for len(buf) < length && c.err == nil {
-		if len(buf) < small {
-			buf = slices.Grow(buf, min(small, length)-len(buf))
-		} else {
-			buf = slices.Grow(buf, length-len(buf))
-		}
-		var n int
-		n, c.err = c.r.Read(buf[len(buf):min(length, cap(buf))])
-		buf = buf[:len(buf)+n]
+	filled := bytes.NewBuffer(slices.Grow(buf, small))
+	got, err := filled.ReadFrom(io.LimitReader(c.r, int64(n)))
+	if err == nil && got < int64(n) {
+		err = io.EOF
 	}
-	return buf
+	c.err = err
+	return filled.Bytes()
 }
 
 // stop makes the stream end where the last chunk did.

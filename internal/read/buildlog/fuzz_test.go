@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"strings"
@@ -19,8 +19,8 @@ func fuzzFrom(f *testing.F, seeds ...string) {
 		// A CR ends a chunk only when no LF is in sight, which moves line numbers.
 		// The decoration tests cover it.
 		text = strings.ReplaceAll(text, "\r", " ")
-		want, got := readString(text), read(strings.NewReader(text), "log", 1+int(size), 2)
-		if diff := cmp.Diff(describeAll(want, true), describeAll(got, true)) + cmp.Diff(want.Gaps, got.Gaps); diff != "" {
+		want, got := readString(text), readInChunks(text, 1+int(size), 2)
+		if diff := cmp.Diff(describeAll(want, true), describeAll(got, true)) + cmp.Diff(want.Gaps, got.Gaps) + cmp.Diff(want.Allocated, got.Allocated); diff != "" {
 			t.Errorf("(-one chunk +many):\n%s", diff)
 		}
 		for _, k := range want.Kernels {

@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"strings"
@@ -8,9 +8,24 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-func readString(log string) Log { return *Read(strings.NewReader(log), "log") }
+// A result is a log with its kernels in one list.
+type result struct {
+	*Log
+	Kernels []metrics.Kernel
+}
 
-func describeAll(log Log, withSource bool) []string {
+func resultOf(log *Log) result { return result{log, log.Kernels()} }
+
+func readString(log string) result {
+	return resultOf(Read(strings.NewReader(log), "log", int64(len(log))))
+}
+
+// readInChunks reads a log in chunks of the given size.
+func readInChunks(log string, size, workers int) result {
+	return resultOf(newAssembler("log", maxKernels).read(&chunker{r: strings.NewReader(log), size: size}, workers))
+}
+
+func describeAll(log result, withSource bool) []string {
 	var rows []string
 	for i := range log.Kernels {
 		row := testenv.Describe(&log.Kernels[i])
@@ -23,7 +38,7 @@ func describeAll(log Log, withSource bool) []string {
 }
 
 // readWhole reads a log that must have no gap.
-func readWhole(t *testing.T, text string) Log {
+func readWhole(t *testing.T, text string) result {
 	t.Helper()
 	log := readString(text)
 	for _, gap := range log.Gaps {

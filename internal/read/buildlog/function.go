@@ -1,6 +1,7 @@
-package remark
+package buildlog
 
 import (
+	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -16,9 +17,10 @@ func isDeviceFunction(k *metrics.Kernel) bool {
 	return !hasLDS && occupancy == 0
 }
 
-// withoutFunctions returns the kernels among blocks, in the same memory, and names the
+// withoutFunctions returns a log of the kernels among the blocks, in the same memory. It names the
 // device functions that spill or may.
-func (a *assembler) withoutFunctions(blocks []metrics.Kernel) (kernels []metrics.Kernel, warnings []string) {
+func (a *assembler) withoutFunctions() *Log {
+	log, blocks := &Log{Allocated: map[int]*traffic.Profile{}}, a.blocks
 	var (
 		functions, spilling []string
 		suspects            int // how many of the functions precede a kernel with unexplained scratch
@@ -41,17 +43,23 @@ func (a *assembler) withoutFunctions(blocks []metrics.Kernel) (kernels []metrics
 		if scratch, _ := k.Get(metrics.Scratch); scratch > 0 && vector == 0 {
 			suspects = len(functions)
 		}
+		if pass := a.allocator.passOf(i, k); pass != nil {
+			log.Allocated[kept] = pass
+		}
 		if kept < i {
 			blocks[kept] = *k
 		}
 		kept++
 	}
 	if spilling != nil {
-		warnings = append(warnings, "device functions spill SGPRs, and no kernel's sgpr_spill includes that: "+dialect.List(spilling))
+		log.Warnings = append(log.Warnings, "device functions spill SGPRs, and no kernel's sgpr_spill includes that: "+dialect.List(spilling))
 	}
 	if suspects > 0 {
-		warnings = append(warnings, "kernels use scratch with no spills of their own, and may call a device function that spills, "+
+		log.Warnings = append(log.Warnings, "kernels use scratch with no spills of their own, and may call a device function that spills, "+
 			"which clang does not count (--max scratch=BYTES limits it): "+dialect.List(functions[:suspects]))
 	}
-	return blocks[:kept], warnings
+	if kept > 0 {
+		log.Forms = append(log.Forms, blocks[:kept:kept])
+	}
+	return log
 }

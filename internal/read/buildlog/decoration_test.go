@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"fmt"
@@ -59,7 +59,7 @@ func TestDecorationsChangeNothing(t *testing.T) {
 		for name, decorate := range decorations {
 			t.Run(sample+"/"+name, func(t *testing.T) {
 				for _, size := range []int{97, chunkSize} {
-					got := read(strings.NewReader(decorate(plain)), "log", size, 3)
+					got := readInChunks(decorate(plain), size, 3)
 					if diff := cmp.Diff(want, describeAll(got, true)); diff != "" || len(got.Gaps) > 0 {
 						t.Errorf("chunks of %d: gaps %v; (-plain +decorated):\n%s", size, got.Gaps, diff)
 					}

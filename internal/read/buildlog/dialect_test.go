@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"math/rand/v2"
@@ -101,7 +101,7 @@ func TestDialectsUnderEveryPrefix(t *testing.T) {
 		want := describeAll(readString(s.text), true)
 		for _, set := range []map[string]func(string) string{decorations, moreDecorations} {
 			for decoration, decorate := range set {
-				got := read(strings.NewReader(decorate(s.text)), "log", 1500, 1)
+				got := readInChunks(decorate(s.text), 1500, 1)
 				if diff := cmp.Diff(want, describeAll(got, true)); diff != "" || len(got.Gaps) > 0 {
 					t.Errorf("%s under %s: gaps %v; (-plain +decorated):\n%s", name, decoration, got.Gaps, diff)
 				}
@@ -145,8 +145,8 @@ func TestAnyMixOfDialects(t *testing.T) {
 		if diff := cmp.Diff(sorted(want), sorted(describeAll(log, false))); diff != "" {
 			t.Fatalf("seed %d, %q (-want +got):\n%s", seed, names, diff)
 		}
-		if len(slices.Concat(log.Forms...)) != len(log.Kernels) || len(log.Forms) < 6 {
-			t.Errorf("seed %d: %d forms do not cut up %d kernels", seed, len(log.Forms), len(log.Kernels))
+		if len(log.Forms) < 6 {
+			t.Errorf("seed %d: got only %d forms", seed, len(log.Forms))
 		}
 	}
 }

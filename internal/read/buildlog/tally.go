@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 // A tally counts the messages of blocks that overlap in a log.
 type tally struct {

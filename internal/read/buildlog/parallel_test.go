@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"fmt"
@@ -37,7 +37,7 @@ func randomBuild(rng *rand.Rand, layout logsim.Layout, source func(c int) string
 }
 
 func (b build) rows() []string {
-	var log Log
+	var log result
 	for _, k := range b.truth {
 		log.Kernels = append(log.Kernels, k)
 	}

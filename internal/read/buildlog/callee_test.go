@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"math/rand/v2"
@@ -14,7 +14,7 @@ import (
 )
 
 // stacks describes the spills and the stack of each kernel.
-func stacks(log Log) []string {
+func stacks(log result) []string {
 	return testenv.DescribeAll(log.Kernels, metrics.SpillBytes, metrics.Scratch, metrics.DynamicStack)
 }
 

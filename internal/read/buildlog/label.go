@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"github.com/spillstat/spillstat/internal/base/logline"

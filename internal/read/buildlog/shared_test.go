@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"path/filepath"
@@ -16,7 +16,7 @@ func sorted(rows []string) []string { return slices.Sorted(slices.Values(rows)) 
 func TestGGMLLogsMatchTruth(t *testing.T) {
 	for _, path := range testenv.Shared(t, "logs/*.log") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			var want Log
+			var want result
 			for _, row := range testenv.Table(t, strings.TrimSuffix(path, ".log")+".truth.tsv") {
 				// The tables hold figures that the log does not print.
 				if row["target"] == "gfx1100" {
@@ -31,7 +31,7 @@ func TestGGMLLogsMatchTruth(t *testing.T) {
 			for i := range got.Kernels {
 				got.Kernels[i].Set(metrics.DynamicStack, metrics.Unknown) // not in the tables
 			}
-			set := func(log Log) []string { return slices.Compact(sorted(describeAll(log, false))) }
+			set := func(log result) []string { return slices.Compact(sorted(describeAll(log, false))) }
 			if diff := cmp.Diff(set(want), set(got)); diff != "" {
 				t.Errorf("kernels (-want +got):\n%s", diff)
 			}
@@ -59,7 +59,7 @@ func TestClangLogsMatchTruth(t *testing.T) {
 	truth := testenv.Table(t, testenv.Shared(t, "artifacts/truth/remarks.tsv")[0])
 	for _, path := range testenv.Shared(t, "artifacts/logs/clang*.log") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			var want Log
+			var want result
 			for _, row := range truth {
 				if row["file"] == "logs/"+filepath.Base(path) && row["kernel"] == "true" {
 					want.Kernels = append(want.Kernels, testenv.KernelOf(row))

@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"bytes"
@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 
 	"github.com/spillstat/spillstat/internal/base/logline"
-	"github.com/spillstat/spillstat/internal/read/buildlog"
 	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 // An assembler turns the messages of a log, in order, into kernels.
@@ -18,14 +18,15 @@ import (
 // is open, so in a serial build it is one block. Only when an episode is over is
 // it known whether its lines tore, and so whether its locations can be trusted.
 type assembler struct {
-	kernels  kernelStore
-	limit    int
-	full     atomic.Bool // the limit is reached; read by the goroutine that reads input
-	input    string
-	gaps     dialect.Gaps
-	dialects *buildlog.Reader // of the lines that are not clang's
-	chunks   int              // that the log has, if that is known
-	lines    int              // before the current batch
+	blocks    []metrics.Kernel // with those of device functions
+	limit     int
+	full      atomic.Bool // the limit is reached; read by the goroutine that reads input
+	input     string
+	gaps      dialect.Gaps
+	dialects  *readers // of the lines that are not clang's
+	allocator allocator
+	chunks    int // that the log has, if that is known
+	lines     int // before the current batch
 
 	episode []message
 	tally   tally
@@ -37,24 +38,22 @@ type assembler struct {
 }
 
 func newAssembler(input string, limit int) *assembler {
-	return &assembler{input: input, limit: limit, dialects: buildlog.NewReader()}
+	return &assembler{input: input, limit: limit, dialects: newReaders(), allocator: newAllocator()}
 }
 
 func (a *assembler) addBatch(b *batch) {
 	if a.full.Load() {
 		return
 	}
-	if a.chunks > 1 && len(b.names) > 0 {
-		a.kernels.reserve(len(b.names) * a.chunks * 9 / 8)
-	}
+	a.reserve(len(b.names))
 	for _, o := range b.others {
 		o.Number += a.lines
 		if o.damaged {
 			a.gaps.Quote(dialect.Damaged, o.Number, o.Text)
 			continue
 		}
-		a.dialects.Take(o.Line, o.cued)
-		if o.cued != 0 && a.dialects.Kernels() > a.limit {
+		a.dialects.take(o.Line, o.cued)
+		if o.cued != 0 && a.dialects.kernels() > a.limit {
 			a.refuse(o.Number)
 			return
 		}
@@ -63,20 +62,45 @@ func (a *assembler) addBatch(b *batch) {
 	if b.tail != nil {
 		messages = a.checkTail(b)
 	}
-	for i := range messages {
-		m := &messages[i]
-		m.line += a.lines
-		a.marked = a.marked || m.marked
-		if m.label != labelName {
-			a.addFigure(m)
-		} else if !a.addName(m, b.names[m.value]) {
-			return
-		}
+	from := 0
+	for _, remark := range b.allocations {
+		to := min(remark.after, len(messages))
+		a.addMessages(messages[from:to], b.names)
+		a.allocator.add(remark.Allocation)
+		from = to
 	}
+	a.addMessages(messages[from:], b.names)
 	if n := len(messages); n > 0 {
 		a.last = messages[n-1]
 	}
 	a.lines += b.lines
+}
+
+// reserve makes room for the blocks of a batch. Touching fresh memory is a large part of the time of
+// a scan, so the first batch with any foresees those of the whole log.
+func (a *assembler) reserve(blocks int) {
+	const mostForeseen = 1 << 21 // the rest of the log may be about something else
+	if len(a.blocks)+blocks <= cap(a.blocks) {
+		return
+	}
+	room := 2*len(a.blocks) + blocks
+	if a.blocks == nil && a.chunks > 1 {
+		room = min(blocks*a.chunks*9/8, mostForeseen)
+	}
+	a.blocks = append(make([]metrics.Kernel, 0, room), a.blocks...)
+}
+
+func (a *assembler) addMessages(messages []message, names []string) {
+	for i := 0; i < len(messages) && !a.full.Load(); i++ {
+		m := &messages[i]
+		m.line += a.lines
+		a.marked = a.marked || m.marked
+		if m.label == labelName {
+			a.addName(m, names[m.value])
+		} else {
+			a.addFigure(m)
+		}
+	}
 }
 
 // checkTail looks at a last line that has no line end, and returns the batch's
@@ -114,19 +138,20 @@ func startsRemark(s []byte, location string) bool {
 		location != "" && (strings.HasPrefix(location, string(s)) || logline.HasPrefix(s, location)))
 }
 
-func (a *assembler) addName(m *message, name string) bool {
+func (a *assembler) addName(m *message, name string) {
 	if a.tally.whole() {
 		a.endEpisode()
 	}
-	if a.kernels.count == a.limit {
+	if len(a.blocks) == a.limit {
 		a.refuse(m.line)
-		return false
+		return
 	}
-	m.value = int32(a.kernels.add(name))
+	m.value = int32(len(a.blocks))
+	a.allocator.name(len(a.blocks), m.location)
+	a.blocks = append(a.blocks, metrics.Kernel{Name: name})
 	a.lastOrphan = labelName
 	a.episode = append(a.episode, *m)
 	a.tally.add(m)
-	return true
 }
 
 func (a *assembler) refuse(line int) {
@@ -175,18 +200,18 @@ func oneLocation(messages []message) bool {
 	return !slices.ContainsFunc(messages, func(m message) bool { return m.location != messages[0].location })
 }
 
-func (a *assembler) finish() Log {
+func (a *assembler) finish() *Log {
 	a.endEpisode()
-	kernels, warnings := a.withoutFunctions(a.kernels.all())
-	log := Log{Kernels: kernels}
-	others := a.dialects.Finish(len(log.Kernels) > 0)
-	log.addForms(others.Kernels)
-	for _, warning := range append(warnings, others.Warnings...) {
-		log.Warnings = append(log.Warnings, a.input+": "+warning)
+	log := a.withoutFunctions()
+	if len(a.blocks) == 0 {
+		log.Unnamed = a.allocator.unnamed()
 	}
-	log.Compilers = others.Compilers
-	log.HasRemarks = len(log.Kernels) > 0 || others.Seen || a.marked || a.gaps.Has(dialect.Damaged) || a.gaps.Has(dialect.CutShort)
-	a.gaps.Join(&others.Gaps)
+	log.HasRemarks = a.marked || a.gaps.Has(dialect.Damaged) || a.gaps.Has(dialect.CutShort)
+	a.dialects.finish(log, &a.gaps)
+	log.HasRemarks = log.HasRemarks || len(log.Forms) > 0
 	log.Gaps = a.gaps.All(a.input)
+	for i, warning := range log.Warnings {
+		log.Warnings[i] = a.input + ": " + warning
+	}
 	return log
 }

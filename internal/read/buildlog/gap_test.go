@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"errors"
@@ -79,7 +79,7 @@ var failures = []string{
 	"Job's log exceeded limit of 4194304 bytes.",
 }
 
-func wantGap(t *testing.T, log Log, line int, text string) {
+func wantGap(t *testing.T, log result, line int, text string) {
 	t.Helper()
 	if !slices.ContainsFunc(log.Gaps, func(g metrics.Gap) bool { return g.Line == line && strings.Contains(g.Cause, text) }) {
 		t.Errorf("want a gap at line %d with %q, got %v", line, text, log.Gaps)
@@ -123,7 +123,7 @@ func TestEveryTruncationIsSafe(t *testing.T) {
 }
 
 func TestFilteredLogIsAGap(t *testing.T) {
-	without := func(text string) Log {
+	without := func(text string) result {
 		return readString(eachLine(testenv.Sample(t, "metrics.log"), func(s string) string {
 			if strings.Contains(s, text) {
 				return ""
@@ -136,7 +136,7 @@ func TestFilteredLogIsAGap(t *testing.T) {
 }
 
 func TestManyGapsAreCounted(t *testing.T) {
-	log := read(strings.NewReader(strings.Repeat(failures[0]+"\n", 1000)), "log", 100, 2)
+	log := readInChunks(strings.Repeat(failures[0]+"\n", 1000), 100, 2)
 	if len(log.Gaps) != dialect.GapsPerKind {
 		t.Errorf("got %d gaps, want %d", len(log.Gaps), dialect.GapsPerKind)
 	}
@@ -145,7 +145,7 @@ func TestManyGapsAreCounted(t *testing.T) {
 
 func TestReadErrorIsAGap(t *testing.T) {
 	plain := testenv.Sample(t, "metrics.log")
-	log := *Read(io.MultiReader(strings.NewReader(plain), iotest.ErrReader(errors.New("disk on fire"))), "log")
+	log := resultOf(Read(io.MultiReader(strings.NewReader(plain), iotest.ErrReader(errors.New("disk on fire"))), "log", 0))
 	wantGap(t, log, strings.Count(plain, "\n")+1, "disk on fire")
 }
 
@@ -164,7 +164,7 @@ func TestLineLimit(t *testing.T) {
 	if log := readWhole(t, strings.Repeat("x", maxLineSize)+"\n"+plain); len(log.Kernels) != 6 {
 		t.Errorf("after a line at the limit: got %d kernels, want 6", len(log.Kernels))
 	}
-	log := *Read(io.MultiReader(strings.NewReader(plain), endless('x')), "log")
+	log := resultOf(Read(io.MultiReader(strings.NewReader(plain), endless('x')), "log", 0))
 	wantGap(t, log, strings.Count(plain, "\n")+1, "limit of 16 MiB")
 	if len(log.Kernels) != 6 {
 		t.Errorf("before a line over the limit: got %d kernels, want 6", len(log.Kernels))
@@ -175,5 +175,5 @@ func TestKernelLimit(t *testing.T) {
 	var tok tokenizer
 	asm := newAssembler("log", 2)
 	asm.addBatch(tok.tokenize([]byte(testenv.Sample(t, "metrics.log"))))
-	wantGap(t, asm.finish(), 24, "limit of 2 kernels")
+	wantGap(t, resultOf(asm.finish()), 24, "limit of 2 kernels")
 }

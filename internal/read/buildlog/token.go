@@ -1,11 +1,9 @@
-package remark
+package buildlog
 
 import (
 	"bytes"
 
 	"github.com/spillstat/spillstat/internal/base/logline"
-	"github.com/spillstat/spillstat/internal/base/memory"
-	"github.com/spillstat/spillstat/internal/read/buildlog"
 	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 )
 
@@ -32,22 +30,22 @@ type message struct {
 // An other is text that is no remark: a line, or the part of one beside a message.
 type other struct {
 	dialect.Line
-	cued    buildlog.Set
+	cued    rowSet
 	damaged bool // it is a remark after all, but cut or wrapped
 }
 
 // A batch is what one chunk holds. Its lines count from the chunk's start.
 type batch struct {
-	messages []message
-	names    []string
-	others   []other
-	lines    int    // line ends seen
-	tail     []byte // a last line with no line end
+	messages    []message
+	names       []string
+	others      []other
+	allocations []allocation
+	lines       int    // line ends seen
+	tail        []byte // a last line with no line end
 }
 
 // A tokenizer turns chunks into batches. Chunks are independent of each other.
 type tokenizer struct {
-	strings memory.Strings // of the names
 	batch
 	locator
 	line   int // the current one
@@ -56,7 +54,7 @@ type tokenizer struct {
 
 // tokenize overwrites chunk. The batch refers to it, and is valid until the next call.
 func (t *tokenizer) tokenize(chunk []byte) *batch {
-	t.batch = batch{messages: t.messages[:0], names: t.names[:0], others: t.others[:0]}
+	t.batch = batch{messages: t.messages[:0], names: t.names[:0], others: t.others[:0], allocations: t.allocations[:0]}
 	t.recent.text = nil
 	chunk = logline.StripNULs(chunk)
 	coloured := logline.HasEscapes(chunk)
@@ -121,10 +119,10 @@ func (t *tokenizer) scanPart(s []byte) {
 				end = len(s)
 			}
 			near := lead[max(len(lead)-longestLead, 0):]
-			isWhole, cued := len(near) == len(lead), buildlog.Cued(near)
+			isWhole, cued := len(near) == len(lead), cuedBy(near)
 			size := t.scanMessage(near, l, s[colon+1:end], next < 0, start == 0 && isWhole && cued == 0)
 			if size > 0 && !isWhole {
-				cued = buildlog.Cued(lead)
+				cued = cuedBy(lead)
 			}
 			if size > 0 && cued != 0 {
 				t.others = append(t.others, other{Line: dialect.Line{Text: lead, Number: t.line}, cued: cued})
@@ -148,7 +146,10 @@ func (t *tokenizer) leave(line []byte, start int) {
 		t.addDamaged(line)
 	case !logline.IsSnippet(s) && !t.recent.precedesSnippet(s):
 		s = logline.PlainBlanks(s)
-		t.others = append(t.others, other{Line: dialect.Line{Text: s, Number: t.line, Unended: t.tail != nil}, cued: buildlog.Cued(s)})
+		if remark, ok := logline.CutSuffix(s, allocatorMarker); ok {
+			t.scanAllocation(remark)
+		}
+		t.others = append(t.others, other{Line: dialect.Line{Text: s, Number: t.line, Unended: t.tail != nil}, cued: cuedBy(s)})
 	}
 }
 
@@ -200,7 +201,7 @@ func (t *tokenizer) scanMessage(lead []byte, l label, rest []byte, atEnd, atStar
 
 // addName returns the index of a copy of name.
 func (t *tokenizer) addName(name []byte) int32 {
-	t.names = append(t.names, t.strings.Copy(name))
+	t.names = append(t.names, string(name))
 	return int32(len(t.names) - 1)
 }
 

@@ -1,4 +1,4 @@
-package remark
+package buildlog
 
 import (
 	"fmt"
@@ -162,7 +162,7 @@ func TestLineOfManyLabelsHidesNothing(t *testing.T) {
 }
 
 func TestASmallLogHoldsNoSpareRoom(t *testing.T) {
-	log := Read(strings.NewReader(testenv.Sample(t, "metrics.log")), "log")
+	log := resultOf(Read(strings.NewReader(testenv.Sample(t, "metrics.log")), "log", 0))
 	if n := len(log.Kernels); n != 6 || cap(log.Kernels) > 2*n {
 		t.Errorf("%d kernels in room for %d", n, cap(log.Kernels))
 	}

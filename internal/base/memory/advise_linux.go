@@ -1,7 +1,0 @@
-package memory
-
-import "golang.org/x/sys/unix"
-
-func adviseHugePages(b []byte) {
-	_ = unix.Madvise(b, unix.MADV_HUGEPAGE) // it is only a hint
-}
