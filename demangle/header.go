@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
@@ -29,12 +30,9 @@ var (
 // Nothing is preprocessed. A value that depends on a macro or an #if stays a
 // number. A header with no enumeration is an error, which starts with name.
 func (e *Enums) ReadHeader(r io.Reader, name string) error {
-	data, err := textenc.ReadAll(r, maxHeaderSize)
+	data, err := files.ReadAll(textenc.Decode(r), maxHeaderSize)
 	if err != nil {
 		return fmt.Errorf("%s: cannot read the header: %w", name, err)
-	}
-	if len(data) > maxHeaderSize {
-		return fmt.Errorf("%s: the header is larger than the limit of %d MiB", name, maxHeaderSize>>20)
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
 	text = directive.ReplaceAllStringFunc(commentOrString.ReplaceAllString(text, " "), markDirective)

@@ -2,8 +2,8 @@ package ignorelist
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/model/variant"
 )
@@ -12,17 +12,11 @@ import (
 // unrelated addition. If the other side changed that entry too, taking both would undo both. This
 // file finds those names, whose entries then conflict as a whole.
 
-// nameOf returns the part of an entry's key that leaves out the targets.
-func nameOf(e *Entry) string {
-	name, _, _ := strings.Cut(e.Key(), "\n")
-	return name
-}
-
-func byName(entries []Entry) map[string][]Entry {
+// ByName groups entries by their [Entry.NameKey].
+func ByName(entries []Entry) map[string][]Entry {
 	groups := map[string][]Entry{}
-	for i := range entries {
-		name := nameOf(&entries[i])
-		groups[name] = append(groups[name], entries[i])
+	for _, e := range entries {
+		groups[e.NameKey()] = append(groups[e.NameKey()], e)
 	}
 	return groups
 }
@@ -30,15 +24,15 @@ func byName(entries []Entry) map[string][]Entry {
 // contested returns a conflict for each name whose entries cannot be merged key by key.
 func (s Sync) contested(fork []Entry) map[string]Conflict {
 	conflicts := map[string]Conflict{}
-	forks, upstreams := byName(fork), byName(s.Upstream)
-	for name, base := range byName(s.Base) {
+	forks, upstreams := ByName(fork), ByName(s.Upstream)
+	for name, base := range ByName(s.Base) {
 		bases, ours, theirs := byKey(base), byKey(forks[name]), byKey(upstreams[name])
 		for i, key := range keysOf(base) {
 			b, f, u := &base[i], ours[key], theirs[key]
 			forkHeir, upstreamHeir := heir(key, b, forks[name], bases, theirs), heir(key, b, upstreams[name], bases, ours)
 			switch {
 			case upstreamHeir != nil && f == nil:
-				conflicts[name] = Conflict{orZero(forkHeir), *upstreamHeir}
+				conflicts[name] = Conflict{jsondoc.OrZero(forkHeir), *upstreamHeir}
 			case upstreamHeir != nil && s.differs(f, b):
 				conflicts[name] = Conflict{*f, *upstreamHeir}
 			case forkHeir != nil && u != nil && s.differs(u, b):
@@ -46,7 +40,7 @@ func (s Sync) contested(fork []Entry) map[string]Conflict {
 			case s.Symmetric && u == nil && forkHeir != nil:
 				conflicts[name] = Conflict{Fork: *forkHeir}
 			case s.Symmetric && (f == nil && u != nil && s.differs(u, b) || u == nil && f != nil && s.differs(f, b)):
-				conflicts[name] = Conflict{orZero(f), orZero(u)}
+				conflicts[name] = Conflict{jsondoc.OrZero(f), jsondoc.OrZero(u)}
 			}
 		}
 	}
@@ -83,13 +77,6 @@ func (s Sync) differs(e, base *Entry) bool {
 	return !slices.Equal(terms(e), terms(base)) || s.Symmetric && e.Comment != base.Comment
 }
 
-func orZero(e *Entry) Entry {
-	if e == nil {
-		return Entry{}
-	}
-	return *e
-}
-
 // settle returns the base by which a merge key by key gives the contested names to one side: the
 // fork's entries if upstream wins, and otherwise upstream's.
 func (s Sync) settle(contested map[string]Conflict, fork []Entry) []Entry {
@@ -106,7 +93,7 @@ func replaceNames(entries, from []Entry, names map[string]Conflict) []Entry {
 		return entries
 	}
 	isNamed := func(e Entry) bool {
-		_, named := names[nameOf(&e)]
+		_, named := names[e.NameKey()]
 		return named
 	}
 	kept := slices.DeleteFunc(slices.Clone(entries), isNamed)

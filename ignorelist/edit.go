@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/spillstat/spillstat/internal/model/rule"
 )
 
 // An Edit is a set of changes. Its indexes are those of the list before any of them.
@@ -153,7 +155,7 @@ func (l *List) replacement(i int, e *Entry) (splices []splice) {
 		splices = append(splices, splice{p.name, l.spell(e, i)})
 	}
 	onlyLimits := old.Expires == e.Expires && old.Variant == e.Variant && slices.Equal(old.Targets, e.Targets) &&
-		slices.EqualFunc(old.Ceilings, e.Ceilings, func(a, b Ceiling) bool { return a.subject() == b.subject() })
+		slices.EqualFunc(old.Ceilings, e.Ceilings, rule.Rule.SameSubject)
 	for j, c := range e.Ceilings {
 		if onlyLimits && c.Limit != old.Ceilings[j].Limit {
 			splices = append(splices, splice{p.limits[j], strconv.Itoa(c.Limit)})

@@ -1,7 +1,6 @@
 package ignorelist
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -9,7 +8,6 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/symbol"
-	"github.com/spillstat/spillstat/metrics"
 )
 
 // An Entry accepts the kernels of one name, within its conditions. In a script it
@@ -22,31 +20,14 @@ type Entry struct {
 	// Glued says that the name is several, which a script has with no comma between.
 	Glued bool
 
-	Ceilings []Ceiling
-	Targets  []string // if empty, every target
-	Variant  string   // fields that a kernel's variant must all have; if empty, every variant
-	Expires  string   // the last day on which it holds, as 2006-01-02; or empty
+	Ceilings []rule.Rule // the most, or the least, of a sum of metrics that it accepts
+	Targets  []string    // if empty, every target
+	Variant  string      // fields that a kernel's variant must all have; if empty, every variant
+	Expires  string      // the last day on which it holds, as 2006-01-02; or empty
 
 	Comment string   // on its line
 	Notes   []string // the comment lines right above it
 	Line    int      // counted from 1
-}
-
-// A Ceiling is the most of a sum of metrics that an entry accepts.
-type Ceiling struct {
-	Metrics []metrics.Metric
-	Limit   int
-	Floor   bool // it is the least instead, as for occupancy
-}
-
-// String returns the ceiling as a list spells it.
-func (c Ceiling) String() string { return fmt.Sprint(c.subject(), c.Limit) }
-
-func (c Ceiling) subject() string {
-	if c.Floor {
-		return rule.Sum(c.Metrics).String() + ">="
-	}
-	return rule.Sum(c.Metrics).String() + "<="
 }
 
 // Expired reports whether the entry's last day, in UTC, is over at the given time.
@@ -60,15 +41,19 @@ func (e Entry) String() string { return e.spelled() + e.conditions() + commentTe
 // Key is equal for entries that speak of the same kernels: the same name, targets and variant.
 // Its text may change between releases.
 func (e *Entry) Key() string {
-	name := symbol.Stable(e.Name)
-	if e.Quoted {
-		name = `"` + compile(e.Name)
-	}
-	key := name + "\n" + strings.Join(slices.Sorted(slices.Values(e.Targets)), ",")
+	key := e.NameKey() + "\n" + strings.Join(slices.Sorted(slices.Values(e.Targets)), ",")
 	if e.Variant != "" {
 		key += "\n" + strings.Join(slices.Sorted(strings.FieldsSeq(e.Variant)), " ")
 	}
 	return key
+}
+
+// NameKey is equal for entries of one name, whatever their conditions.
+func (e *Entry) NameKey() string {
+	if e.Quoted {
+		return `"` + compile(e.Name)
+	}
+	return symbol.Stable(e.Name)
 }
 
 // HasWildcard reports whether the entry's name has a * that stands for any text.

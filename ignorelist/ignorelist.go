@@ -22,6 +22,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
@@ -69,18 +70,24 @@ type Options struct {
 	Enums *demangle.Enums
 }
 
+// ReadAll returns the bytes of a list, unless they are too many to parse.
+func ReadAll(r io.Reader, name string) ([]byte, error) {
+	data, err := files.ReadAll(r, maxSize)
+	if err != nil {
+		return nil, fmt.Errorf("%s: cannot read the ignore list: %w", name, err)
+	}
+	return data, nil
+}
+
 // Parse reads a list with the default options.
 func Parse(r io.Reader, name string) (*List, error) { return Options{}.Parse(r, name) }
 
 // Parse reads a list in UTF-8 or UTF-16, telling the two forms apart by content.
 // An error starts with the name and, where one is at fault, the line.
 func (o Options) Parse(r io.Reader, name string) (*List, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxSize+1))
+	data, err := ReadAll(r, name)
 	if err != nil {
-		return nil, fmt.Errorf("%s: cannot read the ignore list: %w", name, err)
-	}
-	if len(data) > maxSize {
-		return nil, fmt.Errorf("%s: the ignore list is larger than the limit of %d MiB", name, maxSize>>20)
+		return nil, err
 	}
 	l := &List{name: name, options: o, data: data, encoding: textenc.Sniff(data), text: string(textenc.DecodeBytes(data))}
 	l.flat = strings.NewReplacer("\r\n", " \n", "\r", "\n").Replace(l.text)
@@ -116,7 +123,7 @@ func (l *List) Entries() []Entry {
 		e := &entries[i]
 		e.Ceilings, e.Targets, e.Notes = slices.Clone(e.Ceilings), slices.Clone(e.Targets), slices.Clone(e.Notes)
 		for j := range e.Ceilings {
-			e.Ceilings[j].Metrics = slices.Clone(e.Ceilings[j].Metrics)
+			e.Ceilings[j].Sum = slices.Clone(e.Ceilings[j].Sum)
 		}
 	}
 	return entries

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -71,7 +72,7 @@ func TestForms(t *testing.T) {
 		"ignored\nimport\ndef target=gfx908\n":         {{Name: "ignored", Line: 1}, {Name: "import", Line: 2}, {Name: "def", Line: 3, Targets: []string{"gfx908"}}},
 		`"k<(a)1, *>"` + "\tvgpr+agpr<=5 occupancy >= 2 target=gfx908,gfx90a:xnack- expires=2027-03-01#why = {\n": {{
 			Name: "k<(a)1, *>", Quoted: true, Line: 1, Targets: []string{"gfx908", "gfx90a:xnack-"}, Expires: "2027-03-01", Comment: "why = {",
-			Ceilings: []Ceiling{{[]metrics.Metric{metrics.VGPR, metrics.AGPR}, 5, false}, {[]metrics.Metric{metrics.Occupancy}, 2, true}},
+			Ceilings: []rule.Rule{{Sum: rule.Sum{metrics.VGPR, metrics.AGPR}, Limit: 5}, {Sum: rule.Sum{metrics.Occupancy}, Limit: 2, Min: true}},
 		}},
 		script:                                {{Name: "_Z1av", Line: 10}, {Name: "_Z1bv", Line: 12, Comment: "no comma", Notes: []string{"too wide (see 'notes'), for now }"}}},
 		"IGNORED_VGPR = {\n\n    '_Z1av',\n}": {{Name: "_Z1av", Line: 3}},
@@ -120,7 +121,7 @@ func TestErrors(t *testing.T) {
 		"ignored = {\n'a',\n":                    "list:2: the set is not closed",
 		"ignored = {\n'a,\n}":                    "list:2: a string is not closed",
 		"ignored = {'a'}\nIGNORED_VGPR = {'b'}":  "list:2: IGNORED_VGPR is a second set",
-		strings.Repeat("#", maxSize) + "\n_Z1av": "list: the ignore list is larger than the limit of 64 MiB",
+		strings.Repeat("#", maxSize) + "\n_Z1av": "list: cannot read the ignore list: it is larger than the limit of 64 MiB",
 	} {
 		if _, err := Parse(strings.NewReader(text), "list"); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.60q:\n got %v\nwant %s", text, err, want)

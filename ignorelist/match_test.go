@@ -92,7 +92,7 @@ func TestCallersCannotChangeAList(t *testing.T) {
 	const text = "k  vgpr_spill<=4  target=gfx908\n"
 	l := parse(t, text)
 	e := &l.Entries()[0]
-	e.Name, e.Targets[0], e.Ceilings[0].Metrics[0] = "other", "gfx942", 0
+	e.Name, e.Targets[0], e.Ceilings[0].Sum[0] = "other", "gfx942", 0
 	l.Bytes()[0], l.Match("k")[0] = 'x', 7
 	if got := l.Entries()[0].String() + "\n"; got != text || string(l.Bytes()) != text || l.Match("k")[0] != 0 {
 		t.Errorf("the list is now %q, or %q", got, l.Bytes())

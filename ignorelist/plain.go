@@ -162,9 +162,9 @@ func (e *Entry) addCeiling(key, operator, value string) error {
 	if err != nil || limit == metrics.Unbounded {
 		return fmt.Errorf("the ceiling of %s must be a whole number, not %.40q", key, value)
 	}
-	c := Ceiling{Metrics: terms, Limit: int(limit), Floor: operator == ">="}
-	if slices.ContainsFunc(e.Ceilings, func(other Ceiling) bool { return other.subject() == c.subject() }) {
-		return fmt.Errorf("%s is given twice", c.subject())
+	c := rule.Rule{Sum: terms, Limit: int(limit), Min: operator == ">="}
+	if slices.ContainsFunc(e.Ceilings, c.SameSubject) {
+		return fmt.Errorf("%s%s is given twice", terms, operator)
 	}
 	e.Ceilings = append(e.Ceilings, c)
 	return nil

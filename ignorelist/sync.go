@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/spillstat/spillstat/internal/model/rule"
 )
 
 // A Sync is a three-way merge of entries. Upstream's additions, removals and changes
@@ -160,14 +162,13 @@ func (s Sync) mergeEntry(base, fork, upstream *Entry) (merged Entry, ok bool) {
 
 	const none = -1
 	merged.Ceilings = nil
-	seen := map[string]bool{}
-	for _, c := range slices.Concat(fork.Ceilings, upstream.Ceilings) {
-		if seen[c.subject()] {
+	all := slices.Concat(fork.Ceilings, upstream.Ceilings)
+	for at, c := range all {
+		if slices.ContainsFunc(all[:at], c.SameSubject) {
 			continue
 		}
-		seen[c.subject()] = true
 		limit := func(e *Entry) int {
-			if i := slices.IndexFunc(e.Ceilings, func(other Ceiling) bool { return other.subject() == c.subject() }); i >= 0 {
+			if i := slices.IndexFunc(e.Ceilings, c.SameSubject); i >= 0 {
 				return e.Ceilings[i].Limit
 			}
 			return none
@@ -175,7 +176,7 @@ func (s Sync) mergeEntry(base, fork, upstream *Entry) (merged Entry, ok bool) {
 		value, agreed := threeWay(limit(base), limit(fork), limit(upstream), s.Prefer)
 		ok = ok && agreed
 		if value != none {
-			merged.Ceilings = append(merged.Ceilings, Ceiling{c.Metrics, value, c.Floor})
+			merged.Ceilings = append(merged.Ceilings, rule.Rule{Sum: c.Sum, Limit: value, Min: c.Min})
 		}
 	}
 	return merged, ok

@@ -37,8 +37,6 @@ type manifestEntry struct {
 
 const maxManifestSize = 1 << 30
 
-var errLargeManifest = fmt.Errorf("it is larger than the limit of %d GiB", maxManifestSize>>30)
-
 // ReadFile adds the manifest at path. A test that is there already keeps the stronger
 // tier. After an error, m is as it was.
 func (m *Manifest) ReadFile(path string) error {
@@ -48,7 +46,7 @@ func (m *Manifest) ReadFile(path string) error {
 	}
 	defer f.Close()
 	if info, err := f.Stat(); err == nil && info.Size() > maxManifestSize {
-		return fmt.Errorf("cannot read relevance manifest %s: %w", path, errLargeManifest)
+		return fmt.Errorf("cannot read relevance manifest %s: %w", path, files.TooLarge(maxManifestSize))
 	}
 	return m.Read(f, path)
 }
@@ -63,13 +61,10 @@ func (m *Manifest) Read(r io.Reader, name string) error {
 		}
 		InstallErrors []string `json:"install_errors"`
 	}
-	data, err := textenc.ReadAll(r, maxManifestSize)
-	switch {
-	case len(data) > maxManifestSize:
-		err = errLargeManifest
-	case err == nil && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
+	data, err := files.ReadAll(textenc.Decode(r), maxManifestSize)
+	if err == nil && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		err = errors.New("it is not a JSON object")
-	case err == nil:
+	} else if err == nil {
 		err = unmarshal(data, &head)
 	}
 	if version := string(head.Version); err == nil && version != "1" && version != "1.0" {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 )
@@ -36,10 +37,7 @@ type skipRule struct {
 // ReadRules reads rules in the form of [DefaultRules]. An error starts with name.
 func ReadRules(r io.Reader, name string) (*Rules, error) {
 	const maxSize = 1 << 20
-	data, err := textenc.ReadAll(r, maxSize)
-	if err == nil && len(data) > maxSize {
-		err = fmt.Errorf("the rules are larger than the limit of %d MiB", maxSize>>20)
-	}
+	data, err := files.ReadAll(textenc.Decode(r), maxSize)
 	var rules *Rules
 	if err == nil {
 		rules, err = parseRules(data)

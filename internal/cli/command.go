@@ -5,7 +5,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"runtime/debug"
 
 	"github.com/spf13/pflag"
@@ -24,12 +23,6 @@ const (
 // StatusOf returns the exit status for a verdict.
 func StatusOf(verdict rule.Status) int {
 	return map[rule.Status]int{rule.Pass: Fine, rule.Fail: Findings, rule.Unknown: CannotTell}[verdict]
-}
-
-// Streams are a process's standard streams.
-type Streams struct {
-	In       io.Reader
-	Out, Err io.Writer
 }
 
 // A Program is a binary.

@@ -62,7 +62,7 @@ func (p *Program) Configure(flags *pflag.FlagSet, f *config.File) error {
 			flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
 			return f.Errorf(own+"."+key, "%s has no flag --%s%s", flags.Name(), key, phrase.Hint(key, names))
 		}
-		if err := apply(flags.Lookup(key), f, own); err != nil {
+		if err := apply(flags.Lookup(key), f, own, f.Dir); err != nil {
 			return err
 		}
 	}
@@ -74,7 +74,7 @@ func (p *Program) Configure(flags *pflag.FlagSet, f *config.File) error {
 				continue
 			}
 			inherited[key] = f.Table(shared.Table)[key] != nil
-			if err := apply(flag, f, shared.Table); err != nil {
+			if err := apply(flag, f, shared.Table, f.Dir); err != nil {
 				return err
 			}
 		}
@@ -82,7 +82,8 @@ func (p *Program) Configure(flags *pflag.FlagSet, f *config.File) error {
 	return nil
 }
 
-func apply(flag *pflag.Flag, f *config.File, table string) error {
+// apply gives a flag its value from a table. A path counts from dir.
+func apply(flag *pflag.Flag, f *config.File, table, dir string) error {
 	values, err := f.Values(table, flag.Name)
 	if err != nil || flag.Changed {
 		return err
@@ -91,8 +92,8 @@ func apply(flag *pflag.Flag, f *config.File, table string) error {
 	for _, value := range values {
 		if slices.Contains(pathPlaceholders, placeholder) && value != "" && !filepath.IsAbs(value) {
 			// A colon is of REF:PATH, unless there is such a file.
-			if _, err := os.Stat(filepath.Join(f.Dir, value)); err == nil || !strings.Contains(value, ":") {
-				value = filepath.Join(f.Dir, value)
+			if _, err := os.Stat(filepath.Join(dir, value)); err == nil || !strings.Contains(value, ":") {
+				value = filepath.Join(dir, value)
 			}
 		}
 		if err := flag.Value.Set(value); err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mitchellh/go-wordwrap"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -48,18 +49,9 @@ func reflow(text string) string {
 	paragraphs := strings.Split(text, "\n\n")
 	for i, paragraph := range paragraphs {
 		tooLong := slices.ContainsFunc(strings.Split(paragraph, "\n"), func(line string) bool { return len(line) > helpWidth })
-		if !tooLong || strings.Contains("\n"+paragraph, "\n ") {
-			continue
+		if tooLong && !strings.Contains("\n"+paragraph, "\n ") {
+			paragraphs[i] = wordwrap.WrapString(strings.Join(strings.Fields(paragraph), " "), helpWidth)
 		}
-		var lines []string
-		for word := range strings.FieldsSeq(paragraph) {
-			if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < helpWidth {
-				lines[last] += " " + word
-			} else {
-				lines = append(lines, word)
-			}
-		}
-		paragraphs[i] = strings.Join(lines, "\n")
 	}
 	return strings.Join(paragraphs, "\n\n")
 }

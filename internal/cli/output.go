@@ -8,12 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"strings"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/render"
-	"golang.org/x/term"
 )
 
 // The formats.
@@ -126,37 +127,32 @@ func (f *Output) WriteAll(s Streams, write func(w io.Writer, format string, styl
 	return cmp.Or(fileErr, StdoutError(write(s.Out, f.Format, StyleOf(s.Out))))
 }
 
+// HasFile reports whether -o names a file of the given format.
+func (f *Output) HasFile(format string) bool {
+	return slices.ContainsFunc(f.files, func(file outputFile) bool { return file.format == format })
+}
+
 // Wants reports whether any output has the format.
-func (f *Output) Wants(format string) bool {
-	return f.Format == format || slices.ContainsFunc(f.files, func(file outputFile) bool { return file.format == format })
+func (f *Output) Wants(format string) bool { return f.Format == format || f.HasFile(format) }
+
+// IsCompressed reports whether [WriteFile] compresses a file of that name.
+func IsCompressed(path string) bool { return strings.EqualFold(filepath.Ext(path), ".zst") }
+
+// formatEnding returns the extension that gives a file's format: ".json" for "k.JSON.zst".
+func formatEnding(path string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".zst"))
 }
 
-// StdoutError words a failure to write to standard output.
-func StdoutError(err error) error {
-	if err != nil {
-		return fmt.Errorf("%w: %w", errPrinting, err)
+// WriteFile is like [files.Write], and compresses a file whose name ends in .zst.
+func WriteFile(path string, fill func(io.Writer) error) error {
+	if !IsCompressed(path) {
+		return files.Write(path, fill)
 	}
-	return nil
-}
-
-// Terminal returns the descriptor of a stream that is a terminal.
-func Terminal(stream any) (fd int, ok bool) {
-	f, ok := stream.(*os.File)
-	if !ok {
-		return 0, false
-	}
-	return int(f.Fd()), term.IsTerminal(int(f.Fd()))
-}
-
-// StyleOf returns what w can show. COLUMNS overrides its width.
-func StyleOf(w io.Writer) render.Style {
-	var style render.Style
-	if fd, ok := Terminal(w); ok {
-		style.Width, _, _ = term.GetSize(fd)
-		style.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	}
-	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
-		style.Width = columns
-	}
-	return style
+	return files.Write(path, func(w io.Writer) error {
+		packed, err := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest))
+		if err != nil {
+			return err
+		}
+		return cmp.Or(fill(packed), packed.Close())
+	})
 }

@@ -33,9 +33,9 @@ func refuseClashes(flags *pflag.FlagSet, f *config.File, s Streams) error {
 	var outputs, inputs []string
 	flags.VisitAll(func(flag *pflag.Flag) {
 		switch placeholder, _ := pflag.UnquoteUsage(flag); {
-		case flag.Name == "output" && placeholder != "LIST":
+		case flag.Name == "output":
 			outputs = valuesOf(flag)
-		case flag.Name != "output" && slices.Contains(pathPlaceholders, placeholder):
+		case slices.Contains(pathPlaceholders, placeholder):
 			inputs = append(inputs, valuesOf(flag)...)
 		}
 	})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/policy"
+	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -65,9 +67,25 @@ func DeclareLists(flags *pflag.FlagSet, s *policy.Settings) {
 // DeclareMissing adds --max-missing.
 func DeclareMissing(flags *pflag.FlagSet, share *float64) {
 	flags.Func("max-missing", "take a build that lacks over `PERCENT` of the base for partial (default 10)", func(text string) (err error) {
-		*share, err = policy.ParseMissing(text)
+		if *share, err = parsePercent(text); *share > 1 {
+			return errors.New("must be at most 100")
+		}
 		return err
 	})
+}
+
+// CheckSettings reads the table [check] through the flags of check, for lanes. Its paths stay as they
+// are written, since they count from the tree that a lane runs in. Other keys are left to check.
+func CheckSettings(f *config.File) (policy.Settings, error) {
+	s := policy.Defaults()
+	flags := pflag.NewFlagSet("check", pflag.ContinueOnError)
+	DeclareRules(flags, &s.Policy)
+	DeclareLists(flags, &s)
+	DeclareMissing(flags, &s.Missing)
+	flags.StringArrayVar(&s.Headers, "enums", nil, "")
+	var err error
+	flags.VisitAll(func(flag *pflag.Flag) { err = cmp.Or(err, apply(flag, f, "check", "")) })
+	return s, err
 }
 
 // DeclareComparison adds the flags that say what fails a diff.
@@ -84,7 +102,7 @@ func addThreshold(o *diff.Options, text string) (err error) {
 	name, amount, _ := strings.Cut(text, "=")
 	isShare := strings.HasSuffix(amount, "%")
 	if name == "time" && isShare {
-		o.Time, err = policy.ParsePercent(amount)
+		o.Time, err = parsePercent(amount)
 		return err
 	} else if name == "time" || amount == "" {
 		return errors.New("a threshold is METRIC=NUMBER, METRIC=PERCENT% or time=PERCENT%")
@@ -101,10 +119,19 @@ func addThreshold(o *diff.Options, text string) (err error) {
 	}
 	t := o.Thresholds[terms[0]]
 	if isShare {
-		t.Share, err = policy.ParsePercent(amount)
+		t.Share, err = parsePercent(amount)
 	} else if t.Amount, err = strconv.Atoi(amount); err != nil || t.Amount < 0 {
 		err = fmt.Errorf("%q is no whole number or percentage", amount)
 	}
 	o.Thresholds[terms[0]] = t
 	return err
+}
+
+// parsePercent reads "10" or "10%" as 0.1.
+func parsePercent(text string) (share float64, err error) {
+	percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
+	if err == nil && percent >= 0 && percent <= 1e9 {
+		return percent / 100, nil
+	}
+	return 0, fmt.Errorf("%q is no percentage such as 10%%", text)
 }

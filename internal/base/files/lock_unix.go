@@ -4,6 +4,7 @@ package files
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -21,9 +22,19 @@ func Lock(path string) (unlock func()) {
 	if err != nil {
 		return func() {}
 	}
+	_, _ = Flock(dir, unix.LOCK_EX)
+	return func() { _ = dir.Close() }
+}
+
+// Flock locks f until it is closed in every process. how is as for flock(2). With LOCK_NB, a lock
+// that another holds is no error, and got is false.
+func Flock(f *os.File, how int) (got bool, err error) {
 	for {
-		if err := unix.Flock(int(dir.Fd()), unix.LOCK_EX); !errors.Is(err, unix.EINTR) {
-			return func() { _ = dir.Close() }
+		switch err := unix.Flock(int(f.Fd()), how); {
+		case err == nil, errors.Is(err, unix.EWOULDBLOCK):
+			return err == nil, nil
+		case !errors.Is(err, unix.EINTR):
+			return false, &fs.PathError{Op: "flock", Path: f.Name(), Err: err}
 		}
 	}
 }

@@ -4,11 +4,13 @@ package files
 
 import (
 	"bufio"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 )
 
 // Write replaces the file at path with what fill writes. It keeps the file's
@@ -20,6 +22,19 @@ func Write(path string, fill func(io.Writer) error) error {
 	}
 	return nil
 }
+
+// WriteBytes is like [Write], for content that is at hand.
+func WriteBytes(path string, data []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+var tempPattern = regexp.MustCompile(`^\.spillstat-[A-Z2-7]{26,}\.tmp$`)
+
+// IsTemp reports whether path names a write that is under way or was killed.
+func IsTemp(path string) bool { return tempPattern.MatchString(filepath.Base(path)) }
 
 func write(path string, fill func(io.Writer) error) error {
 	old, err := os.Stat(path)
@@ -39,8 +54,7 @@ func write(path string, fill func(io.Writer) error) error {
 		}
 	}
 
-	sweep(filepath.Dir(path))
-	temp := tempName(filepath.Dir(path))
+	temp := filepath.Join(filepath.Dir(path), ".spillstat-"+rand.Text()+".tmp")
 	// Not os.CreateTemp: a new file should get the permissions of the umask.
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 )
@@ -58,23 +57,5 @@ func TestLinkAndPermissionsSurvive(t *testing.T) {
 	info, err := os.Stat(path)
 	if err != nil || info.Mode().Perm() != 0o600 || testenv.ReadFile(t, path) != "new" {
 		t.Errorf("got %v, %v; want the new content with mode 0600", info, err)
-	}
-}
-
-func TestOnlyAbandonedTemporaryFilesAreRemoved(t *testing.T) {
-	dir, long := t.TempDir(), time.Now().Add(-2*abandoned)
-	killed, busy, users := tempName(dir), tempName(dir), filepath.Join(dir, ".spillstat-notes.tmp")
-	for _, path := range []string{killed, busy, users} {
-		if err := os.WriteFile(path, nil, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := errors.Join(os.Chtimes(killed, long, long), os.Chtimes(users, long, long), Write(filepath.Join(dir, "a.json"), writeNew)); err != nil {
-		t.Fatal(err)
-	}
-	for path, want := range map[string]bool{killed: false, busy: true, users: true} {
-		if _, err := os.Stat(path); (err == nil) != want {
-			t.Errorf("%s: got %v, want it kept: %t", path, err, want)
-		}
 	}
 }

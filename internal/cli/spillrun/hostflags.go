@@ -6,8 +6,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/run/lane"
 	"github.com/spillstat/spillstat/junit"
 )
@@ -15,9 +18,20 @@ import (
 // hostFlags are those of the commands that run lanes.
 type hostFlags struct {
 	gpuFlags
-	host    lane.Host
+	host    laneHost
 	rules   string
 	verbose bool
+}
+
+// A laneHost is a host that is being configured.
+type laneHost struct{ lane.Host }
+
+// ReadCheck takes the table [check] of f, if one of the lanes gives kernels.
+func (h *laneHost) ReadCheck(f *config.File, lanes []config.Lane) (err error) {
+	if slices.ContainsFunc(lanes, func(l config.Lane) bool { return l.GivesKernels() }) {
+		h.Check, err = cli.CheckSettings(f)
+	}
+	return err
 }
 
 func (f *hostFlags) declare(flags *pflag.FlagSet) {
@@ -49,7 +63,7 @@ func (f *hostFlags) resolve(stderr io.Writer) (_ lane.Host, echo io.Writer) {
 	if f.verbose {
 		echo = stderr
 	}
-	return f.host, echo
+	return f.host.Host, echo
 }
 
 func declareToolchain(flags *pflag.FlagSet, dir *string, usage string) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
 	"github.com/spillstat/spillstat/internal/render"
@@ -55,7 +56,7 @@ this clone, in every merge, rebase and cherry-pick.`,
 			case dryRun:
 				err = cli.StdoutError(render.Patch(s.Out, name, string(versions[1]), string(merged), cli.StyleOf(s.Out)))
 			default:
-				err = writeFile(args[1], merged)
+				err = files.WriteBytes(args[1], merged)
 			}
 			render.Problems(s.Err, conflicts, nil, cli.StyleOf(s.Err))
 			if len(conflicts) > 0 {

@@ -18,7 +18,6 @@ the entries that it lacks.`,
   spillstat ignore import check.py --set KNOWN_SPILLS`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
 		o := &importOptions{edit: editFlags{output: cli.Output{Format: cli.Table}}}
-		flags.StringVarP(&o.path, "output", "o", "", "another way to name the `LIST`")
 		cli.DeclareSet(flags, &o.list)
 		cli.DeclareEnums(flags, &o.list.Enums, new([]string))
 		declareDryRun(flags, &o.edit.dryRun)
@@ -27,15 +26,11 @@ the entries that it lacks.`,
 }
 
 type importOptions struct {
-	path string
 	list ignorelist.Options
 	edit editFlags
 }
 
 func (o *importOptions) run(s cli.Streams, args []string) (int, error) {
-	if o.path != "" {
-		args = append(args, o.path)
-	}
 	if len(args) == 0 || len(args) > 2 {
 		return 0, cli.Usagef("name one script, and at most one list")
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
 )
@@ -131,5 +132,5 @@ func (o *syncOptions) merge(outcome *listedit.Outcome, sources listedit.Sources,
 	if bytes.Equal(state, bytes.ReplaceAll(recorded, []byte("\r"), nil)) {
 		return nil
 	}
-	return writeFile(sources.StatePath(), state)
+	return files.WriteBytes(sources.StatePath(), state)
 }

@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
@@ -89,22 +89,10 @@ func (o *initOptions) run(s cli.Streams, paths []string) (int, error) {
 	if err := edit.save(outcome); err != nil {
 		return 0, err
 	}
-	if err := writeFile(config.FileName, encoding.Encode(string(slices.Concat(text, []byte("\n"), table)))); err != nil {
+	if err := files.WriteBytes(config.FileName, encoding.Encode(string(slices.Concat(text, []byte("\n"), table)))); err != nil {
 		return 0, err
 	}
 	err = edit.report(s, outcome)
-	fmt.Fprintln(s.Out, render.Text(fmt.Sprintf("wrote %s and %s; commit both, and run in CI: spillstat check %s", config.FileName, o.listPath, shellWords(paths))))
+	fmt.Fprintln(s.Out, render.Text(fmt.Sprintf("wrote %s and %s; commit both, and run in CI: spillstat check %s", config.FileName, o.listPath, shellquote.Join(paths...))))
 	return cli.Fine, err
-}
-
-// shellWords joins arguments so that they can be pasted into a shell.
-func shellWords(args []string) string {
-	plain := regexp.MustCompile(`^[\pL\pN_./\\:@%+=,-]+$`) // a backslash is Windows's separator
-	words := slices.Clone(args)
-	for i, word := range words {
-		if !plain.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/junit"
 )
@@ -29,21 +30,17 @@ file or a folder. Without it, print the rules.`,
 }
 
 func embeddedFile(name, content string) func(*pflag.FlagSet) cli.Runner {
-	return func(flags *pflag.FlagSet) cli.Runner {
-		out := flags.StringP("output", "o", "", "another way to name the `PATH`")
+	return func(*pflag.FlagSet) cli.Runner {
 		return func(s cli.Streams, args []string) (int, error) {
-			if *out != "" {
-				args = append(args, *out)
-			}
 			switch len(args) {
 			case 0:
 				_, err := io.WriteString(s.Out, content)
 				return cli.Fine, cli.StdoutError(err)
 			case 1:
 				if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
-					return cli.Fine, writeFile(filepath.Join(args[0], name), []byte(content))
+					return cli.Fine, files.WriteBytes(filepath.Join(args[0], name), []byte(content))
 				}
-				return cli.Fine, writeFile(args[0], []byte(content))
+				return cli.Fine, files.WriteBytes(args[0], []byte(content))
 			}
 			return 0, cli.Usagef("name at most one path")
 		}

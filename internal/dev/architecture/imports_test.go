@@ -81,17 +81,17 @@ func within(t *testing.T, all map[string]*pkg, names string) (paths []string) {
 
 func TestWhatTheGroupsAllowAndWeDoNot(t *testing.T) {
 	all := list(t, "./...")
-	for _, rule := range []struct{ why, from, except, not string }{
-		{"kernels know nothing of the documents that hold them", "metrics demangle internal/model/target", "", "report junit"},
-		{"readers know no limits", "read report junit", "", "internal/model/rule"},
-		{"only commands, the runner and the policy's loader read the configuration", "repo read judge render", "internal/judge/policy", "internal/model/config"},
-		{"the runner does not go through spillstat's commands", "cmd/spillrun", "", "internal/cli/spillstat"},
-		{"no binary holds test code", "cmd/spillstat cmd/spillrun", "", "dev testing"},
+	for _, rule := range []struct{ why, from, not string }{
+		{"kernels know nothing of the documents that hold them", "metrics demangle internal/model/target", "report junit"},
+		{"readers know no limits", "read report junit", "internal/model/rule"},
+		{"only commands and the runner read the configuration", "repo read judge render", "internal/model/config"},
+		{"the runner does not go through spillstat's commands", "cmd/spillrun", "internal/cli/spillstat"},
+		{"no binary holds test code", "cmd/spillstat cmd/spillrun", "dev testing"},
 	} {
 		banned := within(t, all, rule.not)
 		for _, from := range within(t, all, rule.from) {
 			for _, dep := range all[from].Deps {
-				if from != rule.except && slices.Contains(banned, dep) {
+				if slices.Contains(banned, dep) {
 					t.Errorf("%s reaches %s, but %s", from, dep, rule.why)
 				}
 			}

@@ -16,8 +16,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
-	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/repo/patch"
 	"github.com/spillstat/spillstat/internal/run/manifest"
@@ -178,7 +178,7 @@ func TestStoredLanes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	check, err := policy.FromConfig(f) // which the lanes take when they run
+	check, err := cli.CheckSettings(f) // which the lanes take when they run
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -235,4 +235,18 @@ func TestStoredRun(t *testing.T) {
 		"transpose,tile=16 transpose_tiled cpu lds=1088 transpose,tile=16 true logic",
 		"transpose,tile=8 transpose_tiled cpu lds=288 transpose,tile=8 true logic",
 	}, got)
+}
+
+func TestStoredSpellingsOfRules(t *testing.T) {
+	f, err := config.Load(stored(t, "spellings-v1.toml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	lanes, lanesErr := f.Lanes()
+	check, checkErr := cli.CheckSettings(f)
+	if err := errors.Join(lanesErr, checkErr); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "[vgpr_spill<=200 dynamic_stack<=0 occupancy>=4@gfx908]", fmt.Sprint(check.Rules))
+	equal(t, "[dynamic_stack<=0 occupancy>=2]", fmt.Sprint(lanes[0].Rules))
 }

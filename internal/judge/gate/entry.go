@@ -82,10 +82,8 @@ const (
 
 func (o *Obstacle) inDoubt() bool { return o.Kind == CeilingUnknown || o.Kind == TargetUnknown }
 
-// RuleOf returns a ceiling as a rule.
-func RuleOf(c ignorelist.Ceiling) rule.Rule {
-	return rule.Rule{Sum: c.Metrics, Limit: c.Limit, Min: c.Floor}
-}
+// RuleOf returns c, since a ceiling is a rule.
+func RuleOf(c rule.Rule) rule.Rule { return c }
 
 // obstacle returns nil if the entry excuses k, which is not of another target.
 func (u *Use) obstacle(k *metrics.Kernel) *Obstacle {
@@ -93,8 +91,8 @@ func (u *Use) obstacle(k *metrics.Kernel) *Obstacle {
 		return &Obstacle{Use: u, Kind: HasExpired}
 	}
 	var doubt *Obstacle
-	for _, c := range u.Ceilings {
-		switch ceiling := RuleOf(c); ceiling.Judge(k) {
+	for _, ceiling := range u.Ceilings {
+		switch ceiling.Judge(k) {
 		case rule.Fail:
 			return &Obstacle{u, OverCeiling, ceiling}
 		case rule.Unknown:

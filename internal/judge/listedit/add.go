@@ -115,7 +115,7 @@ func (o *Outcome) grant(edit *ignorelist.Edit, s *subject, g grant, a Addition, 
 	entry = s.entry
 	entry.Targets, entry.Expires = g.targets, a.Expires
 	u, kernels := s.earlier(&entry, g), g.kernels
-	var earlier []ignorelist.Ceiling
+	var earlier []rule.Rule
 	renews := false
 	if u != nil {
 		if !u.Expired && len(u.Excused) == len(u.Needing) {

@@ -1,7 +1,6 @@
 package listedit
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/repo/git"
 )
 
@@ -64,7 +64,7 @@ func (s Sources) Base(given, upstream string) (base, last *ignorelist.List, err 
 	if err != nil {
 		return last, last, nil //nolint:nilerr // Nor is having no file there.
 	}
-	base, err = s.parse(bytes.NewReader(data), merged[:min(len(merged), 12)]+":"+path)
+	base, err = s.parse(data, phrase.Commit(merged)+":"+path)
 	return base, nil, err
 }
 
@@ -108,7 +108,7 @@ func (s Sources) isOutdated(state *ignorelist.List, repo git.Repo, merged, path 
 	recorded := sortedLines(state)
 	return slices.IndexFunc(versions, func(commit string) bool {
 		data, fileErr := repo.File(commit, path)
-		version, parseErr := s.parse(bytes.NewReader(data), path)
+		version, parseErr := s.parse(data, path)
 		return fileErr == nil && parseErr == nil && slices.Equal(sortedLines(version), recorded)
 	}) > 0
 }

@@ -3,7 +3,6 @@ package listedit
 import (
 	"slices"
 
-	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
@@ -11,21 +10,20 @@ import (
 
 // ceilingsFor returns a ceiling on what each rule judges, and on each subject of the earlier
 // ceilings, that lets all the kernels through.
-func ceilingsFor(kernels []*metrics.Kernel, earlier []ignorelist.Ceiling, given []rule.Rule) (ceilings []ignorelist.Ceiling) {
+func ceilingsFor(kernels []*metrics.Kernel, earlier []rule.Rule, given []rule.Rule) (ceilings []rule.Rule) {
 	rules := rulesOf(kernels, given)
-	add := func(c ignorelist.Ceiling) {
-		repeated := slices.ContainsFunc(ceilings, func(d ignorelist.Ceiling) bool { return sameSubject(c, d) })
-		if tight, ok := tightest(c, kernels); ok && !repeated {
+	add := func(c rule.Rule) {
+		if tight, ok := tightest(c, kernels); ok && !slices.ContainsFunc(ceilings, c.SameSubject) {
 			ceilings = append(ceilings, noStricterThan(rules, tight))
 		}
 	}
 	for _, c := range earlier {
-		if !slices.ContainsFunc(rules, func(r rule.Rule) bool { return isTermByTerm(r, earlier) && slices.Contains(r.Sum, c.Metrics[0]) }) {
+		if !slices.ContainsFunc(rules, func(r rule.Rule) bool { return isTermByTerm(r, earlier) && slices.Contains(r.Sum, c.Sum[0]) }) {
 			add(c)
 		}
 	}
 	for _, r := range rules {
-		add(ceilingOf(r))
+		add(r)
 	}
 	return ceilings
 }
@@ -42,14 +40,14 @@ func rulesOf(kernels []*metrics.Kernel, given []rule.Rule) (rules []rule.Rule) {
 
 // noStricterThan loosens c to the strictest rule on its subject. An entry must not fail a kernel
 // for a figure that the rules allow.
-func noStricterThan(rules []rule.Rule, c ignorelist.Ceiling) ignorelist.Ceiling {
+func noStricterThan(rules []rule.Rule, c rule.Rule) rule.Rule {
 	var limits []int
 	for _, r := range rules {
-		if sameSubject(c, ceilingOf(r)) {
+		if c.SameSubject(r) {
 			limits = append(limits, r.Limit)
 		}
 	}
-	if limits != nil && c.Floor {
+	if limits != nil && c.Min {
 		c.Limit = min(c.Limit, slices.Max(limits))
 	} else if limits != nil {
 		c.Limit = max(c.Limit, slices.Min(limits))
@@ -57,18 +55,10 @@ func noStricterThan(rules []rule.Rule, c ignorelist.Ceiling) ignorelist.Ceiling 
 	return c
 }
 
-func ceilingOf(r rule.Rule) ignorelist.Ceiling {
-	return ignorelist.Ceiling{Metrics: r.Sum, Limit: r.Limit, Floor: r.Min}
-}
-
-func sameSubject(a, b ignorelist.Ceiling) bool {
-	return a.Floor == b.Floor && slices.Equal(a.Metrics, b.Metrics)
-}
-
 // boundable returns the rule if k's figures bound its sum. Otherwise it returns one for each term,
 // so that what is known is still held.
 func boundable(r rule.Rule, k *metrics.Kernel) (rules []rule.Rule) {
-	if _, ok := tightest(ceilingOf(r), []*metrics.Kernel{k}); ok {
+	if _, ok := tightest(r, []*metrics.Kernel{k}); ok {
 		return []rule.Rule{r}
 	}
 	for _, m := range r.Sum {
@@ -86,25 +76,25 @@ func boundable(r rule.Rule, k *metrics.Kernel) (rules []rule.Rule) {
 
 // isTermByTerm reports whether each term of a rule's sum has a ceiling of its own, as earlier
 // releases wrote them. The sum's ceiling replaces those.
-func isTermByTerm(r rule.Rule, ceilings []ignorelist.Ceiling) bool {
+func isTermByTerm(r rule.Rule, ceilings []rule.Rule) bool {
 	return len(r.Sum) > 1 && !slices.ContainsFunc(r.Sum, func(m metrics.Metric) bool {
-		own := ignorelist.Ceiling{Metrics: rule.Sum{m}, Floor: r.Min}
-		return !slices.ContainsFunc(ceilings, func(c ignorelist.Ceiling) bool { return sameSubject(c, own) })
+		return !slices.ContainsFunc(ceilings, rule.Rule{Sum: rule.Sum{m}, Min: r.Min}.SameSubject)
 	})
 }
 
-// tightest returns c with the strictest limit that all the kernels certainly meet.
-func tightest(c ignorelist.Ceiling, kernels []*metrics.Kernel) (_ ignorelist.Ceiling, ok bool) {
-	rule := gate.RuleOf(c)
+// tightest returns the strictest ceiling on r's subject that all the kernels certainly meet.
+func tightest(r rule.Rule, kernels []*metrics.Kernel) (c rule.Rule, ok bool) {
+	c = rule.Rule{Sum: r.Sum, Min: r.Min}
 	for i, k := range kernels {
-		least, most := rule.Bounds(k)
-		if _, lacks := rule.Sum.Lacking(k); lacks || !c.Floor && most == metrics.Unbounded {
+		least, worst := c.Bounds(k)
+		if _, lacks := c.Sum.Lacking(k); lacks || !c.Min && worst == metrics.Unbounded {
 			return c, false
 		}
-		if c.Floor && (i == 0 || least < c.Limit) {
-			c.Limit = least
-		} else if !c.Floor && (i == 0 || most > c.Limit) {
-			c.Limit = most
+		if c.Min {
+			worst = least
+		}
+		if i == 0 || !c.Allows(worst) {
+			c.Limit = worst
 		}
 	}
 	return c, len(kernels) > 0

@@ -86,7 +86,7 @@ func withMarkers(s *ignorelist.Synced, theirs *ignorelist.List) (merged []byte, 
 		lines = append(lines, strings.TrimSuffix(line, "\n")+"\n")
 	}
 
-	ourEntries, theirEntries := groupByName(s.List), groupByName(theirs)
+	ourEntries, theirEntries := ignorelist.ByName(s.List.Entries()), ignorelist.ByName(theirs.Entries())
 	marked := map[string]bool{}
 	for _, c := range s.Conflicts {
 		e := &c.Fork
@@ -94,7 +94,7 @@ func withMarkers(s *ignorelist.Synced, theirs *ignorelist.List) (merged []byte, 
 			e = &c.Upstream
 		}
 		conflicts = append(conflicts, fmt.Sprintf("%s: %s has %s here and %s there", s.List.Name(), e.Readable(nil), termsOf(&c.Fork), termsOf(&c.Upstream)))
-		name := nameKey(e)
+		name := e.NameKey()
 		if marked[name] {
 			continue
 		}
@@ -117,20 +117,6 @@ func withMarkers(s *ignorelist.Synced, theirs *ignorelist.List) (merged []byte, 
 		}
 	}
 	return textenc.Sniff(s.List.Bytes()).Encode(strings.ReplaceAll(strings.Join(lines, ""), "\n", end)), conflicts
-}
-
-// nameKey is equal for entries of one name, whatever their targets.
-func nameKey(e *ignorelist.Entry) string {
-	bare := ignorelist.Entry{Name: e.Name, Quoted: e.Quoted}
-	return bare.Key()
-}
-
-func groupByName(l *ignorelist.List) map[string][]ignorelist.Entry {
-	groups := map[string][]ignorelist.Entry{}
-	for _, e := range l.Entries() {
-		groups[nameKey(&e)] = append(groups[nameKey(&e)], e)
-	}
-	return groups
 }
 
 // termsOf words one side of a conflict.

@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/model/variant"
@@ -57,7 +58,7 @@ func Lint(list *ignorelist.List, e *Evidence, now time.Time, enums *demangle.Enu
 			add("undemanglable", "cannot be demangled, so it may be cut, mistyped or two names in one")
 		}
 		for _, c := range entry.Ceilings {
-			if c.Floor != c.Metrics[0].Info().LowerIsWorse {
+			if c.Min != c.Sum[0].Info().LowerIsWorse {
 				add("broad", "has "+c.String()+", which lets the kernel get worse without end")
 			}
 		}
@@ -93,10 +94,8 @@ func noStricter(a, b *ignorelist.Entry) bool {
 	missesTarget := func(t string) bool {
 		return !slices.ContainsFunc(a.Targets, func(wanted string) bool { return target.Covers(wanted, t) })
 	}
-	stricter := func(c ignorelist.Ceiling) bool {
-		return !slices.ContainsFunc(b.Ceilings, func(d ignorelist.Ceiling) bool {
-			return d.Floor == c.Floor && slices.Equal(d.Metrics, c.Metrics) && (d.Limit == c.Limit || (d.Limit < c.Limit) != c.Floor)
-		})
+	stricter := func(c rule.Rule) bool {
+		return !slices.ContainsFunc(b.Ceilings, func(d rule.Rule) bool { return c.SameSubject(d) && c.Allows(d.Limit) })
 	}
 	return (len(a.Targets) == 0 || len(b.Targets) > 0 && !slices.ContainsFunc(b.Targets, missesTarget)) && variant.Covers(a.Variant, b.Variant) &&
 		(a.Expires == "" || b.Expires != "" && b.Expires <= a.Expires) && !slices.ContainsFunc(a.Ceilings, stricter)

@@ -68,7 +68,7 @@ func (p *Proposer) For(f *gate.Finding) (proposal Proposal) {
 
 	entry.Variant = key.variant
 	entry.Targets = strings.Fields(key.processor)
-	var earlier []ignorelist.Ceiling
+	var earlier []rule.Rule
 	if o := f.Obstacle; o != nil && (o.Kind == gate.OverCeiling || o.Kind == gate.HasExpired) {
 		earlier = o.Use.Ceilings
 		entry.Comment = cmp.Or(o.Use.Comment, entry.Comment)

@@ -66,7 +66,7 @@ func tightened(u *gate.Use, given []rule.Rule) (entry ignorelist.Entry, changed 
 	for i, c := range entry.Ceilings {
 		tight, ok := tightest(c, u.Needing)
 		tight = noStricterThan(rulesOf(u.Needing, given), tight)
-		if ok && tight.Limit != c.Limit && (tight.Limit < c.Limit) != c.Floor {
+		if ok && !tight.Allows(c.Limit) {
 			entry.Ceilings[i], changed = tight, true
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,37 +16,21 @@ import (
 
 // Open reads the list in a file.
 func Open(path string, options ignorelist.Options) (*ignorelist.List, error) {
-	f, err := open(path)
+	data, err := ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	return options.Parse(f, path)
+	return options.Parse(bytes.NewReader(data), path)
 }
-
-func open(path string) (*os.File, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		err = fmt.Errorf("%s: cannot open the ignore list: %w", path, files.Cause(err))
-	}
-	return f, err
-}
-
-// maxFileSize is the most that ignorelist parses.
-const maxFileSize = 64 << 20
 
 // ReadFile returns a list's bytes without parsing them.
 func ReadFile(path string) ([]byte, error) {
-	f, err := open(path)
+	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: cannot open the ignore list: %w", path, files.Cause(err))
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
-	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("%s: the ignore list is larger than the limit of %d MiB", path, maxFileSize>>20)
-	}
-	return data, err
+	return ignorelist.ReadAll(f, path)
 }
 
 // OpenOrNew is like Open, and takes a file that does not exist for an empty list.
@@ -76,22 +59,20 @@ func (s Sources) Read(source string) (*ignorelist.List, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: neither a file nor in this repository: %w; %s", source, err, git.HowToFetch)
 		}
-		return s.parse(bytes.NewReader(data), source)
+		return s.parse(data, source)
 	}
-	f, err := open(source)
+	data, err := ReadFile(source)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	return s.parse(f, source)
+	return s.parse(data, source)
 }
 
 // parse also tries the usual names of a set: the fork may have given its own another.
-func (s Sources) parse(r io.Reader, name string) (*ignorelist.List, error) {
-	var seen bytes.Buffer
-	list, err := s.Options.Parse(io.TeeReader(r, &seen), name)
+func (s Sources) parse(data []byte, name string) (*ignorelist.List, error) {
+	list, err := s.Options.Parse(bytes.NewReader(data), name)
 	if err != nil && s.Options.Set != "" {
-		if list, usualErr := (ignorelist.Options{Enums: s.Options.Enums}).Parse(io.MultiReader(&seen, r), name); usualErr == nil {
+		if list, usualErr := (ignorelist.Options{Enums: s.Options.Enums}).Parse(bytes.NewReader(data), name); usualErr == nil {
 			return list, nil
 		}
 	}

@@ -1,5 +1,5 @@
 // Package policy loads what a check holds a build to: its rules, ignore lists and baseline.
-// The commands fill in [Settings] from their flags, and lanes from spillstat.toml.
+// The commands fill in [Settings] from their flags.
 package policy
 
 import (

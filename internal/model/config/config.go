@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/tomlfile"
@@ -114,10 +115,22 @@ func (f *File) Values(name, key string) (texts []string, _ error) {
 	for _, item := range items {
 		switch item.(type) {
 		case string, bool, int64, float64:
-			texts = append(texts, fmt.Sprint(item))
+			texts = append(texts, respell(key, fmt.Sprint(item)))
 		default:
 			return nil, f.Errorf(name+"."+key, "%s must be a string, a number, true, false, or a list of such", key)
 		}
 	}
 	return texts, nil
+}
+
+var falseLimit = regexp.MustCompile(`(dynamic_stack[\w+ ]*= *)false`)
+
+// respell migrates the value of a key. A file of version 1 may have rules as they are printed, such
+// as vgpr<=64, and dynamic_stack=false.
+func respell(key, value string) string {
+	operator, isRule := map[string]string{"max": "<=", "min": ">="}[key]
+	if !isRule {
+		return value
+	}
+	return falseLimit.ReplaceAllString(strings.ReplaceAll(value, operator, "="), "${1}0")
 }

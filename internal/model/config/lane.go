@@ -149,10 +149,11 @@ func (l *Lane) Complete() (key, problem string) {
 		}
 	}
 	for i, texts := range [][]string{l.Max, l.Min} {
+		key := []string{"max", "min"}[i]
 		for _, text := range texts {
 			var err error
-			if l.Rules, err = rule.Append(l.Rules, text, i == 1); err != nil {
-				return []string{"max", "min"}[i], err.Error()
+			if l.Rules, err = rule.Append(l.Rules, respell(key, text), key == "min"); err != nil {
+				return key, err.Error()
 			}
 		}
 	}

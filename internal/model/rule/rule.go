@@ -31,7 +31,6 @@ func Parse(text string, isMin bool) (Rule, error) {
 		return Rule{}, err
 	}
 	left, right, ok := strings.Cut(text, "=")
-	left = strings.TrimSuffix(left, map[bool]string{false: "<", true: ">"}[isMin]) // as a rule is printed
 	if !ok || strings.ContainsAny(left, "<>") {
 		return Rule{}, fmt.Errorf("a rule is METRIC=NUMBER, such as vgpr_spill=0, not %q", text)
 	}
@@ -40,9 +39,6 @@ func Parse(text string, isMin bool) (Rule, error) {
 		return Rule{}, err
 	}
 	right = strings.TrimSpace(right)
-	if terms[0].Info().Boolean && right == "false" {
-		right = "0"
-	}
 	limit, err := strconv.Atoi(right)
 	if err != nil || limit < 0 || limit >= metrics.Unbounded {
 		return Rule{}, fmt.Errorf("the limit must be a whole number from 0 to %d, not %q", metrics.Unbounded-1, right)
@@ -77,8 +73,16 @@ func (r Rule) Flag() string { return fmt.Sprintf("%s=%d%s", r.Sum, r.Limit, r.sc
 
 // Same reports whether two rules are spelled alike.
 func (r Rule) Same(other Rule) bool {
-	return r.Limit == other.Limit && r.Min == other.Min && slices.Equal(r.Sum, other.Sum) && slices.Equal(r.For, other.For)
+	return r.SameSubject(other) && r.Limit == other.Limit && slices.Equal(r.For, other.For)
 }
+
+// SameSubject reports whether two rules bound the same sum from the same side.
+func (r Rule) SameSubject(other Rule) bool {
+	return r.Min == other.Min && slices.Equal(r.Sum, other.Sum)
+}
+
+// Allows reports whether a figure is within the limit.
+func (r Rule) Allows(figure int) bool { return figure == r.Limit || (figure < r.Limit) != r.Min }
 
 // UsesUpperBound reports whether the rule takes the most that k's VGPRs can be
 // for their number. A binary that only bounds them allocates that many. A minimum

@@ -3,12 +3,15 @@
 package tomlfile
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"reflect"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -40,17 +43,14 @@ func Load(path string, into any) (*File, error) {
 // Read decodes r into a struct. It refuses a key that the struct lacks, and a "version" other
 // than 1, which every document may have. An error names the line.
 func Read(r io.Reader, name string, into any) (*File, error) {
-	text, err := textenc.ReadAll(r, maxSize)
-	if err == nil && len(text) > maxSize {
-		err = fmt.Errorf("it is longer than the limit of %d MiB", maxSize>>20)
-	}
+	text, err := files.ReadAll(textenc.Decode(r), maxSize)
 	if err != nil {
 		return nil, metrics.Gap{Input: name, Cause: "cannot read: " + err.Error()}
 	}
 	f := &File{Name: name, text: text}
 	var header struct{ Version any }
 	if err := toml.Unmarshal(text, &header); err != nil {
-		return nil, f.explain(err, into)
+		return nil, f.explain(err, nil)
 	}
 	if text, ok := header.Version.(string); ok {
 		return nil, f.Errorf("version", "the version must be a whole number, not the string %q", text)
@@ -58,60 +58,83 @@ func Read(r io.Reader, name string, into any) (*File, error) {
 	if header.Version != nil && header.Version != int64(1) {
 		return nil, f.Errorf("version", "this release reads version 1, not %#v; upgrade spillstat", header.Version)
 	}
-	if err := toml.NewDecoder(strings.NewReader(string(text))).DisallowUnknownFields().Decode(into); err != nil {
-		return nil, f.explain(err, into)
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into); err != nil {
+		return nil, f.explain(err, reflect.TypeOf(into))
 	}
 	return f, nil
 }
 
-var mismatch = regexp.MustCompile(`^cannot (?:decode|store) (?:TOML |a |an )?(.+?) (?:into|in) (?:.* of type |a )?(\S+)$`)
-
-func (f *File) explain(err error, into any) error {
+// explain words an error of the library. root is nil for one of syntax, and otherwise the type
+// that the document does not fit.
+func (f *File) explain(err error, root reflect.Type) error {
 	decode, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
 		return metrics.Gap{Input: f.Name, Cause: err.Error()}
 	}
 	line, _ := decode.Position()
-	cause, key := strings.TrimPrefix(decode.Error(), "toml: "), decode.Key()
+	cause, key := decode.Error(), decode.Key()
 	if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown && len(key) > 0 {
 		last := key[len(key)-1]
-		cause = fmt.Sprintf("unknown key %q%s", last, phrase.Hint(last, keysOf(reflect.TypeOf(into), map[reflect.Type]bool{})))
-	} else if m := mismatch.FindStringSubmatch(cause); m != nil {
-		cause = fmt.Sprintf("expected %s, and found a TOML %s", describe(m[2]), m[1])
+		cause = fmt.Sprintf("unknown key %q%s", last, phrase.Hint(last, keysUnder(root)))
+	} else if root != nil && len(key) > 0 {
+		cause = "expected " + describe(typeAt(root, key)) + " for " + strings.Join(key, ".")
 	}
 	return metrics.Gap{Input: f.Name, Line: line, Cause: cause}
 }
 
-// describe words a Go type.
-func describe(name string) string {
-	switch name = strings.TrimPrefix(name, "*"); {
-	case strings.HasPrefix(name, "[]") || name == "slice":
-		return "a list"
-	case name == "string":
+// describe words the values of a Go type. The library does not say which value of an inline list or
+// table is wrong.
+func describe(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return describe(t.Elem())
+	case reflect.Slice:
+		return "a list, with each item " + describe(t.Elem()) + ","
+	case reflect.String:
 		return "a string"
-	case name == "bool":
+	case reflect.Bool:
 		return "true or false"
-	case strings.HasPrefix(name, "int"):
+	case reflect.Int:
 		return "a whole number"
-	case name == "float64":
+	case reflect.Float64, reflect.Interface:
 		return "a number"
 	}
-	return "a table"
+	return "a table whose values have the right types"
 }
 
-// keysOf returns the keys of all the structs within t.
-func keysOf(t reflect.Type, seen map[reflect.Type]bool) (keys []string) {
+// fieldsOf returns the type of each key of a struct, or of the struct that t points to or lists.
+func fieldsOf(t reflect.Type) map[string]reflect.Type {
+	fields := map[string]reflect.Type{}
 	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Map:
-		return keysOf(t.Elem(), seen)
+	case reflect.Pointer, reflect.Slice:
+		return fieldsOf(t.Elem())
 	case reflect.Struct:
-		for i := 0; i < t.NumField() && (i > 0 || !seen[t]); i++ {
-			seen[t] = true
-			if name := t.Field(i).Tag.Get("toml"); name != "" && name != "-" {
-				keys = append(keys, name)
+		for _, field := range reflect.VisibleFields(t) {
+			if name := field.Tag.Get("toml"); name != "" && name != "-" {
+				fields[name] = field.Type
 			}
-			keys = append(keys, keysOf(t.Field(i).Type, seen)...)
 		}
+	}
+	return fields
+}
+
+// typeAt follows a key into t, as far as that leads.
+func typeAt(t reflect.Type, key toml.Key) reflect.Type {
+	for _, part := range key {
+		if t.Kind() == reflect.Map {
+			t = t.Elem()
+		} else {
+			t = cmp.Or(fieldsOf(t)[strings.ToLower(part)], t)
+		}
+	}
+	return t
+}
+
+// keysUnder returns the keys of all the structs within t.
+func keysUnder(t reflect.Type) (keys []string) {
+	fields := fieldsOf(t)
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		keys = append(append(keys, key), keysUnder(fields[key])...)
 	}
 	return keys
 }

@@ -2,7 +2,6 @@ package git
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -50,8 +49,5 @@ func (r Repo) AddAttribute(line string) error {
 	}
 	lines := strings.FieldsFunc(string(old), func(r rune) bool { return r == '\n' })
 	lines = slices.DeleteFunc(lines, func(other string) bool { return other == line })
-	return files.Write(path, func(w io.Writer) error {
-		_, err := io.WriteString(w, strings.Join(append(lines, line), "\n")+"\n")
-		return err
-	})
+	return files.WriteBytes(path, []byte(strings.Join(append(lines, line), "\n")+"\n"))
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/internal/repo/patch"
@@ -157,9 +158,9 @@ func readText(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	text, err := textenc.ReadAll(file, maxPatchSize)
-	if err == nil && len(text) > maxPatchSize {
-		err = fmt.Errorf("%s is larger than the limit of %d MiB", path, maxPatchSize>>20)
+	text, err := files.ReadAll(textenc.Decode(file), maxPatchSize)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, files.Cause(err))
 	}
-	return patch.Newlines(string(text)), err
+	return patch.Newlines(string(text)), nil
 }

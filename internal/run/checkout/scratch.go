@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/spillstat/spillstat/internal/base/files"
 )
 
 // A Scratch is a temporary folder that lives as long as its lock: in spillrun, or in the
@@ -49,7 +51,8 @@ func NewScratch(command string) (*Scratch, error) {
 	// The lock gets its name once it is held, or another run could take it for a dead one's.
 	s := &Scratch{dir: dir}
 	if s.Lock, err = os.Create(s.Path("new")); err == nil {
-		err = errors.Join(syscall.Flock(int(s.Lock.Fd()), syscall.LOCK_EX), os.Rename(s.Path("new"), s.Path(lockName)))
+		_, err = files.Flock(s.Lock, syscall.LOCK_EX)
+		err = errors.Join(err, os.Rename(s.Path("new"), s.Path(lockName)))
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
@@ -94,13 +97,13 @@ func sweep() {
 			continue
 		}
 		s.Lock, err = os.Open(s.Path(lockName))
-		switch {
-		case err != nil && time.Since(info.ModTime()) > time.Minute: // it was killed before it had a lock
-			_, _ = os.Remove(s.Path("new")), os.Remove(s.dir)
-		case err != nil:
-		case syscall.Flock(int(s.Lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil:
+		if err != nil {
+			if time.Since(info.ModTime()) > time.Minute { // it was killed before it had a lock
+				_, _ = os.Remove(s.Path("new")), os.Remove(s.dir)
+			}
+		} else if got, _ := files.Flock(s.Lock, syscall.LOCK_EX|syscall.LOCK_NB); got {
 			_ = s.remove()
-		default:
+		} else {
 			_ = s.Lock.Close()
 		}
 	}

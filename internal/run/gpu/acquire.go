@@ -83,7 +83,7 @@ func (m *Machine) lockBest(ctx context.Context) *Claim {
 	for _, d := range m.ranking() {
 		switch f, err := lock(m.lockPath(d)); {
 		case err != nil:
-			d.State, d.Reason = Unknown, err.Error()
+			d.State, d.Reason = Unknown, lockFailure+err.Error()
 		case f == nil:
 			d.Locked = true
 		default:

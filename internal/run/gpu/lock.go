@@ -4,12 +4,12 @@ package gpu
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/spillstat/spillstat/internal/base/files"
 	"golang.org/x/sys/unix"
 )
 
@@ -27,6 +27,8 @@ const (
 	lockPause = 2 * time.Millisecond
 )
 
+const lockFailure = "cannot use its lock: "
+
 func (m *Machine) lockPath(d *Device) string { return filepath.Join(m.options.LockDir, d.Key+".lock") }
 
 // lock returns nil if another job holds the file.
@@ -38,11 +40,11 @@ func lock(path string) (*os.File, error) {
 		f, err = createLock(path)
 	}
 	if err != nil {
-		return nil, lockError(err)
+		return nil, err
 	}
 	for range lockTries {
 		var got, held bool
-		if got, err = flock(f, unix.LOCK_EX); got {
+		if got, err = files.Flock(f, unix.LOCK_EX|unix.LOCK_NB); got {
 			return f, nil
 		} else if err != nil {
 			break
@@ -60,18 +62,11 @@ func isLocked(path string) (bool, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return false, nil // not made yet, or being made
 	} else if err != nil {
-		return false, lockError(err)
+		return false, err
 	}
 	defer f.Close()
-	got, err := flock(f, unix.LOCK_SH)
+	got, err := files.Flock(f, unix.LOCK_SH|unix.LOCK_NB)
 	return !got && err == nil, err
-}
-
-func flock(f *os.File, how int) (got bool, err error) {
-	if err = unix.Flock(int(f.Fd()), how|unix.LOCK_NB); err != nil && !errors.Is(err, unix.EWOULDBLOCK) {
-		return false, lockError(&fs.PathError{Op: "flock", Path: f.Name(), Err: err})
-	}
-	return err == nil, nil
 }
 
 // createLock opens a file that every user can lock, whatever the umask of the first.
@@ -96,5 +91,3 @@ func createLock(path string) (*os.File, error) {
 func openLock(path string, flags int) (*os.File, error) {
 	return os.OpenFile(path, flags|os.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0o444)
 }
-
-func lockError(err error) error { return fmt.Errorf("cannot use its lock: %w", err) }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/files"
 	"golang.org/x/sys/unix"
 )
 
@@ -40,7 +41,7 @@ func jobLock(path string) *os.File {
 	for _, fd := range descriptors("self", path) {
 		if dup, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 3); err == nil {
 			f := os.NewFile(uintptr(dup), path)
-			if got, _ := flock(f, unix.LOCK_EX); got {
+			if got, _ := files.Flock(f, unix.LOCK_EX|unix.LOCK_NB); got {
 				return f
 			}
 			_ = f.Close() // nothing was written

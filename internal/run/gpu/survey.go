@@ -106,7 +106,7 @@ func (m *Machine) survey(ctx context.Context) error {
 	for _, d := range m.candidates {
 		var err error
 		if d.Locked, err = isLocked(m.lockPath(d)); err != nil {
-			d.State, d.Reason = Unknown, err.Error()
+			d.State, d.Reason = Unknown, lockFailure+err.Error()
 		}
 	}
 	for _, failure := range m.host.Failed {

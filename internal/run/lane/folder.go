@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/spillstat/spillstat/internal/base/files"
 )
 
 // marker shows that a folder is ours to delete in. It is also the folder's lock.
@@ -35,11 +37,12 @@ func Claim(ctx context.Context, dir string, wait time.Duration, waiting func()) 
 	ctx, cancel := context.WithTimeoutCause(ctx, wait, fmt.Errorf("another run held %s for all of %s", dir, wait))
 	defer cancel()
 	for first := true; err == nil; first = false {
-		if err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+		var got bool
+		if got, err = files.Flock(lock, syscall.LOCK_EX|syscall.LOCK_NB); got {
 			if err = os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o666); err == nil {
 				return lock, nil
 			}
-		} else if errors.Is(err, syscall.EWOULDBLOCK) {
+		} else if err == nil {
 			if first {
 				waiting()
 			}

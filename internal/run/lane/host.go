@@ -5,7 +5,6 @@ package lane
 import (
 	"context"
 	"os"
-	"slices"
 
 	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/model/config"
@@ -23,19 +22,11 @@ type Host struct {
 	Targets   []string
 	Converter junit.Converter
 	GPU       gpu.Options
+	Check     policy.Settings // of the table [check]
 
-	check     policy.Settings
 	toolchain *toolchain.Toolchain
 	claim     *gpu.Claim
 	refusal   error
-}
-
-// ReadCheck takes the table [check] of f, if one of the lanes gives kernels.
-func (h *Host) ReadCheck(f *config.File, lanes []config.Lane) (err error) {
-	if slices.ContainsFunc(lanes, func(l config.Lane) bool { return l.GivesKernels() }) {
-		h.check, err = policy.FromConfig(f)
-	}
-	return err
 }
 
 // Claim returns the host's GPU, or why it has none.
@@ -62,7 +53,7 @@ func (h *Host) Runner(env []string, scratch string, lock *os.File) (_ *Runner, e
 		}
 	}
 	env, err = h.toolchain.Environ(env, scratch)
-	return &Runner{Env: env, Locks: []*os.File{lock}, Libraries: h.Libraries, Targets: h.Targets, Converter: h.Converter, Check: h.check, GPU: h.Claim}, err
+	return &Runner{Env: env, Locks: []*os.File{lock}, Libraries: h.Libraries, Targets: h.Targets, Converter: h.Converter, Check: h.Check, GPU: h.Claim}, err
 }
 
 // Tools says what the lanes would really use. r is from [Host.Runner].

@@ -3,6 +3,7 @@
 package process
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"os/exec"
@@ -10,13 +11,12 @@ import (
 	"strings"
 )
 
-// Shell returns the arguments that run a user's script. The first command of it that fails, in a
-// pipe too, is its end.
+// Shell returns the arguments that run a user's script with bash. The first command of it that
+// fails, in a pipe too, is its end.
 func Shell(script string) []string {
-	if bash, err := exec.LookPath("bash"); err == nil {
-		return []string{bash, "-e", "-o", "pipefail", "-c", script}
-	}
-	return []string{"/bin/sh", "-e", "-c", script}
+	// It is sought here, since a lane may have a PATH of its own. If it is absent, Run says so.
+	bash, _ := exec.LookPath("bash")
+	return []string{cmp.Or(bash, "bash"), "-e", "-o", "pipefail", "-c", script}
 }
 
 var errorLine = regexp.MustCompile(`(?i)error\b|fatal|not found|no such|no module|cannot `)

@@ -1,4 +1,4 @@
-package policy
+package cli
 
 import (
 	"fmt"
@@ -7,18 +7,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
-func settingsOf(t *testing.T, dir, check string) (Settings, error) {
+func settingsOf(t *testing.T, dir, check string) (policy.Settings, error) {
 	t.Helper()
 	f, err := config.Read(strings.NewReader("version = 1\n[check]\n"+check), config.FileName, dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return FromConfig(f)
+	return CheckSettings(f)
 }
 
 func TestLoadsTheTableCheck(t *testing.T) {
@@ -30,13 +31,13 @@ func TestLoadsTheTableCheck(t *testing.T) {
 min = "occupancy=2"
 ignore = "gate.py"
 set = "mine"
-baseline = "base.json"
 max-missing = 25
 min-kernels = 7
 format = "json"`)
 	if err != nil {
 		t.Fatal(err)
 	}
+	s.Dir, s.BaselinePath = dir, "base.json" // as a lane sets them
 	p, err := s.Load(func(path string) *report.Report { return &report.Report{Kernels: []metrics.Kernel{{Name: path}}} })
 	if err != nil {
 		t.Fatal(err)
@@ -51,7 +52,7 @@ format = "json"`)
 }
 
 func TestAMistakeNamesItsLine(t *testing.T) {
-	for _, line := range []string{`max = "vgpr"`, `min-kernels = -1`, `max-missing = 101`, `fail-on-stale = "maybe"`} {
+	for _, line := range []string{`max = "vgpr"`, `min-kernels = -1`, `max-missing = 101`} {
 		if _, err := settingsOf(t, ".", line); err == nil || !strings.HasPrefix(err.Error(), "spillstat.toml:3") {
 			t.Errorf("%s: %v", line, err)
 		}
