@@ -42,10 +42,10 @@ type conversion struct {
 // Rows converts the report in r. One that is cut, damaged or unreadable gives no
 // case rows, only a red one that has the name in it.
 func (c Converter) Rows(r io.Reader, name string) []Row {
-	v := conversion{Converter: c}
+	v := conversion{Converter: c, tally: newTally()}
 	v.Group, v.Default = cmp.Or(c.Group, "tests"), cmp.Or(c.Default, Unmeasured)
 	if v.Rules == nil {
-		v.Rules = mustDefaultRules()
+		v.Rules, _ = parseRules(strings.NewReader(defaultRules)) // they are part of the program
 	}
 	if c.ManifestError != nil {
 		v.setup("relevance-probe", c.ManifestError.Error())

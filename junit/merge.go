@@ -1,7 +1,6 @@
 package junit
 
 import (
-	"bufio"
 	"cmp"
 	"io"
 	"strconv"
@@ -126,10 +125,5 @@ func (m *Merge) Write(w io.Writer) (Counts, error) {
 	}
 	all.setOn(m.top())
 	m.top().set("time", strconv.FormatFloat(all.seconds, 'f', 3, 64))
-
-	out := bufio.NewWriter(w)
-	_, _ = out.WriteString(`<?xml version="1.0" encoding="UTF-8"?>` + "\n")
-	m.top().write(out, "\n")
-	_ = out.WriteByte('\n')
-	return all.Counts, out.Flush()
+	return all.Counts, m.top().writeDocument(w)
 }

@@ -97,28 +97,28 @@ func (w *walker) row(line string) {
 	w.startElement("testcase", "classname", r.Group, "name", r.Subtest)
 	w.startElement("properties")
 	w.startElement("property", "name", tierProperty, "value", string(r.Tier))
-	w.handler.end()
+	w.parser.end()
 	if r.Status == Green && r.Message != "" {
 		w.startElement("property", "name", noteProperty, "value", r.Message)
-		w.handler.end()
+		w.parser.end()
 	}
-	w.handler.end()
+	w.parser.end()
 	switch {
 	case r.Status != Green:
 		w.startElement(map[Status]string{Red: "failure", Check: "skipped"}[r.Status], "message", r.Message, "type", scoredType)
-		w.handler.end()
+		w.parser.end()
 	case r.Message != "":
 		w.startElement("system-out")
-		w.handler.text(&xmltok.Token{Kind: xmltok.CData, Data: []byte(r.Message)})
-		w.handler.end()
+		w.parser.text(&xmltok.Token{Kind: xmltok.CData, Data: []byte(r.Message)})
+		w.parser.end()
 	}
-	w.handler.end()
+	w.parser.end()
 }
 
 func (w *walker) endRows() {
 	if w.rows.names != nil {
 		w.rows = rowSuite{}
-		w.handler.end()
+		w.parser.end()
 	}
 }
 
@@ -127,5 +127,5 @@ func (w *walker) startElement(name string, attributes ...string) {
 	for i := 0; i < len(attributes); i += 2 {
 		t.Attrs = append(t.Attrs, xmltok.Attr{Name: []byte(attributes[i]), Value: []byte(attributeEscaper.Replace(attributes[i+1]))})
 	}
-	w.handler.start(&t)
+	w.parser.start(&t)
 }

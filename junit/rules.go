@@ -1,12 +1,12 @@
 package junit
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
@@ -36,25 +36,22 @@ type skipRule struct {
 
 // ReadRules reads rules in the form of [DefaultRules]. An error starts with name.
 func ReadRules(r io.Reader, name string) (*Rules, error) {
-	const maxSize = 1 << 20
-	data, err := files.ReadAll(textenc.Decode(r), maxSize)
-	var rules *Rules
-	if err == nil {
-		rules, err = parseRules(data)
-	}
+	rules, err := parseRules(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return rules, nil
 }
 
-func parseRules(data []byte) (_ *Rules, err error) {
+func parseRules(r io.Reader) (*Rules, error) {
+	const maxSize = 1 << 20
 	var file struct {
 		Schema, Drift string
 		Skips         []skipRule
 		Fallback      skipRule
 	}
-	if err := unmarshal(data, &file); err != nil {
+	data, err := files.ReadAll(textenc.Decode(r), maxSize)
+	if err := cmp.Or(err, unmarshal(data, &file)); err != nil {
 		return nil, err
 	}
 	if file.Schema != jsondoc.Schema {
@@ -118,12 +115,4 @@ func (rules *Rules) score(reason string) Row {
 		return Row{Status: Red, Message: "blocked: " + reason, Tier: rule.Tier}
 	}
 	return Row{Status: Check, Message: reason, Tier: rule.Tier}
-}
-
-func mustDefaultRules() *Rules {
-	rules, err := ReadRules(strings.NewReader(defaultRules), "the default rules")
-	if err != nil {
-		panic(err)
-	}
-	return rules
 }

@@ -10,8 +10,12 @@ import (
 type tally struct {
 	merged   bool // the totals count tests, not elements, and are right
 	carried  map[string]int
-	retried  Counts                     // attempts that the declared counts may include
-	declared [2]map[string]*declaration // by testsuite, and by testsuites
+	retried  Counts                    // attempts that the declared counts may include
+	declared [2]map[string]declaration // by testsuite, and by testsuites
+}
+
+func newTally() tally {
+	return tally{carried: map[string]int{}, declared: [2]map[string]declaration{{}, {}}}
 }
 
 type declaration struct {
@@ -23,34 +27,27 @@ var tallied = []string{"failures", "errors", "skipped", "tests"}
 
 var attributeOf = map[string]string{"failure": "failures", "error": "errors", "skipped": "skipped"}
 
-func (t *tally) carry(attribute string) {
-	if t.carried == nil {
-		t.carried = map[string]int{}
-	}
-	t.carried[attribute]++
-}
-
 // addCase counts elements, not cases: subtests put several in one.
 func (t *tally) addCase(s *suite, c *testCase) {
 	if c.interrupted(s) {
 		return
 	}
-	t.carry("tests")
+	t.carried["tests"]++
 	for _, ch := range c.children {
-		t.carry(attributeOf[ch.kind])
+		t.carried[attributeOf[ch.kind]]++
 	}
 	if failsByStatus(c.status) && c.first("failure") == nil && c.first("error") == nil {
-		t.carry("failures")
+		t.carried["failures"]++
 	}
 	_, countsDisabled := s.declared["disabled"]
-	if skipsByStatus(c.status) && c.first("skipped") == nil && (!countsDisabled || c.status != "disabled" && c.result != "suppressed") {
-		t.carry("skipped")
+	if skipsByStatus(c.status) && c.first("skipped") == nil && (!countsDisabled || !c.isDisabled()) {
+		t.carried["skipped"]++
 	}
 }
 
 func (t *tally) addSuite(s *suite) {
 	for _, p := range s.problems {
-		t.carry(attributeOf[p.kind])
+		t.carried[attributeOf[p.kind]]++
 	}
 	t.merged = t.merged || s.merged
 	if s.parent == nil {
@@ -65,12 +62,6 @@ func (t *tally) addSuite(s *suite) {
 		if !ok || s.repeatedAbove(attribute) {
 			continue
 		}
-		if t.declared[level] == nil {
-			t.declared[level] = map[string]*declaration{}
-		}
-		if t.declared[level][attribute] == nil {
-			t.declared[level][attribute] = &declaration{}
-		}
 		d := t.declared[level][attribute]
 		switch n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32); {
 		case err != nil:
@@ -80,6 +71,7 @@ func (t *tally) addSuite(s *suite) {
 		default:
 			d.sum += int(n)
 		}
+		t.declared[level][attribute] = d
 	}
 }
 
@@ -96,14 +88,14 @@ func (s *suite) repeatedAbove(attribute string) bool {
 
 func (t *tally) mismatches() (messages []string) {
 	for _, attribute := range tallied {
-		d := t.declared[0][attribute]
-		if d == nil {
-			d = t.declared[1][attribute]
+		d, isDeclared := t.declared[0][attribute]
+		if !isDeclared {
+			d, isDeclared = t.declared[1][attribute]
 		}
 		carried := t.carried[attribute]
 		retried := map[string]int{"failures": t.retried[Failed], "errors": t.retried[Errored], "tests": t.retried.Red()}[attribute]
 		switch {
-		case d == nil || t.merged:
+		case !isDeclared || t.merged:
 		case d.garbled != nil:
 			messages = append(messages, fmt.Sprintf("runner declared %s %s, the report carries %d", d.garbled[0], attribute, carried))
 		case d.sum > carried+retried || d.sum < carried && attribute != "tests":

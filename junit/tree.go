@@ -2,6 +2,8 @@ package junit
 
 import (
 	"bufio"
+	"encoding/xml"
+	"io"
 	"slices"
 	"strings"
 
@@ -130,6 +132,14 @@ var (
 	textEscaper      = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\r", "&#13;")
 	attributeEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\r", "&#13;", `"`, "&quot;", "\n", "&#10;", "\t", "&#9;")
 )
+
+func (e *element) writeDocument(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	_, _ = out.WriteString(xml.Header) // Flush reports errors
+	e.write(out, "\n")
+	_ = out.WriteByte('\n')
+	return out.Flush()
+}
 
 // write leaves errors to the Flush of w. It indents only where that adds no text.
 func (e *element) write(w *bufio.Writer, indent string) {

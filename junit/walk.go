@@ -22,19 +22,11 @@ var maxResults = 5_000_000
 
 var errTooMany = fmt.Errorf("the file has more than the limit of %d cases and suites", maxResults)
 
-// A handler gets the elements of a file, always properly nested.
-type handler interface {
-	start(*xmltok.Token)
-	text(*xmltok.Token)
-	end()
-	breakOff() // the open elements will end without their end tags
-}
-
 // A walker finds the documents of a file, and mends their nesting.
 type walker struct {
 	name     string
-	marker   []byte // that starts a result row
-	handler  handler
+	marker   []byte  // that starts a result row
+	parser   *parser // gets the elements, always properly nested
 	tokens   *xmltok.Tokenizer
 	names    []byte    // of the open elements, joined
 	starts   []int     // of each in names
@@ -47,9 +39,9 @@ type walker struct {
 	gaps     []metrics.Gap
 }
 
-// walk feeds h, and returns the signs that results are missing.
-func (rd Reader) walk(r io.Reader, name string, h handler) []metrics.Gap {
-	w := walker{name: name, marker: []byte(cmp.Or(rd.RowPrefix, DefaultRowPrefix) + "|"), handler: h, around: rd.Around, tokens: xmltok.New(textenc.DecodeXML(r))}
+// walk feeds p, and returns the signs that results are missing.
+func (rd Reader) walk(r io.Reader, name string, p *parser) []metrics.Gap {
+	w := walker{name: name, marker: []byte(cmp.Or(rd.RowPrefix, DefaultRowPrefix) + "|"), parser: p, around: rd.Around, tokens: xmltok.New(textenc.DecodeXML(r))}
 	err := w.run()
 	switch {
 	case errors.Is(err, xmltok.ErrCut), errors.Is(err, io.EOF) && (len(w.starts) > 0 || w.declared):
@@ -107,7 +99,7 @@ func (w *walker) run() error {
 			fallthrough
 		default:
 			if len(w.starts) > 0 {
-				w.handler.text(t)
+				w.parser.text(t)
 			}
 		}
 	}
@@ -121,9 +113,9 @@ func (w *walker) open(t *xmltok.Token) {
 	if isReportElement(t.Data) {
 		w.results++
 	}
-	w.handler.start(t)
+	w.parser.start(t)
 	if t.Closed {
-		w.handler.end()
+		w.parser.end()
 		return
 	}
 	w.starts, w.names = append(w.starts, len(w.names)), append(w.names, t.Data...)
@@ -152,7 +144,7 @@ func (w *walker) close(name []byte) {
 
 func (w *walker) abandon() {
 	if len(w.starts) > 0 {
-		w.handler.breakOff()
+		w.parser.breakOff()
 		w.closeTo(0)
 	}
 }
@@ -161,6 +153,6 @@ func (w *walker) closeTo(depth int) {
 	for len(w.starts) > depth {
 		last := len(w.starts) - 1
 		w.names, w.starts = w.names[:w.starts[last]], w.starts[:last]
-		w.handler.end()
+		w.parser.end()
 	}
 }

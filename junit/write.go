@@ -1,8 +1,6 @@
 package junit
 
 import (
-	"bufio"
-	"encoding/xml"
 	"io"
 	"strconv"
 	"strings"
@@ -12,8 +10,8 @@ import (
 // and kernels as properties. Suites come in the order of their first test.
 func Write(w io.Writer, tests []Test) error {
 	type group struct {
-		node   *element
-		counts Counts
+		node *element
+		totals
 	}
 	root := group{node: newElement("testsuites")}
 	suites := map[string]*group{}
@@ -25,25 +23,14 @@ func Write(w io.Writer, tests []Test) error {
 		}
 		s := suites[t.Suite]
 		s.node.add(caseOf(t))
-		s.counts[t.Outcome]++
-		root.counts[t.Outcome]++
+		s.Counts[t.Outcome]++
+		root.Counts[t.Outcome]++
 	}
-	declare := func(g *group) {
-		g.node.set("tests", strconv.Itoa(g.counts.Total()))
-		g.node.set("failures", strconv.Itoa(g.counts[Failed]))
-		g.node.set("errors", strconv.Itoa(g.counts[Errored]))
-		g.node.set("skipped", strconv.Itoa(g.counts[Skipped]))
-	}
-	declare(&root)
+	root.setOn(root.node)
 	for _, s := range suites {
-		declare(s)
+		s.setOn(s.node)
 	}
-
-	out := bufio.NewWriter(w)
-	_, _ = out.WriteString(xml.Header) // Flush reports errors
-	root.node.write(out, "\n")
-	_ = out.WriteByte('\n')
-	return out.Flush()
+	return root.node.writeDocument(w)
 }
 
 func caseOf(t *Test) *element {

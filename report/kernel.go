@@ -14,24 +14,53 @@ import (
 
 var allMetrics = metrics.All()
 
-// appendKernel writes a kernel with one field for each row of the metric table.
-func appendKernel(out []byte, k *metrics.Kernel, enums *demangle.Enums) []byte {
-	out = appendString(append(out, `{"name":`...), k.Name)
-	out = appendString(append(out, `,"demangled":`...), enums.Full(k.Name))
-	out = appendStringOrNull(append(out, `,"target":`...), k.Target)
-	out = appendStringOrNull(append(out, `,"source":`...), k.Source)
-	if k.Variant != "" {
-		out = appendString(append(out, `,"variant":`...), k.Variant)
-	}
+// metricKeys holds what stands before each figure, such as `,"vgpr":`.
+var metricKeys = func() (keys []string) {
 	for _, m := range allMetrics {
-		figure, _ := k.Get(m)
-		out = appendFigure(appendKey(append(out, ','), m), m, figure)
+		keys = append(keys, string(appendKey([]byte{','}, m)))
 	}
-	out = strconv.AppendBool(append(out, `,"ambiguous":`...), k.Ambiguous())
+	return keys
+}()
+
+// AppendKernel appends a kernel as the JSON object that a report holds. enums may be nil.
+func AppendKernel(out []byte, k *metrics.Kernel, enums *demangle.Enums) []byte {
+	return whole.appendKernel(out, k, enums)
+}
+
+// MarshalKernel is [AppendKernel] with an error, which is always nil.
+func MarshalKernel(k *metrics.Kernel, enums *demangle.Enums) ([]byte, error) {
+	return AppendKernel(nil, k, enums), nil
+}
+
+// A form says which of a kernel's fields are written.
+type form bool
+
+const (
+	whole form = false
+	terse form = true // none that is null, or that is derived and so never read
+)
+
+// appendKernel writes a kernel with one field for each row of the metric table.
+func (f form) appendKernel(out []byte, k *metrics.Kernel, enums *demangle.Enums) []byte {
+	out = appendString(append(out, `{"name":`...), k.Name)
+	if f == whole {
+		out = appendString(append(out, `,"demangled":`...), enums.Full(k.Name))
+	}
+	out = f.appendText(out, `,"target":`, k.Target)
+	out = f.appendText(out, `,"source":`, k.Source)
+	out = terse.appendText(out, `,"variant":`, k.Variant)
+	for _, m := range allMetrics {
+		if figure, known := k.Get(m); known || f == whole {
+			out = appendFigure(append(out, metricKeys[m]...), m, figure)
+		}
+	}
+	if f == whole {
+		out = strconv.AppendBool(append(out, `,"ambiguous":`...), k.Ambiguous())
+	}
 	if k.Ambiguous() {
 		out = appendCandidates(append(out, `,"candidates":`...), k)
 	}
-	out = appendLaunch(appendRanges(out, k), k)
+	out = f.appendLaunch(appendRanges(out, k), k)
 	if k.Code != nil {
 		code, _ := json.Marshal((*codeJSON)(k.Code)) // strings and a number cannot fail
 		out = append(append(out, `,"code":`...), code...)
@@ -45,21 +74,19 @@ type codeJSON struct {
 	CalleeLoopOps int    `json:"callee_loop_scratch_ops,omitempty"`
 }
 
-func appendLaunch(out []byte, k *metrics.Kernel) []byte {
-	if k.ReservedLDS != 0 {
-		out = appendNumberOrNull(append(out, `,"lds_reserved":`...), int(k.ReservedLDS))
-	}
+func (f form) appendLaunch(out []byte, k *metrics.Kernel) []byte {
+	out = terse.appendNumber(out, `,"lds_reserved":`, int(k.ReservedLDS))
 	out = strconv.AppendBool(append(out, `,"occupancy_estimated":`...), k.OccupancyEstimated)
-	if k.OccupancyModel != 0 {
-		out = appendNumberOrNull(append(out, `,"occupancy_model":`...), int(k.OccupancyModel))
+	out = terse.appendNumber(out, `,"occupancy_model":`, int(k.OccupancyModel))
+	if f == whole {
+		out = appendLimiters(append(out, `,"occupancy_limiters":`...), k)
 	}
-	out = appendLimiters(append(out, `,"occupancy_limiters":`...), k)
-	out = appendNumberOrNull(append(out, `,"wave_size":`...), int(k.Launch.WaveSize))
-	out = appendNumberOrNull(append(out, `,"workgroup_min":`...), int(k.Launch.MinWorkgroup))
-	return appendNumberOrNull(append(out, `,"workgroup_max":`...), int(k.Launch.MaxWorkgroup))
+	out = f.appendNumber(out, `,"wave_size":`, int(k.Launch.WaveSize))
+	out = f.appendNumber(out, `,"workgroup_min":`, int(k.Launch.MinWorkgroup))
+	return f.appendNumber(out, `,"workgroup_max":`, int(k.Launch.MaxWorkgroup))
 }
 
-// appendLimiters writes what [jsondoc.Limiters] returns. That is derived, and so never read.
+// appendLimiters writes what [jsondoc.Limiters] returns.
 func appendLimiters(out []byte, k *metrics.Kernel) []byte {
 	limiters, known := k.Limiters()
 	if !known {
@@ -71,7 +98,7 @@ func appendLimiters(out []byte, k *metrics.Kernel) []byte {
 			out = append(out, ',')
 		}
 		out = appendString(append(out, `{"by":`...), l.By)
-		out = append(appendNumberOrNull(append(out, `,"cut":`...), l.Cut), '}')
+		out = append(whole.appendNumber(out, `,"cut":`, l.Cut), '}')
 	}
 	return append(out, ']')
 }
@@ -95,18 +122,27 @@ func appendString(out []byte, text string) []byte {
 	return append(out, escaped...)
 }
 
-func appendStringOrNull(out []byte, text string) []byte {
+// appendText writes a field that is null if it is empty.
+func (f form) appendText(out []byte, key, text string) []byte {
 	if text == "" {
-		return append(out, "null"...)
+		return f.appendNull(out, key)
 	}
-	return appendString(out, text)
+	return appendString(append(out, key...), text)
 }
 
-func appendNumberOrNull(out []byte, n int) []byte {
+// appendNumber writes a field that is null if it is 0.
+func (f form) appendNumber(out []byte, key string, n int) []byte {
 	if n == 0 {
-		return append(out, "null"...)
+		return f.appendNull(out, key)
 	}
-	return strconv.AppendInt(out, int64(n), 10)
+	return strconv.AppendInt(append(out, key...), int64(n), 10)
+}
+
+func (f form) appendNull(out []byte, key string) []byte {
+	if f == terse {
+		return out
+	}
+	return append(append(out, key...), "null"...)
 }
 
 func appendRanges(out []byte, k *metrics.Kernel) []byte {

@@ -7,7 +7,7 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// A lineScanner reads a kernel in just the spelling of [appendKernel], twelve times as fast as
+// A lineScanner reads a kernel in just the spelling of [AppendKernel], twelve times as fast as
 // encoding/json: see BenchmarkRead. It gives up on any other, and on what is rare, such as
 // candidates and escapes. Where it succeeds, its result is that of [parseKernel].
 type lineScanner struct {
@@ -19,14 +19,6 @@ type lineScanner struct {
 	name    string
 	targets map[string]string
 }
-
-// metricKeys holds what stands before each figure, such as `,"vgpr":`.
-var metricKeys = func() (keys []string) {
-	for _, m := range allMetrics {
-		keys = append(keys, string(appendKey([]byte{','}, m)))
-	}
-	return keys
-}()
 
 func (s *lineScanner) kernel(line []byte) (k metrics.Kernel, ok bool) {
 	s.rest, s.failed = line, false
@@ -50,7 +42,6 @@ func (s *lineScanner) kernel(line []byte) (k metrics.Kernel, ok bool) {
 		k.Code = s.code()
 	}
 	s.after("}")
-	restoreReserve(&k)
 	return k, !s.failed && len(s.rest) == 0 && k.Name != ""
 }
 

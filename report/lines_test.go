@@ -51,9 +51,9 @@ func checkAgainstDecoder(t *testing.T, text string) {
 func TestTheScannerTakesEveryUsualKernel(t *testing.T) {
 	var scanner lineScanner
 	for _, want := range usualReport(6).Kernels {
-		line := appendKernel(nil, &want, nil)
+		line := AppendKernel(nil, &want, nil)
 		if got, ok := scanner.kernel(line); !ok || metrics.Compare(&got, &want) != 0 {
-			t.Errorf("%s\ngives %v,\n%s", line, ok, appendKernel(nil, &got, nil))
+			t.Errorf("%s\ngives %v,\n%s", line, ok, AppendKernel(nil, &got, nil))
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -45,23 +44,7 @@ func parseKernel(element any) (k metrics.Kernel, err error) {
 	k.Launch = metrics.Launch{WaveSize: size("wave_size"), MinWorkgroup: size("workgroup_min"), MaxWorkgroup: size("workgroup_max")}
 	k.Code = parseCode(fields["code"])
 	k.ReservedLDS = size("lds_reserved")
-	restoreReserve(&k)
 	return k, nil
-}
-
-func restoreReserve(k *metrics.Kernel) {
-	if predatesReserve(k) {
-		shared, _ := k.Get(metrics.LDS)
-		k.ReservedLDS = uint16(target.LinkedReserve(k.Target, shared))
-	}
-}
-
-// predatesReserve reports whether a kernel is from a cubin, and was stored before reports had
-// "lds_reserved". Such a kernel has no occupancy, and unlike that of a log, no exact spills.
-func predatesReserve(k *metrics.Kernel) bool {
-	_, hasOccupancy := k.Get(metrics.Occupancy)
-	_, hasSpills := k.Get(metrics.SpillBytes)
-	return k.ReservedLDS == 0 && !hasOccupancy && !hasSpills && !k.Ambiguous()
 }
 
 func parseCode(value any) *metrics.Code {

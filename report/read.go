@@ -9,7 +9,9 @@ import (
 	"io"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -29,7 +31,21 @@ func Read(r io.Reader, name string) (*Report, error) {
 	if err := p.document(); err != nil {
 		return nil, err
 	}
+	for i := range p.report.Kernels {
+		restoreReserve(&p.report.Kernels[i])
+	}
 	return &p.report, nil
+}
+
+// restoreReserve migrates a kernel that is from a cubin, and was stored before reports had
+// "lds_reserved". Such a kernel has no occupancy, and unlike that of a log, no exact spills.
+func restoreReserve(k *metrics.Kernel) {
+	_, hasOccupancy := k.Get(metrics.Occupancy)
+	_, hasSpills := k.Get(metrics.SpillBytes)
+	if k.ReservedLDS == 0 && !hasOccupancy && !hasSpills && !k.Ambiguous() {
+		shared, _ := k.Get(metrics.LDS)
+		k.ReservedLDS = uint16(target.LinkedReserve(k.Target, shared))
+	}
 }
 
 type parser struct {
@@ -196,3 +212,23 @@ func (p *parser) gap(cause, cure string) error {
 	rest, _ := io.ReadAll(p.decoder.Buffered())
 	return metrics.Gap{Input: p.name, Line: p.source.lineEnds + 1 - bytes.Count(rest, []byte("\n")), Cause: cause, Cure: cure}
 }
+
+// A pile collects values in blocks. A slice that grows to millions would copy each of them five
+// times, and leave as much garbage.
+type pile[T any] struct {
+	full  [][]T
+	open  []T
+	count int
+}
+
+func (p *pile[T]) add(value T) {
+	const blockSize = 4096
+	if len(p.open) == blockSize {
+		p.full, p.open = append(p.full, p.open), make([]T, 0, blockSize)
+	}
+	p.open = append(p.open, value)
+	p.count++
+}
+
+// joined returns nil for an empty pile.
+func (p *pile[T]) joined() []T { return parallel.Concat(append(p.full, p.open)) }

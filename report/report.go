@@ -7,6 +7,9 @@
 package report
 
 import (
+	"bytes"
+	"cmp"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -33,10 +36,28 @@ type Report struct {
 func (r *Report) Write(w io.Writer) error {
 	doc := jsondoc.New(w)
 	doc.Field("provenance", r.provenanceJSON())
-	doc.LongArray("kernels", len(r.Kernels), func(out []byte, i int) []byte { return appendKernel(out, &r.Kernels[i], r.Enums) })
+	doc.LongArray("kernels", len(r.Kernels), func(out []byte, i int) []byte { return AppendKernel(out, &r.Kernels[i], r.Enums) })
 	doc.Array("tests", len(r.Tests), func(i int) any { return &r.Tests[i] })
 	doc.Array("timings", len(r.Timings), func(i int) any { return &r.Timings[i] })
 	return doc.Close(r.Gaps, r.Warnings)
+}
+
+// Line returns r as JSON on one line, without the fields of kernels that are null or derived. A tab,
+// which JSON allows between values and never inside one, goes before each kernel and after the last.
+func (r *Report) Line() ([]byte, error) {
+	provenance, provenanceErr := jsondoc.Marshal(r.provenanceJSON())
+	line := fmt.Appendf(nil, `{"schema":%q,"provenance":%s,"kernels":[`, jsondoc.Schema, provenance)
+	for i := range r.Kernels {
+		if i > 0 {
+			line = append(line, ',')
+		}
+		line = terse.appendKernel(append(line, '\t'), &r.Kernels[i], nil)
+	}
+	rest, restErr := jsondoc.Marshal(map[string]any{
+		"tests": append([]junit.Test{}, r.Tests...), "timings": append([]Timing{}, r.Timings...),
+		"gaps": jsondoc.Gaps(r.Gaps), "warnings": append([]string{}, r.Warnings...),
+	})
+	return append(append(line, "\t],"...), bytes.TrimPrefix(rest, []byte("{"))...), cmp.Or(provenanceErr, restErr)
 }
 
 // Targets returns the targets of the kernels, sorted.

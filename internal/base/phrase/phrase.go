@@ -3,8 +3,11 @@
 package phrase
 
 import (
+	"math"
 	"strconv"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Count returns "1 kernel spills" or "2 kernels spill" for the phrase
@@ -39,3 +42,23 @@ func FirstLine(text string) string {
 
 // Commit abbreviates a commit's id.
 func Commit(id string) string { return id[:min(len(id), 12)] }
+
+// Hint returns "; did you mean X?" for the choice closest to word, or "" if
+// none is close.
+func Hint(word string, choices []string) string {
+	typed := strings.TrimLeft(strings.ToLower(word), "-")
+	best, least := "", math.MaxInt
+	for _, choice := range choices {
+		name := strings.TrimLeft(choice, "-")
+		distance := levenshtein.ComputeDistance(typed, name)
+		similar := distance <= min(len(typed)/2, 2+len(typed)/8)
+		partial := len(typed) >= 3 && (strings.Contains(name, strings.TrimSuffix(typed, "s")) || strings.HasPrefix(typed, name))
+		if (similar || partial) && distance < least {
+			best, least = choice, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return "; did you mean " + best + "?"
+}

@@ -23,19 +23,26 @@ func Installed(tb testing.TB, path, debianPackage string) {
 	}
 }
 
-// GPUPrefix returns the conda prefix with hiprtc and NVRTC. .ci/run makes one only
-// if it has micromamba, and then names it, so a prefix that is named must be whole.
-func GPUPrefix(tb testing.TB) string {
+// fromConda returns the path in a variable, or else the one in the cache of .ci/run, where it must
+// hold the given file. .ci/run installs these only if it has micromamba, and then names them, so one
+// that is named must be whole.
+func fromConda(tb testing.TB, variable, cached, holding string) string {
 	tb.Helper()
-	if prefix := os.Getenv("SPILLSTAT_TEST_GPU_PREFIX"); prefix != "" {
-		return prefix
+	if path := os.Getenv(variable); path != "" {
+		return path
 	}
 	cache, _ := os.UserCacheDir() // without one, nothing is found
-	prefix := filepath.Join(cache, "spillstat-ci", "gpu")
-	if _, err := os.Stat(filepath.Join(prefix, "lib", "libnvrtc.so.13")); err != nil {
-		missing(tb, "hiprtc and NVRTC from conda-forge, which .ci/run installs with micromamba", false)
+	path := filepath.Join(cache, "spillstat-ci", cached)
+	if _, err := os.Stat(filepath.Join(path, holding)); err != nil {
+		missing(tb, filepath.Join(cached, holding)+" from conda-forge, which .ci/run installs with micromamba", false)
 	}
-	return prefix
+	return path
+}
+
+// GPUPrefix returns the conda prefix with hiprtc and NVRTC.
+func GPUPrefix(tb testing.TB) string {
+	tb.Helper()
+	return fromConda(tb, "SPILLSTAT_TEST_GPU_PREFIX", "gpu", "lib/libnvrtc.so.13")
 }
 
 // RuntimeCompilers returns the paths of the real "hiprtc", "comgr" and "nvrtc".
@@ -71,17 +78,8 @@ func StandIns(tb testing.TB) map[string]string {
 	return paths
 }
 
-// Clang23 returns the path of clang 23, which Debian 12 lacks. .ci/run installs it from
-// conda-forge if it has micromamba, and then names it.
+// Clang23 returns the path of clang 23, which Debian 12 lacks.
 func Clang23(tb testing.TB) string {
 	tb.Helper()
-	if path := os.Getenv("SPILLSTAT_TEST_CLANG_23"); path != "" {
-		return path
-	}
-	cache, _ := os.UserCacheDir() // without one, nothing is found
-	path := filepath.Join(cache, "spillstat-ci", "clang-23", "bin", "clang-23")
-	if _, err := os.Stat(path); err != nil {
-		missing(tb, "clang 23 from conda-forge, which .ci/run installs with micromamba", false)
-	}
-	return path
+	return fromConda(tb, "SPILLSTAT_TEST_CLANG_23", "clang-23/bin/clang-23", "")
 }

@@ -1,6 +1,7 @@
 package listedit
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func (s *subject) grants(rules []rule.Rule, wanted []string) (grants []grant) {
 	byCeilings := map[string]int{}
 	for _, name := range slices.Sorted(maps.Keys(s.accepted)) {
 		kernels := s.accepted[name]
-		key := Conditions(&ignorelist.Entry{Ceilings: ceilingsFor(kernels, nil, rules)})
+		key := fmt.Sprint(ceilingsFor(kernels, nil, rules))
 		if _, seen := byCeilings[key]; !seen {
 			byCeilings[key] = len(grants)
 			grants = append(grants, grant{})
@@ -79,9 +80,9 @@ func (s *subject) spelling(name string) string {
 // hidesCopies reports whether a grant also covers a namesake that needs less room, because the
 // input names no target for them.
 func (s *subject) hidesCopies(g grant, rules []rule.Rule) bool {
-	granted := Conditions(&ignorelist.Entry{Ceilings: ceilingsFor(g.kernels, nil, rules)})
+	granted := fmt.Sprint(ceilingsFor(g.kernels, nil, rules))
 	return !target.IsNamed(g.kernels[0].Target) && slices.ContainsFunc(s.built, func(k *metrics.Kernel) bool {
-		return Conditions(&ignorelist.Entry{Ceilings: ceilingsFor([]*metrics.Kernel{k}, nil, rules)}) != granted
+		return fmt.Sprint(ceilingsFor([]*metrics.Kernel{k}, nil, rules)) != granted
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spillstat/spillstat/internal/repo/git"
 )
 
@@ -57,7 +58,7 @@ func program() string {
 	if err != nil {
 		return "spillstat"
 	}
-	return "'" + strings.NewReplacer("'", `'\''`, "%", "%%").Replace(filepath.ToSlash(path)) + "'"
+	return strings.ReplaceAll(shellquote.Join(filepath.ToSlash(path)), "%", "%%")
 }
 
 // Install sets the driver up in the clone's own settings. Unlike a .gitattributes file, those hold

@@ -111,6 +111,15 @@ type Gap struct {
 	Cure  *string `json:"cure"`
 }
 
+// Gaps returns gaps as a document holds them.
+func Gaps(gaps []metrics.Gap) []Gap {
+	out := make([]Gap, len(gaps))
+	for i, g := range gaps {
+		out[i] = Gap{OrNull(g.Input), OrNull(g.Line), g.Cause, OrNull(g.Cure)}
+	}
+	return out
+}
+
 // A Limiter is a [metrics.Limiter] in a document.
 type Limiter struct {
 	By  string `json:"by"`
@@ -133,10 +142,8 @@ func Limiters(k *metrics.Kernel) []Limiter {
 
 // Close ends the document with the fields that all have.
 func (d *Writer) Close(gaps []metrics.Gap, warnings []string) error {
-	d.Array("gaps", len(gaps), func(i int) any {
-		g := gaps[i]
-		return Gap{OrNull(g.Input), OrNull(g.Line), g.Cause, OrNull(g.Cure)}
-	})
+	written := Gaps(gaps)
+	d.Array("gaps", len(gaps), func(i int) any { return written[i] })
 	d.Array("warnings", len(warnings), func(i int) any { return warnings[i] })
 	d.text("\n}\n")
 	if d.err != nil {

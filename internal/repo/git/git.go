@@ -44,12 +44,17 @@ const HowToFetch = "a CI checkout often lacks other branches; git fetch brings t
 // repository's root, or from r.Dir if it starts with "./".
 func (r Repo) File(ref, path string) ([]byte, error) { return r.fileUpTo(ref, path, maxFileSize) }
 
+// Blob is like File with no limit, and so with one process less.
+func (r Repo) Blob(ref, path string) ([]byte, error) {
+	return r.Run(nil, "cat-file", "blob", ref+":"+path)
+}
+
 func (r Repo) fileUpTo(ref, path string, limit int64) ([]byte, error) {
 	out, _ := r.Run(nil, "cat-file", "-s", ref+":"+path) // an error recurs below
 	if size, _ := strconv.ParseInt(strings.TrimSpace(string(out)), 10, 64); size > limit {
 		return nil, fmt.Errorf("%w of %d MiB for a file in git; check it out first", ErrTooLarge, limit>>20)
 	}
-	return r.Run(nil, "cat-file", "blob", ref+":"+path)
+	return r.Blob(ref, path)
 }
 
 // MergeBase returns the commit at which HEAD and ref parted.

@@ -21,12 +21,6 @@ func (r Repo) Resolve(name string) (id string, ok bool) {
 	return id, err == nil && IsID(id)
 }
 
-// Blob returns the content of a file at a commit.
-func (r Repo) Blob(commit, path string) ([]byte, error) {
-	out, err := r.text("", "cat-file", "blob", commit+":"+path)
-	return []byte(out), err
-}
-
 // IsAncestor reports whether a is b or in its history, as far as r has that.
 func (r Repo) IsAncestor(a, b string) (bool, error) {
 	return r.holds("merge-base", "--is-ancestor", a, b)

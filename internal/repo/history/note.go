@@ -16,12 +16,10 @@ import (
 	"github.com/spillstat/spillstat/report"
 )
 
-// A note has one line for each part. A line is a whole stored report, without its null and derived
-// fields, and with those of a header in front. So the notes of two clones merge by taking the lines
-// of both, as git notes merge -s cat_sort_uniq does; of two lines for one part, the later holds.
-//
-// A tab, which JSON allows between values and never inside one, goes before each kernel and after
-// the last. A reader of many notes can then skip the kernels that it has seen.
+// A note has one line for each part: [report.Report.Line], with the fields of a header in front. So
+// the notes of two clones merge by taking the lines of both, as git notes merge -s cat_sort_uniq
+// does; of two lines for one part, the later holds. By the tabs in a line, a reader of many notes can
+// skip the kernels that it has seen.
 
 // version is that of the lines that this release writes.
 const version = 1
@@ -41,42 +39,13 @@ type line struct {
 	text   []byte
 }
 
-// derived are the fields of a stored kernel that no reader takes.
-var derived = []string{"demangled", "ambiguous", "occupancy_limiters"}
-
 func encode(p Part) ([]byte, error) {
-	var stored bytes.Buffer
-	writeErr := p.Write(&stored)
-	var fields map[string]json.RawMessage
-	fieldsErr := json.Unmarshal(stored.Bytes(), &fields)
-	var kernels []map[string]json.RawMessage
-	kernelsErr := json.Unmarshal(fields["kernels"], &kernels)
-
-	head, headErr := jsondoc.Marshal(struct {
-		header
-		Schema     json.RawMessage `json:"schema"`
-		Provenance json.RawMessage `json:"provenance"`
-	}{header{version, p.Name, p.Job, p.Recorded.UTC(), p.Dirty}, fields["schema"], fields["provenance"]})
-	text := append(bytes.TrimSuffix(head, []byte("}")), `,"kernels":[`...)
-	for i, k := range kernels {
-		maps.DeleteFunc(k, func(key string, value json.RawMessage) bool {
-			return string(value) == "null" || slices.Contains(derived, key)
-		})
-		kernel, err := jsondoc.Marshal(k)
-		if err != nil {
-			return nil, err
-		}
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = append(append(text, '\t'), kernel...)
+	head, headErr := jsondoc.Marshal(header{version, p.Name, p.Job, p.Recorded.UTC(), p.Dirty})
+	body, bodyErr := p.Line()
+	if err := cmp.Or(headErr, bodyErr); err != nil {
+		return nil, err
 	}
-	for _, written := range []string{"schema", "provenance", "kernels"} {
-		delete(fields, written)
-	}
-	tail, tailErr := jsondoc.Marshal(fields)
-	text = append(append(text, "\t],"...), bytes.TrimPrefix(tail, []byte("{"))...)
-	return text, cmp.Or(writeErr, fieldsErr, kernelsErr, headErr, tailErr)
+	return slices.Concat(head[:len(head)-1], []byte(","), body[1:]), nil // one object
 }
 
 // opening returns a line's text up to its first kernel, with the given kernels and nothing after them.

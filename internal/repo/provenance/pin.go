@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -37,11 +38,10 @@ func pins(s report.Source) []report.Submodule {
 // validate keeps anything but ids from git's command line.
 func validate(s report.Source) error {
 	for _, pin := range pins(s) {
-		if !git.IsID(pin.Commit) {
-			return fmt.Errorf("the report is damaged: %.80q is no commit id", pin.Commit)
-		}
-		if pin.Base != "" && !git.IsID(pin.Base) {
-			return fmt.Errorf("the report is damaged: %.80q is no commit id", pin.Base)
+		for _, id := range []string{pin.Commit, cmp.Or(pin.Base, pin.Commit)} {
+			if !git.IsID(id) {
+				return fmt.Errorf("the report is damaged: %.80q is no commit id", id)
+			}
 		}
 	}
 	return nil

@@ -55,7 +55,7 @@ func Open(ctx context.Context) (*Repo, error) {
 func (r *Repo) Resolve(ctx context.Context, name string) (string, error) {
 	id, ok := r.Supervised(ctx).Resolve(name)
 	if !ok {
-		return "", cmp.Or(context.Cause(ctx), fmt.Errorf("this clone has no commit %s; a CI checkout often lacks other branches, and git fetch brings them", name))
+		return "", cmp.Or(context.Cause(ctx), fmt.Errorf("this clone has no commit %s; %s", name, git.HowToFetch))
 	}
 	return id, nil
 }
@@ -66,7 +66,7 @@ func (r *Repo) Config(ctx context.Context, commit string) (_ *config.File, dir s
 	for dir = r.Prefix; ; dir = path.Dir(dir) {
 		name := path.Join(dir, config.FileName)
 		if text, err := r.Git(ctx, nil, "cat-file", "blob", commit+":"+name); err == nil {
-			f, err := config.Read(strings.NewReader(text), commit[:12]+":"+name, filepath.Join(r.Root, dir))
+			f, err := config.Read(strings.NewReader(text), phrase.Commit(commit)+":"+name, filepath.Join(r.Root, dir))
 			return f, dir, err
 		}
 		if dir == "." {

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/internal/run/process"
@@ -24,10 +23,12 @@ func (r *Repo) Supervised(ctx context.Context) git.Repo {
 		repo.Env = []string{"GIT_AUTHOR_NAME=spillrun", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=spillrun", "GIT_COMMITTER_EMAIL="}
 	}
 	repo.Start = func(c *exec.Cmd) error {
+		var exit process.Exit
 		if isQuick(c.Args) {
-			return runDirectly(ctx, c)
+			exit = process.RunDirectly(ctx, c)
+		} else {
+			exit = process.Run(ctx, process.Cmd{Args: c.Args, Dir: c.Dir, Env: c.Env, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Locks: locks})
 		}
-		exit := process.Run(ctx, process.Cmd{Args: c.Args, Dir: c.Dir, Env: c.Env, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Locks: locks})
 		if !exit.OK() {
 			return exitError{exit}
 		}
@@ -43,7 +44,7 @@ func (e exitError) Error() string { return e.String() }
 
 func (e exitError) ExitCode() int { return e.Status }
 
-// quickCommands start no other program, so they need no supervisor, which costs more than they do.
+// quickCommands start no other program.
 var quickCommands = []string{"rev-parse", "rev-list", "merge-base", "cat-file", "ls-tree", "ls-files", "diff-tree", "for-each-ref", "config", "init"}
 
 // isQuick looks at the first word after git's own options.
@@ -56,15 +57,4 @@ func isQuick(args []string) bool {
 		}
 	}
 	return false
-}
-
-// runDirectly runs a process that ends with ctx and with spillrun, and that Ctrl-C does not reach.
-func runDirectly(ctx context.Context, c *exec.Cmd) error {
-	c.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	if err := c.Start(); err != nil {
-		return err
-	}
-	stop := context.AfterFunc(ctx, func() { _ = c.Process.Kill() }) // it may be gone
-	defer stop()
-	return c.Wait()
 }

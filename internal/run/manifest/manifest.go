@@ -6,7 +6,6 @@ package manifest
 
 import (
 	"fmt"
-	"io"
 	"path/filepath"
 	"reflect"
 	"time"
@@ -126,16 +125,6 @@ type argText struct {
 func Load(path string) ([]Case, error) {
 	var doc document
 	f, err := tomlfile.Load(path, &doc)
-	if err != nil {
-		return nil, err
-	}
-	return doc.expand(f)
-}
-
-// Read is like Load. Paths are relative to the folder of name.
-func Read(r io.Reader, name string) ([]Case, error) {
-	var doc document
-	f, err := tomlfile.Read(r, name, &doc)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"io"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/internal/model/tomlfile"
 	"github.com/spillstat/spillstat/internal/run/backend"
 	"github.com/spillstat/spillstat/internal/run/tensor"
 )
@@ -49,7 +51,7 @@ func TestSweep(t *testing.T) {
 	}
 	windows := strings.ReplaceAll(sweep, "\n", "\r\n")
 	for _, text := range []string{sweep, "\ufeff" + windows, string(textenc.Sniff([]byte("\xff\xfe")).Encode(windows))} {
-		cases, err := Read(strings.NewReader(text), "m.toml")
+		cases, err := read(strings.NewReader(text), "m.toml")
 		if err != nil || len(cases) != 2 {
 			t.Fatal(cases, err)
 		}
@@ -96,7 +98,7 @@ func TestMistakes(t *testing.T) {
 		arg("type = 'f32', count = 1, expect = []"):                                                            "this gives 0",
 		strings.Repeat("#\n", 600_000):                                                                         "limit of 1 MiB",
 	} {
-		if _, err := Read(strings.NewReader(text), "m.toml"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := read(strings.NewReader(text), "m.toml"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.200s\n got %v\nwant %s", text, err, want)
 		}
 	}
@@ -107,7 +109,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(testenv.Sample(f, "run/faults.toml"))
 	name := filepath.Join(testenv.Root(f), "testdata/run/m.toml")
 	f.Fuzz(func(t *testing.T, text string) {
-		cases, err := Read(strings.NewReader(text), name)
+		cases, err := read(strings.NewReader(text), name)
 		if err != nil && !strings.HasPrefix(err.Error(), name) {
 			t.Errorf("the error lacks the file: %v", err)
 		}
@@ -123,4 +125,14 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+// read is like Load. Paths are relative to the folder of name.
+func read(r io.Reader, name string) ([]Case, error) {
+	var doc document
+	f, err := tomlfile.Read(r, name, &doc)
+	if err != nil {
+		return nil, err
+	}
+	return doc.expand(f)
 }

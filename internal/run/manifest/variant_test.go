@@ -8,7 +8,7 @@ import (
 )
 
 func TestBuildLabels(t *testing.T) {
-	cases, err := Read(strings.NewReader(`
+	cases, err := read(strings.NewReader(`
 defaults = { source = "variant.go", backend = "hip" }
 case = [
   { kernel = "one", sweep = { n = [1, 2] }, threads = "n" },

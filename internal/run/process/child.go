@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -63,26 +64,15 @@ func Ask[Answer any](ctx context.Context, c Child, request any, answered func(An
 	_ = theirs.Close()                                           // nothing was written here
 	_ = answers.SetReadDeadline(time.Now().Add(5 * time.Second)) // a process stuck in the driver keeps its end open
 	<-read
-	return exit, output.String()
+	return exit, strings.TrimSpace(strings.ToValidUTF8(string(output.kept), ""))
 }
 
-// runAlone is like [Run] for a copy of this program. The kernel kills it if spillrun is killed.
+// runAlone is like [Run] for a copy of this program, with no supervisor.
 func runAlone(ctx context.Context, c Cmd) Exit {
 	cmd := self(c.Args[1:]...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.Env, c.Stdin, c.Stdout, c.Stderr, c.Files
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}, time.Second
-	if err := cmd.Start(); err != nil {
-		return Exit{Status: -1, Problem: err.Error()}
-	}
-	stop := context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() }) // it may be gone
-	err := cmd.Wait()
-	if !stop() {
-		return Exit{Status: -1, Stopped: true}
-	}
-	if cmd.ProcessState == nil {
-		return Exit{Status: -1, Problem: err.Error()}
-	}
-	return exitOf(cmd.ProcessState.Sys().(syscall.WaitStatus))
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Env, c.Stdin, c.Stdout, c.Stderr
+	cmd.ExtraFiles, cmd.WaitDelay = c.Files, time.Second
+	return RunDirectly(ctx, cmd)
 }
 
 // Serve is the child's side of [Ask]. It reads the request, calls work, and returns the exit status.
@@ -105,15 +95,15 @@ func Serve[Request any](stdin io.Reader, work func(r Request, answer func(any)))
 // A crashLog keeps the end of a child's output, up to where Go starts to list its
 // goroutines, which would push out what the runtime said.
 type crashLog struct {
-	Tail
+	kept []byte
 	full bool
 }
 
 func (c *crashLog) Write(p []byte) (int, error) {
+	const size = 2000
 	if !c.full {
-		text, _, found := bytes.Cut(append(c.kept, p...), []byte("\nPC=0x"))
-		c.Tail, c.full = Tail{}, found
-		_, _ = c.Tail.Write(text) // to memory
+		c.kept, _, c.full = bytes.Cut(append(c.kept, p...), []byte("\nPC=0x"))
+		c.kept = c.kept[max(len(c.kept)-size, 0):]
 	}
 	return len(p), nil
 }

@@ -125,3 +125,21 @@ func Run(ctx context.Context, c Cmd) Exit {
 	<-done
 	return Exit{Status: -1, Stopped: true}
 }
+
+// RunDirectly is for a command that starts no other program, and so needs no supervisor, which would
+// cost more than it does. It ends with ctx and with spillrun, and Ctrl-C does not reach it.
+func RunDirectly(ctx context.Context, cmd *exec.Cmd) Exit {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+	if err := cmd.Start(); err != nil {
+		return Exit{Status: -1, Problem: err.Error()}
+	}
+	stop := context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() }) // it may be gone
+	err := cmd.Wait()
+	if !stop() {
+		return Exit{Status: -1, Stopped: true}
+	}
+	if cmd.ProcessState == nil {
+		return Exit{Status: -1, Problem: err.Error()}
+	}
+	return exitOf(cmd.ProcessState.Sys().(syscall.WaitStatus))
+}
