@@ -9,7 +9,7 @@ import (
 
 func TestBuildLabels(t *testing.T) {
 	cases, err := read(strings.NewReader(`
-defaults = { source = "variant.go", backend = "hip" }
+defaults = { source = "build.go", backend = "hip" }
 case = [
   { kernel = "one", sweep = { n = [1, 2] }, threads = "n" },
   { kernel = "t<{n}>", sweep = { n = [1, 2] }, options = ["-DN={n}"] },

@@ -15,7 +15,7 @@ func TestACrashLogEndsBeforeTheGoroutines(t *testing.T) {
 		for chunk := range slices.Chunk(printed, size) {
 			_, _ = log.Write(chunk)
 		}
-		if got := log.String(); got != "the runtime's complaint" {
+		if got := string(log.kept); got != "the runtime's complaint" {
 			t.Errorf("in writes of %d bytes: %.80q", size, got)
 		}
 	}

@@ -33,7 +33,7 @@ func TestExits(t *testing.T) {
 	for command, want := range map[string]string{
 		"exit 0": "exited with status 0", "exit 3": "exited with status 3", "kill -SEGV $$": "was killed by SIGSEGV", "sleep 600 & exit 0": "exited with status 0",
 	} {
-		if got := Run(t.Context(), Cmd{Args: []string{"sh", "-c", command}, Stdout: new(Tail)}); got.String() != want || got.OK() != strings.HasSuffix(want, " 0") {
+		if got := Run(t.Context(), Cmd{Args: []string{"sh", "-c", command}, Stdout: new(crashLog)}); got.String() != want || got.OK() != strings.HasSuffix(want, " 0") {
 			t.Errorf("%s: %s", command, got)
 		}
 	}
