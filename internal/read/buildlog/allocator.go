@@ -29,25 +29,39 @@ type allocation struct {
 
 // scanAllocation takes a line that ended in the allocator's marker.
 func (t *tokenizer) scanAllocation(s []byte) {
-	start := logline.LastIndex(s, ": ", 0) + 1
-	location, _ := t.locate(s[:start])
-	a := traffic.Allocation{Place: placeOf(location), InLoop: logline.HasSuffix(s, "generated in loop")}
-	if location == "" || !a.InLoop && !logline.HasSuffix(s, "generated in function") {
+	// Most remarks count only copies. That of a function still ends a pass.
+	spills := bytes.Contains(s, []byte("spills cost")) || bytes.Contains(s, []byte("reloads cost"))
+	a := traffic.Allocation{InLoop: logline.HasSuffix(s, "generated in loop")}
+	if !logline.HasSuffix(s, "generated in function") && (!a.InLoop || !spills) {
 		return
 	}
+	start := logline.LastIndex(s, ": ", 0) + 1
+	location, _ := t.locate(s[:start])
+	if location == "" {
+		return
+	}
+	a.Place = placeOf(location)
+	if spills {
+		a.Spills, a.Reloads = countAccesses(s[start:])
+	}
+	t.allocations = append(t.allocations, allocation{a, len(t.messages)})
+}
+
+// countAccesses adds up phrases such as "3 spills" and "2 folded reloads".
+func countAccesses(text []byte) (spills, reloads int) {
 	var count int32 // the word before, if that is a number
-	for word := range bytes.FieldsSeq(s[start:]) {
+	for word := range bytes.FieldsSeq(text) {
 		switch string(word) {
 		case "folded":
 			continue
 		case "spills":
-			a.Spills += int(count)
+			spills += int(count)
 		case "reloads":
-			a.Reloads += int(count)
+			reloads += int(count)
 		}
 		count, _ = parseNumber(word)
 	}
-	t.allocations = append(t.allocations, allocation{a, len(t.messages)})
+	return spills, reloads
 }
 
 func placeOf(location string) traffic.Place {
@@ -59,10 +73,10 @@ func placeOf(location string) traffic.Place {
 // An allocator gives passes to the blocks that follow them.
 type allocator struct {
 	remarks  int
-	loops    []traffic.Allocation               // of the pass that is under way
-	waiting  map[traffic.Place]*traffic.Profile // the last pass at a place, until a block takes it
-	spilling map[traffic.Place]int              // how many passes have spilled there
-	taken    map[int]*traffic.Profile           // by block
+	loops    []traffic.Allocation                   // of the pass that is under way
+	waiting  map[traffic.Place][]traffic.Allocation // the last pass at a place, until a block takes it
+	spilling map[traffic.Place]int                  // how many passes have spilled there
+	taken    map[int]*traffic.Profile               // by block
 	// The instances of a template share a place. Some releases allocate them all before they name
 	// the first. Then the later ones find no pass waiting, and none can be told apart.
 	unclear map[traffic.Place]bool
@@ -70,7 +84,7 @@ type allocator struct {
 
 func newAllocator() allocator {
 	return allocator{
-		waiting: map[traffic.Place]*traffic.Profile{}, spilling: map[traffic.Place]int{},
+		waiting: map[traffic.Place][]traffic.Allocation{}, spilling: map[traffic.Place]int{},
 		taken: map[int]*traffic.Profile{}, unclear: map[traffic.Place]bool{},
 	}
 }
@@ -83,10 +97,12 @@ func (al *allocator) add(a traffic.Allocation) {
 	if a.Spills+a.Reloads > 0 {
 		al.loops = append(al.loops, a)
 	}
-	if !a.InLoop {
-		al.waiting[a.Place] = &traffic.Profile{Allocations: al.loops, Start: a.Place}
-		al.spilling[a.Place] += min(a.Spills, 1)
-		al.loops = nil
+	if a.InLoop {
+		return
+	}
+	al.waiting[a.Place], al.loops = al.loops, nil
+	if a.Spills > 0 {
+		al.spilling[a.Place]++
 	}
 }
 
@@ -96,10 +112,10 @@ func (al *allocator) name(block int, location string) {
 		return
 	}
 	at := placeOf(location)
-	if pass := al.waiting[at]; pass == nil {
+	if pass, waits := al.waiting[at]; !waits {
 		al.unclear[at] = true
-	} else if pass.Allocations != nil {
-		al.taken[block] = pass
+	} else if pass != nil {
+		al.taken[block] = &traffic.Profile{Allocations: pass, Start: at}
 	}
 	delete(al.waiting, at)
 }
@@ -117,8 +133,8 @@ func (al *allocator) passOf(block int, k *metrics.Kernel) *traffic.Profile {
 // unnamed returns the passes that still wait, except at a place where several have spilled.
 func (al *allocator) unnamed() (passes Unnamed) {
 	for at, pass := range al.waiting {
-		if al.spilling[at] == 1 && pass.Allocations != nil {
-			passes = append(passes, pass)
+		if al.spilling[at] == 1 && pass != nil {
+			passes = append(passes, &traffic.Profile{Allocations: pass, Start: at})
 		}
 	}
 	return passes
