@@ -3,6 +3,7 @@ package container
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -11,10 +12,12 @@ import (
 	"github.com/spillstat/spillstat/internal/base/binfile"
 )
 
-// The magic numbers of static libraries. A thin one only names its members' files.
+// The magic numbers of static libraries. A thin one only names its members' files, and a Debian
+// package has the same form.
 const (
 	ArchiveMagic     = "!<arch>\n"
 	ThinArchiveMagic = "!<thin>\n"
+	DebMagic         = ArchiveMagic + "debian-binary"
 )
 
 const maxPathSize = 4096
@@ -33,6 +36,19 @@ func ThinArchive(r *io.SectionReader, visit func(Part) error) error {
 		listed[part.Target] = true
 		return visit(part)
 	})
+}
+
+// Deb lists the archives in a Debian package.
+func Deb(r *io.SectionReader, visit func(Part) error) error {
+	hasData := false
+	err := Archive(r, func(part Part) error {
+		hasData = hasData || strings.HasPrefix(part.Label, "data.tar")
+		return visit(part)
+	})
+	if err == nil && !hasData {
+		return errors.New("it has no data.tar")
+	}
+	return err
 }
 
 func archive(r *io.SectionReader, thin bool, visit func(Part) error) error {

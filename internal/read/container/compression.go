@@ -21,33 +21,16 @@ func OpenBzip2(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.N
 // OpenLZ4 decompresses the frames of the lz4 command.
 func OpenLZ4(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(lz4.NewReader(r)), nil }
 
-// maxXZDictionary is twice that of xz -9.
-const maxXZDictionary = 128 << 20
+const (
+	maxXZDictionary = 128 << 20 // twice that of xz -9
+	maxZstdWindow   = 128 << 20 // as in the zstd command; clang uses this window for large bundles
+)
 
 // OpenXZ decompresses r.
 func OpenXZ(r io.Reader) (io.ReadCloser, error) {
 	plain, err := xz.NewReader(r, maxXZDictionary)
-	return io.NopCloser(xzReader{plain}), namedXZLimit(err)
+	return limitNamer{io.NopCloser(plain)}, namedLimit(err)
 }
-
-type xzReader struct{ io.Reader }
-
-func (x xzReader) Read(p []byte) (int, error) {
-	n, err := x.Reader.Read(p)
-	return n, namedXZLimit(err)
-}
-
-// namedXZLimit names the limit that the decoder only hints at.
-func namedXZLimit(err error) error {
-	if errors.Is(err, xz.ErrMemlimit) {
-		return fmt.Errorf("the dictionary of the xz stream is larger than the limit of %d MiB", maxXZDictionary>>20)
-	}
-	return err
-}
-
-// maxZstdWindow is as in the zstd command, and is also the window that clang uses
-// for large bundles.
-const maxZstdWindow = 128 << 20
 
 // OpenZstd decompresses r.
 func OpenZstd(r io.Reader) (io.ReadCloser, error) {
@@ -55,16 +38,23 @@ func OpenZstd(r io.Reader) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return zstdReader{d.IOReadCloser()}, nil
+	return limitNamer{d.IOReadCloser()}, nil
 }
 
-// zstdReader names the limit that the decoder only hints at.
-type zstdReader struct{ io.ReadCloser }
+type limitNamer struct{ io.ReadCloser }
 
-func (z zstdReader) Read(p []byte) (int, error) {
-	n, err := z.ReadCloser.Read(p)
-	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
-		err = fmt.Errorf("the zstd stream is damaged, or its window is larger than the limit of %d MiB", maxZstdWindow>>20)
+func (l limitNamer) Read(p []byte) (int, error) {
+	n, err := l.ReadCloser.Read(p)
+	return n, namedLimit(err)
+}
+
+// namedLimit names the limit that a decoder only hints at.
+func namedLimit(err error) error {
+	switch {
+	case errors.Is(err, xz.ErrMemlimit):
+		return fmt.Errorf("the dictionary of the xz stream is larger than the limit of %d MiB", maxXZDictionary>>20)
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return fmt.Errorf("the zstd stream is damaged, or its window is larger than the limit of %d MiB", maxZstdWindow>>20)
 	}
-	return n, err
+	return err
 }

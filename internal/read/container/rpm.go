@@ -53,7 +53,7 @@ func Cpio(r io.Reader, visit func(Part) error) error {
 	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			break
+			return readPadding(r)
 		}
 		switch {
 		case err != nil:
@@ -76,21 +76,4 @@ func Cpio(r io.Reader, visit func(Part) error) error {
 			return err
 		}
 	}
-	_, err := io.Copy(onlyZeros{}, r) // so that the checksum of any compression is checked
-	return err
-}
-
-// noEnd is for a format that marks its own end, so that reading up to the end of the input means
-// that it was cut.
-type noEnd struct{ r io.Reader }
-
-func (n noEnd) Read(p []byte) (int, error) {
-	size, err := n.r.Read(p)
-	if errors.Is(err, io.EOF) {
-		if size > 0 {
-			return size, nil
-		}
-		err = io.ErrUnexpectedEOF
-	}
-	return size, err
 }

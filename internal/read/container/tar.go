@@ -9,12 +9,11 @@ import (
 
 // Tar lists the files of a tar archive.
 func Tar(r io.Reader, visit func(Part) error) error {
-	counted := &tailCounter{r: r}
-	archive := tar.NewReader(counted)
+	archive := tar.NewReader(noEnd{r}) // it does not insist on the two blocks that end an archive
 	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			return counted.finish()
+			return readPadding(r)
 		}
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
 			return err
@@ -23,9 +22,6 @@ func Tar(r io.Reader, visit func(Part) error) error {
 			if err := visit(part); err != nil {
 				return err
 			}
-		}
-		if _, err := io.Copy(io.Discard, archive); err == nil {
-			counted.bytes = 0
 		}
 	}
 }
@@ -44,26 +40,24 @@ func streamedMember(name string, r io.Reader, size int64) Part {
 	return Part{Label: name, Size: uint64(size), Unpack: func() (io.ReadCloser, error) { return io.NopCloser(r), nil }}
 }
 
-// A tailCounter counts the bytes since the end of the last member.
-type tailCounter struct {
-	r     io.Reader
-	bytes int
-}
+// noEnd is for a format that marks its own end, so that reading up to the end of the input means
+// that it was cut.
+type noEnd struct{ r io.Reader }
 
-func (c *tailCounter) Read(p []byte) (int, error) {
-	n, err := c.r.Read(p)
-	c.bytes += n
-	return n, err
-}
-
-// finish checks for the two blocks that end an archive, which archive/tar does not
-// insist on, and reads on so that the checksum of any compression is checked.
-func (c *tailCounter) finish() error {
-	const endSize = 2 * 512
-	if c.bytes < endSize {
-		return io.ErrUnexpectedEOF
+func (n noEnd) Read(p []byte) (int, error) {
+	size, err := n.r.Read(p)
+	if errors.Is(err, io.EOF) {
+		if size > 0 {
+			return size, nil
+		}
+		err = io.ErrUnexpectedEOF
 	}
-	_, err := io.Copy(onlyZeros{}, c.r)
+	return size, err
+}
+
+// readPadding reads on after the end of an archive, so that the checksum of any compression is checked.
+func readPadding(r io.Reader) error {
+	_, err := io.Copy(onlyZeros{}, r)
 	return err
 }
 

@@ -1,16 +1,13 @@
 package container
 
 import (
-	"archive/zip"
-	"bufio"
 	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"regexp"
-	"sync"
 
-	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/zip"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
@@ -20,7 +17,6 @@ func Zip(r *io.SectionReader, visit func(Part) error) error {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return err
 	}
-	archive.RegisterDecompressor(zip.Deflate, openDeflate)
 	for method, open := range zipMethods {
 		archive.RegisterDecompressor(method, func(r io.Reader) io.ReadCloser {
 			plain, err := open(r)
@@ -76,29 +72,4 @@ func zipOpener(file *zip.File) func() (io.ReadCloser, error) {
 		return func() (io.ReadCloser, error) { return nil, errors.New("the file is encrypted") }
 	}
 	return file.Open
-}
-
-// An inflater has buffers that cost more to make than a small file does to read, so it is reused.
-type inflater struct {
-	io.ReadCloser
-	packed *bufio.Reader
-}
-
-var inflaters = sync.Pool{New: func() any {
-	packed := bufio.NewReaderSize(nil, 64<<10)
-	return &inflater{flate.NewReader(packed), packed}
-}}
-
-func openDeflate(r io.Reader) io.ReadCloser {
-	f := inflaters.Get().(*inflater)
-	f.packed.Reset(r)
-	_ = f.ReadCloser.(flate.Resetter).Reset(f.packed, nil) // it never fails
-	return f
-}
-
-// Close must be called only once.
-func (f *inflater) Close() error {
-	f.packed.Reset(nil)
-	inflaters.Put(f)
-	return nil
 }
