@@ -27,7 +27,7 @@ type allocation struct {
 	after int // how many messages of its batch precede it
 }
 
-// scanAllocation takes a line that ended in the allocator's marker.
+// scanAllocation takes the text before the allocator's marker.
 func (t *tokenizer) scanAllocation(s []byte) {
 	// Most remarks count only copies. That of a function still ends a pass.
 	spills := bytes.Contains(s, []byte("spills cost")) || bytes.Contains(s, []byte("reloads cost"))

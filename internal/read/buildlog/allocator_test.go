@@ -49,6 +49,7 @@ func TestAllocationsGoToAKernelOnlyIfThatIsCertain(t *testing.T) {
 		"scalar and vector spills": {allocated(30) + allocated(7) + described("a", 7), "a7"},
 		"only scalar spills":       {allocated(30) + described("a", 0), ""},
 		"after a device function":  {function + inTurn, "a7 b9"},
+		"text after a remark":      {strings.ReplaceAll(inTurn, allocatorMarker, allocatorMarker+" of another job"), "a7 b9"},
 		"colours":                  {strings.ReplaceAll(inTurn, "remark: ", "\x1b[0;1;34mremark: \x1b[0m"), "a7 b9"},
 		"--save-temps":             {strings.NewReplacer("k.hip", "remark: k.hip", "remark: ", "").Replace(inTurn), "a7 b9"},
 		"MSVC's locations":         {strings.NewReplacer(":1:1:", "(1,1):", ":3:5:", "(3,5):").Replace(inTurn), "a7 b9"},

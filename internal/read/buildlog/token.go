@@ -146,8 +146,8 @@ func (t *tokenizer) leave(line []byte, start int) {
 		t.addDamaged(line)
 	case !logline.IsSnippet(s) && !t.recent.precedesSnippet(s):
 		s = logline.PlainBlanks(s)
-		if remark, ok := logline.CutSuffix(s, allocatorMarker); ok {
-			t.scanAllocation(remark)
+		if end := logline.LastIndex(s, allocatorMarker, len(" [-")); end >= 0 {
+			t.scanAllocation(s[:end])
 		}
 		t.others = append(t.others, other{Line: dialect.Line{Text: s, Number: t.line, Unended: t.tail != nil}, cued: cuedBy(s)})
 	}
