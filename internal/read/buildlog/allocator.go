@@ -19,7 +19,12 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-const allocatorMarker = " [-Rpass-missed=regalloc]"
+// The search for the cues of dialects finds these remarks too, so they cost other lines nothing.
+const (
+	allocatorCue           = "=regalloc]"
+	allocatorMarker        = " [-Rpass-missed" + allocatorCue
+	allocatorRow    rowSet = 1 << len(dialects)
+)
 
 // An allocation is one remark of the allocator.
 type allocation struct {
@@ -27,8 +32,9 @@ type allocation struct {
 	after int // how many messages of its batch precede it
 }
 
-// scanAllocation takes the text before the allocator's marker.
-func (t *tokenizer) scanAllocation(s []byte) {
+// scanAllocation takes a line that has the allocator's cue.
+func (t *tokenizer) scanAllocation(line []byte) {
+	s := line[:max(logline.LastIndex(line, allocatorMarker, len(" [-")), 0)]
 	// Most remarks count only copies. That of a function still ends a pass.
 	spills := bytes.Contains(s, []byte("spills cost")) || bytes.Contains(s, []byte("reloads cost"))
 	a := traffic.Allocation{InLoop: logline.HasSuffix(s, "generated in loop")}

@@ -38,17 +38,22 @@ func hash(look []byte) uint32 {
 }
 
 func init() {
+	addCue(allocatorCue, allocatorRow)
 	for i, d := range dialects {
 		for _, cue := range d.cues {
-			for offset := range stride {
-				b := &bucketOf[hash([]byte(cue[:shortestCue][offset:]))]
-				if *b == 0 {
-					*b = uint16(len(buckets))
-					buckets = append(buckets, nil)
-				}
-				buckets[*b] = append(buckets[*b], anchor{cue, offset, 1 << i})
-			}
+			addCue(cue, 1<<i)
 		}
+	}
+}
+
+func addCue(cue string, row rowSet) {
+	for offset := range stride {
+		b := &bucketOf[hash([]byte(cue[:shortestCue][offset:]))]
+		if *b == 0 {
+			*b = uint16(len(buckets))
+			buckets = append(buckets, nil)
+		}
+		buckets[*b] = append(buckets[*b], anchor{cue, offset, row})
 	}
 }
 

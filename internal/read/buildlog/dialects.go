@@ -53,7 +53,7 @@ func newReaders() *readers {
 }
 
 func (r *readers) take(line dialect.Line, cued rowSet) {
-	wanting := cued | r.asking
+	wanting := cued&^allocatorRow | r.asking
 	r.asking = 0
 	for ; wanting != 0; wanting &= wanting - 1 {
 		i := bits.TrailingZeros32(uint32(wanting))

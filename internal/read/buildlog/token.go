@@ -146,10 +146,11 @@ func (t *tokenizer) leave(line []byte, start int) {
 		t.addDamaged(line)
 	case !logline.IsSnippet(s) && !t.recent.precedesSnippet(s):
 		s = logline.PlainBlanks(s)
-		if end := logline.LastIndex(s, allocatorMarker, len(" [-")); end >= 0 {
-			t.scanAllocation(s[:end])
+		cued := cuedBy(s)
+		if cued&allocatorRow != 0 {
+			t.scanAllocation(s)
 		}
-		t.others = append(t.others, other{Line: dialect.Line{Text: s, Number: t.line, Unended: t.tail != nil}, cued: cuedBy(s)})
+		t.others = append(t.others, other{Line: dialect.Line{Text: s, Number: t.line, Unended: t.tail != nil}, cued: cued})
 	}
 }
 
