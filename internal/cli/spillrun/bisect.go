@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/run/bisect"
@@ -37,7 +40,7 @@ candidates, if BAD does not fail, or if either end cannot be judged.`,
 		r := &o.request
 		flags.StringVar(&r.Build, "build", "", "build each commit with `COMMAND`")
 		durationVar(flags, &r.Timeout, "timeout", "skip a commit whose build takes over `TIME` (default 1h)")
-		flags.StringArrayVar(&r.Filters, "filter", nil, "judge only the kernels with `TEXT` in their name or source, where * is any text; may repeat")
+		flags.StringArrayVar(&o.filters, "filter", nil, "judge only the kernels with `TEXT` in their name or source, where * is any text; may repeat")
 		declareTargets(flags, &r.Targets, "judge only the kernels for `TARGET`, such as gfx90a,gfx942")
 		cli.DeclareComparison(flags, &r.Compare, &r.Triggers)
 		flags.Lookup("fail-on").Usage = "take a commit for bad on `TRIGGER`, as spillstat diff does; may repeat"
@@ -58,6 +61,7 @@ type bisectOptions struct {
 	request  bisect.Request
 	settings policy.Settings
 	output   cli.Output
+	filters  []string
 	verbose  bool
 }
 
@@ -85,6 +89,9 @@ func (o *bisectOptions) load(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	o.settings.List.Enums = r.Enums
+	if o.filters != nil {
+		o.settings.Filter = gate.Filter{Keeps: listing.Matcher(o.filters, r.Enums), Text: "--filter " + strings.Join(o.filters, " or ")}
+	}
 	r.Policy, err = o.settings.Load(nil)
 	return err
 }

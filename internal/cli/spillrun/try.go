@@ -17,7 +17,6 @@ import (
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/run/process"
 	"github.com/spillstat/spillstat/internal/run/whatif"
-	"github.com/spillstat/spillstat/metrics"
 )
 
 var tryCommand = cli.Command{
@@ -85,7 +84,7 @@ func (o *tryOptions) run(s cli.Streams, args []string) (int, error) {
 	}
 	commands, warnings, err := compiledb.Load(o.build)
 	if err != nil {
-		return cannotTell(s, nil, err)
+		return 0, err
 	}
 	ctx, release := process.Interruptible()
 	defer release()
@@ -93,7 +92,8 @@ func (o *tryOptions) run(s cli.Streams, args []string) (int, error) {
 	r.Say = func(news string) { fmt.Fprintln(s.Err, render.Text(news)) }
 	res, err := whatif.Run(ctx, *r)
 	if err != nil {
-		return cannotTell(s, warnings, err)
+		render.Problems(s.Err, warnings, nil, cli.StyleOf(s.Err))
+		return 0, err
 	}
 	res.Warnings = append(warnings, res.Warnings...)
 	err = o.output.WriteAll(s, func(w io.Writer, format string, _ render.Style) error {
@@ -104,14 +104,4 @@ func (o *tryOptions) run(s cli.Streams, args []string) (int, error) {
 	})
 	render.Problems(s.Err, res.Warnings, nil, cli.StyleOf(s.Err))
 	return cli.Fine, err
-}
-
-// cannotTell prints an error with its cure, if it has one.
-func cannotTell(s cli.Streams, warnings []string, err error) (int, error) {
-	gap, isGap := errors.AsType[metrics.Gap](err)
-	if !isGap {
-		gap.Cause = err.Error()
-	}
-	render.Problems(s.Err, warnings, []metrics.Gap{gap}, cli.StyleOf(s.Err))
-	return cli.CannotTell, nil
 }

@@ -121,14 +121,6 @@ func isReplaced(list *ignorelist.List) bool {
 	return err != nil || !bytes.Equal(data, list.Bytes())
 }
 
-// finish saves the list, or shows its diff, and prints the summary.
-func (f *editFlags) finish(s cli.Streams, o *listedit.Outcome) error {
-	if err := f.save(o); err != nil {
-		return err
-	}
-	return f.report(s, o)
-}
-
 // save is replace for a caller that does not hold the list's lock.
 func (f *editFlags) save(o *listedit.Outcome) error {
 	defer files.Lock(o.After.Name())()
@@ -143,7 +135,7 @@ func (f *editFlags) replace(o *listedit.Outcome) error {
 	if isReplaced(o.Before) {
 		return fmt.Errorf("%s: the list was changed while this command ran, and is left as it is; run the command again", o.Before.Name())
 	}
-	return writeFile(o.After.Name(), o.After.Bytes())
+	return files.WriteBytes(o.After.Name(), o.After.Bytes())
 }
 
 func (f *editFlags) report(s cli.Streams, o *listedit.Outcome) error {
@@ -168,13 +160,6 @@ func (f *editFlags) report(s cli.Streams, o *listedit.Outcome) error {
 	return err
 }
 
-func writeFile(path string, data []byte) error {
-	return files.Write(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
-
 func declareAddition(flags *pflag.FlagSet, a *listedit.Addition) {
 	flags.StringVar(&a.Reason, "reason", "", "say in `TEXT` why the added kernels are accepted")
 	flags.Func("expires", "let added entries hold until `DATE`, such as 2027-03-01", func(text string) error {
@@ -189,10 +174,16 @@ func declareAddition(flags *pflag.FlagSet, a *listedit.Addition) {
 	})
 }
 
-// splitList takes the LIST off a command's arguments.
-func splitList(args []string) (list string, rest []string, err error) {
+// openList opens the LIST that a command's arguments start with, and returns the rest of them.
+func (f *evidenceFlags) openList(args []string, output *cli.Output, open func(string, ignorelist.Options) (*ignorelist.List, error)) (_ *ignorelist.List, rest []string, err error) {
 	if len(args) == 0 {
-		return "", nil, cli.Usagef("no list: name its file")
+		return nil, nil, errNoList
 	}
-	return args[0], args[1:], nil
+	if err := output.Validate(args); err != nil {
+		return nil, nil, err
+	}
+	list, err := open(args[0], f.options())
+	return list, args[1:], err
 }
+
+var errNoList = cli.Usagef("no list: name its file")

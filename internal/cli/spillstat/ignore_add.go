@@ -1,7 +1,6 @@
 package spillstat
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -30,14 +29,10 @@ outlived its entry gets that entry renewed. A list that does not exist is create
 		edit.declare(flags)
 
 		return func(s cli.Streams, args []string) (int, error) {
-			path, inputs, err := splitList(args)
-			if err := cmp.Or(err, edit.output.Validate(args)); err != nil {
-				return 0, err
-			}
 			if strings.TrimSpace(addition.Reason) == "" {
 				return 0, cli.Usagef("say with --reason why the kernels are accepted")
 			}
-			list, err := listedit.OpenOrNew(path, build.options())
+			list, inputs, err := build.openList(args, &edit.output, listedit.OpenOrNew)
 			if err != nil {
 				return 0, err
 			}

@@ -69,7 +69,7 @@ this clone, in every merge, rebase and cherry-pick.`,
 
 func installDriver(s cli.Streams, paths []string, options ignorelist.Options, dryRun bool) error {
 	if len(paths) == 0 {
-		return cli.Usagef("no list: name its file")
+		return errNoList
 	}
 	for _, path := range paths {
 		if _, err := listedit.Open(path, options); err != nil {

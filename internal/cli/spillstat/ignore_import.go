@@ -50,7 +50,10 @@ func (o *importOptions) run(s cli.Streams, args []string) (int, error) {
 	}
 	outcome.Warnings = gate.ListWarnings(script)
 	if len(args) == 2 {
-		return cli.Fine, o.edit.finish(s, outcome)
+		if err := o.edit.save(outcome); err != nil {
+			return 0, err
+		}
+		return cli.Fine, o.edit.report(s, outcome)
 	}
 	_, err = s.Out.Write(outcome.After.Bytes())
 	render.Problems(s.Err, outcome.Warnings, nil, cli.StyleOf(s.Err))

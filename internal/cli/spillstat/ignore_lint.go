@@ -1,12 +1,12 @@
 package spillstat
 
 import (
-	"cmp"
 	"io"
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -34,11 +34,7 @@ type lintOptions struct {
 }
 
 func (o *lintOptions) run(s cli.Streams, args []string) (int, error) {
-	path, inputs, err := splitList(args)
-	if err := cmp.Or(err, o.output.Validate(args)); err != nil {
-		return 0, err
-	}
-	list, err := listedit.Open(path, o.build.options())
+	list, inputs, err := o.build.openList(args, &o.output, listedit.Open)
 	if err != nil {
 		return 0, err
 	}
@@ -58,17 +54,11 @@ func (o *lintOptions) run(s cli.Streams, args []string) (int, error) {
 
 	write := func(w io.Writer, format string, _ render.Style) error {
 		if format == cli.JSON {
-			return render.LintJSON(w, path, list.Len(), problems, gaps, warnings)
+			return render.LintJSON(w, list.Name(), list.Len(), problems, gaps, warnings)
 		}
-		return render.Lint(w, path, list.Len(), problems)
+		return render.Lint(w, list.Name(), list.Len(), problems)
 	}
 	err = o.output.WriteAll(s, write)
 	render.Problems(s.Err, warnings, gaps, cli.StyleOf(s.Err))
-	switch {
-	case len(problems) > 0:
-		return cli.Findings, err
-	case len(gaps) > 0:
-		return cli.CannotTell, err
-	}
-	return cli.Fine, err
+	return cli.StatusOf(rule.Conclude(len(problems) > 0, len(gaps) > 0)), err
 }

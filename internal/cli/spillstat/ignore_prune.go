@@ -1,8 +1,6 @@
 package spillstat
 
 import (
-	"cmp"
-
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
@@ -30,11 +28,7 @@ only the entries that name just those targets are changed.
 		edit.declare(flags)
 
 		return func(s cli.Streams, args []string) (int, error) {
-			path, inputs, err := splitList(args)
-			if err := cmp.Or(err, edit.output.Validate(args)); err != nil {
-				return 0, err
-			}
-			list, err := listedit.Open(path, build.options())
+			list, inputs, err := build.openList(args, &edit.output, listedit.Open)
 			if err != nil {
 				return 0, err
 			}

@@ -59,31 +59,33 @@ type syncOptions struct {
 	edit           editFlags
 }
 
-func (o *syncOptions) validate(path string, more []string) error {
+func (o *syncOptions) validate(args []string) error {
 	hasReason := strings.TrimSpace(o.addition.Reason) != ""
 	switch {
+	case len(args) == 0:
+		return errNoList
 	case o.upstream == "":
 		return cli.Usagef("name upstream's list with --upstream")
-	case len(more) > 0 && len(o.inputs) == 0:
+	case len(args) > 1 && len(o.inputs) == 0:
 		return cli.Usagef("only one list can be synced; a build goes after --evidence")
 	case o.add && (!hasReason || len(o.inputs) == 0):
 		return cli.Usagef("--add needs --evidence and --reason")
 	case !o.add && (hasReason || o.addition.Expires != ""):
 		return cli.Usagef("--reason and --expires need --add")
 	}
-	o.inputs = append(o.inputs, more...) // --evidence a.log b.log
-	return o.edit.output.Validate(slices.Concat([]string{path, o.upstream, o.base}, o.inputs))
+	o.inputs = append(o.inputs, args[1:]...) // --evidence a.log b.log
+	return o.edit.output.Validate(slices.Concat([]string{args[0], o.upstream, o.base}, o.inputs))
 }
 
 func (o *syncOptions) run(s cli.Streams, args []string) (int, error) {
-	path, more, err := splitList(args)
-	if err := cmp.Or(err, o.validate(path, more)); err != nil {
+	if err := o.validate(args); err != nil {
 		return 0, err
 	}
-	sources := listedit.Sources{Path: path, Options: o.build.options()}
-	list, listErr := listedit.Open(path, sources.Options)
+	sources := listedit.Sources{Path: args[0], Options: o.build.options()}
+	list, listErr := listedit.Open(sources.Path, sources.Options)
 	upstream, upstreamErr := sources.ReadUpstream(o.upstream)
-	if err := cmp.Or(listErr, upstreamErr); err != nil {
+	err := cmp.Or(listErr, upstreamErr)
+	if err != nil {
 		return 0, err
 	}
 

@@ -57,12 +57,21 @@ func (res *Result) judgeKept(p Policy, lists *ledger) {
 	res.Gaps = append(res.Gaps, gaps...)
 }
 
-// Compare compares the kernels that the filter keeps. One that it keeps on either side counts on
-// both, so a rename stays one change. With a filter, tests and timings are left out.
+// Compare is like [Filter.Narrow], and notes what the filter leaves out of the head.
 func (f *Filter) Compare(o diff.Options, base, head *report.Report) *diff.Result {
+	res, kept := f.Narrow(o, base, head)
+	warnings, gaps := f.note(kept, len(head.Kernels))
+	res.Warnings, res.Gaps = append(res.Warnings, warnings...), append(res.Gaps, gaps...)
+	return res
+}
+
+// Narrow compares the kernels that the filter keeps, and counts those of the head. One that it keeps
+// on either side counts on both, so a rename stays one change. With a filter, tests and timings are
+// left out.
+func (f *Filter) Narrow(o diff.Options, base, head *report.Report) (_ *diff.Result, inHead int) {
 	whole := o.Compare(base, head)
 	if f.Keeps == nil || whole.Disjoint {
-		return whole
+		return whole, len(head.Kernels)
 	}
 	type identity struct{ name, variant string }
 	identify := func(k *metrics.Kernel) identity { return identity{k.Name, k.Variant} }
@@ -85,9 +94,7 @@ func (f *Filter) Compare(o diff.Options, base, head *report.Report) *diff.Result
 	}
 	narrowHead := narrow(head)
 	res := o.Compare(narrow(base), narrowHead)
-	warnings, gaps := f.note(len(narrowHead.Kernels), len(head.Kernels))
 	res.Moves, res.Partial, res.Disjoint = whole.Moves, whole.Partial, false
-	res.Warnings = slices.Concat(whole.Warnings, warnings)
-	res.Gaps = slices.Concat(whole.Gaps, gaps)
-	return res
+	res.Warnings, res.Gaps = whole.Warnings, whole.Gaps
+	return res, len(narrowHead.Kernels)
 }

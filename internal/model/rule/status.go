@@ -13,3 +13,14 @@ const (
 )
 
 func (s Status) String() string { return [...]string{"pass", "ignored", "unknown", "fail"}[s] }
+
+// Conclude returns the status of a whole. A failure stands whatever else is in doubt.
+func Conclude(fails, inDoubt bool) Status {
+	switch {
+	case fails:
+		return Fail
+	case inDoubt:
+		return Unknown
+	}
+	return Pass
+}

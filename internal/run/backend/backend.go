@@ -122,7 +122,7 @@ type Source struct {
 // A Code is what hiprtc or NVRTC made.
 type Code struct {
 	Image     []byte
-	Symbols   []string         // for each kernel asked for
+	Symbol    string           // of the kernel that was asked for
 	Kernels   []metrics.Kernel // all in the image, with their spills
 	Compilers []string         // as a report's provenance names them
 	Libraries []Library        // that did the work

@@ -29,12 +29,12 @@ func openRTC(name Name, libs Libraries) (*rtc, error) {
 	return nil, fmt.Errorf("only %s and %s compile without a device, not %s", HIP, CUDA, name)
 }
 
-// Compile compiles HIP or CUDA source, and needs no device. Each of kernels is an
+// Compile compiles HIP or CUDA source, and needs no device. The kernel is an
 // extern "C" name, a C++ name or template instance, or a symbol.
 //
 // A fault of the source is a [*CompileError]. A missing compiler, or a target that it
 // does not know, is an [*UnavailableError].
-func Compile(name Name, libs Libraries, src Source, target string, kernels ...string) (*Code, error) {
+func Compile(name Name, libs Libraries, src Source, target, kernel string) (*Code, error) {
 	c, err := openRTC(name, libs)
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func Compile(name Name, libs Libraries, src Source, target string, kernels ...st
 	}
 	j := job{c, Source{Path: filepath.Base(src.Path), Text: "#line 1 " + strconv.Quote(src.Path) + "\n" + src.Text + "\n"},
 		slices.Concat([]string{"-I" + folder}, c.options(target), src.Options)}
-	return j.find(kernels)
+	return j.find(kernel)
 }
 
 // A job is a source that may have to be compiled more than once.
@@ -59,83 +59,69 @@ type job struct {
 	options []string
 }
 
-// build compiles the source, with the template instances that expressions name.
-func (j job) build(expressions ...string) (*Code, map[string]string, error) {
-	out, err := j.run(j.src, j.options, expressions)
+// build compiles the source, with the template instance that expression names, if it is not empty.
+// The code's Symbol is that of the instance.
+func (j job) build(expression string) (*Code, error) {
+	out, err := j.run(j.src, j.options, expression)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if !bytes.HasPrefix(out.image, []byte(elf.ELFMAG)) {
-		return nil, nil, &CompileError{Log: "the options make the compiler stop before machine code"}
+		return nil, &CompileError{Log: "the options make the compiler stop before machine code"}
 	}
 	r := (&scan.Scanner{Decode: metrics.DecodeDigests}).Read(bytes.NewReader(out.image), j.src.Path)
 	if len(r.Kernels) > 0 && len(r.Gaps) > 0 {
-		return nil, nil, r.Gaps[0]
+		return nil, r.Gaps[0]
 	}
 	addSpillBytes(r.Kernels, out.log)
-	return &Code{Image: out.image, Kernels: r.Kernels, Compilers: r.Provenance.Compilers, Libraries: j.libraries}, out.lowered, nil
+	return &Code{Image: out.image, Symbol: out.lowered, Kernels: r.Kernels, Compilers: r.Provenance.Compilers, Libraries: j.libraries}, nil
 }
 
-// find compiles the source and looks up names. A template has no code until it is named, but
-// a name that is not there fails the whole compilation. So only templates are named.
-func (j job) find(names []string) (*Code, error) {
-	var expressions []string
-	for _, name := range names {
-		if strings.Contains(name, "<") && !slices.Contains(expressions, name) {
-			expressions = append(expressions, name)
-		}
+// find compiles the source and looks up a name. A template has no code until it is named, but
+// a name that is not there fails the whole compilation. So only a template is named.
+func (j job) find(name string) (*Code, error) {
+	expression := ""
+	if strings.Contains(name, "<") {
+		expression = name
 	}
-	code, lowered, err := j.build(expressions...)
-	if _, ok := errors.AsType[*CompileError](err); ok && len(expressions) > 0 {
-		return nil, j.blame(expressions, err)
+	code, err := j.build(expression)
+	if failure, ok := errors.AsType[*CompileError](err); ok && expression != "" {
+		return nil, j.blame(expression, failure)
 	} else if err != nil {
 		return nil, err
 	}
 
 	// A symbol can be of an instance that the source does not use.
-	named := len(expressions)
-	for _, name := range names {
-		if short := demangle.Short(name); strings.Contains(short, "<") && !slices.Contains(expressions, short) && Matches(code.Kernels, name) == nil {
-			expressions = append(expressions, short)
+	if short := demangle.Short(name); expression == "" && strings.Contains(short, "<") && Matches(code.Kernels, name) == nil {
+		if more, err := j.build(short); err == nil {
+			code = more
+			code.Symbol = name
 		}
 	}
-	if len(expressions) > named {
-		if more, moreLowered, err := j.build(expressions...); err == nil {
-			code, lowered = more, moreLowered
-		}
-	}
-
-	for _, name := range names {
-		symbols := Matches(code.Kernels, cmp.Or(lowered[name], name))
-		if len(symbols) == 0 {
-			return nil, noKernel(name, readable(code.Kernels))
-		} else if len(symbols) > 1 {
-			return nil, fmt.Errorf("%s is overloaded; name one of the symbols %s", name, strings.Join(symbols, ", "))
-		}
-		code.Symbols = append(code.Symbols, symbols[0])
-	}
-	if len(code.Kernels) == 0 {
-		return nil, &CompileError{Log: j.src.Path + " has no kernels; a template has none until an instance is named"}
-	}
-	return code, nil
+	code.Symbol, err = Resolve(code.Kernels, cmp.Or(code.Symbol, name))
+	return code, err
 }
 
-// blame tells whether the source is at fault for a failed build, or one of the names.
-func (j job) blame(expressions []string, failure error) error {
-	plain, _, err := j.build()
+// blame tells whether the source is at fault for a failed build, or the name.
+func (j job) blame(expression string, failure *CompileError) error {
+	plain, err := j.build("")
 	if err != nil {
 		return err
+	} else if strings.Contains(failure.Log, "instantiation of") {
+		return failure
 	}
-	for _, expression := range expressions {
-		err := failure
-		if len(expressions) > 1 {
-			_, _, err = j.build(expression)
-		}
-		if e, ok := errors.AsType[*CompileError](err); ok && !strings.Contains(e.Log, "instantiation of") {
-			return fmt.Errorf("%w\n%s", noKernel(expression, readable(plain.Kernels)), e.Log)
-		}
+	return fmt.Errorf("%w\n%s", noKernel(expression, readable(plain.Kernels)), failure.Log)
+}
+
+// Resolve returns the one symbol that a kernel's name stands for.
+func Resolve(kernels []metrics.Kernel, name string) (string, error) {
+	symbols := Matches(kernels, name)
+	if len(symbols) == 0 {
+		return "", noKernel(name, readable(kernels))
+	} else if len(symbols) > 1 {
+		return "", fmt.Errorf("%s is overloaded; name one of the symbols %s", name, strings.Join(symbols, ", "))
 	}
-	return failure
+	return symbols[0], nil
 }
 
 // Matches returns the symbols that a kernel's name stands for, sorted. The name is a symbol, or a

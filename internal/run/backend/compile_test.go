@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/cli/spillstat"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
@@ -62,25 +60,27 @@ func sample(t *testing.T, options ...string) Source {
 
 func TestCompileFindsKernelsAndSpills(t *testing.T) {
 	forBoth(t, func(t *testing.T, name Name, libs Libraries) { //nolint:thelper // it is the test
-		code := must(Compile(name, libs, sample(t), targets[name],
-			"spiller", "axpy", "blas::gemm<float, 16>", "blas::widen", "_Z4twinPi", "_ZN4blas4gemmIdLi2EEEvPT_", "blas::gemm<float,4*4>"))
-		want := []string{"spiller", "axpy", "_ZN4blas4gemmIfLi16EEEvPT_", "_ZN4blas5widenEPfPK6__half", "_Z4twinPi", "_ZN4blas4gemmIdLi2EEEvPT_", "_ZN4blas4gemmIfLi16EEEvPT_"}
-		if d := cmp.Diff(want, code.Symbols); d != "" {
-			t.Error(d)
+		for kernel, want := range map[string]string{
+			"blas::gemm<float,4*4>": "_ZN4blas4gemmIfLi16EEEvPT_", "blas::widen": "_ZN4blas5widenEPfPK6__half", "_ZN4blas4gemmIdLi2EEEvPT_": "_ZN4blas4gemmIdLi2EEEvPT_",
+		} {
+			if got := must(Compile(name, libs, sample(t, "-DLIVE=1"), targets[name], kernel)).Symbol; got != want {
+				t.Errorf("%s is %s, want %s", kernel, got, want)
+			}
 		}
+		code := must(Compile(name, libs, sample(t), targets[name], "spiller"))
 		spill := map[Name]metrics.Metric{HIP: metrics.VGPRSpill, CUDA: metrics.SpillBytes}[name]
 		for _, k := range code.Kernels {
 			if figure, known := k.Get(spill); !known || (figure > 0) != (k.Name == "spiller") || k.Target != targets[name] {
 				t.Errorf("got %s", testenv.Describe(&k))
 			}
 		}
-		if len(code.Kernels) != 10 || len(code.Compilers) != 1 || code.Libraries[0].Version == "" {
+		if len(code.Kernels) != 8 || len(code.Compilers) != 1 || code.Libraries[0].Version == "" {
 			t.Errorf("got %d kernels from %v in %v", len(code.Kernels), code.Compilers, code.Libraries)
 		}
 		if status, out := check(t, code); status != 1 || !strings.Contains(out, "spiller") {
 			t.Errorf("check exits %d for a kernel that spills:\n%s", status, out)
 		}
-		if status, out := check(t, must(Compile(name, libs, sample(t, "-DLIVE=4"), targets[name]))); status != 0 {
+		if status, out := check(t, must(Compile(name, libs, sample(t, "-DLIVE=4"), targets[name], "axpy"))); status != 0 {
 			t.Errorf("check exits %d for a build with no spills:\n%s", status, out)
 		}
 	})
@@ -99,21 +99,21 @@ func check(t *testing.T, code *Code) (status int, output string) {
 
 func TestCompileErrors(t *testing.T) {
 	forBoth(t, func(t *testing.T, name Name, libs Libraries) { //nolint:thelper // it is the test
-		try := func(src Source, target string, kernels ...string) error {
-			_, err := Compile(name, libs, src, target, kernels...)
+		try := func(src Source, target, kernel string) error {
+			_, err := Compile(name, libs, src, target, kernel)
 			return err
 		}
 		good, target := sample(t, "-DLIVE=1"), targets[name]
 		wantError(t, try(good, target, "axpi"), "no kernel is named axpi; the program has axpy, blas::widen, fault", "did you mean axpy?")
-		wantError(t, try(good, target, "blas::gemm<int, 1>", "blas::gem<int, 1>"), "no kernel is named blas::gem<int, 1>; the program has axpy")
+		wantError(t, try(good, target, "blas::gem<int, 1>"), "no kernel is named blas::gem<int, 1>; the program has axpy")
 		wantError(t, try(good, target, "twin"), "overloaded", "_Z4twinPf, _Z4twinPi")
 		wantKind[*CompileError](t, try(good, target, "blas::gemm<int, 0>"), "no tile")
 		wantKind[*CompileError](t, try(Source{Path: "dir/bad.cu", Text: "\n__global__ void k() { oops; }"}, target, "k<1>"), "oops",
 			map[Name]string{HIP: "dir/bad.cu:2:", CUDA: "dir/bad.cu(2)"}[name])
-		wantKind[*CompileError](t, try(Source{}, target), "has no kernels")
-		wantKind[*CompileError](t, try(sample(t, "--oops"), target), "--oops")
+		wantError(t, try(Source{}, target, "k"), "the program has none")
+		wantKind[*CompileError](t, try(sample(t, "--oops"), target, "axpy"), "--oops")
 		for _, target := range []string{"", "gfx9999", "gfx90a:oops+", "gfx1030:xnack+", "gfx90a:xnack+:xnack-", "sm_20", "sm_80a", "compute_90", "native"} {
-			wantKind[*UnavailableError](t, try(good, target), "cannot compile for")
+			wantKind[*UnavailableError](t, try(good, target, "axpy"), "cannot compile for")
 		}
 		if got := must(Targets(name, libs)); !slices.Contains(got, strings.TrimSuffix(target, ":xnack-")) {
 			t.Errorf("the targets are %v", got)
@@ -128,4 +128,16 @@ func Targets(name Name, libs Libraries) ([]string, error) {
 		return nil, err
 	}
 	return c.targets, nil
+}
+
+func TestResolve(t *testing.T) {
+	built := testenv.Kernels("plain", "_Z1kPf", "_Z1kPi", "_Z1tILi1ELb0EEvv")
+	for name, want := range map[string]string{
+		"plain": "plain", "_Z1kPi": "_Z1kPi", "k(float *)": "_Z1kPf", "t<1,false>": "_Z1tILi1ELb0EEvv", "k": "k is overloaded", "t": "no kernel is named t",
+	} {
+		got, err := Resolve(built, name)
+		if got != want && (err == nil || !strings.HasPrefix(err.Error(), want)) {
+			t.Errorf("%s: %q, %v", name, got, err)
+		}
+	}
 }

@@ -61,7 +61,7 @@ func standIn(t *testing.T, name Name) Runtime {
 func TestLaunch(t *testing.T) {
 	t.Setenv("STANDIN_DEVICES", machine)
 	forBoth(t, func(t *testing.T, name Name, libs Libraries) { //nolint:thelper // it is the test
-		image := must(Compile(name, libs, sample(t, "-DLIVE=1"), targets[name])).Image
+		image := must(Compile(name, libs, sample(t, "-DLIVE=1"), targets[name], "axpy")).Image
 		if known := must(readSignatures(image)); len(known["mixed"]) != 8 || known["fault"] == nil {
 			t.Errorf("the image gives the parameters %v", known)
 		}

@@ -136,8 +136,8 @@ func TestHIPRTCInsideTheRuntimeOfROCm5(t *testing.T) {
 	if path := testenv.Library(t, "libamdhip64.so.5", "libamdhip64-dev", true); inChild(t) {
 		src := Source{Text: "#include <hip/hip_runtime.h>\n#include <stdint.h>\ntemplate <class T> __global__ void k(T *p) { p[threadIdx.x] = uint8_t(1); }"}
 		code := must(Compile(HIP, Libraries{Paths: map[string]string{"hiprtc": path}}, src, "gfx90a", "k<int>"))
-		if len(code.Kernels) != 1 || code.Kernels[0].Target != "gfx90a" || code.Symbols[0] != "_Z1kIiEvPT_" {
-			t.Errorf("got %v for %v", testenv.DescribeAll(code.Kernels), code.Symbols)
+		if len(code.Kernels) != 1 || code.Kernels[0].Target != "gfx90a" || code.Symbol != "_Z1kIiEvPT_" {
+			t.Errorf("got %v for %v", testenv.DescribeAll(code.Kernels), code.Symbol)
 		}
 	}
 }

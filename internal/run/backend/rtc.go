@@ -71,10 +71,10 @@ func (c *rtc) failure(what string, status int32) error {
 type output struct {
 	image   []byte
 	log     string
-	lowered map[string]string // symbols by name expression
+	lowered string // the symbol of the name expression
 }
 
-func (c *rtc) run(src Source, options, expressions []string) (*output, error) {
+func (c *rtc) run(src Source, options []string, expression string) (*output, error) {
 	const invalidOption, compilation = 5, 6
 	var (
 		pins     runtime.Pinner
@@ -90,7 +90,7 @@ func (c *rtc) run(src Source, options, expressions []string) (*output, error) {
 		return nil, c.failure("create a program", status)
 	}
 	defer c.destroy(&program)
-	for _, expression := range expressions {
+	if expression != "" {
 		if status := c.addName(program, expression); status != 0 {
 			return nil, c.failure("look for "+expression, status)
 		}
@@ -98,7 +98,7 @@ func (c *rtc) run(src Source, options, expressions []string) (*output, error) {
 
 	status := c.compile(program, int32(len(options)), cStrings(&pins, options))
 	log, _ := fetch(program, c.logSize, c.log) // the status still tells
-	out := &output{log: strings.TrimSpace(binfile.CString(log)), lowered: map[string]string{}}
+	out := &output{log: strings.TrimSpace(binfile.CString(log))}
 	if status == invalidOption || status == compilation {
 		return nil, &CompileError{Log: cmp.Or(out.log, c.errorString(status))}
 	} else if status != 0 {
@@ -108,10 +108,8 @@ func (c *rtc) run(src Source, options, expressions []string) (*output, error) {
 	if status != 0 {
 		return nil, c.failure("hand over the code", status)
 	}
-	for _, expression := range expressions {
-		if symbol := (*byte)(nil); c.loweredName(program, expression, &symbol) == 0 {
-			out.lowered[expression] = goString(symbol)
-		}
+	if symbol := (*byte)(nil); expression != "" && c.loweredName(program, expression, &symbol) == 0 {
+		out.lowered = goString(symbol)
 	}
 	return out, nil
 }

@@ -42,7 +42,6 @@ type Request struct {
 	Policy    gate.Policy
 	Triggers  gate.Triggers
 	Enums     *demangle.Enums // for names; may be nil
-	Filters   []string        // judge only the kernels that match one, if any
 	NoHistory bool
 	Job       string // whose records are used
 

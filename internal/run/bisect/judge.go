@@ -6,14 +6,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
-	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/repo/history"
@@ -30,7 +27,7 @@ type finding struct {
 	why       string     // it is skipped
 	doubt     care       // with which it must be built before an answer can rest on it
 	byRecord  bool       // it was not built
-	unmatched bool       // neither it nor the good commit has a kernel that the filters match
+	unmatched bool       // neither it nor the good commit has a kernel that the filter matches
 }
 
 func (s *search) title(id string) string {
@@ -171,18 +168,14 @@ func (s *search) judgeBuild(ctx context.Context, id string, how care) (*finding,
 	return f, err
 }
 
-// compare judges the whole of both builds, so that it follows renames and sees a partial build, and
-// then keeps the changes that the filters match.
+// compare is spillstat diff, except that a commit may lack the kernels that the filter matches.
 func (s *search) compare(base, head *report.Report) *finding {
 	whole := *head
 	whole.Gaps = gate.InputGaps(head, s.Policy)
-	res := s.Compare.Compare(base, &whole)
-	f := &finding{}
-	if s.Filters != nil {
-		s.filter(res)
-		f.unmatched = len(listing.Filter(slices.Concat(base.Kernels, head.Kernels), s.Filters, s.Enums)) == 0
-	}
-	f.diff = gate.JudgeDiff(res, s.Policy, s.Triggers)
+	filter := s.Policy.Filter
+	res, kept := filter.Narrow(s.Compare, base, &whole)
+	f := &finding{diff: gate.JudgeDiff(res, s.Policy, s.Triggers)}
+	f.unmatched = kept == 0 && filter.Keeps != nil && !slices.ContainsFunc(base.Kernels, func(k metrics.Kernel) bool { return filter.Keeps(&k) })
 	f.status = f.diff.Verdict
 	if f.status == rule.Unknown && len(f.diff.Gaps) > 0 {
 		f.why = strings.ReplaceAll(f.diff.Gaps[0].Error(), s.builder.folder()+"/", "")
@@ -190,24 +183,8 @@ func (s *search) compare(base, head *report.Report) *finding {
 	return f
 }
 
-func (s *search) filter(res *diff.Result) {
-	matches := func(k *metrics.Kernel) bool {
-		return k != nil && len(listing.Filter([]metrics.Kernel{*k}, s.Filters, s.Enums)) > 0
-	}
-	isOther := func(c diff.Change) bool { return !matches(c.Base) && !matches(c.Head) }
-	res.Changes, res.Unlisted = slices.DeleteFunc(res.Changes, isOther), slices.DeleteFunc(res.Unlisted, isOther)
-	res.Totals, res.Tests, res.Timings = nil, nil, nil
-}
-
 func sameTargets(a, b *report.Report) bool {
-	targets := func(r *report.Report) map[string]bool {
-		all := map[string]bool{}
-		for i := range r.Kernels {
-			all[r.Kernels[i].Target] = true
-		}
-		return all
-	}
-	return maps.Equal(targets(a), targets(b))
+	return slices.Equal(history.PartsOf(a), history.PartsOf(b))
 }
 
 // sameCompilers gives the benefit of the doubt to a report that names none, as most logs do.

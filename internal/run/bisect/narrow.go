@@ -59,7 +59,7 @@ func (s *search) checkBadEnd(ctx context.Context) error {
 	case f.status == rule.Unknown:
 		return fmt.Errorf("the bad commit %s cannot be judged: %s", phrase.Commit(s.Bad), f.why)
 	case f.status == rule.Pass && f.unmatched:
-		return fmt.Errorf("no kernel of either end matches --filter %s", strings.Join(s.Filters, " or "))
+		return fmt.Errorf("no kernel of either end matches %s", s.Policy.Filter.Text)
 	case f.status == rule.Pass:
 		s.Diff = f.diff
 		return metrics.Gap{

@@ -3,12 +3,10 @@
 package kernel
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/run/backend"
 	"github.com/spillstat/spillstat/internal/run/manifest"
@@ -70,33 +68,4 @@ func targetFor(c *manifest.Case, device string) (_ string, ok bool) {
 		}
 	}
 	return device, len(c.Requires.Targets) == 0
-}
-
-// resolve returns the symbol that a mangled or readable name stands for. If the code shows no
-// kernels, only the runtime can tell, and the name stands for itself.
-func resolve(built []metrics.Kernel, name string) (string, error) {
-	matching := backend.Matches(built, name)
-	switch {
-	case len(built) == 0:
-		return name, nil
-	case len(matching) == 1:
-		return matching[0], nil
-	case len(matching) > 1:
-		return "", fmt.Errorf("%s is overloaded; give one of:%s", name, listSymbols(matching))
-	}
-	var all []string
-	for i := range built {
-		all = append(all, built[i].Name)
-	}
-	all = slices.Compact(slices.Sorted(slices.Values(all)))
-	return "", fmt.Errorf("the code has no kernel %s; among its %d are:%s", name, len(all), listSymbols(all))
-}
-
-// listSymbols gives the first few readable names, each on a new line.
-func listSymbols(symbols []string) (text string) {
-	const most = 10
-	for _, mangled := range symbols[:min(len(symbols), most)] {
-		text += "\n" + demangle.Full(mangled)
-	}
-	return text
 }

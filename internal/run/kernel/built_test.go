@@ -20,15 +20,3 @@ func TestRunnable(t *testing.T) {
 		}
 	}
 }
-
-func TestResolve(t *testing.T) {
-	built := testenv.Kernels("plain", "_Z1kPf", "_Z1kPi", "_Z1tILi1ELb0EEvv")
-	for name, want := range map[string]string{
-		"plain": "plain", "_Z1kPi": "_Z1kPi", "k(float *)": "_Z1kPf", "t<1,false>": "_Z1tILi1ELb0EEvv", "k": "k is overloaded", "t": "the code has no kernel t",
-	} {
-		got, err := resolve(built, name)
-		if got != want && (err == nil || !strings.HasPrefix(err.Error(), want)) {
-			t.Errorf("%s: %q, %v", name, got, err)
-		}
-	}
-}

@@ -116,7 +116,9 @@ func (c *child) build(l *manifest.Launch) (p program, err error) {
 		if built.Kernels != nil { // or else the driver compiles PTX, and only the names carry over
 			named = built.Kernels
 		}
-		p.symbol, err = resolve(named, l.Kernel)
+		if len(named) > 0 { // or else only the runtime can tell
+			p.symbol, err = backend.Resolve(named, l.Kernel)
+		}
 	default:
 		p.Source = backend.Source{Path: l.Source, Text: string(textenc.DecodeBytes(data)), Options: l.Options}
 		if c.Device.Backend == backend.OpenCL {
@@ -127,7 +129,7 @@ func (c *child) build(l *manifest.Launch) (p program, err error) {
 		if code, err = backend.Compile(c.Device.Backend, c.request.Libraries, p.Source, arch, l.Kernel); err != nil {
 			return p, err
 		}
-		p.Image, p.symbol = code.Image, code.Symbols[0]
+		p.Image, p.symbol = code.Image, code.Symbol
 		built.Kernels, built.Provenance.Compilers = code.Kernels, code.Compilers
 		c.state.Libraries = append(c.state.Libraries, code.Libraries...)
 	}

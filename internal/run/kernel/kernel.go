@@ -58,13 +58,7 @@ func (r *Result) GPUKernels() []metrics.Kernel {
 
 // Verdict fails a run with a red case, and passes one with no gap.
 func (r *Result) Verdict() rule.Status {
-	switch {
-	case r.Counts().Red() > 0:
-		return rule.Fail
-	case len(r.Gaps) > 0:
-		return rule.Unknown
-	}
-	return rule.Pass
+	return rule.Conclude(r.Counts().Red() > 0, len(r.Gaps) > 0)
 }
 
 // Shard returns every nth case from the ith, which counts from 1.

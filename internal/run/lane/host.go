@@ -19,7 +19,7 @@ import (
 type Host struct {
 	Toolchain string // its folder, if one is under test
 	Libraries backend.Libraries
-	Targets   []string
+	Targets   []string // for a lane that names none
 	Converter junit.Converter
 	GPU       gpu.Options
 	Check     policy.Settings // of the table [check]
@@ -53,7 +53,7 @@ func (h *Host) Runner(env []string, scratch string, lock *os.File) (_ *Runner, e
 		}
 	}
 	env, err = h.toolchain.Environ(env, scratch)
-	return &Runner{Env: env, Locks: []*os.File{lock}, Libraries: h.Libraries, Targets: h.Targets, Converter: h.Converter, Check: h.Check, GPU: h.Claim}, err
+	return &Runner{Host: h, Env: env, Locks: []*os.File{lock}}, err
 }
 
 // Tools says what the lanes would really use. r is from [Host.Runner].

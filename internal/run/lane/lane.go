@@ -17,11 +17,9 @@ import (
 	"time"
 
 	"github.com/spillstat/spillstat/internal/judge/gate"
-	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/run/backend"
 	"github.com/spillstat/spillstat/internal/run/checkout"
-	"github.com/spillstat/spillstat/internal/run/gpu"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/report"
 )
@@ -34,22 +32,17 @@ const (
 
 // A Runner runs lanes on one source tree.
 type Runner struct {
+	*Host
 	Source string // absolute; the lanes' paths count from it
 	Work   string // absolute; each lane gets a folder in it
 	Logs   string // absolute; each lane gets a file in it
 
-	Env       []string
-	Locks     []*os.File // held while any command lives
-	Libraries backend.Libraries
-	Targets   []string // for a lane that names none
-	Converter junit.Converter
-	Check     policy.Settings // of the table [check]
+	Env   []string
+	Locks []*os.File // held while any command lives
 	// Compares says that the caller compares the kernels of two runs, so a lane of kernels gives no
 	// row for a rule that one breaks.
 	Compares bool
 
-	// GPU returns the claim on a GPU, or why there is none. It is called for each lane that takes one.
-	GPU func(context.Context) (*gpu.Claim, error)
 	// Echo, if not nil, gets a copy of the logs.
 	Echo io.Writer
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spillstat/spillstat/junit"
 )
 
@@ -29,7 +30,7 @@ func (j *job) pytest(ctx context.Context, item string) {
 		return
 	}
 	report := j.getenv("SPILLRUN_JUNIT")
-	options := pluginOption + "--continue-on-collection-errors --junitxml='" + strings.ReplaceAll(report, "'", `'"'"'`) + "'"
+	options := pluginOption + "--continue-on-collection-errors --junitxml=" + shellquote.Join(report)
 	if j.Launches {
 		options += " -o junit_logging=all"
 	}

@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/config"
-	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics/scan"
@@ -63,23 +62,13 @@ func (j *job) check(build *report.Report) *gate.Result {
 	j.res.Warnings = append(j.res.Warnings, res.Warnings...)
 	_ = render.Check(j.logWriter(), res, render.Style{}, false) // the rows say the same
 
-	var rows []junit.Test
-	seen := map[[2]string]bool{}
-	for i := range res.Findings { // the worst of a kernel's comes first
-		f := &res.Findings[i]
-		outcome, isRed := map[rule.Status]junit.Outcome{rule.Fail: junit.Failed, rule.Unknown: junit.Errored}[f.Status]
-		class := strings.TrimSuffix(j.Name+"."+f.Kernel.Target, ".")
-		name := render.WithVariant(strings.TrimPrefix(demangle.Full(f.Kernel.Name), "void "), f.Kernel.Variant)
-		if key := [2]string{class, name}; isRed && !seen[key] {
-			seen[key] = true
-			rows = append(rows, junit.Test{Class: class, Name: name, Outcome: outcome, Message: render.FindingStory(res, f), Seconds: -1, Tier: j.Tier})
+	findings := *res
+	findings.Statuses = nil // the kernels that pass get no rows of their own
+	for _, t := range render.CheckBulletin(&findings).Tests() {
+		if target, isKernel := strings.CutPrefix(t.Class, "kernels"); isKernel && t.Outcome.IsRed() {
+			t.Class, t.Tier, t.Message = j.Name+target, j.Tier, phrase.FirstLine(t.Message)
+			j.add(t)
 		}
-	}
-	slices.SortFunc(rows, func(a, b junit.Test) int {
-		return cmp.Or(cmp.Compare(b.Outcome, a.Outcome), strings.Compare(a.Class, b.Class), strings.Compare(a.Name, b.Name))
-	})
-	for _, t := range rows {
-		j.add(t)
 	}
 	return res
 }

@@ -24,7 +24,7 @@ import (
 func (j *job) prepare(ctx context.Context) bool {
 	j.env, j.locks = gpu.HideAll(j.Runner.Env), j.Locks
 	if j.Lane.GPU != config.NoGPU {
-		claim, err := j.Runner.GPU(ctx)
+		claim, err := j.Claim(ctx)
 		refusal, _ := errors.AsType[*gpu.Error](err)
 		switch {
 		case err == nil:

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -93,13 +94,10 @@ func (o outcome) explain(subject string) string {
 }
 
 func (o outcome) launches() []string {
-	seen := map[string]bool{}
-	var names []string
+	names := map[string]bool{}
 	for line := range o.lines {
-		if name := symbol.Launched(line); name != "" && !seen[name] {
-			seen[name], names = true, append(names, name)
-		}
+		names[symbol.Launched(line)] = true
 	}
-	slices.Sort(names)
-	return names
+	delete(names, "")
+	return slices.Sorted(maps.Keys(names))
 }

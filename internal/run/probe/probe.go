@@ -54,12 +54,7 @@ func (r *Result) Counts() junit.Counts { return testsummary.Count(r.Tests) }
 
 // Verdict fails a probe with a red test, and passes one with no gap.
 func (r *Result) Verdict() rule.Status {
-	if r.Counts().Red() > 0 {
-		return rule.Fail
-	} else if len(r.Gaps) > 0 {
-		return rule.Unknown
-	}
-	return rule.Pass
+	return rule.Conclude(r.Counts().Red() > 0, len(r.Gaps) > 0)
 }
 
 // Summary counts the tests, and says on which targets the kernel ran.
