@@ -3,8 +3,10 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -150,4 +152,21 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("an accepted report does not survive being stored again: %v", err)
 		}
 	})
+}
+
+func TestALineHoldsTheWholeReport(t *testing.T) {
+	for seed := range uint64(20) {
+		want := randomReport(seed)
+		line, lineErr := want.Line()
+		got, readErr := Read(bytes.NewReader(line), "line")
+		if err := errors.Join(lineErr, readErr); err != nil {
+			t.Fatal(err)
+		}
+		if d := cmp.Diff(encode(t, want), encode(t, got)); d != "" {
+			t.Error(d)
+		}
+		if bytes.Count(line, []byte("\t")) != len(want.Kernels)+1 || regexp.MustCompile(`\n|"(demangled|vgpr":null|wave_size":null)`).Match(line) {
+			t.Errorf("the line is not terse: %s", line)
+		}
+	}
 }

@@ -100,14 +100,14 @@ type OccupancyTeller interface {
 
 // A Shape is the size of a launch.
 type Shape struct {
-	Grid, Block [3]int // blocks, and threads in each; at least 1
+	Grid, Block [3]int // blocks, and threads in each; from 1 to 2^31-1
 	Dimensions  int    // 1 to 3, which OpenCL kernels can see
 	SharedBytes int    // dynamic, for HIP and CUDA
 }
 
 // An Arg is one argument. Exactly one field is set.
 type Arg struct {
-	Buffer Buffer
+	Buffer Buffer // of the kernel's device
 	Value  []byte // a scalar of 1, 2, 4 or 8 bytes, little-endian
 	Local  int    // the bytes of an OpenCL __local pointer
 }

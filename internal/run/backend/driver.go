@@ -171,9 +171,6 @@ type driverDevice struct {
 }
 
 func (d *driverDevice) Alloc(size, guard int) (Buffer, error) {
-	if err := checkAlloc(size, guard, allocAlignment); err != nil {
-		return nil, err
-	}
 	b := &driverBuffer{device: d, size: size + 2*guard, guard: guard}
 	if status := d.alloc(&b.address, uintptr(b.size)); status != 0 {
 		return nil, d.failure(fmt.Sprintf("allocate %d bytes", b.size), status)

@@ -76,7 +76,7 @@ func (k *driverKernel) ResidentBlocks(threads int) (int, error) {
 
 func (k *driverKernel) Launch(shape Shape, args []Arg) (float64, error) {
 	d, name := k.device, k.resources.Name
-	if err := cmp.Or(shape.check(), checkArgs(name, k.params, args)); err != nil {
+	if err := checkArgs(name, k.params, args); err != nil {
 		return 0, err
 	}
 	values, err := k.values(args)
@@ -118,10 +118,7 @@ func (k *driverKernel) values(args []Arg) (values [][]byte, err error) {
 	for i, arg := range args {
 		value := arg.Value
 		if arg.Buffer != nil {
-			b, ok := arg.Buffer.(*driverBuffer)
-			if !ok || b.device != k.device {
-				return nil, errForeignBuffer
-			}
+			b := arg.Buffer.(*driverBuffer)
 			value = binary.LittleEndian.AppendUint64(nil, uint64(b.address)+uint64(b.guard))
 		} else if arg.Local > 0 {
 			return nil, fmt.Errorf("argument %d of %s is local memory, which only OpenCL passes as an argument", i+1, k.resources.Name)

@@ -3,33 +3,14 @@
 package backend
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 )
 
-// This file has the checks that all back ends make before they call a runtime.
-
-func (s Shape) check() error {
-	if s.Dimensions < 1 || s.Dimensions > len(s.Grid) {
-		return fmt.Errorf("a launch has 1 to 3 dimensions, not %d", s.Dimensions)
-	}
-	for i := range s.Grid {
-		if min(s.Grid[i], s.Block[i]) < 1 || max(s.Grid[i], s.Block[i]) > math.MaxInt32 {
-			return fmt.Errorf("cannot launch %v blocks of %v threads: each figure must be from 1 to %d", s.Grid, s.Block, math.MaxInt32)
-		}
-		if i >= s.Dimensions && s.Grid[i]*s.Block[i] != 1 {
-			return fmt.Errorf("%v blocks of %v threads have more than %s", s.Grid, s.Block, phrase.Count(s.Dimensions, "dimension"))
-		}
-	}
-	if s.SharedBytes < 0 || s.SharedBytes > math.MaxInt32 {
-		return fmt.Errorf("a block cannot have %d bytes of shared memory", s.SharedBytes)
-	}
-	return nil
-}
+// This file has the checks that all back ends make before they call a runtime. Package manifest
+// has checked what needs no device: the sizes of a launch, and of its arguments.
 
 // An argKind says which field of an Arg is set.
 type argKind string
@@ -74,26 +55,10 @@ func checkArgs(kernel string, params []param, args []Arg) error {
 	if params != nil && len(params) != len(args) {
 		return fmt.Errorf("%s takes %s, not %d", kernel, phrase.Count(len(params), "argument"), len(args))
 	}
-	for i, arg := range args {
-		got := arg.param()
-		if got == (param{kind: valueArg}) {
-			return fmt.Errorf("argument %d of %s is empty", i+1, kernel)
-		}
-		if params == nil {
-			continue
-		}
-		if want := params[i]; want.kind != anyArg && want.kind != got.kind || want.size != 0 && want.size != got.size {
+	for i, want := range params {
+		if got := args[i].param(); want.kind != anyArg && want.kind != got.kind || want.size != 0 && want.size != got.size {
 			return fmt.Errorf("argument %d of %s must be %s, not %s", i+1, kernel, want, got)
 		}
-	}
-	return nil
-}
-
-var errForeignBuffer = errors.New("the buffer belongs to another device")
-
-func checkAlloc(size, guard, alignment int) error {
-	if size < 1 || guard < 0 || guard > (math.MaxInt-size)/2 || guard%max(alignment, 1) != 0 {
-		return fmt.Errorf("cannot allocate %d bytes between guards of %d, on a device that aligns to %d", size, guard, alignment)
 	}
 	return nil
 }

@@ -49,8 +49,6 @@ func TestSearchOrder(t *testing.T) {
 	wantKind[*UnavailableError](t, err, "is not a usable cuda library: it lacks cuInit")
 	_, err = Locate("cuda", wrong)
 	wantKind[*UnavailableError](t, err, "it lacks cuInit")
-	_, err = Locate("nvrt", wrong)
-	wantError(t, err, "did you mean nvrtc?")
 }
 
 func TestMissingLibraryListsWhatWasTried(t *testing.T) {

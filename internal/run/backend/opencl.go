@@ -131,9 +131,6 @@ type clDevice struct {
 }
 
 func (d *clDevice) Alloc(size, guard int) (Buffer, error) {
-	if err := checkAlloc(size, guard, d.info.Alignment); err != nil {
-		return nil, err
-	}
 	var status int32
 	b := &clBuffer{device: d, size: size + 2*guard}
 	b.whole = d.createBuffer(d.context, clMemReadWrite, uintptr(b.size), 0, &status)

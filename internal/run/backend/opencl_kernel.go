@@ -122,7 +122,7 @@ func (k *clKernel) Launch(shape Shape, args []Arg) (float64, error) {
 	if shape.SharedBytes != 0 {
 		return 0, errors.New("OpenCL takes dynamic shared memory as a __local argument")
 	}
-	if err := cmp.Or(shape.check(), checkArgs(name, k.params, args)); err != nil {
+	if err := checkArgs(name, k.params, args); err != nil {
 		return 0, err
 	}
 	if err := k.setArgs(args); err != nil {
@@ -155,11 +155,7 @@ func (k *clKernel) setArgs(args []Arg) error {
 	for i, arg := range args {
 		size, value := len(arg.Value), unsafe.Pointer(unsafe.SliceData(arg.Value))
 		if arg.Buffer != nil {
-			b, ok := arg.Buffer.(*clBuffer)
-			if !ok || b.device != d {
-				return errForeignBuffer
-			}
-			size, value = pointerSize, unsafe.Pointer(new(b.middle))
+			size, value = pointerSize, unsafe.Pointer(new(arg.Buffer.(*clBuffer).middle))
 		} else if arg.Local > 0 {
 			size, value = arg.Local, nil
 			// PoCL would abort.

@@ -82,21 +82,16 @@ func testAxpy(t *testing.T, d Device, k Kernel) {
 		"4 bytes, not a scalar of 8 bytes": {y, x, {Value: encode(2.0)}, n},
 		"4 bytes, not a buffer":            {y, x, a, x},
 		"argument 2 of axpy must be":       {y, a, a, n},
-		"argument 4 of axpy is empty":      {y, x, a, {}},
 	} {
 		_, err := k.Launch(line(2, 4), args)
 		wantError(t, err, want)
 	}
-	for want, shape := range map[string]Shape{"from 1 to": line(0, 4), "cannot launch": line(1<<32+1, 4), "cannot launch axpy": line(1, 1<<20), "1 to 3 dimensions": {}} {
-		_, err := k.Launch(shape, []Arg{y, x, a, n})
-		wantError(t, err, want)
-	}
+	_, err := k.Launch(line(1, 1<<20), []Arg{y, x, a, n})
+	wantError(t, err, "cannot launch axpy")
 	wantContent(t, y, []float32{3, 5, 7, 9, 11, 1})
 	wantError(t, y.Buffer.Read(make([]byte, 24)), "cannot copy 24 bytes")
-	for _, size := range []int{0, 1 << 50} {
-		_, err := d.Alloc(size, 0)
-		wantError(t, err, "cannot allocate")
-	}
+	_, err = d.Alloc(1<<50, 0)
+	wantError(t, err, "cannot allocate")
 }
 
 func TestOpenCLOnPoCL(t *testing.T) {

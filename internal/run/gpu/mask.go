@@ -18,11 +18,7 @@ const (
 	openCLMask = "GPU_DEVICE_ORDINAL"
 )
 
-// applyMasks gives each device its runtime index, or hides it.
-func (m *Machine) applyMasks() {
-	m.maskAMD()
-	m.maskNVIDIA()
-}
+// This file gives each device its runtime index, or hides it.
 
 // maskAMD follows ROCr, and then HIP, which numbers what ROCr leaves.
 func (m *Machine) maskAMD() {

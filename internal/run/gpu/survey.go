@@ -45,7 +45,8 @@ func open(ctx context.Context, o Options) (*Machine, error) {
 		}
 		m.Devices = append(m.Devices, d)
 	}
-	m.applyMasks()
+	m.maskAMD()
+	m.maskNVIDIA()
 	for _, d := range m.Devices {
 		if i := slices.IndexFunc(o.Exclude, func(name string) bool { return d.isNamed(name) || m.parentOf(d).isNamed(name) }); i >= 0 {
 			d.rule(Excluded, "by --exclude "+o.Exclude[i])

@@ -88,3 +88,13 @@ func TestNothingSurvivesTheParent(t *testing.T) {
 		return func() { _, _ = parent.Process.Kill(), parent.Wait() }
 	})
 }
+
+func TestAScriptNeedsBash(t *testing.T) {
+	if got := Run(t.Context(), Cmd{Args: Shell("false | true")}); got.Status != 1 {
+		t.Errorf("a pipe that fails %s", got)
+	}
+	t.Setenv("PATH", t.TempDir())
+	if got := Run(t.Context(), Cmd{Args: Shell("true")}); got.Problem != "bash is not on PATH" {
+		t.Errorf("without bash, a script %s", got)
+	}
+}

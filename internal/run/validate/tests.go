@@ -3,6 +3,7 @@
 package validate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -174,10 +175,7 @@ func (v *run) judgeTests(stage string, trials []trial) {
 	counts := v.noteRun(stage, &v.head, trials, func(t trial) *lane.Result { return t.head })
 	remarks, doubt := map[string]int{}, ""
 	for _, t := range trials {
-		d := v.attribute(stage, t, remarks)
-		if doubt == "" {
-			doubt = d
-		}
+		doubt = cmp.Or(doubt, v.attribute(stage, t, remarks))
 	}
 	note := render.TestCounts(counts)
 	for _, remark := range slices.Sorted(maps.Keys(remarks)) {
