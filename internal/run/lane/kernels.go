@@ -42,7 +42,7 @@ func (j *job) kernels(ctx context.Context, _ string) {
 		switch {
 		case j.CompileOnly:
 			t.Name += " [" + t.Device + "]"
-		case t.Outcome == junit.Passed && j.Lane.GPU == config.RequiredGPU && t.Kernels == nil:
+		case t.Outcome == junit.Passed && j.GPU == config.RequiredGPU && t.Kernels == nil:
 			t.Outcome, t.Tier, t.Message = junit.Skipped, junit.Unmeasured, "the lane needs a GPU, and the case ran on "+t.Device
 		case t.Outcome == junit.Passed:
 			t.Message = "on " + t.Device

@@ -23,13 +23,13 @@ import (
 // GPU sees none, so that it disturbs no other job.
 func (j *job) prepare(ctx context.Context) bool {
 	j.env, j.locks = gpu.HideAll(j.Runner.Env), j.Locks
-	if j.Lane.GPU != config.NoGPU {
+	if j.GPU != config.NoGPU {
 		claim, err := j.Claim(ctx)
 		refusal, _ := errors.AsType[*gpu.Error](err)
 		switch {
 		case err == nil:
 			j.env, j.locks, j.res.OnGPU = claim.Environ(j.Runner.Env), append(slices.Clip(j.Locks), claim.Lock), true
-		case j.Lane.GPU == config.OptionalGPU && ctx.Err() == nil:
+		case j.GPU == config.OptionalGPU && ctx.Err() == nil:
 			if refusal == nil || refusal.Kind != gpu.NoGPU {
 				j.res.Warnings = append(j.res.Warnings, fmt.Sprintf("the lane %s runs with no GPU: %v", j.Name, err))
 			}
@@ -62,10 +62,10 @@ func (j *job) prepare(ctx context.Context) bool {
 }
 
 func (j *job) targets() []string {
-	if j.Lane.Targets != nil {
-		return j.Lane.Targets
+	if j.Targets != nil {
+		return j.Targets
 	}
-	return j.Runner.Targets
+	return j.Host.Targets
 }
 
 func (j *job) setUp(ctx context.Context) bool {

@@ -39,7 +39,7 @@ func (j *job) spills(ctx context.Context, _ string) {
 	if j.Inputs != nil {
 		paths = j.paths(j.Inputs)
 	}
-	build := input.Load(&scan.Scanner{Decode: metrics.DecodeDigests}, paths, out.output, j.Lane.Targets)
+	build := input.Load(&scan.Scanner{Decode: metrics.DecodeDigests}, paths, out.output, j.Targets)
 	j.res.Kernels, j.res.Provenance = build.Kernels, build.Provenance
 
 	first := len(j.res.Tests)
@@ -55,10 +55,10 @@ func (j *job) spills(ctx context.Context, _ string) {
 
 // checkTargets requires kernels for each target of the run, unless the lane has its own.
 func (j *job) checkTargets(kernels []metrics.Kernel) {
-	if j.Lane.Targets != nil || len(kernels) == 0 {
+	if j.Targets != nil || len(kernels) == 0 {
 		return
 	}
-	for _, wanted := range j.Runner.Targets {
+	for _, wanted := range j.Host.Targets {
 		if !slices.ContainsFunc(kernels, func(k metrics.Kernel) bool { return k.Target == "" || target.Covers(wanted, k.Target) }) {
 			j.fault(None, j.Name+"-"+wanted, junit.Harness, "no kernels found for %s; if the lane is not for it, give it targets of its own", wanted)
 		}
