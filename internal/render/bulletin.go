@@ -3,161 +3,108 @@ package render
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
-	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/metrics"
 )
 
-// A Bulletin is a check or a diff in the terms that GitHub's annotations, SARIF and
-// JUnit share.
-type Bulletin struct {
-	command  string
-	notices  []notice // worst first
-	gaps     []metrics.Gap
-	warnings []string
-
-	// passed lists what is to count as a passing test besides the notices.
-	passed func() []notice
-}
-
-type level uint8
-
-const (
-	levelNote     level = iota
-	levelAccepted       // a list or the baseline excuses it
-	levelWarning
-	levelUnknown
-	levelError
-)
+// This file puts a check or a diff in the terms that the flat formats share: GitHub's annotations,
+// SARIF and JUnit.
 
 // A notice is one thing to say about one kernel, test or entry.
 type notice struct {
-	level level
-	rule  string // a key of ruleTexts, or a rule as given
-	title string
-	text  string
+	level       finding.Level
+	kind        *gate.Kind
+	title, text string
 
 	symbol, variant, target string // of a kernel
 	source                  string // file:line
-	gone                    bool   // the kernel is only in the base
 	card                    *Card  // nil unless it is about a kernel
 }
 
-// CheckBulletin returns the findings and the stale entries of a check.
-func CheckBulletin(res *gate.Result) *Bulletin {
-	b := &Bulletin{command: "check", gaps: res.Gaps, warnings: res.Warnings}
-	levels := map[rule.Status]level{rule.Fail: levelError, rule.Unknown: levelUnknown, rule.Ignored: levelAccepted}
-	for _, card := range CheckCards(res) {
-		for _, f := range card.Findings {
-			n := card.notice(f.Rule.String(), FindingStory(res, f))
-			n.level = levels[f.Status]
-			b.notices = append(b.notices, n)
-		}
+// notices returns those of at least some level, worst first: one for each change, aside, and rule
+// that a kernel breaks in a check.
+func (j *Judged) notices(least finding.Level) (all []notice) {
+	if j.Diff != nil && j.Diff.Disjoint {
+		return nil
 	}
-	for i := 0; i < len(res.Stale) && res.Kernels > 0; i++ {
-		u := res.Stale[i]
-		n := notice{level: levelWarning, rule: "stale-entry", title: u.Readable(res.Enums), text: "the entry " + u.WhyStale(res.Enums), source: u.Where()}
-		if res.FailedOnStale {
-			n.level = levelError
+	for _, f := range j.Findings {
+		c := &Card{f, j}
+		add := func(level finding.Level, breach *gate.Finding, text string) {
+			all = append(all, notice{
+				level: level, kind: gate.KindOf(f.Change, breach), title: c.Name(), text: text + prefixed("; in ", c.files()),
+				symbol: f.Kernel.Name, variant: f.Kernel.Variant, target: f.Target, source: f.Source, card: c,
+			})
 		}
-		b.notices = append(b.notices, n)
-	}
-	b.passed = func() (all []notice) {
-		for i, status := range res.Statuses {
-			if status == rule.Pass {
-				k := &res.Build.Kernels[i]
-				all = append(all, notice{title: res.Enums.Short(k.Name), symbol: k.Name, variant: k.Variant, target: k.Target})
+		switch {
+		case f.Level < least:
+		case f.Change != nil:
+			add(f.Level, f.Breach(), kindLabel(j.Diff, f.Change.Kind)+": "+ChangeText(j.Diff, f.Change))
+		default:
+			for _, b := range f.Breaches {
+				add(finding.LevelOf[b.Status], b, FindingStory(j.Check, b))
 			}
 		}
-		return all
 	}
-	return b.sorted()
-}
-
-// DiffBulletin returns the changes of a diff.
-func DiffBulletin(d *gate.Diff) *Bulletin {
-	b := &Bulletin{command: "diff", gaps: d.Gaps, warnings: d.Warnings, passed: func() []notice { return nil }}
-	if d.Disjoint {
-		return b
-	}
-	add := func(n notice, fails, regressed bool) {
-		if fails {
-			n.level = levelError
-		} else if regressed {
-			n.level = levelWarning
+	for _, a := range j.Asides {
+		n := j.aside(a)
+		if a.Test != nil {
+			n.text = testLabel(a.Test.Kind) + " (" + string(a.Test.Tier()) + "): " + n.text
+		} else if a.Stale != nil {
+			n.text = "the entry " + n.text
 		}
-		b.notices = append(b.notices, n)
+		all = append(all, n)
 	}
-	for _, card := range DiffCards(d) {
-		c := card.Change
-		n := card.notice("kernel", kindLabel(d, c.Kind)+": "+ChangeText(d, c))
-		n.gone = c.Head == nil
-		if worse := slices.IndexFunc(c.Effects, func(e diff.Effect) bool { return e.Worse }); worse >= 0 {
-			n.rule = string(c.Effects[worse].Harm)
-		} else if f := d.Broken[c.Head]; f != nil {
-			n.rule = f.Rule.String()
-		}
-		if d.Doubts(c) {
-			n.level = levelUnknown
-		}
-		add(n, d.Fails(c), c.Kind == diff.Regressed)
-	}
-	for i := range d.Tests {
-		c := &d.Tests[i]
-		gained := c.Kind == diff.TestFixed || c.Kind == diff.TestResumed || c.Kind == diff.TestAdded
-		add(notice{rule: "test", title: title(c.Test()), text: testLabel(c.Kind) + " (" + string(c.Tier()) + "): " + TestChangeText(c)}, d.TestFails(c), !gained)
-	}
-	for i := range d.Timings {
-		c := &d.Timings[i]
-		add(notice{rule: "timing", title: c.Head.Name, text: TimingText(c), target: c.Head.Target}, d.TimingFails(c), c.Kind == diff.Regressed)
-	}
-	return b.sorted()
+	slices.SortStableFunc(all, func(x, y notice) int { return cmp.Compare(y.level, x.level) })
+	return slices.DeleteFunc(all, func(n notice) bool { return n.level < least })
 }
 
-func (c *Card) notice(rule, text string) notice {
-	if files := c.files(); files != "" {
-		text += "; in " + files
+// aside words a finding that is about no kernel.
+func (j *Judged) aside(a finding.Aside) notice {
+	switch {
+	case a.Test != nil:
+		return notice{level: a.Level, kind: gate.TestChange, title: title(a.Test.Test()), text: TestChangeText(a.Test)}
+	case a.Timing != nil:
+		return notice{level: a.Level, kind: gate.TimingChange, title: a.Timing.Head.Name, text: TimingText(a.Timing), target: a.Timing.Head.Target}
 	}
-	return notice{
-		rule: rule, title: c.Name(), text: text,
-		symbol: c.Kernel.Name, variant: c.Kernel.Variant, target: c.target(), source: c.source(), card: c,
-	}
+	return notice{level: a.Level, kind: gate.StaleEntry, title: a.Stale.Readable(j.Enums), text: a.Stale.WhyStale(j.Enums), source: a.Stale.Where()}
 }
 
-// lines returns the text of a notice, and after it what to do.
-func (n *notice) lines() []string {
-	if n.card == nil || n.level < levelWarning {
-		return []string{n.text}
+// severity is the level as GitHub and SARIF spell it. They are told nothing below a warning.
+func (n *notice) severity() string {
+	if n.level == finding.Error {
+		return "error"
 	}
-	return append([]string{n.text}, n.card.nextSteps()...)
+	return "warning"
 }
 
-func (b *Bulletin) sorted() *Bulletin {
-	slices.SortStableFunc(b.notices, func(x, y notice) int { return cmp.Compare(y.level, x.level) })
-	return b
+// nextSteps returns the remedy and the accepting line, in plain text.
+func (n *notice) nextSteps() (lines []string) {
+	if n.card == nil || n.level < finding.Warning {
+		return nil
+	}
+	lines = []string{n.card.traffic()}
+	for _, a := range n.card.Remedies() {
+		lines = append(lines, prefixed("Why: ", a.Fact), "Cure: "+a.Action)
+	}
+	if line := n.card.Accept.Line; line != "" {
+		lines = append(lines, "To accept it, add this line to "+n.card.Of.ListPlace+":", line)
+	}
+	return slices.DeleteFunc(lines, isEmpty)
 }
 
 // heading names the subject of a notice.
 func (n *notice) heading() string {
-	name := WithVariant(n.title, n.variant)
-	if n.target == "" {
-		return name
-	}
-	return name + " on " + n.target
+	return WithVariant(n.title, n.variant) + prefixed(" on ", n.target)
 }
 
 // splitSource cuts "file:line". The line is 0 if there is none.
 func splitSource(source string) (file string, line int) {
-	file = strings.TrimRight(source, "0123456789")
-	digits := source[len(file):]
-	if file, ok := strings.CutSuffix(file, ":"); ok && len(digits) < 10 {
-		for _, digit := range digits {
-			line = line*10 + int(digit-'0')
-		}
-		return file, line
+	colon := strings.LastIndexByte(source, ':')
+	if n, err := strconv.ParseUint(source[colon+1:], 10, 31); colon >= 0 && err == nil {
+		return source[:colon], int(n)
 	}
 	return source, 0
 }

@@ -3,193 +3,157 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/advice"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
-	"github.com/spillstat/spillstat/internal/judge/listedit"
-	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/traffic"
-	"github.com/spillstat/spillstat/metrics"
 )
 
-// A Card is all that a check or a diff has to say of one kernel. Every output tells it in the order
-// of the methods: which kernel, where, how bad, why, how to cure it, and how to accept it.
+// A Card words a finding. Every output tells it in the order of the methods: which kernel, where, how
+// bad, why, and how to cure it.
 type Card struct {
-	Kernel   *metrics.Kernel
-	Findings []*gate.Finding // worst first; in a diff, at most one
-	Change   *diff.Change    // nil in a check
-	Rank     gate.Rank       // in a check, FailsByRule, InDoubt, or Harmless if it is excused
-
-	*deck
-}
-
-// A deck is what the cards of one result share. Either check or diff is nil.
-type deck struct {
-	*gate.Background
-	check    *gate.Result
-	diff     *gate.Diff
-	proposer func() *listedit.Proposer
-}
-
-func newDeck(b *gate.Background, findings []*gate.Finding) *deck {
-	return &deck{Background: b, proposer: sync.OnceValue(func() *listedit.Proposer { return listedit.NewProposer(b, findings) })}
-}
-
-// CheckCards returns a card for each kernel that has a finding, worst first.
-func CheckCards(res *gate.Result) (cards []*Card) {
-	findings := make([]*gate.Finding, len(res.Findings))
-	for i := range findings {
-		findings[i] = &res.Findings[i]
-	}
-	shared := newDeck(&res.Background, findings)
-	shared.check = res
-	ranks := map[rule.Status]gate.Rank{rule.Fail: gate.FailsByRule, rule.Unknown: gate.InDoubt, rule.Ignored: gate.Harmless}
-	byName := map[string][]*Card{}
-	for _, f := range findings {
-		namesakes := byName[f.Kernel.Name]
-		if i := slices.IndexFunc(namesakes, func(c *Card) bool { return metrics.Compare(c.Kernel, f.Kernel) == 0 }); i >= 0 {
-			namesakes[i].Findings = append(namesakes[i].Findings, f)
-			continue
-		}
-		card := &Card{Kernel: f.Kernel, Findings: []*gate.Finding{f}, Rank: ranks[f.Status], deck: shared}
-		byName[f.Kernel.Name] = append(namesakes, card)
-		cards = append(cards, card)
-	}
-	return cards
-}
-
-// DiffCards returns a card for each of a diff's changes, in their order, which is worst first.
-func DiffCards(d *gate.Diff) []*Card {
-	shared := newDeck(&d.Background, slices.Collect(maps.Values(d.Broken)))
-	shared.diff = d
-	cards := make([]*Card, len(d.Changes))
-	for i := range cards {
-		c := &d.Changes[i]
-		cards[i] = &Card{Kernel: c.Kernel(), Change: c, Rank: d.Rank(c), deck: shared}
-		if f := d.Broken[c.Head]; f != nil {
-			cards[i].Findings = []*gate.Finding{f}
-		}
-	}
-	return cards
+	*finding.Finding
+	Of *Judged
 }
 
 // Name returns the kernel's short name.
-func (c *Card) Name() string { return c.Enums.Short(c.Kernel.Name) }
+func (c Card) Name() string { return c.Of.Enums.Short(c.Kernel.Name) }
 
 // Where gives the kernel's variant, source line, target and file, as far as they are known.
-func (c *Card) Where() string {
-	parts := whereabouts(c.Kernel.Variant, c.Source(), c.target(), c.count())
-	if files := c.files(); files != "" {
-		parts = append(parts, "in "+files)
+func (c Card) Where() string {
+	parts := whereabouts(c.Kernel.Variant, c.Place(), c.Target)
+	if c.Count > 1 {
+		parts = append(parts, fmt.Sprintf("compiled %d times", c.Count))
 	}
-	if slices.ContainsFunc(c.Findings, (*gate.Finding).Ambiguous) {
+	parts = append(parts, prefixed("in ", c.files()))
+	if slices.ContainsFunc(c.Breaches, (*gate.Finding).Ambiguous) {
 		parts = append(parts, "ambiguous")
 	}
-	return strings.Join(parts, ", ")
+	return joined(", ", parts...)
 }
 
-// Source returns the kernel's "file:line", cleaned for display, or "" if it is not known.
-func (c *Card) Source() string {
-	file, line := splitSource(c.source())
+func whereabouts(variant, source, target string) []string {
+	return []string{prefixed("built as ", variant), prefixed("at ", source), prefixed("for ", target)}
+}
+
+// Place returns the kernel's "file:line", cleaned for display, or "" if it is not known.
+func (c Card) Place() string {
+	file, line := splitSource(c.Source)
 	if line == 0 {
 		return file
 	}
-	return c.place(traffic.Place{File: file, Line: line})
+	return c.clean(traffic.Place{File: file, Line: line})
 }
 
-// source returns "file:line" as the compiler spelled it.
-func (c *Card) source() string {
-	if c.Change == nil || c.Change.Base == nil {
-		return c.SourceOf(c.Kernel)
-	}
-	return cmp.Or(c.SourceOf(c.Kernel), c.Change.Base.Source)
-}
-
-// place cleans a compiler's path for display.
-func (c *Card) place(at traffic.Place) string {
-	if c.Locate != nil {
-		at.File = c.Locate(at.File)
-	}
-	at.File = path.Clean(at.File)
+func (c Card) clean(at traffic.Place) string {
+	at.File = path.Clean(c.Of.locate(at.File))
 	return at.String()
 }
 
-func (c *Card) files() string {
-	file := gate.FileOf(c.Kernel)
-	if file == "" {
-		return ""
-	}
-	file = path.Clean(file)
+func (c Card) files() string {
 	if c.Change != nil {
-		return file
+		return Files(gate.FileOf(c.Kernel), nil)
 	}
-	switch others := c.Findings[0].AlsoIn; len(others) {
-	case 0:
-		return file
-	case 1:
-		return file + " and " + path.Clean(others[0])
-	default:
-		return fmt.Sprintf("%s and %s", file, phrase.Count(len(others), "other file"))
-	}
+	return Files(gate.FileOf(c.Kernel), c.Breach().AlsoIn)
 }
 
-func (c *Card) target() string {
-	if c.Change != nil {
-		return c.Change.Target()
+// Files names the files that hold some equal kernels, or the first of many.
+func Files(first string, others []string) string {
+	const mostNamed = 2
+	files := slices.DeleteFunc(append([]string{first}, others...), isEmpty)
+	files = mapped(files, path.Clean)
+	slices.Sort(files)
+	files = slices.Compact(files)
+	if len(files) > mostNamed {
+		return files[0] + " and " + phrase.Count(len(files)-1, "other file")
 	}
-	return c.Kernel.Target
-}
-
-// count returns how many equal kernels the card stands for.
-func (c *Card) count() int {
-	if c.Change != nil {
-		return c.Change.Count
-	}
-	return c.Findings[0].Count
+	return strings.Join(files, " and ")
 }
 
 // Figures says how bad it is: lines for the rules or for the change, and one for the scratch traffic.
-func (c *Card) Figures() (lines []string) {
+func (c Card) Figures() (lines []string) {
 	if c.Change != nil {
-		headline, rest := changeParts(c.diff, c.Change)
-		lines = append(lines, headline, strings.Join(rest, ", "))
+		headline, rest := ChangeParts(c.Change, c.Breach(), c.Of.Enums)
+		lines = []string{headline, rest}
 	} else {
-		for _, f := range c.Findings {
-			lines = append(lines, FindingStory(c.check, f))
-		}
+		lines = mapped(c.Breaches, func(b *gate.Finding) string { return FindingStory(c.Of.Check, b) })
 	}
-	return slices.DeleteFunc(append(lines, c.traffic()), func(line string) bool { return line == "" })
+	return slices.DeleteFunc(append(lines, c.traffic()), isEmpty)
 }
 
-func whereabouts(variant, source, target string, copies int) (all []string) {
-	if variant != "" {
-		all = append(all, "built as "+variant)
+// traffic counts the kernel's scratch accesses, and names the hottest line.
+func (c Card) traffic() string {
+	switch {
+	case c.Profile == nil:
+		return ""
+	case len(c.Profile.Sites) == 0 || c.Profile.Sites[0].Line == 0:
+		return headlineOf(c.Kernel)
 	}
-	if source != "" {
-		all = append(all, "at "+source)
-	}
-	if target != "" {
-		all = append(all, "for "+target)
-	}
-	if copies > 1 {
-		all = append(all, fmt.Sprintf("compiled %d times", copies))
-	}
-	return all
+	return headlineOf(c.Kernel) + "; the hottest at " + c.clean(c.Profile.Sites[0].Place)
 }
 
-// cardsByFinding returns the card of each finding of a check.
-func cardsByFinding(res *gate.Result) map[*gate.Finding]*Card {
-	cards := map[*gate.Finding]*Card{}
-	for _, c := range CheckCards(res) {
-		for _, f := range c.Findings {
-			cards[f] = c
-		}
+// Remedies returns the most relevant pieces of advice. Each says why the kernel is as it is, in its
+// Fact, which may be empty, and how to cure that, in its Action.
+func (c Card) Remedies() []advice.Advice {
+	const most = 2
+	if c.NeedsWave && OccupancyHint(c.Kernel) != "" {
+		return []advice.Advice{{Action: OccupancyHint(c.Kernel)}}
 	}
-	return cards
+	return c.Advice[:min(len(c.Advice), most)]
+}
+
+// Whole tells all of a family's worst finding, and counts the others.
+func (j *Judged) Whole(f finding.Family) Item {
+	c := Card{f.Lead(), j}
+	it := Item{Name: c.Name(), Text: c.Where(), Remedies: c.Remedies(), form: whole}
+	it.Details = mapped(c.Figures(), func(line string) Item { return Item{Text: line} })
+	if len(f.Members) > 1 {
+		it.parts = j.members(Others(f), f.Members[1:])
+	}
+	return it
+}
+
+// brief tells of a family in a line or two.
+func (j *Judged) brief(f finding.Family) Item {
+	c := Card{f.Lead(), j}
+	figures := append(c.Figures(), "")
+	it := Item{Name: c.Name(), Text: figures[0], form: oneLine}
+	rest := joined("; ", figures[1:]...)
+	if len(f.Members) > 1 {
+		which := "the worst:"
+		if c.Change != nil {
+			which = cmp.Or(map[diff.Kind]string{diff.Regressed: which, diff.Improved: "the best:"}[c.Change.Kind], "such as")
+		}
+		rest, it.Name = it.Name, f.Function
+		it.Text = fmt.Sprintf("%d instances; %s %s", len(f.Members), which, it.Text)
+		it.parts = j.members("", f.Members)
+	}
+	it.Details = []Item{{Text: joined(", ", rest, c.Where()), Tone: faint}}
+	return it
+}
+
+func (j *Judged) members(title string, members []*finding.Finding) *list {
+	return &list{title: title, count: len(members), minor: true, item: func(i int) Item { return j.brief(finding.Family{Members: members[i : i+1]}) }}
+}
+
+// Others counts the kernels of a family besides its first, if there are any. It names their targets
+// if those differ.
+func Others(f finding.Family) string {
+	if len(f.Members) == 1 {
+		return ""
+	}
+	targets := mapped(f.Members[1:], func(member *finding.Finding) string { return member.Target })
+	slices.Sort(targets)
+	targets = slices.Compact(targets)
+	text := phrase.Count(finding.Kernels(f)-f.Lead().Count, "more instance") + " of " + f.Function
+	if slices.Contains(targets, "") || slices.Equal(targets, []string{f.Lead().Target}) {
+		return text
+	}
+	return text + ", for " + strings.Join(targets, ", ")
 }

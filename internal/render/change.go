@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
@@ -19,15 +20,18 @@ import (
 
 const arrow = " → "
 
-// ChangeText says in one line what became of a kernel, the gravest first.
-func ChangeText(d *gate.Diff, c *diff.Change) string {
-	headline, rest := changeParts(d, c)
-	return strings.Join(slices.DeleteFunc([]string{headline, strings.Join(rest, ", ")}, func(s string) bool { return s == "" }), "; ")
+// ChangeText says in one line what became of a kernel in a diff, the gravest first.
+func ChangeText(d *gate.Diff, c *diff.Change) string { return MoveText(c, d.Broken[c.Head], d.Enums) }
+
+// MoveText is like ChangeText, for any change. breach is the rule that it newly breaks, or nil.
+func MoveText(c *diff.Change, breach *gate.Finding, enums *demangle.Enums) string {
+	headline, rest := ChangeParts(c, breach, enums)
+	return joined("; ", headline, rest)
 }
 
-// changeParts returns what matters about a change, and its other moves.
-func changeParts(d *gate.Diff, c *diff.Change) (headline string, rest []string) {
-	var main []string
+// ChangeParts returns what matters about a change, and its other moves.
+func ChangeParts(c *diff.Change, breach *gate.Finding, enums *demangle.Enums) (headline, others string) {
+	var main, rest []string
 	for i, e := range c.Effects {
 		main = append(main, effectText(c, e))
 		if i == 0 && c.Timings != nil {
@@ -36,21 +40,21 @@ func changeParts(d *gate.Diff, c *diff.Change) (headline string, rest []string) 
 	}
 	for _, m := range c.Moved {
 		if !slices.ContainsFunc(c.Effects, func(e diff.Effect) bool { return e.Metric == m }) {
-			rest = append(rest, moveText(c, m))
+			rest = append(rest, figureMove(c, m))
 		}
 	}
 	if c.CodeChanged && c.Moved == nil {
 		rest = append(rest, "other instructions, same figures")
 	}
-	if f := d.Broken[c.Head]; f != nil && c.Base != nil { // what the head no longer shows
-		for _, m := range f.Rule.Sum {
+	if breach != nil && c.Base != nil { // what the head no longer shows
+		for _, m := range breach.Rule.Sum {
 			if !slices.Contains(c.Moved, m) && FigureOf(c.Base, m) != FigureOf(c.Head, m) {
-				rest = append(rest, moveText(c, m))
+				rest = append(rest, figureMove(c, m))
 			}
 		}
 	}
 	if c.Renamed() {
-		rest = append(rest, "was "+formerName(d, c))
+		rest = append(rest, "was "+formerName(c, enums))
 	}
 	if c.Base != nil && c.Head != nil && variant.IsJIT(c.Base.Variant) && variant.Configuration(c.Base.Variant) != variant.Configuration(c.Head.Variant) {
 		rest = append(rest, "was built as "+c.Base.Variant)
@@ -65,14 +69,14 @@ func changeParts(d *gate.Diff, c *diff.Change) (headline string, rest []string) 
 		}
 	}
 	headline = strings.Join(main, ", ")
-	if f := d.Broken[c.Head]; f != nil {
-		headline += map[rule.Status]string{rule.Fail: "; breaks ", rule.Unknown: "; may break ", rule.Ignored: "; is excused from "}[f.Status] + f.Rule.String()
+	if breach != nil {
+		headline += map[rule.Status]string{rule.Fail: "; breaks ", rule.Unknown: "; may break ", rule.Ignored: "; is excused from "}[breach.Status] + breach.Rule.String()
 	}
-	return headline, rest
+	return headline, strings.Join(rest, ", ")
 }
 
-func formerName(d *gate.Diff, c *diff.Change) string {
-	for _, name := range []func(string) string{d.Enums.Short, d.Enums.Full} {
+func formerName(c *diff.Change, enums *demangle.Enums) string {
+	for _, name := range []func(string) string{enums.Short, enums.Full} {
 		if before := name(c.Base.Name); before != name(c.Head.Name) {
 			return strings.TrimPrefix(before, "void ")
 		}
@@ -84,7 +88,7 @@ func effectText(c *diff.Change, e diff.Effect) string {
 	spilled, _ := c.Head.Get(e.Metric)
 	switch {
 	case e.Harm != diff.NewSpill:
-		return moveText(c, e.Metric)
+		return figureMove(c, e.Metric)
 	case !e.Worse:
 		return "no longer spills (was " + FigureOf(c.Base, e.Metric) + ")"
 	case e.Metric == metrics.VGPRSpill && spilled > 0:
@@ -93,7 +97,7 @@ func effectText(c *diff.Change, e diff.Effect) string {
 	return "newly spills " + withUnit(inWords(c.Head.Bounds(e.Metric)), strings.TrimSpace(strings.ReplaceAll(e.Metric.Info().Unit, "spilled", "")))
 }
 
-func moveText(c *diff.Change, m metrics.Metric) string {
+func figureMove(c *diff.Change, m metrics.Metric) string {
 	if m == metrics.Occupancy {
 		ownBefore, _ := c.Base.Get(m)
 		ownAfter, _ := c.Head.Get(m)
@@ -142,3 +146,29 @@ func TestChangeText(c *diff.TestChange) string {
 }
 
 func moveOf(m diff.Move) string { return cmp.Or(m.Base, "none") + arrow + cmp.Or(m.Head, "none") }
+
+var speedWords = map[diff.Kind]string{diff.Regressed: "slower", diff.Improved: "faster"}
+
+func speed(c *diff.TimingChange) string {
+	ratio, word := c.Ratio(), speedWords[c.Kind]
+	if c.Kind == diff.Improved {
+		ratio = 1 / ratio
+	}
+	text := fmt.Sprintf("%.1f times %s", ratio, word)
+	if ratio < 1.5 {
+		text = fmt.Sprintf("%.2f times %s", ratio, word)
+	}
+	if c.Head.OnCPU {
+		text += " on a CPU"
+	}
+	return text
+}
+
+// TimingText says how a timing moved.
+func TimingText(c *diff.TimingChange) string {
+	text := speed(c) + ": " + Seconds(c.Base.Median) + arrow + Seconds(c.Head.Median) + ", noise " + Seconds(c.Base.Spread+c.Head.Spread)
+	if c.Head.Device != "" {
+		text += ", " + c.Head.Device
+	}
+	return text
+}

@@ -1,62 +1,19 @@
 package render
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// mostListed bounds each list that a person reads. JSON has them whole.
-const mostListed = 10
-
-// Check writes [CheckBody] and [CheckEnd]. Gaps and warnings are for [Problems].
-func Check(w io.Writer, res *gate.Result, style Style, expand bool) error {
-	return errors.Join(CheckBody(w, res, style, expand), CheckEnd(w, res, style))
-}
-
-// CheckBody writes the stale entries and findings of a check, and the lines that would accept its
-// failures. Unless expand is set, it folds the instances of a template, and shortens long lists.
-func CheckBody(w io.Writer, res *gate.Result, style Style, expand bool) error {
-	t := sheet{out: bufio.NewWriter(w), style: style, expand: expand}
-	t.stale(res)
-	cards := slices.DeleteFunc(CheckCards(res), func(c *Card) bool { return c.Rank == gate.Harmless })
-	sections := sectionsOf(cards, expand)
-	for i, s := range sections {
-		label := span{"FAIL", red}
-		if s.lead().Rank == gate.InDoubt {
-			label = span{"UNKNOWN", yellow}
-		}
-		if i > 0 { // the unknown must not push the failures out of sight
-			s.room = mostListed / 3
-		}
-		t.indent = len(label.text + "  ")
-		t.cards(s, func(*Card) span { return label })
-	}
-	t.acceptance(sections)
-	if t.hid {
-		fmt.Fprintln(t.out, "--expand lists every finding, and --filter NAME some")
-	}
-	return t.out.Flush()
-}
-
-// CheckEnd writes what the lists and the baseline did, and last the verdict.
-func CheckEnd(w io.Writer, res *gate.Result, style Style) error {
-	out := bufio.NewWriter(w)
-	if counts := otherCounts(res); counts != nil {
-		style.hang(out, span{}, span{text: strings.Join(counts, "; ")})
-	}
-	_, rest := CheckVerdict(res)
-	style.verdict(out, res.Verdict, rest)
-	return out.Flush()
-}
+// This file words the parts of a check, for every format.
 
 // amount spells out a finding's value, such as "387 VGPRs (64 + 323 spilled)".
 func amount(f *gate.Finding) string {
@@ -86,16 +43,6 @@ func amount(f *gate.Finding) string {
 	return fmt.Sprintf("%s %s (%s%s)", inWords(f.Bounds()), unit, strings.Join(parts, " + "), note)
 }
 
-func limit(r *rule.Rule) string {
-	if r.Min {
-		return fmt.Sprint("minimum ", r.Limit)
-	}
-	return fmt.Sprint("limit ", r.Limit)
-}
-
-// FindingText returns a finding's value and limit.
-func FindingText(f *gate.Finding) string { return amount(f) + ", " + limit(f.Rule) }
-
 // excuses says what a list or the baseline has to do with a finding.
 func excuses(res *gate.Result, f *gate.Finding) (all []string) {
 	if f.ExcusedBy != nil {
@@ -114,19 +61,33 @@ func excuses(res *gate.Result, f *gate.Finding) (all []string) {
 	return all
 }
 
-// FindingStory is [FindingText], with what a list or the baseline has to do with it.
+// FindingStory returns a finding's value and limit, and what a list or the baseline has to do with it.
 func FindingStory(res *gate.Result, f *gate.Finding) string {
-	return strings.Join(append([]string{FindingText(f)}, excuses(res, f)...), "; ")
+	limit := ", limit "
+	if f.Rule.Min {
+		limit = ", minimum "
+	}
+	return strings.Join(append([]string{amount(f) + limit + strconv.Itoa(f.Rule.Limit)}, excuses(res, f)...), "; ")
 }
 
-// CheckVerdict returns the two parts of a check's verdict.
-func CheckVerdict(res *gate.Result) (word, rest string) {
-	word, _ = statusWord(res.Verdict)
-	var rules []string
-	for _, r := range res.Rules {
-		rules = append(rules, r.String())
+func obstacleText(o *gate.Obstacle, k *metrics.Kernel, enums *demangle.Enums) string {
+	entry := "the entry at " + o.Use.Where()
+	switch o.Kind {
+	case gate.HasExpired:
+		return fmt.Sprintf("%s expired after %s", entry, o.Use.Expires)
+	case gate.OverCeiling:
+		return fmt.Sprintf("%s has the ceiling %s, and the kernel is at %s", entry, o.Ceiling, inWords(o.Ceiling.Bounds(k)))
+	case gate.CeilingUnknown:
+		return fmt.Sprintf("%s has the ceiling %s, which the input cannot decide", entry, o.Ceiling)
+	case gate.Renamed:
+		return fmt.Sprintf("%s, %s, probably means this kernel; ignore prune --follow-renames rewrites it", entry, o.Use.Readable(enums))
 	}
-	rules = slices.Compact(rules)
+	return fmt.Sprintf("%s holds only for %s", entry, strings.Join(o.Use.Targets, ", "))
+}
+
+// checkSummary returns what follows the word of a check's verdict.
+func checkSummary(res *gate.Result) string {
+	rules := slices.Compact(mapped(res.Rules, rule.Rule.String))
 	of := func(status rule.Status, verb, conjunction string) string {
 		n := res.ByStatus[status]
 		if n == 1 {
@@ -136,20 +97,20 @@ func CheckVerdict(res *gate.Result) (word, rest string) {
 	}
 	switch {
 	case res.FailedOnStale && res.ByStatus[rule.Fail] == 0:
-		return word, phrase.Count(len(res.Stale), "{entry is|entries are} stale") + "; spillstat ignore prune removes what is not needed"
+		return phrase.Count(len(res.Stale), "{entry is|entries are} stale") + "; spillstat ignore prune removes what is not needed"
 	case res.Verdict == rule.Fail:
-		return word, of(rule.Fail, "break", " or ")
+		return of(rule.Fail, "break", " or ")
 	case res.Verdict == rule.Pass && res.ByStatus[rule.Ignored] > 0:
-		return word, fmt.Sprintf("no kernel fails %s (%d checked, %d excused)", strings.Join(rules, " or "), res.Kernels, res.ByStatus[rule.Ignored])
+		return fmt.Sprintf("no kernel fails %s (%d checked, %d excused)", strings.Join(rules, " or "), res.Kernels, res.ByStatus[rule.Ignored])
 	case res.Verdict == rule.Pass:
-		return word, of(rule.Pass, "meet", " and ")
+		return of(rule.Pass, "meet", " and ")
 	case res.Kernels == 0:
-		return word, "no kernels were read"
+		return "no kernels were read"
 	}
-	return word, "evidence is missing; " + of(rule.Pass, "meet", " and ")
+	return "evidence is missing; " + of(rule.Pass, "meet", " and ")
 }
 
-func otherCounts(res *gate.Result) []string {
+func otherCounts(res *gate.Result) string {
 	stale := map[gate.Staleness]int{}
 	for _, u := range res.Stale {
 		stale[u.Staleness()]++
@@ -166,7 +127,7 @@ func otherCounts(res *gate.Result) []string {
 	add(stale[gate.Absent], "{entry matches|entries match} nothing")
 	add(stale[gate.WithinLimit], "{entry is|entries are} no longer needed")
 	add(stale[gate.Expired], "{entry has|entries have} expired")
-	return counts
+	return strings.Join(counts, "; ")
 }
 
 // Passing counts the kernels that fail nothing.

@@ -15,7 +15,7 @@ import (
 func Contains(w io.Writer, r *provenance.Result, style Style) error {
 	var out strings.Builder
 	out.WriteString(map[rule.Status]string{
-		rule.Pass: style.paint(green, "YES"), rule.Fail: style.paint(red, "NO"), rule.Unknown: style.paint(yellow, "CANNOT TELL"),
+		rule.Pass: style.paint(Good, "YES"), rule.Fail: style.paint(Bad, "NO"), rule.Unknown: style.paint(Doubt, "CANNOT TELL"),
 	}[r.Verdict])
 	if r.Commit != "" {
 		fmt.Fprintf(&out, "  %.12s  %s", r.Commit, Text(r.Subject))

@@ -4,44 +4,42 @@ import (
 	"cmp"
 	"encoding/csv"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// The first release had the metrics up to dynamic_stack. The columns of later ones go after
-// all others, so that a program that reads CSV by position keeps working.
-var firstMetrics, laterMetrics = metrics.All()[:metrics.DynamicStack+1], metrics.All()[metrics.DynamicStack+1:]
-
-// CSV writes one record for each kernel, with the fields of its JSON form. An
-// unknown or ambiguous figure is empty.
-func CSV(w io.Writer, kernels []metrics.Kernel, enums *demangle.Enums) error {
+// writeCSV writes a header and some records. It fills a short one with empty cells.
+func writeCSV(w io.Writer, header []string, records func(write func(cells ...string))) error {
 	out := csv.NewWriter(w)
-	write := func(record []string, cell func(metrics.Metric) string, middle ...string) {
-		for _, m := range firstMetrics {
-			record = append(record, cell(m))
-		}
-		record = append(record, middle...)
-		for _, m := range laterMetrics {
-			record = append(record, cell(m))
-		}
-		_ = out.Write(record) // Error reports every failure
-	}
-	write([]string{"name", "demangled", "target", "source"}, metrics.Metric.String, "ambiguous", "occupancy_estimated", "variant")
-	for i := range kernels {
-		k := &kernels[i]
-		names := []string{csvText(k.Name), csvText(enums.Full(k.Name)), csvText(k.Target), csvText(k.Source)}
-		cell := func(m metrics.Metric) string { return csvFigure(k, m) }
-		write(names, cell, strconv.FormatBool(k.Ambiguous()), strconv.FormatBool(k.OccupancyEstimated), csvText(k.Variant))
-	}
+	_ = out.Write(header) // Error reports every failure
+	records(func(cells ...string) { _ = out.Write(append(cells, make([]string, len(header)-len(cells))...)) })
 	out.Flush()
 	return out.Error()
 }
 
-func csvFigure(k *metrics.Kernel, m metrics.Metric) string {
+// CSV writes one record for each kernel, with the fields of its JSON form. An
+// unknown or ambiguous figure is empty.
+func CSV(w io.Writer, kernels []metrics.Kernel, enums *demangle.Enums) error {
+	all := metrics.All()
+	header := slices.Concat([]string{"name", "demangled", "target", "source", "variant"}, mapped(all, metrics.Metric.String), []string{"ambiguous", "occupancy_estimated"})
+	return writeCSV(w, header, func(write func(...string)) {
+		for i := range kernels {
+			k := &kernels[i]
+			names := mapped([]string{k.Name, enums.Full(k.Name), k.Target, k.Source, k.Variant}, csvText)
+			figures := mapped(all, func(m metrics.Metric) string { return plainFigure(k, m) })
+			write(slices.Concat(names, figures, []string{strconv.FormatBool(k.Ambiguous()), strconv.FormatBool(k.OccupancyEstimated)})...)
+		}
+	})
+}
+
+// plainFigure spells a figure for programs, and is empty if that is unknown.
+func plainFigure(k *metrics.Kernel, m metrics.Metric) string {
 	figure, known := k.Get(m)
 	switch {
 	case !known:
@@ -61,58 +59,51 @@ func csvText(s string) string {
 	return s
 }
 
-// CheckCSV writes one record for each finding.
-func CheckCSV(w io.Writer, res *gate.Result) error {
-	out := csv.NewWriter(w)
-	_ = out.Write([]string{"status", "name", "demangled", "target", "source", "rule", "value", "limit", "count", "detail", "variant", "file"}) // Error reports every failure
-	cards := cardsByFinding(res)
-	for i := range res.Findings {
-		f, value := &res.Findings[i], ""
-		if least, most := f.Bounds(); least == most {
-			value = strconv.Itoa(least)
-		}
-		k := f.Kernel
-		_ = out.Write([]string{
-			f.Status.String(), csvText(k.Name), csvText(res.Enums.Full(k.Name)), csvText(k.Target), csvText(cards[f].source()),
-			f.Rule.String(), value, strconv.Itoa(f.Rule.Limit), strconv.Itoa(f.Count), csvText(FindingStory(res, f)), csvText(k.Variant), csvText(gate.FileOf(k)),
-		})
+// CSV writes one record for each broken rule of a check, or each change of a diff.
+func (j *Judged) CSV(w io.Writer) error {
+	if j.Diff != nil {
+		return j.diffCSV(w)
 	}
-	out.Flush()
-	return out.Error()
+	header := []string{"status", "name", "demangled", "target", "source", "rule", "value", "limit", "count", "detail", "variant", "file"}
+	holders := j.byBreach()
+	return writeCSV(w, header, func(write func(...string)) {
+		for i := range j.Check.Findings {
+			f, value := &j.Check.Findings[i], ""
+			if least, most := f.Bounds(); least == most {
+				value = strconv.Itoa(least)
+			}
+			k := f.Kernel
+			write(f.Status.String(), csvText(k.Name), csvText(j.Enums.Full(k.Name)), csvText(k.Target), csvText(holders[f].Source),
+				f.Rule.String(), value, strconv.Itoa(f.Rule.Limit), strconv.Itoa(f.Count), csvText(FindingStory(j.Check, f)), csvText(k.Variant), csvText(gate.FileOf(k)))
+		}
+	})
 }
 
-// DiffCSV writes one record for each change of a kernel, a test or a timing.
-func DiffCSV(w io.Writer, d *gate.Diff) error {
-	out := csv.NewWriter(w)
+func (j *Judged) diffCSV(w io.Writer) error {
 	header := []string{"kind", "name", "base_name", "demangled", "target", "subject", "fails", "count", "detail", "variant"}
 	for _, m := range metrics.All() {
 		header = append(header, "base_"+m.String(), "head_"+m.String())
 	}
-	header = append(header, "source", "file")
-	write := func(record ...string) {
-		for i := range record {
-			record[i] = csvText(record[i])
+	fails := func(level finding.Level) string { return strconv.FormatBool(level == finding.Error) }
+	return writeCSV(w, append(header, "source", "file"), func(write func(...string)) {
+		for _, f := range j.Findings {
+			c, k, nothing := f.Change, f.Kernel, &metrics.Kernel{}
+			base, head := cmp.Or(c.Base, nothing), cmp.Or(c.Head, nothing)
+			record := []string{string(c.Kind), k.Name, base.Name, j.Enums.Full(k.Name), f.Target, "kernel", fails(f.Level), strconv.Itoa(c.Count), ChangeText(j.Diff, c), k.Variant}
+			for _, m := range metrics.All() {
+				record = append(record, plainFigure(base, m), plainFigure(head, m))
+			}
+			write(mapped(append(record, f.Source, gate.FileOf(k)), csvText)...)
 		}
-		_ = out.Write(append(record, make([]string, len(header)-len(record))...)) // Error reports every failure
-	}
-	write(header...)
-	for _, card := range DiffCards(d) {
-		c, nothing := card.Change, &metrics.Kernel{}
-		base, head, name := cmp.Or(c.Base, nothing), cmp.Or(c.Head, nothing), c.Kernel().Name
-		record := []string{string(c.Kind), name, base.Name, d.Enums.Full(name), c.Target(), "kernel", strconv.FormatBool(d.Fails(c)), strconv.Itoa(c.Count), ChangeText(d, c), c.Kernel().Variant}
-		for _, m := range metrics.All() {
-			record = append(record, csvFigure(base, m), csvFigure(head, m))
+		for _, a := range j.Asides {
+			var kind, variant string
+			n := j.aside(a)
+			if a.Timing != nil {
+				kind, variant = string(a.Timing.Kind), a.Timing.Head.Variant
+			} else {
+				kind, n.text = string(a.Test.Kind), n.text+" ("+string(a.Test.Tier())+")"
+			}
+			write(mapped([]string{kind, n.title, "", "", n.target, n.kind.Name, fails(a.Level), "1", n.text, variant}, csvText)...)
 		}
-		write(append(record, card.source(), gate.FileOf(card.Kernel))...)
-	}
-	for i := range d.Tests {
-		c := &d.Tests[i]
-		write(string(c.Kind), title(c.Test()), "", "", "", "test", strconv.FormatBool(d.TestFails(c)), "1", TestChangeText(c)+" ("+string(c.Tier())+")")
-	}
-	for i := range d.Timings {
-		c := &d.Timings[i]
-		write(string(c.Kind), c.Head.Name, "", "", c.Head.Target, "timing", strconv.FormatBool(d.TimingFails(c)), "1", TimingText(c), c.Head.Variant)
-	}
-	out.Flush()
-	return out.Error()
+	})
 }

@@ -1,171 +1,116 @@
 package render
 
 import (
-	"bufio"
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
-	"strconv"
+	"slices"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
 	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/metrics"
 )
 
-// A diffText writes a diff for a terminal.
-type diffText struct {
-	sheet
-	*gate.Diff
+const newlyBreak = "{kernel newly breaks|kernels newly break} a rule"
+
+// DiffVerdict returns the two parts of a diff's verdict.
+func DiffVerdict(d *gate.Diff) (word, rest string) {
+	heading := newDocument(d.Verdict, diffSummary(d), nil, nil)
+	return heading.Word, heading.Summary
 }
 
-// Diff writes a diff and its verdict, for a reader who has nothing to accept. Gaps and warnings are for [Problems].
-func Diff(w io.Writer, d *gate.Diff, style Style, expand bool) error {
-	return errors.Join(writeChanges(w, d, style, expand, false), DiffEnd(w, d, style))
+// A tally is a count of kernels, tests or timings of one kind.
+type tally struct {
+	kind, label string // as JSON and as people have it
+	count       int
 }
 
-// DiffBody writes the changes, worst first, the totals, and how to accept the failures. Unless expand
-// is set, it folds the instances of a template, and shortens long lists.
-func DiffBody(w io.Writer, d *gate.Diff, style Style, expand bool) error {
-	return writeChanges(w, d, style, expand, true)
-}
-
-func writeChanges(w io.Writer, d *gate.Diff, style Style, expand, toAccept bool) error {
-	if d.Disjoint {
-		return nil
+// tallies counts the changes of each kind, and what is unchanged.
+func tallies(d *gate.Diff) (kernels, tests, timings []tally) {
+	counts := map[string]int{}
+	for _, c := range d.Tests {
+		counts[string(c.Kind)]++
 	}
-	t := diffText{sheet{out: bufio.NewWriter(w), style: style, indent: len("unmeasured  "), expand: expand}, d}
-	sections := sectionsOf(DiffCards(d), expand)
-	for _, s := range sections {
-		if s.isGrave() {
-			t.cards(s, t.label)
-		}
+	for _, c := range d.Timings {
+		counts[speedWords[c.Kind]]++
 	}
-	t.tests()
-	t.list(len(d.Timings), func(i int) bool { return d.TimingFails(&d.Timings[i]) }, func(i int) {
-		c := &d.Timings[i]
-		label := map[diff.Kind]string{diff.Regressed: "slower", diff.Improved: "faster"}[c.Kind]
-		t.item(labelOf(label, c.Kind, d.TimingFails(c)), c.Head.Name, TimingText(c))
-	})
-	for _, s := range sections {
-		if !s.isGrave() {
-			t.kernels(s)
-		}
+	for _, kind := range diff.Kinds() {
+		kernels = append(kernels, tally{string(kind), kindLabel(d, kind), d.Count(kind)})
 	}
-	for _, m := range d.Moves {
-		t.item(span{text: "moved"}, m.What, moveOf(m))
-	}
-	t.gap()
-	if totals := briefTotals(d); len(totals) > 0 {
-		if err := drawTable(t.out, totalColumns(totals), 2); err != nil {
-			return err
-		}
-		fmt.Fprintln(t.out)
-	}
-	if toAccept {
-		t.acceptance(sections)
-	}
-	if t.hid {
-		fmt.Fprintln(t.out, "--expand lists every change")
-	}
-	return t.out.Flush()
-}
-
-// DiffEnd writes the verdict.
-func DiffEnd(w io.Writer, d *gate.Diff, style Style) error {
-	out := bufio.NewWriter(w)
-	_, rest := DiffVerdict(d)
-	style.verdict(out, d.Verdict, rest)
-	return out.Flush()
-}
-
-func totalColumns(totals []diff.Total) []column {
-	cells := make([][]string, 6)
-	for _, t := range totals {
-		before, after := Sums(t)
-		for i, cell := range []string{before, after, strconv.Itoa(t.Helped), strconv.Itoa(t.Hurt), strconv.Itoa(t.Kernels), t.Metric.String()} {
-			cells[i] = append(cells[i], cell)
-		}
-	}
-	var columns []column
-	for i, heading := range []string{"BEFORE", "AFTER", "HELPED", "HURT", "KERNELS", "TOTAL"} {
-		columns = append(columns, newColumn(heading, cells[i]))
-	}
-	return columns
-}
-
-// labelOf puts a label in capitals if it fails the diff.
-func labelOf(label string, like diff.Kind, fails bool) span {
-	if fails {
-		return span{strings.ToUpper(label), red}
-	}
-	return span{label, map[diff.Kind]string{diff.Regressed: yellow, diff.Improved: green}[like]}
-}
-
-func (t *diffText) label(c *Card) span {
-	return labelOf(kindLabel(t.Diff, c.Change.Kind), c.Change.Kind, c.Rank <= gate.FailsAnyway)
-}
-
-// item writes a name and some text, on one line if they fit.
-func (t *diffText) item(label span, name, text string) {
-	label, name, text = t.labelled(label), Text(name), Text(text)
-	if t.style.Width > 0 && runewidth.StringWidth(label.text+name+"  "+text) > t.style.Width {
-		t.line(label, span{name, bold})
-		t.detail("", span{text: text})
-		return
-	}
-	t.open = true
-	fmt.Fprintf(t.out, "%s%s  %s\n", t.style.paint(label.colour, label.text), t.style.paint(bold, name), text)
-}
-
-// list writes the items that fail, within reason, and the first of the others.
-func (t *diffText) list(n int, fails func(i int) bool, item func(i int)) {
-	shown := map[bool]int{}
-	for i := range n {
-		failing := fails(i)
-		if t.expand || shown[failing] < mostListed || failing && shown[true] < mostRed {
-			shown[failing]++
-			item(i)
-		}
-	}
-	t.more(n - shown[true] - shown[false])
-}
-
-// more counts what a list leaves out, and ends it.
-func (t *diffText) more(n int) {
-	if n > 0 {
-		t.hid = true
-		t.detail("", span{fmt.Sprintf("and %d more", n), faint})
-	}
-	t.gap()
-}
-
-// kernels writes a section of harmless changes briefly.
-func (t *diffText) kernels(s *section) {
-	shown := s.shown(t.expand)
-	for i, name := range t.names(shown) {
-		f, c := shown[i], shown[i].lead()
-		headline, rest := changeParts(t.Diff, c.Change)
-		if len(f.cards) > 1 {
-			t.hid = true
-			name, headline, rest = f.function, f.summary(), []string{name}
-		}
-		t.item(t.label(c), name, headline)
-		t.detail("", span{strings.TrimSuffix(strings.Join(append(rest, c.Where()), ", "), ", "), faint})
-	}
-	t.more(kernelsOf(s.families[len(shown):]))
-}
-
-func (t *diffText) tests() {
 	for _, kind := range diff.TestKinds() {
-		all := testsOf(t.Diff, kind)
-		t.list(len(all), func(i int) bool { return t.TestFails(&all[i]) }, func(i int) {
-			c := &all[i]
-			like := map[diff.TestKind]diff.Kind{diff.TestFixed: diff.Improved, diff.TestResumed: diff.Improved, diff.TestAdded: diff.Added}[kind]
-			if like == "" {
-				like = diff.Regressed
-			}
-			t.item(labelOf(string(kind), like, t.TestFails(c)), title(c.Test()), fmt.Sprintf("[%s]  %s", c.Tier(), TestChangeText(c)))
-		})
+		tests = append(tests, tally{string(kind), testLabel(kind), counts[string(kind)]})
 	}
+	for _, kind := range []diff.Kind{diff.Regressed, diff.Improved} {
+		timings = append(timings, tally{string(kind), speedWords[kind], counts[speedWords[kind]]})
+	}
+	const same = "unchanged"
+	return append(kernels, tally{same, same, d.Unchanged}), append(tests, tally{same, same, d.TestsUnchanged}), append(timings, tally{same, same, d.TimingsUnchanged})
+}
+
+// spell returns a phrase such as "2 kernels regressed, 1 added".
+func spell(noun string, all []tally) string {
+	var phrases []string
+	for _, t := range all {
+		if t.count > 0 && phrases == nil {
+			phrases = append(phrases, phrase.Count(t.count, noun)+" "+t.label)
+		} else if t.count > 0 {
+			phrases = append(phrases, fmt.Sprint(t.count, " ", t.label))
+		}
+	}
+	return strings.Join(phrases, ", ")
+}
+
+func diffSummary(d *gate.Diff) string {
+	const disjoint = "the two sides have nothing in common"
+	if d.Disjoint && slices.ContainsFunc(d.Gaps, func(g metrics.Gap) bool { return strings.HasPrefix(g.Cause, disjoint) }) {
+		return disjoint
+	} else if d.Disjoint {
+		return "nothing was read from one side"
+	}
+	var partial, broken string
+	if d.Partial {
+		partial = "the head is partial"
+	}
+	if n := brokenKernels(d); n > 0 {
+		broken = phrase.Count(n, newlyBreak)
+	}
+	kernels, tests, timings := tallies(d)
+	return cmp.Or(joined("; ", partial, spell("kernel", kernels), broken, spell("test", tests), spell("timing", timings)), "nothing could be compared")
+}
+
+// kindLabel does not call removed what a partial head may only have left out.
+func kindLabel(d *gate.Diff, kind diff.Kind) string {
+	if kind == diff.Removed && d.Partial {
+		return "missing"
+	}
+	return string(kind)
+}
+
+func brokenKernels(d *gate.Diff) (n int) {
+	for i := range d.Changes {
+		if f := d.Broken[d.Changes[i].Head]; f != nil && f.Status == rule.Fail {
+			n += d.Changes[i].Count
+		}
+	}
+	return n
+}
+
+func testLabel(kind diff.TestKind) string {
+	if kind == diff.TestFailing || kind == diff.TestSkipped || kind == diff.TestUnmeasured {
+		return "newly " + string(kind)
+	}
+	return string(kind)
+}
+
+// ShownTotals leaves out occupancy, whose sum means nothing, and the metrics that no kernel uses.
+func ShownTotals(d *gate.Diff) []diff.Total {
+	return slices.DeleteFunc(slices.Clone(d.Totals), func(t diff.Total) bool { return t.Before+t.After == 0 || t.Metric == metrics.Occupancy })
+}
+
+// Sums spells out the two sums of a total. A plus marks a lower bound.
+func Sums(t diff.Total) (before, after string) {
+	plus := map[bool]string{true: "+"}
+	return fmt.Sprint(t.Before, plus[t.BeforeIsLeast]), fmt.Sprint(t.After, plus[t.AfterIsLeast])
 }

@@ -1,17 +1,39 @@
 package render
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
-	"github.com/mitchellh/go-wordwrap"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/advice"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/metrics"
 )
+
+// A SourceFunc finds a file that a compiler named. It returns the path to show, and the file's
+// lines if it is there.
+type SourceFunc func(file string) (path string, lines []string)
+
+// Place returns "path:line", or "" if the place is unknown.
+func (find SourceFunc) Place(at traffic.Place) string {
+	if at.Line != 0 {
+		at.File, _ = find(at.File)
+	}
+	return at.String()
+}
+
+func (find SourceFunc) text(at traffic.Place) string {
+	if at.Line <= 0 {
+		return ""
+	}
+	if _, lines := find(at.File); at.Line <= len(lines) {
+		return brief(strings.TrimSpace(lines[at.Line-1]))
+	}
+	return ""
+}
 
 // So much of an explanation fits on one screen, unless --top asks for more kernels.
 const (
@@ -23,150 +45,66 @@ const (
 // Explain writes an explanation for a terminal: an account of each kernel that was named, or
 // else a ranking.
 func Explain(w io.Writer, e *advice.Explanation, find SourceFunc, style Style) error {
-	out := bufio.NewWriter(w)
-	if !e.InDetail {
-		ranking, summary := Ranking(e, cmp.Or(e.Query.Top, MostRanked))
-		if len(ranking.Rows) > 0 {
-			writeGrid(out, ranking, style)
-			summary += "; name a kernel to see where, and what to do"
+	d := &Document{}
+	if e.InDetail {
+		shown := Accounts(e, find, mostDetailed, mostGridRows)
+		d.add(accounts(shown))
+		if more := len(e.Kernels) - len(shown); more > 0 {
+			d.add(note(phrase.Count(more, "more {kernel matches|kernels match}") + "; narrow the name, or use --target or --top"))
 		}
-		fmt.Fprintln(out, summary)
-		return out.Flush()
+		return d.Text(w, style)
 	}
-	shown := e.Explained[:min(len(e.Explained), cmp.Or(e.Query.Top, mostDetailed))]
-	for i := range shown {
-		if i > 0 {
-			fmt.Fprintln(out)
-		}
-		writeAccount(out, NewAccount(&shown[i], e.Enums, find, mostGridRows), style)
+	ranking, summary := Ranking(e, MostRanked)
+	if len(ranking.Rows) > 0 {
+		summary += "; name a kernel to see where, and what to do"
 	}
-	if more := len(e.Kernels) - len(shown); more > 0 {
-		fmt.Fprintf(out, "\n%s; narrow the name, or use --target or --top\n", phrase.Count(more, "more {kernel matches|kernels match}"))
-	}
-	return out.Flush()
+	d.Blocks, d.Summary, d.compact = []Block{ranking}, summary, true
+	return d.Text(w, style)
 }
 
-func writeAccount(out io.Writer, a Account, style Style) {
-	fmt.Fprintf(out, "%s: %s\n", style.paint(bold, Text(a.Name)), a.Headline)
-	paragraph(out, "", a.Where, style)
-	paragraph(out, "", a.Figures, style)
-	for _, g := range a.Grids {
-		fmt.Fprintln(out)
-		writeGrid(out, g, style)
-	}
-	if len(a.Advice)+len(a.Notes) > 0 {
-		fmt.Fprintln(out)
-	}
-	for _, piece := range a.Advice {
-		paragraph(out, "advice: ", piece.String(), style)
-	}
-	for _, note := range a.Notes {
-		paragraph(out, "note: ", note, style)
-	}
-}
-
-// paragraph wraps text to the terminal, or else gives each sentence a line. It indents all but the first.
-func paragraph(out io.Writer, label, text string, style Style) {
-	if text == "" {
-		return
-	}
-	lines := strings.Split(strings.ReplaceAll(Text(label+text), ". ", ".\n"), "\n")
-	if style.Width > 0 {
-		lines = strings.Split(wordwrap.WrapString(Text(label+text), uint(style.room(2))), "\n")
-	}
-	for i, line := range lines {
-		lines[i] = Text(line) // the start of a line can make a command of it
-	}
-	fmt.Fprintln(out, strings.Join(lines, "\n  "))
-}
-
-func writeGrid(out io.Writer, g Grid, style Style) {
-	last := len(g.Headings) - 1
-	widths, subjects := make([]int, last), 0
-	for _, row := range append(g.Rows, GridRow{Figures: g.Headings[:last]}) {
-		for i, cell := range row.Figures {
-			widths[i] = max(widths[i], runewidth.StringWidth(Text(cell)))
-		}
-		subjects = max(subjects, runewidth.StringWidth(Text(row.Subject)))
-	}
-	figures := func(cells []string) (text string) {
-		for i, cell := range cells {
-			text += runewidth.FillLeft(Text(cell), widths[i]) + "  "
-		}
-		return text
-	}
-	heading := figures(g.Headings[:last])
-	fit := func(text string) string {
-		if style.Width == 0 {
-			return text
-		}
-		return runewidth.Truncate(text, max(style.Width-len(heading), leastNameRoom), "…")
-	}
-	fmt.Fprintln(out, heading+g.Headings[last])
-	for _, row := range g.Rows {
-		subject := Text(row.Subject)
-		if row.Code != "" {
-			subject = runewidth.FillRight(subject, subjects) + "  " + Text(row.Code)
-		}
-		fmt.Fprintln(out, figures(row.Figures)+fit(subject))
-		if row.Note != "" {
-			fmt.Fprintf(out, "%*s%s\n", len(heading), "", style.paint(faint, fit("  "+Text(row.Note))))
-		}
-	}
-	if g.More > 0 {
-		fmt.Fprintf(out, "%*sand %d more\n", len(heading), "", g.More)
-	}
-}
-
-// ExplainMarkdown writes an explanation as a comment for a pull request.
+// ExplainMarkdown writes both the ranking and the accounts, as a comment for a pull request.
 func ExplainMarkdown(w io.Writer, e *advice.Explanation, find SourceFunc) error {
-	return writeComment(w, func(c *comment) {
-		ranking, summary := Ranking(e, min(cmp.Or(e.Query.Top, MostRanked), c.most))
-		c.opening("Scratch traffic", summary, e.Gaps, e.Warnings)
-		if !e.InDetail || len(e.Kernels) > 1 {
-			c.grid(ranking)
-		}
-		for i := range e.Explained[:min(len(e.Explained), cmp.Or(e.Query.Top, mostDetailed), c.most)] {
-			if e.InDetail || advice.IsSuspect(e.Explained[i].Kernel) {
-				c.account(NewAccount(&e.Explained[i], e.Enums, find, 2*mostGridRows))
-			}
-		}
-	})
+	ranking, summary := Ranking(e, MostRanked)
+	d := &Document{Title: "Scratch traffic", Summary: summary, Gaps: e.Gaps, Warnings: e.Warnings}
+	d.add(ranking, accounts(Accounts(e, find, mostDetailed, 2*mostGridRows)))
+	return d.Markdown(w)
 }
 
-func (c *comment) account(a Account) {
-	fmt.Fprintf(c, "\n#### %s: %s\n\n%s\n", code(brief(a.Name)), a.Headline, markdownText(brief(strings.TrimPrefix(a.Where+"; "+a.Figures, "; "))))
-	for _, g := range a.Grids {
-		c.grid(g)
+// Accounts words the kernels that were named, or else those that may have traffic: the worst so many,
+// unless --top says otherwise.
+func Accounts(e *advice.Explanation, find SourceFunc, most, mostRows int) (all []Account) {
+	for i := 0; i < len(e.Explained) && len(all) < cmp.Or(e.Query.Top, most); i++ {
+		if x := &e.Explained[i]; e.InDetail || x.Suspect {
+			all = append(all, newAccount(x, e.Enums, find, mostRows))
+		}
 	}
-	fmt.Fprintln(c)
-	for _, piece := range a.Advice {
-		fmt.Fprintf(c, "- **%s** %s\n", markdownText(brief(piece.Fact)), markdownText(piece.Action))
-	}
-	for _, note := range a.Notes {
-		fmt.Fprintf(c, "- %s\n", markdownText(note))
-	}
+	return all
 }
 
-func (c *comment) grid(g Grid) {
-	if len(g.Rows) == 0 {
-		return
+// Ranking returns the worst of the kernels that may have traffic, and a sentence on them all. It has
+// no rows if only one kernel was named.
+func Ranking(e *advice.Explanation, most int) (g Grid, summary string) {
+	summary = fmt.Sprintf("spills or scratch in %d of %s", e.Suspects, phrase.Count(len(e.Kernels), "kernel"))
+	if e.InLoops > 0 {
+		summary += fmt.Sprintf("; in the loops of %d", e.InLoops)
 	}
-	// In a table, a bar ends the cell even inside a code span.
-	inCell := func(text string) string { return strings.ReplaceAll(code(brief(text)), "|", `\|`) }
-	fmt.Fprintf(c, "\n| %s |\n|%s---|\n", strings.Join(g.Headings, " | "), strings.Repeat("--:|", len(g.Headings)-1))
-	for _, row := range g.Rows {
-		for _, cell := range row.Figures {
-			fmt.Fprintf(c, "| %s ", markdownText(cell))
-		}
-		text := inCell(row.Subject)
-		if row.Code != "" {
-			text += " " + inCell(row.Code)
-		}
-		if row.Note != "" {
-			text += "<br>" + markdownText(brief(row.Note))
-		}
-		fmt.Fprintf(c, "| %s |\n", text)
+	if e.InDetail && len(e.Kernels) == 1 {
+		return g, summary
 	}
-	andMore(c, "\nand %d more\n", g.More)
+	g = Grid{Title: "Kernels, worst first", Headings: []string{"IN-LOOP", "OPS", "SPILL", "SCRATCH", "ADVICE", "TARGET", "KERNEL"}}
+	for _, x := range e.Explained {
+		k, kind := x.Kernel, advice.Kind("-")
+		if !x.Suspect {
+			continue
+		}
+		if len(x.Advice) > 0 {
+			kind = x.Advice[0].Kind
+		}
+		g.add(cmp.Or(e.Query.Top, most), GridRow{Subject: joined(" ", e.Enums.Short(k.Name), k.Variant), Figures: []string{
+			FigureOf(k, metrics.LoopScratchOps), FigureOf(k, metrics.ScratchOps), FigureOf(k, rule.SpillMetric(k)), FigureOf(k, metrics.Scratch),
+			string(kind), cmp.Or(k.Target, unknownFigure),
+		}})
+	}
+	g.More = e.Suspects - len(g.Rows)
+	return g, summary
 }

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 
@@ -76,15 +74,6 @@ type explainedJSON struct {
 	Notes     []string         `json:"notes"`
 }
 
-// mapped never returns nil, which JSON would spell as null.
-func mapped[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
 // ExplainJSON writes each kernel as scan does, with more fields.
 func ExplainJSON(w io.Writer, e *advice.Explanation, find SourceFunc) error {
 	doc := jsondoc.New(w)
@@ -93,7 +82,7 @@ func ExplainJSON(w io.Writer, e *advice.Explanation, find SourceFunc) error {
 		kernel, kernelErr := report.MarshalKernel(e.Explained[i].Kernel, e.Enums)
 		more, err := jsondoc.Marshal(newExplainedJSON(e, &e.Explained[i], find))
 		failure = errors.Join(failure, kernelErr, err)
-		return json.RawMessage(append(append(bytes.TrimSuffix(kernel, []byte("}")), ','), bytes.TrimPrefix(more, []byte("{"))...))
+		return JoinObjects(kernel, more)
 	})
 	return errors.Join(failure, doc.Close(e.Printed().Gaps, e.Warnings))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -63,4 +64,19 @@ func withUnit(figure, unit string) string {
 		unit = singularUnits.Replace(unit)
 	}
 	return figure + " " + unit
+}
+
+// Seconds returns a time to three digits, such as "1.25 ms".
+func Seconds(s float64) string {
+	for _, unit := range []struct {
+		name string
+		size time.Duration
+	}{{"s", time.Second}, {"ms", time.Millisecond}, {"µs", time.Microsecond}} {
+		if n := s / unit.size.Seconds(); n >= 999.5 {
+			return fmt.Sprintf("%.0f %s", n, unit.name)
+		} else if n >= 0.9995 {
+			return fmt.Sprintf("%.3g %s", n, unit.name)
+		}
+	}
+	return fmt.Sprintf("%.0f ns", s*1e9)
 }

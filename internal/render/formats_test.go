@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
@@ -37,8 +39,16 @@ func spilling(spills int, names ...string) *report.Report {
 	return r
 }
 
-func judged(names ...string) (*gate.Result, *gate.Diff) {
-	return gate.Check(spilling(300, names...), gate.Policy{}), gate.JudgeDiff(diff.Compare(spilling(0, names...), spilling(300, names...)), gate.Policy{}, nil)
+func checked(r *report.Report) *Judged {
+	return &Judged{Result: finding.OfCheck(gate.Check(r, gate.Policy{}), finding.Options{Advised: math.MaxInt})}
+}
+
+func compared(base, head *report.Report) *Judged {
+	return &Judged{Result: finding.OfDiff(gate.JudgeDiff(diff.Compare(base, head), gate.Policy{}, nil), finding.Options{Advised: math.MaxInt})}
+}
+
+func judged(names ...string) (check, diff *Judged) {
+	return checked(spilling(300, names...)), compared(spilling(0, names...), spilling(300, names...))
 }
 
 func written(t *testing.T, write func(w io.Writer) error) string {
@@ -49,8 +59,6 @@ func written(t *testing.T, write func(w io.Writer) error) string {
 	}
 	return out.String()
 }
-
-func asGiven(path string) string { return path }
 
 func wantNames(t *testing.T, format string, got []string) {
 	t.Helper()
@@ -63,7 +71,7 @@ func wantNames(t *testing.T, format string, got []string) {
 
 func TestNamesStayTextInMarkdown(t *testing.T) {
 	res, d := judged(append(hostile, "<b>t<1>", "<b>t<2>", "<b>t<3>")...)
-	for _, text := range []string{written(t, func(w io.Writer) error { return CheckMarkdown(w, res) }), written(t, func(w io.Writer) error { return DiffMarkdown(w, d) })} {
+	for _, text := range []string{written(t, res.Document(false).Markdown), written(t, d.Document(false).Markdown)} {
 		var page bytes.Buffer
 		if err := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(markup.WithUnsafe())).Convert([]byte(text), &page); err != nil {
 			t.Fatal(err)
@@ -89,7 +97,7 @@ func TestAFileNameOpensNoBlockInMarkdown(t *testing.T) {
 
 func TestNamesStayTextInCSV(t *testing.T) {
 	res, d := judged(hostile...)
-	for _, text := range []string{written(t, func(w io.Writer) error { return CheckCSV(w, res) }), written(t, func(w io.Writer) error { return DiffCSV(w, d) })} {
+	for _, text := range []string{written(t, res.CSV), written(t, d.CSV)} {
 		records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 		cells := slices.Concat(records...)
 		if wantNames(t, "CSV", cells); err != nil || slices.ContainsFunc(cells, func(cell string) bool { return strings.HasPrefix(cell, "=") }) {
@@ -102,9 +110,9 @@ func TestNamesStayTextInBulletins(t *testing.T) {
 	res, d := judged(hostile...)
 	unescape := strings.NewReplacer("%3A", ":", "%2C", ",", "%25", "%")
 	command := regexp.MustCompile(`^::error file=a b%2Cc%3Ad.hip,line=7,title=([^:,]*)::`)
-	for _, b := range []*Bulletin{CheckBulletin(res), DiffBulletin(d)} {
+	for _, b := range []*Judged{res, d} {
 		var names []string
-		for line := range strings.Lines(written(t, func(w io.Writer) error { return b.GitHub(w, asGiven) })) {
+		for line := range strings.Lines(written(t, b.GitHub)) {
 			if match := command.FindStringSubmatch(line); match != nil {
 				names = append(names, unescape.Replace(match[1]))
 			} else {
@@ -129,9 +137,9 @@ func TestNamesStayTextInBulletins(t *testing.T) {
 	}
 }
 
-func readSARIF(t *testing.T, b *Bulletin) *sarif.Run {
+func readSARIF(t *testing.T, b *Judged) *sarif.Run {
 	t.Helper()
-	text := written(t, func(w io.Writer) error { return b.SARIF(w, "1", "/tmp/in put.so", asGiven) })
+	text := written(t, func(w io.Writer) error { return b.SARIF(w, "1", "/tmp/in put.so") })
 	if err := testenv.SARIFError(text); err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +152,7 @@ func readSARIF(t *testing.T, b *Bulletin) *sarif.Run {
 
 func TestSARIFFingerprints(t *testing.T) {
 	of := func(r *report.Report) (all []string) {
-		for _, result := range readSARIF(t, CheckBulletin(gate.Check(r, gate.Policy{}))).Results {
+		for _, result := range readSARIF(t, checked(r)).Results {
 			all = append(all, result.PartialFingerprints["spillstat/v1"])
 			region := result.Locations[0].PhysicalLocation.Region
 			if region == nil {
@@ -176,16 +184,16 @@ func TestEveryFormatTellsVariantsApart(t *testing.T) {
 		return r
 	}
 	head := build(300, "tile=8", "tile=16")
-	res, d := gate.Check(head, gate.Policy{}), gate.JudgeDiff(diff.Compare(build(0, "tile=8", "tile=16"), head), gate.Policy{}, nil)
+	res, d := checked(head), compared(build(0, "tile=8", "tile=16"), head)
 	writers := []func(io.Writer) error{
 		func(w io.Writer) error { return CSV(w, head.Kernels, nil) },
-		func(w io.Writer) error { return CheckCSV(w, res) },
-		func(w io.Writer) error { return DiffCSV(w, d) },
+		res.CSV,
+		d.CSV,
 	}
-	for _, b := range []*Bulletin{CheckBulletin(res), DiffBulletin(d)} {
+	for _, b := range []*Judged{res, d} {
 		writers = append(writers, b.JUnit,
-			func(w io.Writer) error { return b.GitHub(w, asGiven) },
-			func(w io.Writer) error { return b.SARIF(w, "1", "run.json", asGiven) })
+			b.GitHub,
+			func(w io.Writer) error { return b.SARIF(w, "1", "run.json") })
 	}
 	for _, write := range writers {
 		if text := written(t, write); !strings.Contains(text, "tile=8") || !strings.Contains(text, "tile=16") {
@@ -193,7 +201,7 @@ func TestEveryFormatTellsVariantsApart(t *testing.T) {
 		}
 	}
 	fingerprint := func(variant string) string {
-		return readSARIF(t, CheckBulletin(gate.Check(build(300, variant), gate.Policy{}))).Results[0].PartialFingerprints["spillstat/v1"]
+		return readSARIF(t, checked(build(300, variant))).Results[0].PartialFingerprints["spillstat/v1"]
 	}
 	if fingerprint("tile=8") == fingerprint("tile=16") {
 		t.Error("two variants share a fingerprint")
@@ -201,12 +209,12 @@ func TestEveryFormatTellsVariantsApart(t *testing.T) {
 }
 
 func TestMissingEvidenceShowsInEveryBulletin(t *testing.T) {
-	b := CheckBulletin(gate.Check(&report.Report{Gaps: []metrics.Gap{{Input: "log", Cause: "cut"}}}, gate.Policy{}))
+	b := checked(&report.Report{Gaps: []metrics.Gap{{Input: "log", Cause: "cut"}}})
 	run := readSARIF(t, b)
 	if tests := b.Tests(); len(tests) != 1 || tests[0].Outcome != junit.Errored || len(run.Results) != 1 || *run.Invocations[0].ExecutionSuccessful {
 		t.Errorf("%+v, %+v", tests, run)
 	}
-	if got := written(t, func(w io.Writer) error { return b.GitHub(w, asGiven) }); got != "::error title=Missing evidence::log: cut\n" {
+	if got := written(t, b.GitHub); got != "::error title=Missing evidence::log: cut\n" {
 		t.Error(got)
 	}
 }
@@ -214,8 +222,8 @@ func TestMissingEvidenceShowsInEveryBulletin(t *testing.T) {
 func TestFailuresDoNotCrowdOutAGap(t *testing.T) {
 	r := spilling(300, strings.Split("abcdefghijklmnop", "")...)
 	r.Gaps = []metrics.Gap{{Input: "log", Cause: "cut"}}
-	b := CheckBulletin(gate.Check(r, gate.Policy{}))
-	if got := written(t, func(w io.Writer) error { return b.GitHub(w, asGiven) }); !strings.Contains(got, "log: cut") {
+	b := checked(r)
+	if got := written(t, b.GitHub); !strings.Contains(got, "log: cut") {
 		t.Error(got)
 	}
 }
@@ -223,20 +231,20 @@ func TestFailuresDoNotCrowdOutAGap(t *testing.T) {
 func TestADiffPassesNoKernelThatItDidNotJudge(t *testing.T) {
 	head := spilling(0, "a")
 	head.Kernels = append(head.Kernels, testenv.Kernels("opaque gfx908 vgpr=1")...)
-	d := gate.JudgeDiff(diff.Compare(spilling(0, "a", "b", "c", "d"), head), gate.Policy{}, nil)
-	tests := DiffBulletin(d).Tests()
+	d := compared(spilling(0, "a", "b", "c", "d"), head)
+	tests := d.Tests()
 	if tests[0].Name != "opaque" || slices.ContainsFunc(tests, func(test junit.Test) bool { return test.Outcome != junit.Errored }) {
 		t.Errorf("%+v", tests)
 	}
-	got := written(t, func(w io.Writer) error { return Diff(w, d, Style{}, false) }) + written(t, func(w io.Writer) error { return DiffMarkdown(w, d) })
+	got := written(t, func(w io.Writer) error { return d.Document(false).Text(w, Style{}) }) + written(t, d.Document(false).Markdown)
 	if strings.Contains(got, "removed") {
 		t.Errorf("a partial head removed nothing:\n%s", got)
 	}
 }
 
 func TestAnUnreadSideIsNotAnotherProject(t *testing.T) {
-	d := gate.JudgeDiff(diff.Compare(spilling(0, "a"), &report.Report{Gaps: []metrics.Gap{{Input: "log", Cause: "cannot open"}}}), gate.Policy{}, nil)
-	if _, got := DiffVerdict(d); got != "nothing was read from one side" {
+	d := compared(spilling(0, "a"), &report.Report{Gaps: []metrics.Gap{{Input: "log", Cause: "cannot open"}}})
+	if _, got := DiffVerdict(d.Diff); got != "nothing was read from one side" {
 		t.Error(got)
 	}
 }
@@ -248,12 +256,12 @@ func TestCommentsFit(t *testing.T) {
 	}
 	res, d := judged(names...)
 	res.Warnings = []string{strings.Repeat("long ", 100_000)}
-	for _, text := range []string{written(t, func(w io.Writer) error { return CheckMarkdown(w, res) }), written(t, func(w io.Writer) error { return DiffMarkdown(w, d) })} {
+	for _, text := range []string{written(t, res.Document(false).Markdown), written(t, d.Document(false).Markdown)} {
 		if n := utf8.RuneCountInString(text); n > 65536 || n < 20000 || !strings.Contains(text, "Cut to fit") || strings.Count(text, "<details>") != strings.Count(text, "</details>") {
 			t.Errorf("%d characters, ending in %s", n, text[len(text)-300:])
 		}
 	}
-	if got := written(t, func(w io.Writer) error { return DiffBulletin(d).GitHub(w, asGiven) }); strings.Count(got, "\n") != 10 || !strings.Contains(got, "and 11991 more") {
+	if got := written(t, d.GitHub); strings.Count(got, "\n") != 10 || !strings.Contains(got, "and 11991 more") {
 		t.Error(got)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/spillstat/spillstat/internal/judge/finding"
 )
 
 // mostAnnotations is how many of each level GitHub shows for one step.
@@ -15,14 +17,13 @@ var (
 	commandProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 )
 
-// GitHub writes workflow commands that annotate the worst notices. locate turns a
-// compiler's path into one from the repository's root.
-func (b *Bulletin) GitHub(w io.Writer, locate func(path string) string) error {
+// GitHub writes workflow commands that annotate the worst notices.
+func (j *Judged) GitHub(w io.Writer) error {
 	lines := map[string][]string{}
 	add := func(command, title, source, text string, more ...string) {
 		properties := "title=" + commandProperty.Replace(Text(brief(title)))
 		if file, line := splitSource(source); line > 0 && len(lines[command]) <= mostAnnotations {
-			properties = fmt.Sprintf("file=%s,line=%d,%s", commandProperty.Replace(Text(locate(file))), line, properties)
+			properties = fmt.Sprintf("file=%s,line=%d,%s", commandProperty.Replace(Text(j.locate(file))), line, properties)
 		}
 		data := commandData.Replace(Text(text))
 		for _, line := range more {
@@ -30,26 +31,22 @@ func (b *Bulletin) GitHub(w io.Writer, locate func(path string) string) error {
 		}
 		lines[command] = append(lines[command], fmt.Sprintf("::%s %s::%s\n", command, properties, data))
 	}
-	early := min(len(b.gaps), mostAnnotations/3) // so that neither gaps nor failures crowd the other out
-	for _, gap := range b.gaps[:early] {
+	early := min(len(j.Gaps), mostAnnotations/3) // so that neither gaps nor failures crowd the other out
+	for _, gap := range j.Gaps[:early] {
 		add("error", "Missing evidence", "", gapText(gap))
 	}
-	for i := range b.notices {
-		n := &b.notices[i]
-		command := map[level]string{levelError: "error", levelUnknown: "warning", levelWarning: "warning"}[n.level]
-		switch {
-		case command == "":
-		case len(lines[command]) < mostAnnotations:
-			add(command, n.heading(), n.source, brief(n.title)+": "+brief(n.text), n.lines()[1:]...)
-		default:
+	for _, n := range j.notices(finding.Warning) {
+		if command := n.severity(); len(lines[command]) < mostAnnotations {
+			add(command, n.heading(), n.source, brief(n.title)+": "+brief(n.text), n.nextSteps()...)
+		} else {
 			lines[command] = append(lines[command], "") // it is only counted
 		}
 	}
-	for _, gap := range b.gaps[early:] {
+	for _, gap := range j.Gaps[early:] {
 		add("error", "Missing evidence", "", gapText(gap))
 	}
-	for _, warning := range b.warnings {
-		add("warning", "spillstat "+b.command, "", warning)
+	for _, warning := range j.Warnings {
+		add("warning", "spillstat "+j.Command(), "", warning)
 	}
 
 	out := bufio.NewWriter(w)
@@ -57,7 +54,7 @@ func (b *Bulletin) GitHub(w io.Writer, locate func(path string) string) error {
 		all := lines[command]
 		if len(all) > mostAnnotations {
 			const shown = mostAnnotations - 1
-			all = append(all[:shown], fmt.Sprintf("::%s title=spillstat %s::and %d more; see the step's summary\n", command, b.command, len(all)-shown))
+			all = append(all[:shown], fmt.Sprintf("::%s title=spillstat %s::and %d more; see the step's summary\n", command, j.Command(), len(all)-shown))
 		}
 		fmt.Fprint(out, strings.Join(all, ""))
 	}

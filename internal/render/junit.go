@@ -8,24 +8,27 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/judge/finding"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// JUnit writes the bulletin as a test report.
-func (b *Bulletin) JUnit(w io.Writer) error { return junit.Write(w, b.Tests()) }
+// JUnit writes the result as a test report.
+func (j *Judged) JUnit(w io.Writer) error { return junit.Write(w, j.Tests()) }
 
 // Tests returns one test for each kernel and target, with its worst notice, and an errored
-// one for each gap. A bulletin with neither gives one passing test, never an empty report.
-func (b *Bulletin) Tests() (tests []junit.Test) {
-	suite := "spillstat " + b.command
+// one for each gap. A result with neither gives one passing test, never an empty report.
+func (j *Judged) Tests() (tests []junit.Test) {
+	suite := "spillstat " + j.Command()
 	add := func(class, name string, outcome junit.Outcome, message string, tier junit.Tier) {
 		tests = append(tests, junit.Test{Suite: suite, Class: class, Name: name, Outcome: outcome, Message: message, Seconds: -1, Count: 1, Tier: tier})
 	}
 	type key struct{ class, name string }
 	seen := map[key]bool{}
-	for _, n := range slices.Concat(b.notices, b.passed()) {
-		k, tier := key{n.rule, n.heading()}, junit.Unmeasured
+	for _, n := range append(j.notices(finding.Note), j.passed()...) {
+		k, tier := key{n.kind.Name, n.heading()}, junit.Unmeasured
 		if n.symbol != "" {
 			name := WithVariant(strings.TrimPrefix(demangle.Full(n.symbol), "void "), n.variant)
 			k, tier = key{strings.TrimSuffix("kernels."+n.target, "."), name}, junit.Compiler
@@ -33,25 +36,34 @@ func (b *Bulletin) Tests() (tests []junit.Test) {
 		if seen[k] {
 			continue
 		}
-		outcome := map[level]junit.Outcome{levelError: junit.Failed, levelUnknown: junit.Errored, levelAccepted: junit.Skipped}[n.level]
-		if outcome == junit.Passed && (n.symbol == "" || n.gone) {
+		outcome := map[finding.Level]junit.Outcome{finding.Error: junit.Failed, finding.Unknown: junit.Errored, finding.Accepted: junit.Skipped}[n.level]
+		if outcome == junit.Passed && (n.symbol == "" || n.card != nil && n.card.Change != nil && n.card.Change.Head == nil) {
 			continue // a test or a kernel that vanished, say, must not become one that passes
 		}
 		seen[k] = true
-		lines := n.lines()
 		if n.card != nil && n.source != "" {
-			lines[0] += ", at " + n.card.Source()
+			n.text += ", at " + n.card.Place()
 		}
-		add(k.class, k.name, outcome, strings.Join(lines, "\n"), tier)
+		add(k.class, k.name, outcome, strings.Join(append([]string{n.text}, n.nextSteps()...), "\n"), tier)
 	}
 	slices.SortFunc(tests, func(a, b junit.Test) int {
 		return cmp.Or(cmp.Compare(b.Outcome, a.Outcome), strings.Compare(a.Class, b.Class), strings.Compare(a.Name, b.Name))
 	})
-	tests = append(tests, GapTests(suite, b.gaps)...)
+	tests = append(tests, GapTests(suite, j.Gaps)...)
 	if !slices.ContainsFunc(tests, func(t junit.Test) bool { return t.Outcome != junit.Skipped }) {
-		add("verdict", b.command, junit.Passed, "", junit.Harness)
+		add("verdict", j.Command(), junit.Passed, "", junit.Harness)
 	}
 	return tests
+}
+
+// passed returns a notice for each kernel that passes a check.
+func (j *Judged) passed() (all []notice) {
+	for i := 0; j.Check != nil && i < len(j.Check.Statuses); i++ {
+		if k := &j.Check.Build.Kernels[i]; j.Check.Statuses[i] == rule.Pass {
+			all = append(all, notice{kind: gate.KernelChange, symbol: k.Name, variant: k.Variant, target: k.Target})
+		}
+	}
+	return all
 }
 
 // GapTests returns an errored test for each gap, so that a report with one cannot read as green.

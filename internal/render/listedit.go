@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -13,8 +14,8 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// tally returns a sentence such as "list.txt: 3 added, 83 removed; 85 entries, now 5".
-func tally(o *listedit.Outcome) string {
+// editSummary returns a sentence such as "3 added, 83 removed; 85 entries, now 5".
+func editSummary(o *listedit.Outcome) string {
 	var counts []string
 	for _, action := range listedit.Actions {
 		if n := o.Count(action); n > 0 && action == listedit.Conflict {
@@ -32,62 +33,34 @@ func tally(o *listedit.Outcome) string {
 	return strings.Join(counts, ", ") + "; " + size
 }
 
-// Changes writes what an editing command did, one line for each entry.
-func Changes(w io.Writer, o *listedit.Outcome) error {
-	out := bufio.NewWriter(w)
+// edits tells what an editing command did, one line for each entry.
+func edits(o *listedit.Outcome) *Document {
+	d := &Document{Word: o.Before.Name(), Title: "Ignore list", Subject: o.Before.Name(), Summary: editSummary(o), Warnings: o.Warnings, compact: true}
 	if o.Source != "" {
-		fmt.Fprintln(out, Text(o.Source))
-	}
-	for _, c := range o.Changes {
-		line := fmt.Sprintf("%-8s  %s", c.Action, c.Entry.Readable(o.Enums))
-		if conditions := listedit.Conditions(&c.Entry); conditions != "" {
-			line += "  " + conditions
-		}
-		if c.Why != "" {
-			line += "  (" + c.Why + ")"
-		}
-		fmt.Fprintln(out, Text(line))
-	}
-	fmt.Fprintln(out, Text(o.Before.Name()+": "+tally(o)))
-	return out.Flush()
-}
-
-// ChangesMarkdown is like Changes, for a pull request. Long sections are folded.
-func ChangesMarkdown(w io.Writer, o *listedit.Outcome) error {
-	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "### Ignore list %s\n\n%s.\n", code(o.Before.Name()), tally(o))
-	if o.Source != "" {
-		fmt.Fprintf(out, "%s%s.\n", strings.ToUpper(o.Source[:1]), markdownText(o.Source[1:]))
+		d.add(note(o.Source))
 	}
 	for _, action := range listedit.Actions {
-		n := o.Count(action)
-		if n == 0 {
-			continue
-		}
-		heading, end := fmt.Sprintf("%s%s (%d)", strings.ToUpper(string(action[:1])), action[1:], n), ""
-		if n > mostListed && action != listedit.Conflict && action != listedit.Failing {
-			heading, end = "<details><summary>"+heading+"</summary>", "\n</details>\n"
-		} else {
-			heading = "**" + heading + "**"
-		}
-		fmt.Fprintf(out, "\n%s\n\n", heading)
-		for _, c := range o.Changes {
-			if c.Action != action {
-				continue
-			}
-			line := "- " + code(strings.TrimSpace(c.Entry.Readable(o.Enums)+" "+listedit.Conditions(&c.Entry)))
+		changes := slices.DeleteFunc(slices.Clone(o.Changes), func(c listedit.Change) bool { return c.Action != action })
+		l := &list{title: fmt.Sprint(len(changes), " ", action), count: len(changes), most: len(changes), indent: len("conflict  ")}
+		l.minor = len(changes) > mostListed && action != listedit.Conflict && action != listedit.Failing
+		l.item = func(i int) Item {
+			c := &changes[i]
+			it := Item{Label: string(action), Name: joined("  ", c.Entry.Readable(o.Enums), listedit.Conditions(&c.Entry))}
 			if c.Why != "" {
-				line += ": " + markdownText(c.Why)
+				it.Text = "(" + c.Why + ")"
 			}
-			fmt.Fprintln(out, line)
+			return it
 		}
-		fmt.Fprint(out, end)
+		d.add(l)
 	}
-	for _, warning := range o.Warnings {
-		fmt.Fprintf(out, "\n> Warning: %s\n", markdownText(warning))
-	}
-	return out.Flush()
+	return d
 }
+
+// Changes writes what an editing command did.
+func Changes(w io.Writer, o *listedit.Outcome) error { return edits(o).Text(w, Style{}) }
+
+// ChangesMarkdown is like Changes, for a pull request.
+func ChangesMarkdown(w io.Writer, o *listedit.Outcome) error { return edits(o).Markdown(w) }
 
 type changeJSON struct {
 	Action     listedit.Action `json:"action"`
@@ -115,15 +88,8 @@ func Patch(w io.Writer, name, before, after string, style Style) error {
 	out := bufio.NewWriter(w)
 	for line := range strings.Lines(udiff.Unified(name, name, before, after)) {
 		text := strings.TrimRight(line, "\r\n")
-		cells := strings.Split(text, "\t") // a patch needs its tabs and line ends
-		for i := range cells {
-			cells[i] = Text(cells[i])
-		}
-		safe := strings.Join(cells, "\t")
-		if colour := map[byte]string{'+': green, '-': red}[line[0]]; colour != "" {
-			safe = style.paint(colour, safe)
-		}
-		fmt.Fprint(out, safe, line[len(text):])
+		safe := strings.Join(mapped(strings.Split(text, "\t"), Text), "\t") // a patch needs its tabs and line ends
+		fmt.Fprint(out, style.paint(map[byte]Tone{'+': Good, '-': Bad}[line[0]], safe), line[len(text):])
 	}
 	return out.Flush()
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"io"
@@ -11,9 +12,14 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
+// This file prints a document as a comment for a pull request.
+
 // code returns s as a code span, inside which nothing is Markdown or HTML.
 func code(s string) string {
-	s = Text(s)
+	if s == "" {
+		return ""
+	}
+	s = Text(brief(s))
 	fence := fenceFor(s, "`")
 	if len(fence) > 1 {
 		s = " " + s + " "
@@ -38,7 +44,7 @@ var markdownEscaper = strings.NewReplacer(
 var listMarker = regexp.MustCompile(`^ *(?:(\d+)([.)] )|([-+][- ]))`)
 
 func markdownText(s string) string {
-	return listMarker.ReplaceAllString(markdownEscaper.Replace(Text(s)), `$1\$2$3`)
+	return listMarker.ReplaceAllString(markdownEscaper.Replace(Text(brief(s))), `$1\$2$3`)
 }
 
 // htmlText is for a summary element, inside which Markdown is not read.
@@ -66,66 +72,169 @@ type comment struct {
 	cut  int // lines
 }
 
-// writeComment calls fill with ever shorter lists until the result fits.
-func writeComment(w io.Writer, fill func(*comment)) error {
+func gapText(gap metrics.Gap) string {
+	if gap.Cure == "" {
+		return gap.Error()
+	}
+	return gap.Error() + " (" + gap.Cure + ")"
+}
+
+// Markdown writes the document with ever shorter lists, until it fits a comment.
+func (d *Document) Markdown(w io.Writer) error {
+	texts := func(title string, all []string) Block {
+		return &list{title: title, count: len(all), item: func(i int) Item { return Item{Text: all[i]} }}
+	}
+	blocks := append([]Block{texts("Missing evidence", mapped(d.Gaps, gapText)), texts("Warnings", d.Warnings)}, d.Blocks...)
 	var c comment
-	for most := 1024; most == 1024 || c.Len() > commentSize && most > 0; most = most * 3 / 4 {
+	for most := commentSize; most > 0; most = min(most*3/4, 1024) {
 		c = comment{most: most}
-		fill(&c)
+		fmt.Fprintf(&c, "### %s: %s\n", joined(" ", cmp.Or(d.Title, d.Word), code(d.Subject)), markdownText(joined("; ", d.Summary, d.Counts)))
+		for _, b := range blocks {
+			b.markdown(&c)
+		}
 		if c.cut > 0 {
 			fmt.Fprintf(&c, "\n_Cut to fit a comment: %s. The JSON and HTML outputs have everything._\n", phrase.Count(c.cut, "line"))
+		}
+		if c.Len() <= commentSize {
+			break
 		}
 	}
 	_, err := io.WriteString(w, c.String())
 	return err
 }
 
-// list writes the first of n items. A minor list gives up its lines sooner.
-func (c *comment) list(n int, minor bool, item func(i int)) {
+// each writes the first of n lines, and after more it counts the others. Minor lines go sooner.
+func (c *comment) each(n int, minor bool, more string, line func(i int)) {
 	shown := min(n, c.most)
 	if minor {
 		shown = min(n, c.most/4)
 	}
 	for i := 0; i < shown && c.Len() <= commentSize; i++ {
-		item(i)
+		line(i)
 	}
-	c.cut += n - shown
-	andMore(c, "- and %d more\n", n-shown)
+	if shown < n {
+		c.cut += n - shown
+		fmt.Fprintf(c, "%sand %d more\n", more, n-shown)
+	}
 }
 
-// section writes a list under a heading, folded if it is minor.
-func (c *comment) section(heading string, n int, minor bool, item func(i int)) {
+func (n note) markdown(c *comment) { fmt.Fprintf(c, "\n%s\n", markdownText(string(n))) }
+
+func (b commentOnly) markdown(c *comment) { b().markdown(c) }
+
+func (l *list) markdown(c *comment) {
 	switch {
-	case n == 0:
-	case minor:
-		c.folded("<b>"+htmlText(heading)+"</b>", func() { c.list(n, true, item) })
+	case l.count == 0:
+	case l.minor:
+		c.folded("<b>"+htmlText(l.title)+"</b>", l)
 	default:
-		fmt.Fprintf(c, "\n**%s**\n\n", markdownText(heading))
-		c.list(n, false, item)
+		fmt.Fprintf(c, "\n**%s**\n\n", markdownText(l.title))
+		c.items(l)
 	}
 }
 
 // folded takes its summary as HTML.
-func (c *comment) folded(summary string, body func()) {
+func (c *comment) folded(summary string, l *list) {
 	fmt.Fprintf(c, "\n<details><summary>%s</summary>\n\n", summary)
-	body()
+	c.items(l)
 	fmt.Fprint(c, "\n</details>\n\n")
 }
 
-func (c *comment) item(name, text string) {
-	fmt.Fprintf(c, "- %s: %s\n", code(brief(name)), markdownText(brief(text)))
+func (c *comment) items(l *list) {
+	c.each(l.count, l.minor, "- ", func(i int) {
+		it := l.item(i)
+		if !l.mixed {
+			it.Label = ""
+		}
+		switch {
+		case it.form == oneLine && it.parts != nil:
+			c.folded("<code>"+htmlText(it.Name)+"</code>: "+htmlText(it.Text), it.parts)
+		case it.form == oneLine:
+			c.bullet("- ", it, mapped(it.Details, func(detail Item) string { return markdownText(detail.Text) })...)
+		default:
+			c.bullet("- ", it)
+			c.details(it)
+		}
+	})
 }
 
-// opening writes the verdict, and what qualifies it.
-func (c *comment) opening(word, rest string, gaps []metrics.Gap, warnings []string) {
-	fmt.Fprintf(c, "### %s: %s\n", word, markdownText(brief(rest)))
-	c.section("Missing evidence", len(gaps), false, func(i int) { fmt.Fprintf(c, "- %s\n", markdownText(brief(gapText(gaps[i])))) })
-	c.section("Warnings", len(warnings), false, func(i int) { fmt.Fprintf(c, "- %s\n", markdownText(brief(warnings[i]))) })
-}
-
-func gapText(gap metrics.Gap) string {
-	if gap.Cure == "" {
-		return gap.Error()
+func (c *comment) details(it Item) {
+	for _, detail := range it.Details {
+		c.bullet("  - ", detail)
 	}
-	return gap.Error() + " (" + gap.Cure + ")"
+	for _, a := range it.Remedies {
+		if a.Fact != "" {
+			c.bullet("  - ", Item{Label: "Why:", Text: a.Fact})
+		}
+		c.bullet("  - ", Item{Label: "Cure:", Text: a.Action})
+	}
+	if it.parts != nil && it.parts.minor {
+		c.folded(htmlText(it.parts.title), it.parts)
+	} else if it.parts != nil {
+		c.each(it.parts.count, false, "  - ", func(i int) { c.bullet("  - ", it.parts.item(i)) })
+	}
+}
+
+// bullet writes the label, name and text of an item, and then some more Markdown.
+func (c *comment) bullet(marker string, it Item, more ...string) {
+	label, separator := strings.TrimSpace(it.Label), ": "
+	if label != "" {
+		label = "**" + markdownText(label) + "**"
+	}
+	if it.form == whole || strings.IndexAny(it.Text, "([") == 0 {
+		separator = " "
+	}
+	text := joined("; ", append([]string{markdownText(it.Text)}, more...)...)
+	fmt.Fprintln(c, marker+joined(" ", label, joined(separator, code(it.Name), text)))
+}
+
+// markdown puts the lines in a block of code, for which GitHub has a button to copy.
+func (b copyable) markdown(c *comment) {
+	const longest = 2000 // a longer line would crowd out the findings, and part of one is of no use
+	block := ""
+	for _, line := range b.lines[:min(len(b.lines), c.most)] {
+		if len(line) <= longest {
+			block += Text(line) + "\n"
+		}
+	}
+	if block != "" {
+		fence := fenceFor(block, "```")
+		fmt.Fprintf(c, "\n%s\n\n%s\n%s%s\n", markdownText(b.heading), fence, block, fence)
+	}
+	for _, text := range b.notes {
+		note(text).markdown(c)
+	}
+}
+
+func (g Grid) markdown(c *comment) {
+	if len(g.Rows) == 0 {
+		return
+	}
+	fmt.Fprintf(c, "\n| %s |\n|%s---|\n", strings.Join(g.Headings, " | "), strings.Repeat("--:|", len(g.Headings)-1))
+	c.each(len(g.Rows), false, "\n", func(i int) {
+		row := g.Rows[i]
+		// In a table, a bar ends the cell even inside a code span.
+		subject := strings.ReplaceAll(joined(" ", code(row.Subject), code(row.Code)), "|", `\|`)
+		fmt.Fprintf(c, "| %s | %s |\n", strings.Join(mapped(row.Figures, markdownText), " | "), joined("<br>", subject, markdownText(row.Note)))
+	})
+	if g.More > 0 {
+		fmt.Fprintf(c, "\nand %d more\n", g.More)
+	}
+}
+
+func (all accounts) markdown(c *comment) {
+	c.each(len(all), false, "\n", func(i int) {
+		a := all[i]
+		fmt.Fprintf(c, "\n#### %s: %s\n\n%s\n", code(a.Name), a.Headline, markdownText(joined("; ", a.Where, a.Figures)))
+		for _, g := range a.Grids {
+			g.markdown(c)
+		}
+		fmt.Fprintln(c)
+		for _, piece := range a.Advice {
+			c.bullet("- ", Item{Label: piece.Fact, Text: piece.Action})
+		}
+		for _, note := range a.Notes {
+			c.bullet("- ", Item{Text: note})
+		}
+	})
 }

@@ -9,37 +9,22 @@ import (
 	"github.com/mattn/go-runewidth"
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/base/parallel"
+	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-const ellipsis, anonymous = "…", "(anonymous namespace)::"
+const ellipsis = "…"
 
 // displayNames returns each kernel's short name, or its signature where
 // overloads share that name.
 func displayNames(kernels []metrics.Kernel, enums *demangle.Enums) []string {
-	var symbols []string // each once, since a library has it for every target
-	index := map[string]int{}
-	for i := range kernels {
-		if _, seen := index[kernels[i].Name]; !seen {
-			index[kernels[i].Name] = len(symbols)
-			symbols = append(symbols, kernels[i].Name)
-		}
-	}
-	short := parallel.Map(len(symbols), func(i int) string { return enums.Short(symbols[i]) })
-	owner, overloaded := map[string]string{}, map[string]bool{} // by short name
-	for i, symbol := range symbols {
-		if first, taken := owner[short[i]]; !taken {
-			owner[short[i]] = symbol
-		} else if enums.Full(first) != enums.Full(symbol) {
-			overloaded[short[i]] = true
-		}
-	}
+	names, nameOf := listing.Names(len(kernels), func(i int) string { return kernels[i].Name }, enums)
 	return parallel.Map(len(kernels), func(i int) string {
-		name := short[index[kernels[i].Name]]
-		if overloaded[name] {
-			name = strings.TrimPrefix(enums.Full(kernels[i].Name), "void ")
+		name := names[nameOf[i]]
+		if name.Overloaded {
+			name.Short = strings.TrimPrefix(enums.Full(name.Symbol), "void ")
 		}
-		return Text(WithVariant(name, kernels[i].Variant))
+		return Text(WithVariant(name.Short, kernels[i].Variant))
 	})
 }
 
@@ -88,7 +73,7 @@ func fit(width int, name, base, arguments, brief string) string {
 }
 
 var (
-	padding  = strings.NewReplacer(", ", ",", "> >", ">>", anonymous, "")
+	padding  = strings.NewReplacer(", ", ",", "> >", ">>", listing.Anonymous, "")
 	enumCast = regexp.MustCompile(`\([\w: ]+\)(-?\d)`) // as in (ggml_type)8
 )
 

@@ -1,10 +1,7 @@
 package render
 
 import (
-	"bufio"
 	"cmp"
-	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -68,44 +65,22 @@ func passedAndMissing(r *patchverdict.Report) string {
 	return "; passed: " + cmp.Or(strings.Join(passed, ", "), "nothing") + "; missing: " + cmp.Or(strings.Join(missing, ", "), "a GPU runtime")
 }
 
-// Validation writes the stages, the coverage, the findings, and last the verdict.
-func Validation(w io.Writer, r *patchverdict.Report, style Style) error {
-	out := bufio.NewWriter(w)
-	for _, name := range patchverdict.Order {
-		s := r.Stages[name]
-		colour := map[patchverdict.Status]string{patchverdict.Pass: green, patchverdict.Fail: red, patchverdict.Skip: yellow}[s.Status]
-		fmt.Fprintf(out, "%s  %-22s  %s\n", style.paint(colour, string(s.Status)), name, Text(brief(s.Note)))
-	}
-	if len(r.Coverage) > 0 {
-		fmt.Fprintln(out)
-	}
-	for _, arch := range slices.Sorted(maps.Keys(r.Coverage)) {
-		fmt.Fprintf(out, "%-8s  %-12s  %s\n", Text(arch), r.Coverage[arch], Text(r.CoverageBasis[arch]))
-	}
-	if len(r.Findings) > 0 {
-		fmt.Fprintln(out)
-	}
-	for _, f := range r.Findings[:min(len(r.Findings), mostRed)] {
-		colour := map[patchverdict.Severity]string{patchverdict.Blocker: red, patchverdict.ShouldFix: yellow}[f.Severity]
-		fmt.Fprintf(out, "%s  %s\n", style.paint(colour, string(f.Severity)), Text(brief(f.Detail)))
-	}
-	andMore(out, "and %d more\n", len(r.Findings)-mostRed)
-	fmt.Fprintf(out, "\n%s %s\n", style.paint([]string{green, red, yellow}[r.ExitCode], r.Verdict+":"), validationVerdict(r))
-	return out.Flush()
-}
-
-// ValidationMarkdown writes a validation as a comment for a pull request.
-func ValidationMarkdown(w io.Writer, r *patchverdict.Report) error {
-	arches := slices.Sorted(maps.Keys(r.Coverage))
-	return writeComment(w, func(c *comment) {
-		c.opening(r.Verdict, validationVerdict(r), nil, nil)
-		c.section("Findings", len(r.Findings), false, func(i int) {
-			fmt.Fprintf(c, "- **%s**: %s\n", r.Findings[i].Severity, markdownText(brief(r.Findings[i].Detail)))
-		})
-		c.section("Architectures", len(arches), false, func(i int) { c.item(arches[i], r.Coverage[arches[i]]+"; "+r.CoverageBasis[arches[i]]) })
-		fmt.Fprint(c, "\n| Stage | Status | Note |\n|---|---|---|\n")
-		for _, name := range patchverdict.Order {
-			fmt.Fprintf(c, "| `%s` | %s | %s |\n", name, r.Stages[name].Status, markdownText(brief(r.Stages[name].Note)))
-		}
-	})
+// Validation tells the stages, the coverage and the findings.
+func Validation(r *patchverdict.Report) *Document {
+	d := &Document{Word: r.Verdict, Tone: []Tone{Good, Bad, Doubt}[r.ExitCode], Summary: validationVerdict(r)}
+	stages, arches := patchverdict.Order, slices.Sorted(maps.Keys(r.Coverage))
+	d.add(&list{title: "Stages", count: len(stages), most: len(stages), mixed: true, nameWidth: len(patchverdict.Correctness), indent: len("pass  "), item: func(i int) Item {
+		s := r.Stages[stages[i]]
+		tone := map[patchverdict.Status]Tone{patchverdict.Pass: Good, patchverdict.Fail: Bad, patchverdict.Skip: Doubt}[s.Status]
+		return Item{Label: string(s.Status), Tone: tone, Name: stages[i], Text: brief(s.Note)}
+	}})
+	d.add(&list{title: "Architectures", count: len(arches), most: len(arches), mixed: true, nameWidth: len(patchverdict.Compiled), indent: len("gfx1100   "), item: func(i int) Item {
+		return Item{Label: arches[i], Name: r.Coverage[arches[i]], Text: r.CoverageBasis[arches[i]]}
+	}})
+	d.add(&list{title: "Findings", count: len(r.Findings), most: mostRed, mixed: true, item: func(i int) Item {
+		f := r.Findings[i]
+		tone := map[patchverdict.Severity]Tone{patchverdict.Blocker: Bad, patchverdict.ShouldFix: Doubt}[f.Severity]
+		return Item{Label: string(f.Severity), Tone: tone, Text: brief(f.Detail)}
+	}})
+	return d
 }

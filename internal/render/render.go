@@ -1,8 +1,12 @@
 // Package render writes listings and results. It decides nothing.
+//
+// What people read is worded once, as a [Document], which sheet.go prints for a terminal and
+// markdown.go for a comment. The formats for programs each have a file.
 package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -15,29 +19,30 @@ type Style struct {
 	Colour bool
 }
 
+// A Tone is the colour of a word or a figure, and a class in the style sheet of a page.
+type Tone string
+
+// The tones. A terminal shows the last two in no colour.
 const (
-	red    = "1;31"
-	green  = "1;32"
-	yellow = "1;33"
-	bold   = "1"
-	faint  = "2"
+	Bad     Tone = "bad"
+	Good    Tone = "good"
+	Doubt   Tone = "doubt"
+	Notable Tone = "notable"
+	Plain   Tone = "plain"
+
+	bold, faint Tone = "bold", "faint"
 )
 
-func statusWord(verdict rule.Status) (word, colour string) {
-	switch verdict {
-	case rule.Fail:
-		return "FAIL", red
-	case rule.Pass:
-		return "PASS", green
-	}
-	return "CANNOT TELL", yellow
-}
+// StatusTones gives the tone of each verdict.
+var StatusTones = map[rule.Status]Tone{rule.Fail: Bad, rule.Unknown: Doubt, rule.Ignored: Notable, rule.Pass: Good}
 
-func (s Style) paint(colour, text string) string {
-	if !s.Colour || colour == "" {
+var escapes = map[Tone]string{Bad: "1;31", Good: "1;32", Doubt: "1;33", bold: "1", faint: "2"}
+
+func (s Style) paint(tone Tone, text string) string {
+	if !s.Colour || escapes[tone] == "" {
 		return text
 	}
-	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+	return "\x1b[" + escapes[tone] + "m" + text + "\x1b[0m"
 }
 
 // Text makes text from an input safe to print: neither a terminal nor a CI
@@ -67,4 +72,28 @@ func Text(s string) string {
 
 func isControl(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// mapped never returns nil, which JSON would spell as null.
+func mapped[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func isEmpty(s string) bool { return s == "" }
+
+// joined is like strings.Join, without the parts that are empty.
+func joined(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), isEmpty), separator)
+}
+
+// prefixed leaves empty text empty.
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
 }

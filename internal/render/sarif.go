@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/judge/finding"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 )
 
@@ -24,21 +26,20 @@ func message(text string) object { return object{"text": text} }
 // sarifText keeps brackets from reading as a link, and braces as a placeholder.
 var sarifText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
-// SARIF writes SARIF 2.1.0. locate turns a compiler's path into one from the repository's
-// root. Code scanning needs a file for every result, so one with no source gets the file that
-// holds its kernel, or else input.
-func (b *Bulletin) SARIF(w io.Writer, version, input string, locate func(path string) string) error {
-	notices := slices.DeleteFunc(slices.Clone(b.notices), func(n notice) bool { return n.level < levelWarning }) // GitHub would open an alert for each
+// SARIF writes SARIF 2.1.0. Code scanning needs a file for every result, so one with no source gets
+// the file that holds its kernel, or else input.
+func (j *Judged) SARIF(w io.Writer, version, input string) error {
+	notices := j.notices(finding.Warning) // GitHub would open an alert for each of the others too
 	notifications := []object{}
 	notify := func(level, text string) {
 		notifications = append(notifications, object{"level": level, "message": message(sarifText.Replace(text))})
 	}
 	var missing []notice // results too, or an upload would close every alert and show none
-	for _, gap := range b.gaps {
+	for _, gap := range j.Gaps {
 		notify("error", gapText(gap))
-		missing = append(missing, notice{level: levelError, rule: "missing-evidence", title: "Missing evidence", text: gapText(gap)})
+		missing = append(missing, notice{level: finding.Error, kind: gate.MissingEvidence, title: "Missing evidence", text: gapText(gap)})
 	}
-	for _, warning := range b.warnings {
+	for _, warning := range j.Warnings {
 		notify("warning", warning)
 	}
 	notices = append(missing, notices...)
@@ -51,11 +52,11 @@ func (b *Bulletin) SARIF(w io.Writer, version, input string, locate func(path st
 	ruleIndex := map[string]int{}
 	for i, fingerprint := range fingerprints(notices) {
 		n := &notices[i]
-		if _, known := ruleIndex[n.rule]; !known {
-			ruleIndex[n.rule] = len(rules)
-			rules = append(rules, sarifRule(n))
+		if _, known := ruleIndex[n.kind.Name]; !known {
+			ruleIndex[n.kind.Name] = len(rules)
+			rules = append(rules, sarifRule(n.kind))
 		}
-		results = append(results, n.result(ruleIndex[n.rule], fingerprint, location(n, input, locate)))
+		results = append(results, n.result(ruleIndex[n.kind.Name], fingerprint, location(n, input, j.locate)))
 	}
 
 	encoder := jsondoc.NewEncoder(w)
@@ -65,10 +66,18 @@ func (b *Bulletin) SARIF(w io.Writer, version, input string, locate func(path st
 		"version": "2.1.0",
 		"runs": []object{{
 			"tool":        object{"driver": object{"name": "spillstat", "version": version, "rules": rules}},
-			"invocations": []object{{"executionSuccessful": len(b.gaps) == 0, "toolExecutionNotifications": notifications}},
+			"invocations": []object{{"executionSuccessful": len(j.Gaps) == 0, "toolExecutionNotifications": notifications}},
 			"results":     results,
 		}},
 	})
+}
+
+func sarifRule(kind *gate.Kind) object {
+	help := strings.Join(kind.Help, "\n\n")
+	return object{
+		"id": kind.Name, "shortDescription": message(kind.Description), "fullDescription": message(kind.Description),
+		"help": object{"text": strings.ReplaceAll(help, "`", ""), "markdown": help},
+	}
 }
 
 func (n *notice) result(ruleIndex int, fingerprint string, location object) object {
@@ -79,9 +88,9 @@ func (n *notice) result(ruleIndex int, fingerprint string, location object) obje
 		prints["primaryLocationLineHash"] = fingerprint
 	}
 	return object{
-		"ruleId": n.rule, "ruleIndex": ruleIndex,
-		"level":               map[level]string{levelError: "error", levelUnknown: "warning", levelWarning: "warning"}[n.level],
-		"message":             message(sarifText.Replace(n.heading() + ": " + strings.Join(n.lines(), "\n"))),
+		"ruleId": n.kind.Name, "ruleIndex": ruleIndex,
+		"level":               n.severity(),
+		"message":             message(sarifText.Replace(n.heading() + ": " + strings.Join(append([]string{n.text}, n.nextSteps()...), "\n"))),
 		"locations":           []object{location},
 		"partialFingerprints": prints,
 	}
@@ -118,7 +127,7 @@ func fingerprints(notices []notice) []string {
 	out, seen := make([]string, len(notices)), map[string]int{}
 	for _, i := range order {
 		n := &notices[i]
-		key := n.rule + "\x00" + n.target + "\x00" + WithVariant(cmp.Or(demangle.Short(n.symbol), n.title), n.variant)
+		key := n.kind.Name + "\x00" + n.target + "\x00" + WithVariant(cmp.Or(demangle.Short(n.symbol), n.title), n.variant)
 		seen[key]++
 		hash := sha256.Sum256([]byte(key))
 		out[i] = fmt.Sprintf("%x:%d", hash[:16], seen[key])

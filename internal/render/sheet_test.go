@@ -7,8 +7,6 @@ import (
 	"testing"
 
 	"github.com/mattn/go-runewidth"
-	"github.com/spillstat/spillstat/diff"
-	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -28,11 +26,11 @@ func TestALargeFailureFitsATerminal(t *testing.T) {
 	for i := range head.Kernels {
 		head.Kernels[i].Origin = &metrics.Origin{File: strings.Repeat("build/", 30) + "k.so"}
 	}
-	res, d := gate.Check(head, gate.Policy{}), gate.JudgeDiff(diff.Compare(base, head), gate.Policy{}, nil)
+	res, d := checked(head), compared(base, head)
 	style := Style{Width: 80}
 	for _, text := range []string{
-		written(t, func(w io.Writer) error { return Check(w, res, style, false) }),
-		written(t, func(w io.Writer) error { return Diff(w, d, style, false) }),
+		written(t, func(w io.Writer) error { return res.Document(false).Text(w, style) }),
+		written(t, func(w io.Writer) error { return d.Changes(false).Text(w, style) }),
 	} {
 		lines := strings.Split(strings.TrimSpace(text), "\n")
 		if len(lines) > 120 || !strings.HasPrefix(lines[len(lines)-1], "FAIL: 2000 ") || !strings.Contains(text, "and 1600 more kernels") {
@@ -51,25 +49,5 @@ func TestABrokenLineStartsNoCommand(t *testing.T) {
 	Problems(&out, []string{strings.Repeat("x", 70) + " ::error::text"}, nil, Style{Width: 80})
 	if want := "warning: " + strings.Repeat("x", 70) + "\n         :\\:error::text\n"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
-	}
-}
-
-func TestOnlyTheFailuresThatAreShownAreDecoded(t *testing.T) {
-	decoded := func(spills int, origin metrics.Origin) (worst, all int) {
-		r := spilling(spills, manyTemplates()...)
-		for i := range r.Kernels {
-			r.Kernels[i].Origin = &origin
-		}
-		shown, failing := ToDecode(CheckCards(gate.Check(r, gate.Policy{})))
-		return len(shown), len(failing)
-	}
-	if worst, all := decoded(300, metrics.Origin{HasCode: true}); worst < mostListed || worst > mostListed+mostAnnotations || all != 2000 {
-		t.Errorf("a failing binary: %d and %d", worst, all)
-	}
-	if _, all := decoded(0, metrics.Origin{HasCode: true}); all != 0 {
-		t.Errorf("a passing binary: %d", all)
-	}
-	if _, all := decoded(300, metrics.Origin{}); all != 0 {
-		t.Errorf("a failing log: %d", all)
 	}
 }

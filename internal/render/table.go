@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
 	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/listing"
@@ -15,19 +14,13 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-type column struct {
-	heading string
-	cells   []string
-	width   int
-}
-
 // nameRoom is the width that names get before other columns are dropped, and
 // leastNameRoom what they keep when the table overflows anyway.
 const nameRoom, leastNameRoom = 30, 12
 
 // dispensable lists the columns that a narrow terminal loses, in that order.
 var dispensable = func() (headings []string) {
-	for _, m := range laterMetrics {
+	for _, m := range metrics.All()[metrics.DynamicStack+1:] {
 		if m != metrics.LoopScratchOps {
 			headings = append(headings, heading(m))
 		}
@@ -145,12 +138,4 @@ func figureColumns(kernels []metrics.Kernel) []column {
 		return Text(k.Target)
 	})
 	return columns
-}
-
-func newColumn(heading string, cells []string) column {
-	c := column{heading: heading, cells: cells, width: len(heading)}
-	for _, cell := range cells {
-		c.width = max(c.width, runewidth.StringWidth(cell))
-	}
-	return c
 }

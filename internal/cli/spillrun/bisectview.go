@@ -5,10 +5,12 @@ package spillrun
 import (
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"time"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/repo/git"
@@ -39,7 +41,8 @@ func writeBisect(w io.Writer, res *bisect.Result, style render.Style) error {
 	if _, err := fmt.Fprintln(w, text.String()); err != nil {
 		return err
 	}
-	return render.Diff(w, res.Diff, style, false)
+	j := render.Judged{Result: finding.OfDiff(res.Diff, finding.Options{Advised: finding.MostShown})}
+	return j.Changes(false).Text(w, style)
 }
 
 // writeBisectJSON writes the document of docs/schema/bisect.schema.json.
@@ -54,7 +57,11 @@ func writeBisectJSON(w io.Writer, res *bisect.Result) error {
 	doc.Field("subject", jsondoc.OrNull(found.Subject))
 	doc.Field("author", jsondoc.OrNull(found.Author))
 	doc.Array("candidates", len(res.Candidates), func(i int) any { return res.Candidates[i].ID })
-	render.DiffChangesJSON(doc, res.Diff)
+	if res.Diff == nil {
+		render.ChangesField(doc, nil, nil)
+	} else {
+		render.ChangesField(doc, finding.OfDiff(res.Diff, finding.Options{Advised: math.MaxInt}).Findings, res.Diff.Enums)
+	}
 	doc.Array("skipped", len(res.Skipped), func(i int) any { return res.Skipped[i].ID })
 	doc.Field("skip_reasons", reasons)
 	doc.Field("builds", res.Built)

@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/render"
@@ -23,9 +22,8 @@ func writeGPUs(w io.Writer, m *gpu.Machine) error {
 	if len(m.Devices) == 0 {
 		return nil
 	}
-	var text, reasons strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "GPU\tPCI\tTARGET\tBUSY\tVRAM-GIB\tSTATE\tMODEL")
+	var reasons strings.Builder
+	table := render.Grid{Headings: []string{"GPU", "PCI", "TARGET", "BUSY", "VRAM-GIB", "STATE", "MODEL"}, Left: true}
 	for _, d := range m.Devices {
 		index, busy, vram := "-", unknown, unknown
 		if d.Index != nil {
@@ -39,20 +37,21 @@ func writeGPUs(w io.Writer, m *gpu.Machine) error {
 		if d.Used != nil {
 			vram = fmt.Sprintf("%.1f/%.1f", gpu.GiB(*d.Used), gpu.GiB(*d.Total))
 		}
-		fmt.Fprintf(table, "%s %s\t%s\t%s\t%s\t%s\t%s\t%s\n", d.Vendor, index, cell(d.PCI), cell(d.Target), busy, vram, d.Verdict(), cell(d.Model))
+		cells := []string{fmt.Sprint(d.Vendor, " ", index), cell(d.PCI), cell(d.Target), busy, vram, fmt.Sprint(d.Verdict())}
+		table.Rows = append(table.Rows, render.GridRow{Figures: cells, Subject: cell(d.Model)})
 		if d.Reason != "" {
 			fmt.Fprintf(&reasons, "%s is %s: %s\n", cmp.Or(d.PCI, "a GPU"), d.State, render.Text(d.Reason))
 		}
 	}
-	if err := table.Flush(); err != nil {
+	if err := table.Write(w); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(w, "%s\n%sread from %s\n", &text, &reasons, render.Text(strings.Join(m.Sources, ", ")))
+	_, err := fmt.Fprintf(w, "\n%sread from %s\n", &reasons, render.Text(strings.Join(m.Sources, ", ")))
 	return err
 }
 
 func cell(text string) string {
-	return cmp.Or(render.Text(strings.Join(strings.Fields(text), " ")), unknown)
+	return cmp.Or(strings.Join(strings.Fields(text), " "), unknown)
 }
 
 // writePick names the best device, or all, one a line.
@@ -65,7 +64,7 @@ func writePick(w io.Writer, ranking []*gpu.Claim, all bool) error {
 	return nil
 }
 
-// writeGPUsJSON is like [List], for programs.
+// writeGPUsJSON is like writeGPUs, for programs.
 func writeGPUsJSON(w io.Writer, m *gpu.Machine) error {
 	doc := jsondoc.New(w)
 	doc.Array("sources", len(m.Sources), func(i int) any { return m.Sources[i] })

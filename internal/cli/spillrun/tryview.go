@@ -9,10 +9,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spillstat/spillstat/demangle"
-	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
@@ -21,7 +19,7 @@ import (
 )
 
 func trialName(t *whatif.Trial) string {
-	return render.Text(cmp.Or(strings.TrimSpace(t.Compiler+" "+strings.Join(t.Flags, " ")), "the build as it is"))
+	return cmp.Or(strings.TrimSpace(t.Compiler+" "+strings.Join(t.Flags, " ")), "the build as it is")
 }
 
 // worsened says what a trial did to each other kernel that got worse.
@@ -30,11 +28,9 @@ func worsened(t *whatif.Trial) []string {
 	if t.Others == nil {
 		return lines
 	}
-	d := gate.JudgeDiff(t.Others, gate.Policy{}, gate.Triggers{"none"})
-	clear(d.Broken) // no rule is in play
-	for i := range d.Changes {
-		effects, _, _ := strings.Cut(render.ChangeText(d, &d.Changes[i]), "; ") // without the figures that only moved
-		lines = append(lines, demangle.Short(d.Changes[i].Head.Name)+": "+effects)
+	for _, c := range t.Others.Changes {
+		effects, _ := render.ChangeParts(&c, nil, nil)
+		lines = append(lines, demangle.Short(c.Head.Name)+": "+effects)
 	}
 	return lines
 }
@@ -46,26 +42,24 @@ func writeTrials(w io.Writer, res *whatif.Result) error {
 	var notes []string
 	rowsOf := map[string][]string{} // a note that several rows share is printed once
 	fmt.Fprintf(&text, "%s for %s, in %s\n\n", render.Text(demangle.Short(k.Name)), render.Text(k.Target), render.Text(shortPath(res.Unit.Source)))
-	headings := "SPILLED-VGPRS\tSPILLED-SGPRS\t"
+	headings := []string{"#", "SPILLED-VGPRS", "SPILLED-SGPRS"}
 	columns := []metrics.Metric{metrics.VGPRSpill, metrics.SGPRSpill}
 	if k.IsNVIDIA() {
-		headings, columns = "SPILLED-BYTES\t", []metrics.Metric{rule.SpillMetric(k)}
+		headings, columns = []string{"#", "SPILLED-BYTES"}, []metrics.Metric{rule.SpillMetric(k)}
 	}
 	columns = append(columns, metrics.Scratch, metrics.LoopScratchOps, metrics.VGPRCount, metrics.Occupancy)
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "#\t"+headings+"SCRATCH\tIN-LOOPS\tREGS\tOCC\t  TRIAL")
+	table := render.Grid{Headings: append(headings, "SCRATCH", "IN-LOOPS", "REGS", "OCC", "TRIAL")}
 	for i := range res.Trials {
 		t := &res.Trials[i]
-		mark := map[bool]string{true: "* "}[t.Unbeaten]
-		fmt.Fprintf(table, "%s%d\t", mark, i+1)
+		cells := []string{map[bool]string{true: "* "}[t.Unbeaten] + strconv.Itoa(i+1)}
 		for _, m := range columns {
 			if t.Kernel == nil {
-				fmt.Fprint(table, "-\t")
+				cells = append(cells, "-")
 			} else {
-				fmt.Fprint(table, render.FigureOf(t.Kernel, m), "\t")
+				cells = append(cells, render.FigureOf(t.Kernel, m))
 			}
 		}
-		fmt.Fprintln(table, " ", trialName(t))
+		table.Rows = append(table.Rows, render.GridRow{Figures: cells, Subject: trialName(t)})
 		for _, note := range notesOn(t) {
 			if rowsOf[note] == nil {
 				notes = append(notes, note)
@@ -73,7 +67,7 @@ func writeTrials(w io.Writer, res *whatif.Result) error {
 			rowsOf[note] = append(rowsOf[note], strconv.Itoa(i+1))
 		}
 	}
-	if err := table.Flush(); err != nil {
+	if err := table.Write(&text); err != nil {
 		return err
 	}
 	text.WriteString("\n* No other trial beats it. IN-LOOPS counts the scratch instructions inside loops.\n")
@@ -124,22 +118,12 @@ func writeTrialsJSON(w io.Writer, res *whatif.Result) error {
 	doc.Field("directory", res.Unit.Dir)
 	doc.Array("trials", len(res.Trials), func(i int) any {
 		t := &res.Trials[i]
-		fields := map[string]any{
+		fields, _ := jsondoc.Marshal(map[string]any{ // strings and a boolean cannot fail
 			"flags": append([]string{}, t.Flags...), "compiler": jsondoc.OrNull(t.Compiler), "command": t.Command, "error": jsondoc.OrNull(t.Error),
 			"unbeaten": t.Unbeaten, "caveat": jsondoc.OrNull(t.Caveat),
 			"unapplied": jsondoc.OrNull(t.Unapplied), "source_change": jsondoc.OrNull(t.InSource), "also_worse": worsened(t),
-		}
-		kernel := cmp.Or(t.Kernel, new(metrics.Kernel))
-		for _, m := range metrics.All() {
-			fields[m.String()] = nil
-			if figure, known := kernel.Get(m); known && m == metrics.DynamicStack {
-				fields[m.String()] = figure != 0
-			} else if known {
-				fields[m.String()] = figure
-			}
-		}
-		fields["occupancy_estimated"] = kernel.OccupancyEstimated
-		return fields
+		})
+		return render.JoinObjects(fields, render.FiguresJSON(cmp.Or(t.Kernel, new(metrics.Kernel))))
 	})
 	return doc.Close(nil, res.Warnings)
 }

@@ -105,9 +105,9 @@ func (o *validateOptions) run(s cli.Streams, args []string) (int, error) {
 		case cli.JSON:
 			return report.Write(w)
 		case cli.Markdown:
-			return render.ValidationMarkdown(w, report)
+			return render.Validation(report).Markdown(w)
 		}
-		return render.Validation(w, report, style)
+		return render.Validation(report).Text(w, style)
 	})
 }
 

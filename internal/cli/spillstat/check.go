@@ -2,16 +2,14 @@ package spillstat
 
 import (
 	"cmp"
-	"io"
 	"slices"
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/read/input"
-	"github.com/spillstat/spillstat/internal/render"
-	"github.com/spillstat/spillstat/internal/render/html"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -88,20 +86,7 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 	}
 	limits.Targets = o.input.targets
 	res := gate.Check(build, limits)
-	res.Warnings = append(res.Warnings, o.lookUp(&res.Background, render.CheckCards(res), res.Rerank)...)
-
-	err = o.writeVerdict(s, verdictWriters{
-		body:     func(w io.Writer, style render.Style) error { return render.CheckBody(w, res, style, o.expand) },
-		end:      func(w io.Writer, style render.Style) error { return render.CheckEnd(w, res, style) },
-		json:     func(w io.Writer) error { return render.CheckJSON(w, res) },
-		csv:      func(w io.Writer) error { return render.CheckCSV(w, res) },
-		markdown: func(w io.Writer) error { return render.CheckMarkdown(w, res) },
-		html:     func(w io.Writer) error { return html.Check(w, res, paths) },
-		bulletin: func() *render.Bulletin { return render.CheckBulletin(res) },
-		input:    paths[0],
-		warnings: res.Warnings,
-		gaps:     res.Gaps,
-	})
+	err = o.writeVerdict(s, finding.OfCheck(res, o.told()), paths)
 	storeErr := o.storeBaseline(s, build, limits)
 	return cli.StatusOf(res.Verdict), cmp.Or(storeErr, err, teeErr)
 }

@@ -2,16 +2,14 @@ package spillstat
 
 import (
 	"cmp"
-	"io"
 	"slices"
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
-	"github.com/spillstat/spillstat/internal/render"
-	"github.com/spillstat/spillstat/internal/render/html"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -92,20 +90,7 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 	}
 	d := gate.JudgeDiff(limits.Filter.Compare(o.options, base, head), limits, o.triggers)
 	d.BaseName, d.HeadName, d.Enums = names[0], names[1], o.input.enums
-	d.Warnings = append(d.Warnings, o.lookUp(&d.Background, render.DiffCards(d), d.Rerank)...)
-
-	err = o.writeVerdict(s, verdictWriters{
-		body:     func(w io.Writer, style render.Style) error { return render.DiffBody(w, d, style, o.expand) },
-		end:      func(w io.Writer, style render.Style) error { return render.DiffEnd(w, d, style) },
-		json:     func(w io.Writer) error { return render.DiffJSON(w, d) },
-		csv:      func(w io.Writer) error { return render.DiffCSV(w, d) },
-		markdown: func(w io.Writer) error { return render.DiffMarkdown(w, d) },
-		html:     func(w io.Writer) error { return html.Diff(w, d) },
-		bulletin: func() *render.Bulletin { return render.DiffBulletin(d) },
-		input:    names[1],
-		warnings: d.Warnings,
-		gaps:     d.Gaps,
-	})
+	err = o.writeVerdict(s, finding.OfDiff(d, o.told()), names[1:])
 	return cli.StatusOf(d.Verdict), err
 }
 

@@ -64,11 +64,11 @@ func (o *showOptions) run(s cli.Streams, args []string) (int, error) {
 		case cli.JSON:
 			return render.TrendJSON(w, t)
 		case cli.Markdown:
-			return render.TrendMarkdown(w, t)
+			return render.Trend(t, o.expand).Markdown(w)
 		case cli.HTML:
 			return html.Trend(w, t)
 		}
-		return render.Trend(w, t, style, o.expand)
+		return render.Trend(t, o.expand).Text(w, style)
 	})
 	render.Problems(s.Err, t.Warnings, t.Gaps, cli.StyleOf(s.Err))
 	if len(t.Gaps) > 0 {

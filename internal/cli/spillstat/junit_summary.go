@@ -67,9 +67,9 @@ func (o *summaryOptions) run(s cli.Streams, paths []string) (int, error) {
 		case cli.JSON:
 			return render.SummaryJSON(w, summary)
 		case cli.Markdown:
-			return render.SummaryMarkdown(w, summary)
+			return render.Summary(summary).Markdown(w)
 		}
-		return render.Summary(w, summary, style)
+		return render.Summary(summary).Text(w, style)
 	}
 	err := o.output.WriteAll(s, write)
 	render.Problems(s.Err, summary.Warnings, summary.Gaps, cli.StyleOf(s.Err))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,12 +15,13 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
-	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/internal/render/html"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -52,59 +54,46 @@ func (f *gateFlags) loadPolicy(read func(path string) *report.Report) (gate.Poli
 	return f.settings.Load(read)
 }
 
-// lookUp decodes the kernels that the outputs will speak of, for their source lines, advice and order.
-// What goes wrong there cannot change the verdict, so it is returned as warnings.
-func (f *gateFlags) lookUp(b *gate.Background, cards []*render.Card, rerank func([]*metrics.Kernel)) (warnings []string) {
-	b.Locate = workspaceLocator()
-	worst, wanted := render.ToDecode(cards)
-	if !f.expand && !slices.ContainsFunc([]string{cli.JSON, cli.CSV, cli.SARIF, cli.JUnit, cli.HTML}, f.output.Wants) {
-		wanted = worst
+// told says how much of the findings the outputs will tell.
+func (f *gateFlags) told() finding.Options {
+	wants := func(formats ...string) bool { return slices.ContainsFunc(formats, f.output.Wants) }
+	o := finding.Options{Sourced: wants(cli.CSV, cli.HTML), Profiles: input.ProfilesAtOrigins}
+	switch {
+	case f.expand || wants(cli.JSON, cli.SARIF, cli.JUnit):
+		o.Advised = math.MaxInt
+	case wants(cli.HTML):
+		o.Advised = html.MostAdvised
+	case wants(cli.Table, cli.Markdown, cli.GitHub):
+		o.Advised = finding.MostShown
 	}
-	if len(wanted) == 0 {
-		return nil
-	}
-	var gaps []metrics.Gap
-	b.Profiles, gaps = input.ProfilesAtOrigins(wanted)
-	rerank(worst)
-	for _, gap := range gaps {
-		warnings = append(warnings, "advice or source lines may be missing: "+gap.Error())
-	}
-	return warnings
-}
-
-// verdictWriters write one result in each of verdictFormats.
-type verdictWriters struct {
-	body, end                 func(io.Writer, render.Style) error // the two parts of the table
-	json, csv, markdown, html func(io.Writer) error
-	bulletin                  func() *render.Bulletin
-	input                     string // stands for the source of a kernel that has none
-	warnings                  []string
-	gaps                      []metrics.Gap
+	return o
 }
 
 // writeVerdict writes every output. On a terminal, the warnings and gaps come just before the verdict,
-// so that it is the last line.
-func (f *gateFlags) writeVerdict(s cli.Streams, v verdictWriters) error {
-	bulletin := sync.OnceValue(v.bulletin)
-	problems := sync.OnceFunc(func() { render.Problems(s.Err, v.warnings, v.gaps, cli.StyleOf(s.Err)) })
+// so that it is the last line. The first input stands for the source of a kernel that has none.
+func (f *gateFlags) writeVerdict(s cli.Streams, res *finding.Result, inputs []string) error {
+	j := &render.Judged{Result: res, Locate: workspaceLocator()}
+	markdown := func(w io.Writer) error { return j.Document(false).Markdown(w) }
+	problems := sync.OnceFunc(func() { render.Problems(s.Err, res.Warnings, res.Gaps, cli.StyleOf(s.Err)) })
 	defer problems()
 	return f.output.WriteAll(s, func(w io.Writer, format string, style render.Style) error {
 		switch format {
 		case cli.Table, cli.GitHub:
-			err := v.body(w, style)
+			d := j.Document(f.expand)
+			err := d.Body(w, style)
 			if format == cli.GitHub {
-				err = cmp.Or(err, errors.Join(bulletin().GitHub(w, workspaceLocator()), appendStepSummary(s, v.markdown)))
+				err = cmp.Or(err, errors.Join(j.GitHub(w), appendStepSummary(s, markdown)))
 			}
 			if w == s.Out {
 				problems()
 			}
-			return cmp.Or(err, v.end(w, style))
+			return cmp.Or(err, d.End(w, style))
 		case cli.SARIF:
-			return bulletin().SARIF(w, cli.Version(), filepath.ToSlash(v.input), workspaceLocator())
-		case cli.JUnit:
-			return bulletin().JUnit(w)
+			return j.SARIF(w, cli.Version(), filepath.ToSlash(inputs[0]))
+		case cli.HTML:
+			return html.Judged(w, j, inputs)
 		}
-		return map[string]func(io.Writer) error{cli.JSON: v.json, cli.CSV: v.csv, cli.Markdown: v.markdown, cli.HTML: v.html}[format](w)
+		return map[string]func(io.Writer) error{cli.JSON: j.JSON, cli.CSV: j.CSV, cli.Markdown: markdown, cli.JUnit: j.JUnit}[format](w)
 	})
 }
 

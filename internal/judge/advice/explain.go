@@ -10,18 +10,24 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
+// A ProfileFunc decodes some kernels, and says why it could not decode others.
+type ProfileFunc func([]*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap)
+
 // An Explanation is the answer of explain.
 type Explanation struct {
 	*listing.Listing
 	Explained []Explained // one for each kernel that the listing shows
 	InDetail  bool        // kernels were named, and are not only ranked
+
+	Suspects, InLoops int // of all that match: the kernels that may have traffic, and those that have some in loops
 }
 
 // An Explained is a kernel with where its traffic lies and what to do.
 type Explained struct {
 	Kernel *metrics.Kernel
 	*traffic.Profile
-	Advice []Advice
+	Advice  []Advice
+	Suspect bool // it spills, or may have scratch traffic
 }
 
 // IsSuspect reports whether a kernel spills, or may have scratch traffic.
@@ -35,7 +41,7 @@ func IsSuspect(k *metrics.Kernel) bool {
 
 // Explain explains the kernels of a listing. find returns the profiles of those that need one, which are
 // at most the worst so many.
-func Explain(l *listing.Listing, most int, find func([]*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap)) *Explanation {
+func Explain(l *listing.Listing, most int, find ProfileFunc) *Explanation {
 	const mostClean = 20 // a clean kernel has only its loops to show
 	e := &Explanation{Listing: l, InDetail: len(l.Query.Filters) > 0}
 	var wanted []*metrics.Kernel
@@ -55,7 +61,15 @@ func Explain(l *listing.Listing, most int, find func([]*metrics.Kernel) (map[*me
 		k := &l.Shown[i]
 		p := cmp.Or(profiles[k], &traffic.Profile{})
 		k.Source = cmp.Or(k.Source, p.Start.String())
-		e.Explained = append(e.Explained, Explained{k, p, For(k, p)})
+		e.Explained = append(e.Explained, Explained{k, p, For(k, p), IsSuspect(k)})
+	}
+	for i := range l.Kernels {
+		if IsSuspect(&l.Kernels[i]) {
+			e.Suspects++
+		}
+		if n, _ := l.Kernels[i].Bounds(metrics.LoopScratchOps); n > 0 {
+			e.InLoops++
+		}
 	}
 	return e
 }

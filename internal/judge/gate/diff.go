@@ -25,20 +25,16 @@ const (
 )
 
 // TriggerNames lists what a diff can fail on.
-var TriggerNames = []string{
-	onRegression, string(diff.MoreInLoops), string(diff.NewSpill), string(diff.LostOccupancy), string(diff.MoreSpills), string(diff.MoreScratch), onTests, onTiming,
-	onRule, string(diff.Added), string(diff.Removed), string(diff.Changed),
+var TriggerNames = slices.Concat([]string{onRegression}, harmNames(), []string{
+	onTests, onTiming, onRule, string(diff.Added), string(diff.Removed), string(diff.Changed),
 	string(diff.TestSkipped), string(diff.TestUnmeasured), string(diff.TestVanished), onAny, onNone,
-}
+})
 
 // Triggers say what fails a diff. With none given, that is a regression or a broken rule.
 type Triggers []string
 
 // Add takes in one of [TriggerNames].
 func (t *Triggers) Add(name string) error {
-	if name == string(diff.Regressed) { // as the output spells it
-		name = onRegression
-	}
 	if !slices.Contains(TriggerNames, name) {
 		return fmt.Errorf("unknown trigger %q%s", name, cmp.Or(phrase.Hint(name, TriggerNames), "; the triggers are "+strings.Join(TriggerNames, ", ")))
 	}

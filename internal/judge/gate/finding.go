@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
@@ -22,8 +24,6 @@ type Finding struct {
 
 	Before     *metrics.Kernel // the kernel in the baseline, if it is there and no list excuses it
 	InBaseline bool            // Ignored, because it was as bad there
-
-	profiledInLoops int // scratch accesses, if the kernel was decoded only after the verdict
 }
 
 // Bounds returns the least and the most that the rule took its sum to be.
@@ -119,4 +119,20 @@ func explain(findings []Finding) []metrics.Gap {
 		gaps = append(gaps, metrics.Gap{Cause: cause, Cure: d.cure})
 	}
 	return gaps
+}
+
+// A Background is what the outputs of a check or a diff need, besides the verdict, to tell an author
+// what to do. None of it changes the verdict.
+type Background struct {
+	Given []rule.Rule // without the defaults
+	Lists []*ignorelist.List
+	Enums *demangle.Enums // for names
+}
+
+// FileOf returns the name of the file that holds a kernel, or "" if that is not known.
+func FileOf(k *metrics.Kernel) string {
+	if k.Origin == nil {
+		return ""
+	}
+	return k.Origin.File
 }

@@ -24,7 +24,7 @@ func worseFirst(a, b *Finding) int {
 	if !a.Rule.Same(*b.Rule) {
 		return cmp.Or(gravity(b.Rule)-gravity(a.Rule), strings.Compare(a.Rule.String(), b.Rule.String()))
 	}
-	aScratch, _ := a.Kernel.Bounds(metrics.Scratch) // all that tells a cubin's spills apart, until it is decoded
+	aScratch, _ := a.Kernel.Bounds(metrics.Scratch)
 	bScratch, _ := b.Kernel.Bounds(metrics.Scratch)
 	if c := cmp.Or(cmp.Compare(b.excess(), a.excess()), cmp.Compare(bScratch, aScratch)); c != 0 {
 		return c
@@ -35,29 +35,7 @@ func worseFirst(a, b *Finding) int {
 // inLoops returns how many scratch accesses the kernel is known to make in loops.
 func (f *Finding) inLoops() int {
 	least, _ := f.Kernel.Bounds(metrics.LoopScratchOps)
-	return max(least, f.profiledInLoops)
-}
-
-// Rerank orders the findings again, now that some kernels have a profile. It takes the kernels
-// that every output decodes, so that the order does not depend on the format.
-func (res *Result) Rerank(kernels []*metrics.Kernel) {
-	for i := range res.Findings {
-		f := &res.Findings[i]
-		if slices.Contains(kernels, f.Kernel) {
-			f.profiledInLoops = res.Profiles[f.Kernel].InLoops()
-		}
-	}
-	slices.SortStableFunc(res.Findings, func(a, b Finding) int { return worseFirst(&a, &b) })
-}
-
-// Rerank is like [Result.Rerank], for the kernels that newly break a rule.
-func (d *Diff) Rerank(kernels []*metrics.Kernel) {
-	for _, k := range kernels {
-		if f := d.Broken[k]; f != nil {
-			f.profiledInLoops = d.Profiles[k].InLoops()
-		}
-	}
-	d.sortChanges()
+	return least
 }
 
 // gravity is that of the gravest metric of a rule. A limit on spills goes before one on occupancy,
@@ -124,7 +102,13 @@ func (d *Diff) Rank(c *diff.Change) Rank {
 		return BreaksRule
 	case d.Doubts(c):
 		return InDoubt
-	case c.Kind == diff.Regressed, c.Kind == diff.Added && rule.Spills(c.Head):
+	}
+	return HarmOf(c)
+}
+
+// HarmOf ranks a change that neither fails nor breaks a rule.
+func HarmOf(c *diff.Change) Rank {
+	if c.Kind == diff.Regressed || c.Kind == diff.Added && rule.Spills(c.Head) {
 		return Harmful
 	}
 	return Harmless

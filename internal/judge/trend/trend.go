@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/model/compiler"
 	"github.com/spillstat/spillstat/internal/repo/history"
@@ -46,6 +47,14 @@ type Step struct {
 
 // Unrecorded counts the commits before the step's own that may be the cause instead.
 func (s *Step) Unrecorded() int { return s.At - s.Since - 1 }
+
+// Findings returns a finding for each of the step's changes.
+func (s *Step) Findings() (all []*finding.Finding) {
+	for i := range s.Changes {
+		all = append(all, finding.OfChange(&s.Changes[i]))
+	}
+	return all
+}
 
 type lastRecord struct {
 	at     int

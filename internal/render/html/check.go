@@ -2,47 +2,38 @@ package html
 
 import (
 	"cmp"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-var (
-	statuses    = []rule.Status{rule.Fail, rule.Unknown, rule.Ignored, rule.Pass}
-	statusTones = map[rule.Status]tone{rule.Fail: bad, rule.Unknown: doubt, rule.Ignored: notable, rule.Pass: good}
-)
+var statuses = []rule.Status{rule.Fail, rule.Unknown, rule.Ignored, rule.Pass}
 
-// Check writes the verdict of a check, and every kernel with its status.
-func Check(w io.Writer, res *gate.Result, inputs []string) error {
-	d := &document{Command: "check", Subject: subjectOf(inputs), Tone: statusTones[res.Verdict], Gaps: res.Gaps, Warnings: res.Warnings}
-	d.Word, d.Rest = render.CheckVerdict(res)
+// addCheck adds the stale entries, and every kernel with its status.
+func (d *document) addCheck(j *render.Judged) {
+	res := j.Check
 	if res.BaselineName != "" {
-		d.Subject += " against " + res.BaselineName
+		d.Inputs += " against " + res.BaselineName
 	}
 	for _, s := range statuses {
-		d.addTile(res.ByStatus[s], s.String(), statusTones[s])
+		d.addTile(res.ByStatus[s], s.String(), render.StatusTones[s])
 	}
 	stale := panel{Title: "Stale entries"}
-	for i := 0; i < len(res.Stale) && res.Kernels > 0; i++ { // with no kernels, every entry seems stale
-		u := res.Stale[i]
-		stale.add(u.Where(), u.Readable(res.Enums)+" "+u.WhyStale(res.Enums))
+	for _, a := range j.Asides {
+		stale.add(a.Stale.Where(), a.Stale.Readable(res.Enums)+" "+a.Stale.WhyStale(res.Enums))
 	}
 	d.Panels = []panel{stale}
-	cards := render.CheckCards(res)
-	d.addFindings(cards)
-	d.Tables = []*table{kernelTable("Kernels", "Status", checkRows(res, cards), res.Enums)}
+	d.Tables = []*table{kernelTable("Kernels", "Status", checkRows(j), res.Enums)}
 	d.addBuild(res.Build)
-	return d.write(w)
 }
 
 // checkRows puts the kernels with cards in the order of those, and the rest after
 // them, worst first.
-func checkRows(res *gate.Result, cards []*render.Card) []kernelRow {
+func checkRows(of *render.Judged) []kernelRow {
+	res, cards := of.Check, of.Findings
 	places := map[string][]int{} // by symbol; one card stands for all equal kernels
 	for i, c := range cards {
 		places[c.Kernel.Name] = append(places[c.Kernel.Name], i)
@@ -54,12 +45,12 @@ func checkRows(res *gate.Result, cards []*render.Card) []kernelRow {
 	all := make([]ranked, len(res.Build.Kernels))
 	for i := range all {
 		k, status := &res.Build.Kernels[i], res.Statuses[i]
-		row := &kernelRow{Kernel: k, target: k.Target, count: 1, status: badge(status.String(), status, statuses, statusTones)}
+		row := &kernelRow{Kernel: k, target: k.Target, count: 1, status: badge(status.String(), status, statuses, render.StatusTones)}
 		first := len(cards)
 		for _, j := range places[k.Name] {
 			if metrics.Compare(cards[j].Kernel, k) == 0 {
 				first = j
-				row.takeCard(res, cards[j], status)
+				row.takeCard(&render.Card{Finding: cards[j], Of: of}, status)
 			}
 		}
 		all[i] = ranked{row, [6]int{-int(status), first}}
@@ -83,15 +74,15 @@ func checkRows(res *gate.Result, cards []*render.Card) []kernelRow {
 
 // takeCard gives a row its kernel's card. A baseline can excuse one of two equal kernels, and
 // that one is told nothing of the other's failure.
-func (r *kernelRow) takeCard(res *gate.Result, c *render.Card, status rule.Status) {
+func (r *kernelRow) takeCard(c *render.Card, status rule.Status) {
 	var notes []string
-	for _, f := range c.Findings {
+	for _, f := range c.Breaches {
 		if f.Status <= status {
 			r.before = cmp.Or(r.before, f.Before)
-			notes = append(notes, render.FindingStory(res, f))
+			notes = append(notes, render.FindingStory(c.Of.Check, f))
 		}
 	}
-	if len(notes) == len(c.Findings) {
+	if len(notes) == len(c.Breaches) {
 		r.card, notes = c, c.Figures()
 	}
 	r.note = strings.Join(notes, "; ")

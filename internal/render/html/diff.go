@@ -2,65 +2,57 @@ package html
 
 import (
 	"cmp"
-	"io"
 	"strconv"
 	"strings"
 
 	"github.com/spillstat/spillstat/diff"
-	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 )
 
-var kindTones = map[diff.Kind]tone{diff.Regressed: bad, diff.Added: notable, diff.Improved: good, diff.Changed: plain, diff.Removed: plain}
-
-// Diff writes the verdict of a diff, its totals, and what changed.
-func Diff(w io.Writer, d *gate.Diff) error {
-	doc := &document{Command: "diff", Tone: statusTones[d.Verdict], Gaps: d.Gaps, Warnings: d.Warnings}
-	doc.Word, doc.Rest = render.DiffVerdict(d)
-	if d.BaseName != "" || d.HeadName != "" {
-		doc.Subject = d.BaseName + " → " + d.HeadName
+// addDiff adds the totals, and what changed.
+func (d *document) addDiff(j *render.Judged) {
+	changes := j.Diff
+	if changes.BaseName != "" || changes.HeadName != "" {
+		d.Inputs = changes.BaseName + " → " + changes.HeadName
 	}
-	if len(d.Changes)+d.Unchanged > 0 {
+	if len(changes.Changes)+changes.Unchanged > 0 {
 		for _, kind := range diff.Kinds() {
-			if kind == diff.Removed && d.Partial {
-				doc.addTile(d.Count(kind), "missing", doubt)
+			if kind == diff.Removed && changes.Partial {
+				d.addTile(changes.Count(kind), "missing", doubt)
 			} else {
-				doc.addTile(d.Count(kind), string(kind), kindTones[kind])
+				d.addTile(changes.Count(kind), string(kind), render.KindTones[kind])
 			}
 		}
-		doc.addTile(d.Unchanged, "unchanged", plain)
+		d.addTile(changes.Unchanged, "unchanged", plain)
 	}
-	if d.TestsUnchanged > 0 {
-		doc.addTile(d.TestsUnchanged, "tests unchanged", plain)
+	if changes.TestsUnchanged > 0 {
+		d.addTile(changes.TestsUnchanged, "tests unchanged", plain)
 	}
-	if d.TimingsUnchanged > 0 {
-		doc.addTile(d.TimingsUnchanged, "timings within noise", plain)
+	if changes.TimingsUnchanged > 0 {
+		d.addTile(changes.TimingsUnchanged, "timings within noise", plain)
 	}
 	moves := panel{Title: "Built from", Headings: []string{"What moved", "Base", "Head"}}
-	for _, m := range d.Moves {
+	for _, m := range changes.Moves {
 		moves.add(m.What, cmp.Or(m.Base, "none"), cmp.Or(m.Head, "none"))
 	}
-	doc.Panels = []panel{totals(render.ShownTotals(d)), moves}
+	d.Panels = []panel{totals(render.ShownTotals(changes)), moves}
 
-	cards := render.DiffCards(d)
-	doc.addFindings(cards)
-	kernels := kernelTable("Changed kernels", "Change", diffRows(cards), d.Enums)
+	kernels := kernelTable("Changed kernels", "Change", diffRows(j), changes.Enums)
 	kernels.StartsFolded, kernels.LeftOut = true, "Unchanged kernels are not on this page."
-	doc.Tables = []*table{kernels, testChangeTable(d), timingChangeTable(d)}
-	if d.Verdict == rule.Fail && doc.Findings == nil { // a test or a timing fails it
-		doc.Tables = append(doc.Tables[1:], kernels)
+	d.Tables = []*table{kernels, testChangeTable(changes, j.Asides), timingChangeTable(changes, j.Asides[len(changes.Tests):])}
+	if changes.Verdict == rule.Fail && d.Findings == nil { // a test or a timing fails it
+		d.Tables = append(d.Tables[1:], kernels)
 	}
-	return doc.write(w)
 }
 
-func diffRows(cards []*render.Card) []kernelRow {
-	rows := make([]kernelRow, len(cards))
-	for i, card := range cards {
-		c := card.Change
+func diffRows(j *render.Judged) []kernelRow {
+	rows := make([]kernelRow, len(j.Findings))
+	for i, f := range j.Findings {
+		card, c := &render.Card{Finding: f, Of: j}, f.Change
 		rows[i] = kernelRow{
 			Kernel: c.Kernel(), card: card, added: c.Base == nil, gone: c.Head == nil, target: c.Target(), count: c.Count,
-			status: badge(string(c.Kind), c.Kind, diff.Kinds(), kindTones), gate: rankBadges[card.Rank], note: noteOf(card),
+			status: badge(string(c.Kind), c.Kind, diff.Kinds(), render.KindTones), gate: rankBadges[card.Rank], note: noteOf(card),
 		}
 		if c.Head != nil {
 			rows[i].before = c.Base
@@ -79,17 +71,10 @@ func noteOf(card *render.Card) string {
 	return strings.Join(lines, "; ")
 }
 
-func gateCell(fails bool) cell {
-	if fails {
-		return rankBadges[gate.FailsAnyway]
-	}
-	return cell{}
-}
-
 func totals(all []diff.Total) panel {
 	p := panel{Title: "Totals over the kernels on both sides", Headings: []string{"Metric", "Before", "After", "Change", "Helped", "Hurt", "Kernels"}, Numeric: true}
 	for _, t := range all {
-		count := func(n int, colour tone) cell {
+		count := func(n int, colour render.Tone) cell {
 			if n == 0 {
 				colour = plain
 			}

@@ -1,25 +1,15 @@
 package html
 
 import (
-	"bufio"
-	"cmp"
-	"html/template"
 	"io"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/internal/render"
 )
-
-// The page of explain is read from the top, and has no script.
-
-var explainLayout = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("explain").Funcs(template.FuncMap{"text": render.Text}).Parse(source("explain.html")))
-})
 
 type account struct {
 	render.Account
@@ -47,24 +37,12 @@ const MostRanked = 1000
 // Explain writes an explanation, with the source shaded by its traffic.
 func Explain(w io.Writer, e *advice.Explanation, subject string, find render.SourceFunc) error {
 	const mostDetailed, mostRows = 20, 50
-	ranking, summary := render.Ranking(e, cmp.Or(e.Query.Top, MostRanked))
-	var accounts []account
-	for i := range e.Explained {
-		x := &e.Explained[i]
-		if len(accounts) < cmp.Or(e.Query.Top, mostDetailed) && (e.InDetail || advice.IsSuspect(x.Kernel)) {
-			accounts = append(accounts, account{render.NewAccount(x, e.Enums, find, mostRows), listingsOf(x.Profile, find)})
-		}
+	d := &document{Document: &render.Document{Gaps: e.Gaps, Warnings: e.Warnings}, Command: "explain", Inputs: subject}
+	d.Ranking, d.Summary = render.Ranking(e, MostRanked)
+	for _, a := range render.Accounts(e, find, mostDetailed, mostRows) {
+		d.Accounts = append(d.Accounts, account{a, listingsOf(a.Profile, find)})
 	}
-	if len(e.Kernels) == 1 {
-		ranking.Rows = nil
-	}
-	style := source("page.css", "explain.css")
-	out := bufio.NewWriter(w)
-	err := explainLayout().Execute(out, map[string]any{
-		"Subject": subject, "Summary": summary, "Gaps": e.Gaps, "Warnings": e.Warnings, "Ranking": ranking, "Accounts": accounts,
-		"Policy": policy(style, ""), "Style": template.CSS(style),
-	})
-	return cmp.Or(err, out.Flush())
+	return d.write(w)
 }
 
 func listingsOf(p *traffic.Profile, find render.SourceFunc) (listings []sourceListing) {

@@ -33,11 +33,11 @@ func kernelTable(title, statusHeading string, rows []kernelRow, enums *demangle.
 	rows = joinEqual(rows)
 	t := &table{ID: "kernels", Title: title, Noun: "kernels", Rows: len(rows)}
 	t.Compares = slices.ContainsFunc(rows, func(r kernelRow) bool { return r.before != nil })
-	names := namesOf(rows, enums)
+	nameOf := namesOf(rows, enums)
 	t.add(column{Key: "status", Role: asBadge, Heading: statusHeading}, func(i int) cell { return rows[i].status })
 	t.add(column{Key: "gate", Role: asBadge, Heading: "Gate"}, func(i int) cell { return rows[i].gate })
 	t.add(column{Key: "name", Role: asName, Heading: "Kernel"}, func(i int) cell {
-		name := names[rows[i].Name]
+		name := nameOf(i)
 		name.Text = render.WithVariant(name.Text, rows[i].Variant)
 		return name
 	})
@@ -55,7 +55,7 @@ func kernelTable(title, statusHeading string, rows []kernelRow, enums *demangle.
 	}
 	t.addText("note", asNote, "Note", func(i int) string { return rows[i].note })
 	t.addPlaces(rows)
-	t.addTwins(rows, names)
+	t.addTwins(rows, nameOf)
 	t.addAdvice(rows)
 	t.addText("hint", asAdvice, "Next wave", func(i int) string {
 		if rows[i].gone || rows[i].card != nil && rows[i].card.Rank != gate.Harmless { // that has its own advice
@@ -147,7 +147,7 @@ func figureCell(r *kernelRow, m metrics.Metric) cell {
 	return c
 }
 
-func moveTone(m metrics.Metric, rose bool) tone {
+func moveTone(m metrics.Metric, rose bool) render.Tone {
 	switch {
 	case !diff.CanHarm(m):
 		return notable

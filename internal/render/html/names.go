@@ -2,44 +2,28 @@ package html
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/listing"
+	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// This file names the rows of kernels, so that no two look the same without a reason beside them.
+// This file names and places the rows of kernels, so that no two look the same without a reason beside them.
 
-// namesOf demangles each symbol once, and marks the names that overloads share.
-func namesOf(rows []kernelRow, enums *demangle.Enums) map[string]cell {
-	names := map[string]cell{}
-	var symbols []string
-	for i := range rows {
-		if _, seen := names[rows[i].Name]; !seen {
-			names[rows[i].Name], symbols = cell{}, append(symbols, rows[i].Name)
-		}
-	}
-	cells := parallel.Map(len(symbols), func(i int) cell {
-		short := enums.Short(symbols[i])
-		_, parameters, _ := strings.Cut(enums.Full(symbols[i]), short)
-		return cell{Text: short, Symbol: symbols[i], Parameters: parameters}
+// namesOf returns the name of each row.
+func namesOf(rows []kernelRow, enums *demangle.Enums) func(row int) cell {
+	names, nameOf := listing.Names(len(rows), func(i int) string { return rows[i].Name }, enums)
+	cells := parallel.Map(len(names), func(i int) cell {
+		_, parameters, _ := strings.Cut(enums.Full(names[i].Symbol), names[i].Short)
+		return cell{Text: names[i].Short, Symbol: names[i].Symbol, Parameters: parameters, Overloaded: names[i].Overloaded && parameters != ""}
 	})
-	parameters, overloaded := map[string]string{}, map[string]bool{} // by short name
-	for _, name := range cells {
-		other, seen := parameters[name.Text]
-		if seen && other != name.Parameters {
-			overloaded[name.Text] = true
-		}
-		parameters[name.Text] = name.Parameters
-	}
-	for _, name := range cells {
-		name.Overloaded = overloaded[name.Text] && name.Parameters != ""
-		names[name.Symbol] = name
-	}
-	return names
+	return func(row int) cell { return cells[nameOf[row]] }
 }
 
 // joinEqual makes one row of the kernels that are equal in all, where the first of them is.
@@ -70,11 +54,11 @@ func joinEqual(rows []kernelRow) []kernelRow {
 }
 
 // addTwins says why a row stands for several kernels, or has the name and target of another.
-func (t *table) addTwins(rows []kernelRow, names map[string]cell) {
+func (t *table) addTwins(rows []kernelRow, nameOf func(row int) cell) {
 	type key struct{ name, parameters, variant, target string }
 	keys, twins := make([]key, len(rows)), make(map[key]int, len(rows))
 	for i := range rows {
-		name := names[rows[i].Name]
+		name := nameOf(i)
 		keys[i] = key{name.Text, name.Parameters, rows[i].Variant, rows[i].target}
 		twins[keys[i]]++
 	}
@@ -91,5 +75,33 @@ func (t *table) addTwins(rows []kernelRow, names map[string]cell) {
 			notes = append(notes, fmt.Sprintf("one of %d rows with this name: %s", n, why))
 		}
 		return strings.Join(notes, "; ")
+	})
+}
+
+// addPlaces adds each kernel's source line and file. A file that holds all of them is only a detail.
+func (t *table) addPlaces(rows []kernelRow) {
+	t.addText("source", asNote, "Source", func(i int) string {
+		source := rows[i].Source
+		if rows[i].card != nil {
+			source = rows[i].card.Place()
+		}
+		if source == "" {
+			return ""
+		}
+		return "at " + path.Clean(source)
+	})
+	isElsewhere := func(r kernelRow) bool {
+		return r.otherFiles != nil || gate.FileOf(r.Kernel) != gate.FileOf(rows[0].Kernel)
+	}
+	shown, lead := asDetail, ""
+	if slices.ContainsFunc(rows, isElsewhere) {
+		shown, lead = asNote, "in "
+	}
+	t.addText("file", shown, "File", func(i int) string {
+		files := render.Files(gate.FileOf(rows[i].Kernel), rows[i].otherFiles)
+		if files == "" {
+			return ""
+		}
+		return lead + files
 	})
 }

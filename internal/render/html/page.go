@@ -7,6 +7,7 @@ package html
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -21,34 +22,29 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/render"
-	"github.com/spillstat/spillstat/metrics"
 )
 
-// A tone is the colour of a word or a figure, and a class in the style sheet.
-type tone string
-
 const (
-	bad     tone = "bad"
-	good    tone = "good"
-	doubt   tone = "doubt"
-	notable tone = "notable"
-	plain   tone = "plain"
+	bad     = render.Bad
+	good    = render.Good
+	doubt   = render.Doubt
+	notable = render.Notable
+	plain   = render.Plain
 )
 
 // A document is what a page shows, from the top.
 type document struct {
-	Command, Subject string
-	Word, Rest       string // the verdict
-	Tone             tone
+	*render.Document // gives the verdict, the gaps and the warnings
+	Command, Inputs  string
 
-	Gaps         []metrics.Gap
-	Findings     []finding
+	Findings     []lead
 	MoreFindings int      // kernels that only the table shows
 	Notes        []string // under the findings
-	Warnings     []string
 	Tiles        []tile
 	Panels       []panel
 	Timelines    []timeline
+	Ranking      render.Grid
+	Accounts     []account
 	Tables       []*table
 }
 
@@ -56,7 +52,7 @@ type document struct {
 type tile struct {
 	Count int
 	Label string
-	Tone  tone
+	Tone  render.Tone
 }
 
 // A panel is a small table that is not searched or sorted.
@@ -67,7 +63,7 @@ type panel struct {
 	Numeric  bool
 }
 
-func (d *document) addTile(count int, label string, t tone) {
+func (d *document) addTile(count int, label string, t render.Tone) {
 	if count == 0 {
 		t = plain
 	}
@@ -116,7 +112,7 @@ func source(names ...string) string {
 }
 
 var layout = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{"text": render.Text, "count": phrase.Count}).Parse(source("page.html")))
+	return template.Must(template.New("page").Funcs(template.FuncMap{"text": render.Text, "count": phrase.Count}).Parse(source("page.html", "explain.html")))
 })
 
 // policy lets the page run its own script and style, and load nothing.
@@ -137,12 +133,12 @@ func (d *document) write(w io.Writer) error {
 		return err
 	}
 	style, script := source("page.css"), source("dom.js", "rows.js", "chart.js", "plots.js", "pager.js", "grid.js", "view.js", "section.js", "page.js")
+	if d.Command == "explain" { // it is read from the top, and has no script
+		style, script = source("page.css", "explain.css"), ""
+	}
 	out := bufio.NewWriter(w)
 	err = layout().Execute(out, map[string]any{
 		"Page": d, "Policy": policy(style, script), "Style": template.CSS(style), "Script": template.JS(script), "Data": template.JS(data),
 	})
-	if err != nil {
-		return err
-	}
-	return out.Flush()
+	return cmp.Or(err, out.Flush())
 }

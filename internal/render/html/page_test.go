@@ -11,8 +11,10 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/ignorelist"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/listing"
+	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/render/html"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
@@ -46,17 +48,20 @@ func queryOf(r *report.Report, q listing.Query) func(io.Writer) error {
 }
 
 func checkOf(r *report.Report, p gate.Policy) func(io.Writer) error {
-	return func(w io.Writer) error { return html.Check(w, gate.Check(r, p), []string{"./build/../head.log"}) }
+	return func(w io.Writer) error {
+		j := &render.Judged{Result: finding.OfCheck(gate.Check(r, p), finding.Options{Advised: html.MostAdvised})}
+		return html.Judged(w, j, []string{"./build/../head.log"})
+	}
 }
 
-func judged(base, head *report.Report) *gate.Diff {
+func judged(base, head *report.Report) *render.Judged {
 	d := gate.JudgeDiff(diff.Compare(base, head), gate.Policy{}, nil)
 	d.BaseName, d.HeadName = "base.log", "head.log"
-	return d
+	return &render.Judged{Result: finding.OfDiff(d, finding.Options{Advised: html.MostAdvised})}
 }
 
 func diffOf(base, head *report.Report) func(io.Writer) error {
-	return func(w io.Writer) error { return html.Diff(w, judged(base, head)) }
+	return func(w io.Writer) error { return html.Judged(w, judged(base, head), nil) }
 }
 
 func TestFiltersNarrowRowsAndPlots(t *testing.T) {

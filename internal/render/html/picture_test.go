@@ -1,7 +1,6 @@
 package html_test
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"html"
@@ -47,7 +46,7 @@ func TestPictures(t *testing.T) {
 	d := judged(base, head)
 	ansi := written(t, func(w io.Writer) error {
 		style := render.Style{Colour: true, Width: 110}
-		return errors.Join(render.DiffBody(w, d, style, false), render.DiffEnd(w, d, style))
+		return d.Document(false).Text(w, style)
 	})
 	p = open(t, terminal("$ spillstat diff base.log head.log --target gfx908\n"+ansi))
 	p.wantIn(".c31", "FAIL")

@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/judge/testsummary"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -20,7 +21,7 @@ import (
 func Scan(w io.Writer, l *listing.Listing, inputs []string) error {
 	r := l.Printed()
 	r.Kernels, r.Gaps = l.Kernels, l.Gaps // a page is never read back, so --top is no gap in it
-	d := &document{Command: "scan", Subject: subjectOf(inputs), Word: "LISTED", Tone: notable, Gaps: r.Gaps, Warnings: r.Warnings}
+	d := &document{Document: &render.Document{Word: "LISTED", Tone: notable, Gaps: r.Gaps, Warnings: r.Warnings}, Command: "scan", Inputs: subjectOf(inputs)}
 	if len(r.Gaps) > 0 {
 		d.Word, d.Tone = "INCOMPLETE", doubt
 	}
@@ -36,7 +37,7 @@ func Scan(w io.Writer, l *listing.Listing, inputs []string) error {
 	if len(r.Timings) > 0 {
 		counts = append(counts, phrase.Count(len(r.Timings), "timing"))
 	}
-	d.Rest = strings.Join(counts, ", ")
+	d.Summary = strings.Join(counts, ", ")
 
 	rows := make([]kernelRow, len(l.Shown))
 	for i := range l.Shown {

@@ -53,12 +53,12 @@ type column struct {
 }
 
 type cell struct {
-	Text  string `json:"text"`
-	Tone  tone   `json:"tone,omitzero"`
-	Value number `json:"value,omitzero"` // to sort by; without one, a figure goes last
-	Exact bool   `json:"exact,omitzero"` // Value is the figure, and not a bound of it
-	Least int    `json:"least,omitzero"` // the lower bound of a figure that is not exact
-	Grave bool   `json:"grave,omitzero"` // a badge that makes its row stand out
+	Text  string      `json:"text"`
+	Tone  render.Tone `json:"tone,omitzero"`
+	Value number      `json:"value,omitzero"` // to sort by; without one, a figure goes last
+	Exact bool        `json:"exact,omitzero"` // Value is the figure, and not a bound of it
+	Least int         `json:"least,omitzero"` // the lower bound of a figure that is not exact
+	Grave bool        `json:"grave,omitzero"` // a badge that makes its row stand out
 
 	Before string `json:"before,omitzero"` // the earlier text, if it differs
 	Was    number `json:"was,omitzero"`    // the earlier figure, if the two compare
@@ -110,7 +110,7 @@ func (t *table) addText(key string, r role, heading string, textOf func(row int)
 }
 
 // badge makes a word that sorts by its place in order.
-func badge[T comparable](text string, v T, order []T, tones map[T]tone) cell {
+func badge[T comparable](text string, v T, order []T, tones map[T]render.Tone) cell {
 	return cell{Text: text, Tone: tones[v], Value: known(slices.Index(order, v))}
 }
 

@@ -18,7 +18,8 @@ import (
 
 // Trend writes plots of the figures over the commits, and a table of every change.
 func Trend(w io.Writer, t *trend.Trend) error {
-	doc := &document{Command: "history", Subject: t.Range, Word: "HISTORY", Rest: render.TrendSummary(t), Tone: notable, Gaps: t.Gaps, Warnings: t.Warnings}
+	doc := &document{Document: render.Trend(t, false), Command: "history", Inputs: t.Range}
+	doc.Word, doc.Tone = "HISTORY", notable
 	spilling := t.Spilling()
 	for _, name := range slices.Sorted(maps.Keys(spilling)) {
 		var samples []sample
@@ -141,7 +142,7 @@ func stepTable(t *trend.Trend) *table {
 		}
 	}
 	tab := &table{ID: "steps", Title: "What moved, newest first", Noun: "changes", Rows: len(rows)}
-	tab.add(column{Key: "status", Role: asBadge, Heading: "Change"}, ofChange(func(c *diff.Change) cell { return badge(string(c.Kind), c.Kind, diff.Kinds(), kindTones) }))
+	tab.add(column{Key: "status", Role: asBadge, Heading: "Change"}, ofChange(func(c *diff.Change) cell { return badge(string(c.Kind), c.Kind, diff.Kinds(), render.KindTones) }))
 	tab.add(column{Key: "name", Role: asName, Heading: "Kernel"}, func(i int) cell {
 		if rows[i].change == nil {
 			return cell{Text: "no kernel moved"}
@@ -152,7 +153,7 @@ func stepTable(t *trend.Trend) *table {
 	tab.addText("note", asNote, "What moved", func(i int) string {
 		notes := render.StepNotes(t, rows[i].step)
 		if rows[i].change != nil {
-			notes = slices.Insert(notes, 0, render.TrendChange(t, rows[i].change))
+			notes = slices.Insert(notes, 0, render.MoveText(rows[i].change, nil, t.Enums))
 		}
 		return "“" + t.Commits[rows[i].step.At].Subject + "”: " + strings.Join(notes, "; ")
 	})

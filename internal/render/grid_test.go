@@ -1,7 +1,7 @@
 package render
 
 import (
-	"strings"
+	"io"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -14,15 +14,10 @@ func TestALongTableLooksLikeAShortOne(t *testing.T) {
 		newColumn("KERNEL", []string{"k<1, 2>", "é…表", " padded ", ""}),
 	}
 	for _, gap := range []int{1, 2} {
-		want, err := drawPage(columns, gap)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var got strings.Builder
-		if err := drawLongTable(&got, columns, gap); err != nil {
-			t.Fatal(err)
-		}
-		if diff := cmp.Diff(want, got.String()); diff != "" {
+		columns[1].left = gap == 1
+		want := written(t, func(w io.Writer) error { return drawPage(w, columns, gap) })
+		got := written(t, func(w io.Writer) error { return drawLongTable(w, columns, gap) })
+		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
 		}
 	}

@@ -5,13 +5,103 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/advice"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/metrics"
 )
+
+// This file words what explain says of one kernel, for every format.
+
+// An Account is all that explain says of a kernel.
+type Account struct {
+	Name, Where       string
+	Headline, Figures string
+	Grids             []Grid
+	Notes             []string
+	Advice            []advice.Advice
+	Profile           *traffic.Profile
+}
+
+type accounts []Account
+
+// newAccount words a kernel's explanation, with at most so many rows in each grid.
+func newAccount(e *advice.Explained, enums *demangle.Enums, find SourceFunc, mostRows int) Account {
+	k := e.Kernel
+	source := k.Source
+	if e.Start.Line != 0 {
+		source = find.Place(e.Start)
+	}
+	a := Account{
+		Name: enums.Short(k.Name), Where: joined(", ", whereabouts(k.Variant, source, k.Target)...),
+		Headline: headlineOf(k), Figures: figuresOf(k), Notes: notesOf(e), Advice: e.Advice, Profile: e.Profile,
+	}
+	w := wording{e, enums, find, mostRows}
+	a.Grids = slices.DeleteFunc([]Grid{w.loops(), w.sites(), w.callees(), w.allocations()}, func(g Grid) bool { return g.Rows == nil })
+	return a
+}
+
+func headlineOf(k *metrics.Kernel) string {
+	all, most := k.Bounds(metrics.ScratchOps)
+	inLoops, _ := k.Bounds(metrics.LoopScratchOps)
+	_, scratch := k.Bounds(metrics.Scratch)
+	accesses := phrase.Count(all, "{scratch access|scratch accesses}")
+	switch {
+	case most == 0 || scratch+all == 0 && !k.HasRange(metrics.ScratchOps):
+		return "no scratch accesses"
+	case all == most && inLoops == 0:
+		return accesses + ", none in a loop"
+	case all == most:
+		return fmt.Sprintf("%s, %d in loops", accesses, inLoops)
+	case all > 0:
+		return fmt.Sprintf("at least %s, at least %d in loops", accesses, inLoops)
+	}
+	return "its scratch accesses are unknown"
+}
+
+func figuresOf(k *metrics.Kernel) string {
+	var figures []string
+	for _, m := range []metrics.Metric{metrics.VGPRCount, rule.SpillMetric(k), metrics.SGPRSpill, metrics.Scratch, metrics.LDS, metrics.Occupancy, metrics.CodeSize} {
+		if _, known := k.Get(m); m == metrics.VGPRCount && !known {
+			m = metrics.VGPR
+		}
+		text := FigureOf(k, m)
+		switch {
+		case text == unknownFigure, text == "0" && (m == metrics.SGPRSpill || m == metrics.LDS):
+		case m == metrics.Occupancy:
+			figures = append(figures, "occupancy "+text)
+		default:
+			figures = append(figures, text+" "+UnitOf(k, m))
+		}
+	}
+	return strings.Join(figures, ", ")
+}
+
+func notesOf(e *advice.Explained) (notes []string) {
+	if e.AGPRMoves > 0 {
+		notes = append(notes, phrase.Count(e.AGPRMoves, "more {instruction spills|instructions spill} to AGPRs or reload from them, which touches no memory."))
+	}
+	unexplained := slices.ContainsFunc(e.Sites, func(s traffic.Site) bool { return s.Cause == traffic.Unexplained })
+	switch {
+	case !e.Decoded && e.Suspect:
+		notes = append(notes, "No instructions of it could be read. For loops and source lines, give a binary or clang's assembly for gfx9 to gfx12, or sm_70 and later.")
+	case len(e.Sites) > 0 && e.Start.Line == 0 && e.Kernel.IsNVIDIA():
+		notes = append(notes, "For source lines, compile with -lineinfo.")
+	case len(e.Sites) > 0 && e.Start.Line == 0:
+		notes = append(notes, "For source lines, compile with -gline-tables-only.")
+	case unexplained && !e.Kernel.IsNVIDIA():
+		notes = append(notes, "To tell spills from private arrays, give the assembly (-S or --save-temps).")
+	}
+	return notes
+}
+
+func numbers(figures ...int) []string { return mapped(figures, strconv.Itoa) }
 
 // unitPrefix is what nvcc puts before the name of a static function.
 var unitPrefix = regexp.MustCompile(`^_INTERNAL_\w+::`)
@@ -72,7 +162,7 @@ func (w wording) sites() Grid {
 			}
 			path = append(path, text)
 		}
-		row.Note = strings.Trim(strings.Join(append(path, row.Note), "; "), "; ")
+		row.Note = joined("; ", append(path, row.Note)...)
 		g.add(w.most, row)
 	}
 	return g

@@ -1,0 +1,137 @@
+// Package finding turns the verdict of a check or a diff into what its reader is told: a finding for
+// each kernel, worst first, with its family, its advice and the line that accepts it.
+//
+// Nothing here changes a verdict, and an output only words and lays out what is decided here.
+package finding
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spillstat/spillstat/diff"
+	"github.com/spillstat/spillstat/internal/judge/advice"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/listedit"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/metrics"
+)
+
+// A Level says how loudly a CI service is to report something.
+type Level uint8
+
+// The levels, the mildest first.
+const (
+	Note     Level = iota
+	Accepted       // a list or the baseline excuses it
+	Warning
+	Unknown
+	Error // it fails the command
+)
+
+// LevelOf gives the level of a rule that a kernel breaks, or may.
+var LevelOf = [...]Level{rule.Fail: Error, rule.Unknown: Unknown, rule.Ignored: Accepted}
+
+func levelOf(fails, isWorse bool) Level {
+	switch {
+	case fails:
+		return Error
+	case isWorse:
+		return Warning
+	}
+	return Note
+}
+
+// A Finding is all that a check or a diff has to say of one kernel.
+type Finding struct {
+	Kernel   *metrics.Kernel
+	Target   string
+	Source   string          // "file:line", as the input or else a line table spells it
+	Count    int             // of the equal kernels that it stands for
+	Rank     gate.Rank       // in a check, FailsByRule, InDoubt, or Harmless if it is excused
+	Level    Level           // in a check, that of its first breach
+	Breaches []*gate.Finding // worst first; in a diff, at most one
+	Change   *diff.Change    // nil in a check
+
+	// The rest is set for the findings that [Options] ask for.
+	Profile   *traffic.Profile  // nil unless scratch is what is wrong, and the kernel was decoded
+	Advice    []advice.Advice   // nil unless scratch is what is wrong
+	NeedsWave bool              // there is no advice, and the cure is to cut what limits occupancy
+	Accept    listedit.Proposal // empty unless the kernel breaks a rule
+}
+
+func newChange(c *diff.Change, rank gate.Rank) Finding {
+	return Finding{
+		Kernel: c.Kernel(), Target: c.Target(), Source: cmp.Or(c.Kernel().Source, cmp.Or(c.Base, c.Head).Source), Count: c.Count,
+		Rank: rank, Level: levelOf(rank <= gate.FailsAnyway, c.Kind == diff.Regressed), Change: c,
+	}
+}
+
+// OfChange returns the finding for a change that no rule applies to. Only a regression fails.
+func OfChange(c *diff.Change) *Finding {
+	rank := gate.HarmOf(c)
+	if c.Kind == diff.Regressed {
+		rank = gate.FailsAnyway
+	}
+	f := newChange(c, rank)
+	return f.advise(nil)
+}
+
+// Breach returns the worst rule that the kernel breaks, or nil.
+func (f *Finding) Breach() *gate.Finding {
+	if len(f.Breaches) == 0 {
+		return nil
+	}
+	return f.Breaches[0]
+}
+
+// kind returns the kind of the change, or "" in a check.
+func (f *Finding) kind() diff.Kind {
+	if f.Change == nil {
+		return ""
+	}
+	return f.Change.Kind
+}
+
+// needsCure reports whether the kernel is known to have a fault that nothing excuses.
+func (f *Finding) needsCure() bool {
+	return f.Rank != gate.InDoubt && f.Rank != gate.Harmless && f.kind() != diff.Removed
+}
+
+// faults returns the metrics that are what is wrong with the kernel.
+func (f *Finding) faults() (faults []metrics.Metric) {
+	if !f.needsCure() {
+		return nil
+	}
+	for _, b := range f.Breaches {
+		if b.Status == rule.Fail {
+			faults = append(faults, b.Rule.Sum...)
+		}
+	}
+	if f.Change == nil {
+		return faults
+	}
+	if f.Change.Kind == diff.Added && rule.Spills(f.Kernel) {
+		faults = append(faults, rule.SpillMetric(f.Kernel))
+	}
+	for _, e := range f.Change.Effects {
+		if e.Worse {
+			faults = append(faults, e.Metric)
+		}
+	}
+	return faults
+}
+
+// advise says how to cure the kernel, and returns f. The profile may be nil.
+func (f *Finding) advise(p *traffic.Profile) *Finding {
+	faults := f.faults()
+	if slices.ContainsFunc(faults, gate.IsOfScratch) {
+		f.Advice = advice.For(f.Kernel, p)
+		if p != nil && p.Decoded {
+			f.Profile = p
+		}
+	}
+	// A kernel that spills needs more registers, so it is told to cut some only for the sake of occupancy.
+	f.NeedsWave = f.Advice == nil && (slices.Contains(faults, metrics.Occupancy) || slices.ContainsFunc(faults, gate.IsOfOccupancy) && !rule.Spills(f.Kernel))
+	return f
+}
