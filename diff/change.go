@@ -175,5 +175,5 @@ func span(k *metrics.Kernel, m metrics.Metric) (least, most int) {
 	if figure, known := k.Get(m); known {
 		return figure, figure
 	}
-	return k.Bounds(m)
+	return k.Implied(m)
 }

@@ -105,7 +105,7 @@ func printsAnotherOccupancy(c *Change) bool {
 
 // isLeast reports whether k's figure for m is only a lower bound.
 func isLeast(k *metrics.Kernel, m metrics.Metric) bool {
-	least, most := k.Bounds(m)
+	least, most := k.Implied(m)
 	return least != most
 }
 

@@ -156,7 +156,7 @@ func (k *Kernel) Ambiguous() bool { return k.candidates != nil }
 
 // Bounds returns the least and the most that the kernel can use of m: 0 and
 // [Unbounded] if nothing is known. With a dynamic stack, the compiler's figure
-// for [Scratch] is only the least. A kernel with no scratch makes no access to it.
+// for [Scratch] is only the least.
 func (k *Kernel) Bounds(m Metric) (least, most int) {
 	least, most = 0, Unbounded
 	if figure, ok := k.Get(m); ok {
@@ -165,13 +165,20 @@ func (k *Kernel) Bounds(m Metric) (least, most int) {
 		least, most = c[0], c[len(c)-1]
 	} else if r := k.rangeOf(m); r.limit != 0 {
 		least, most = int(r.least), int(r.limit-1)
-	} else if (m == ScratchOps || m == LoopScratchOps) && !k.MayUseScratch() {
-		most = 0
 	}
 	if m == Scratch && k.MayHaveDynamicStack() {
 		most = Unbounded
 	}
 	return least, most
+}
+
+// Implied is like [Kernel.Bounds], and also draws on the other figures: a kernel with no scratch
+// makes no access to it.
+func (k *Kernel) Implied(m Metric) (least, most int) {
+	if (m == ScratchOps || m == LoopScratchOps) && k.Lacks(m) && !k.MayUseScratch() {
+		return 0, 0
+	}
+	return k.Bounds(m)
 }
 
 // MayUseScratch reports whether the input leaves it possible that the kernel has scratch.

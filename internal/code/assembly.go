@@ -16,37 +16,34 @@ type module struct {
 	kernels map[string]*asm.Function
 }
 
-// OfAssembly returns the module of each of kernels, which are those of the same text in their
-// order. A kernel that has metadata and no instructions gets an Object that says so.
-func OfAssembly(text *asm.Reader, kernels []metrics.Kernel) []*Object {
+// MeasureAssembly is like [Measure], for the kernels of one text in their order, and returns the
+// module of each. Assembly gives no exact size, and no digest.
+func MeasureAssembly(text *asm.Reader, kernels []metrics.Kernel) (objects []*Object, first error) {
 	text.Flush()
 	homes := map[string][]*Object{} // several modules can each have a kernel of one name
 	for _, m := range text.Modules {
 		source := module{m, map[string]*asm.Function{}}
 		o := newObject(source)
+		o.hasLines = true
 		for _, f := range m.Functions {
 			if f.Kernel {
 				source.kernels[f.Name], homes[f.Name] = f, append(homes[f.Name], o)
 			}
 		}
 	}
-	objects := make([]*Object, len(kernels))
 	for i := range kernels {
-		name := kernels[i].Name
-		objects[i] = newObject(module{})
-		if len(homes[name]) > 0 {
-			objects[i], homes[name] = homes[name][0], homes[name][1:]
+		k, o := &kernels[i], newObject(module{})
+		if modules := homes[k.Name]; len(modules) > 0 {
+			o, homes[k.Name] = modules[0], modules[1:]
+		}
+		objects = append(objects, o)
+		k.Set(metrics.ScratchOps, 0)
+		k.Set(metrics.LoopScratchOps, 0)
+		if k.MayUseScratch() {
+			first = cmp.Or(first, o.measure(k))
 		}
 	}
-	return objects
-}
-
-// MeasureAssembly is like [Measure] with [metrics.DecodeFigures]. Assembly gives no exact size, and no digest.
-func MeasureAssembly(text *asm.Reader, kernels []metrics.Kernel) (first error) {
-	for i, o := range OfAssembly(text, kernels) {
-		first = cmp.Or(first, o.measure(&kernels[i], metrics.DecodeFigures, mayUseScratch(&kernels[i])))
-	}
-	return first
+	return objects, first
 }
 
 func (m module) kernel(name string) (*function, error) {
@@ -62,4 +59,8 @@ func (m module) function(c callee) *function {
 	return &function{callee: c, name: m.Functions[i].Name, Body: m.Functions[i].Resolved(c.buffered)}
 }
 
-func (m module) lines(lines.Scope) (*lines.Table, error) { return lines.New(m.Rows), nil }
+func (m module) lines(lines.Scope) (*lines.Table, error) {
+	table := lines.New(m.Rows)
+	table.Checksums = m.Checksums
+	return table, nil
+}

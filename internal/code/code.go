@@ -23,23 +23,36 @@ var (
 	errNoSymbol      = errors.New("no symbol says where their code lies")
 )
 
-// IsDamage reports whether an error of this package means that the file is damaged. Any other says
-// why the scratch accesses of some kernels are unknown.
-func IsDamage(err error) bool {
-	return err != nil && !errors.Is(err, errUnknownTarget) && !errors.Is(err, errNoSymbol)
+// ifDamage returns nil for an error that only leaves figures unknown.
+func ifDamage(err error) error {
+	if errors.Is(err, errUnknownTarget) || errors.Is(err, errNoSymbol) {
+		return nil
+	}
+	return err
 }
 
 // An Object is a code object, a cubin or a module of assembly. It is not safe for concurrent use.
 type Object struct {
-	source  source
-	callees map[callee]*function
-
-	scope    lines.Scope
-	table    *lines.Table // nil until a profile needs it
-	tableErr error
+	source   source             // nil if it was not needed, or has been shed
+	kernels  map[string][]visit // those that may use scratch
+	callees  map[callee]*function
+	hasLines bool
 }
 
-func newObject(s source) *Object { return &Object{source: s, callees: map[callee]*function{}} }
+func newObject(s source) *Object {
+	return &Object{source: s, kernels: map[string][]visit{}, callees: map[callee]*function{}}
+}
+
+// HasLines reports whether the object has a line table.
+func (o *Object) HasLines() bool { return o.hasLines }
+
+// Shed forgets the file's symbols and sections, unless the lines of a kernel with scratch may be
+// asked for. Those of a whole library would take more memory than its kernels.
+func (o *Object) Shed() {
+	if !o.hasLines || len(o.kernels) == 0 {
+		o.source, o.callees = nil, map[callee]*function{}
+	}
+}
 
 // A source is one of the forms that an Object can have.
 type source interface {
@@ -90,6 +103,9 @@ type call struct {
 
 // reach returns a kernel, and then each function that it reaches by direct calls.
 func (o *Object) reach(name string) ([]visit, error) {
+	if visits := o.kernels[name]; visits != nil {
+		return visits, nil
+	}
 	kernel, err := o.source.kernel(name)
 	if err != nil {
 		return nil, err

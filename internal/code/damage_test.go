@@ -35,7 +35,7 @@ func specimenOf(tb testing.TB, name string) specimen {
 // codeOf returns a function's bytes within data.
 func (s specimen) codeOf(name string) []byte {
 	f := &s.symbols[s.byName[name]]
-	return s.data[s.elf.Sections[f.Section].Offset+f.Value-s.baseOf(f.Section):][:f.Size]
+	return s.data[s.Sections[f.Section].Offset+f.Address-s.Base(f.Section):][:f.Size]
 }
 
 func (s specimen) bytesOf(section *elf.Section) []byte {
@@ -46,8 +46,7 @@ func (s specimen) bytesOf(section *elf.Section) []byte {
 func examine(tb testing.TB, data []byte, kernels []metrics.Kernel) (filter metrics.Kernel, first error) {
 	tb.Helper()
 	kernels = append([]metrics.Kernel{}, kernels...)
-	first = Measure(section(data), kernels, metrics.DecodeDigests)
-	o, err := Open(section(data), kernels[0].Target)
+	o, first := measure(section(data), kernels, metrics.DecodeDigests)
 	for i := range kernels {
 		all, most := kernels[i].Bounds(metrics.ScratchOps)
 		if inLoops, _ := kernels[i].Bounds(metrics.LoopScratchOps); inLoops > all || all > most {
@@ -56,10 +55,10 @@ func examine(tb testing.TB, data []byte, kernels []metrics.Kernel) (filter metri
 		if kernels[i].Name == "filter" {
 			filter = kernels[i]
 		}
-		if err != nil {
+		if o == nil || o.source == nil {
 			continue
 		}
-		if _, err := o.Profile(&kernels[i]); first == nil {
+		if _, err := o.profile(&kernels[i]); first == nil {
 			first = err
 		}
 	}
@@ -107,11 +106,11 @@ func TestWhatCannotBeDecodedIsUnknownAndNoDamage(t *testing.T) {
 		for i := range s.kernels {
 			change(s, &s.kernels[i])
 		}
-		if err := Measure(section(s.data), s.kernels, metrics.DecodeFigures); err == nil || IsDamage(err) {
+		if _, err := measure(section(s.data), s.kernels, metrics.DecodeFigures); err != nil {
 			t.Errorf("%s: got the error %v", name, err)
 		}
 		for _, k := range s.kernels {
-			if ops, known := k.Get(metrics.ScratchOps); known == mayUseScratch(&k) || ops > 0 {
+			if ops, known := k.Get(metrics.ScratchOps); known == k.MayUseScratch() || ops > 0 {
 				t.Errorf("%s: %s", name, testenv.Describe(&k))
 			}
 		}
@@ -121,7 +120,7 @@ func TestWhatCannotBeDecodedIsUnknownAndNoDamage(t *testing.T) {
 func TestADamagedLineTableLeavesTheFigures(t *testing.T) {
 	for _, name := range []string{"code/loops.co", "code/loops.cubin"} {
 		s := specimenOf(t, name)
-		copy(s.bytesOf(s.section(".debug_line")), bytes.Repeat([]byte{0x7f}, 16))
+		copy(s.bytesOf(s.Section(".debug_line")), bytes.Repeat([]byte{0x7f}, 16))
 		filter, err := examine(t, s.data, s.kernels)
 		if inLoops, _ := filter.Get(metrics.LoopScratchOps); inLoops <= 0 || err == nil || !strings.Contains(err.Error(), "the line table is damaged") {
 			t.Errorf("%s: %v: %s", name, err, testenv.Describe(&filter))
@@ -133,7 +132,7 @@ func TestADamagedLineTableLeavesTheFigures(t *testing.T) {
 func TestHugeNumbersAnywhereInALineTablesHeader(t *testing.T) {
 	for _, name := range []string{"code/loops.co", "code/loops.cubin"} {
 		s := specimenOf(t, name)
-		header := s.bytesOf(s.section(".debug_line"))[:72]
+		header := s.bytesOf(s.Section(".debug_line"))[:72]
 		whole, refused := bytes.Clone(header), 0
 		for offset := range len(header) - 6 {
 			copy(header, whole)
@@ -154,8 +153,8 @@ func TestHugeNumbersAnywhereInALineTablesHeader(t *testing.T) {
 // of its sections, or in their headers.
 func (s specimen) damaged(part uint8, edits []byte) []byte {
 	s.data = bytes.Clone(s.data)
-	place := s.data[len(s.data)-64*len(s.elf.Sections):]
-	if section := s.elf.Sections[int(part)%len(s.elf.Sections)]; section.FileSize > 0 && section.Type != elf.SHT_NOBITS {
+	place := s.data[len(s.data)-64*len(s.Sections):]
+	if section := s.Sections[int(part)%len(s.Sections)]; section.FileSize > 0 && section.Type != elf.SHT_NOBITS {
 		place = s.bytesOf(section)
 	}
 	for ; len(edits) >= 3; edits = edits[3:] {
@@ -190,8 +189,9 @@ func FuzzAssembly(f *testing.F) {
 		var r asm.Reader
 		_, _ = io.WriteString(&r, ".amdgcn_target\n"+text+"\n.end_amdgpu_metadata") // it never fails
 		kernels := []metrics.Kernel{{Name: "k"}, {Name: "pipeline"}}
-		for i, o := range OfAssembly(&r, kernels) {
-			p, err := o.Profile(&kernels[i])
+		objects, _ := MeasureAssembly(&r, kernels) // a profile meets any error again
+		for i, o := range objects {
+			p, err := o.profile(&kernels[i])
 			if (p == nil) == (err == nil) {
 				t.Errorf("got the profile %v and the error %v", p, err)
 			}

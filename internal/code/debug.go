@@ -12,7 +12,7 @@ import (
 func (m *machineCode) lines(scope lines.Scope) (*lines.Table, error) {
 	sections := map[string][]byte{}
 	for _, name := range lines.Sections {
-		s := m.section(name)
+		s := m.Section(name)
 		if s == nil {
 			continue
 		}
@@ -25,25 +25,25 @@ func (m *machineCode) lines(scope lines.Scope) (*lines.Table, error) {
 		}
 		sections[name] = data
 	}
-	if m.elf.Type != elf.ET_DYN {
+	if m.Type != elf.ET_DYN {
 		if err := m.relocate(sections); err != nil {
 			return nil, err
 		}
 	}
-	return binfile.Guard("the line table", func() (*lines.Table, error) { return lines.Read(sections, m.elf.Machine == elf.EM_CUDA, scope) })
+	return binfile.Guard("the line table", func() (*lines.Table, error) { return lines.Read(sections, m.Machine == elf.EM_CUDA, scope) })
 }
 
 // relocate fills in the addresses and offsets of debug sections. debug/elf does so for neither vendor.
 func (m *machineCode) relocate(sections map[string][]byte) error {
 	wide := uint32(amdAbsolute64)
-	if m.elf.Machine == elf.EM_CUDA {
+	if m.Machine == elf.EM_CUDA {
 		wide = cudaAddress64
 	}
-	for _, s := range m.elf.Sections {
-		if !isRelocations(s) || int(s.Info) >= len(m.elf.Sections) {
+	for _, s := range m.Sections {
+		if !isRelocations(s) || int(s.Info) >= len(m.Sections) {
 			continue
 		}
-		data := sections[m.elf.Sections[s.Info].Name]
+		data := sections[m.Sections[s.Info].Name]
 		if data == nil {
 			continue
 		}

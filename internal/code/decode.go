@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/code/object"
+
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/code/sass"
@@ -23,7 +25,7 @@ func (m *machineCode) kernel(name string) (*function, error) {
 	if err := m.loadLinks(); err != nil {
 		return nil, err
 	}
-	f := &function{callee: callee{address: s.Value}, name: name}
+	f := &function{callee: callee{address: s.Address}, name: name}
 	if m.amd != nil {
 		f.buffered, err = m.isBuffered(name)
 	}
@@ -37,7 +39,7 @@ func (m *machineCode) isBuffered(kernel string) (bool, error) {
 	if m.descriptors == nil {
 		m.descriptors = map[string]int{}
 		for i := range m.symbols {
-			if name, ok := strings.CutSuffix(m.symbols[i].Name, ".kd"); ok && m.defines(&m.symbols[i]) {
+			if name, ok := strings.CutSuffix(m.symbols[i].Name, ".kd"); ok && m.symbols[i].Defined {
 				m.descriptors[name] = i
 			}
 		}
@@ -47,7 +49,7 @@ func (m *machineCode) isBuffered(kernel string) (bool, error) {
 		return false, errNoSymbol
 	}
 	s := &m.symbols[i]
-	data, err := m.read(s.Section, s.Value+properties, 1)
+	data, err := m.read(s.Section, s.Address+properties, 1)
 	if err != nil {
 		return false, fmt.Errorf("the descriptor of %.200s is damaged: %w", kernel, err)
 	}
@@ -58,10 +60,10 @@ func (m *machineCode) function(c callee) *function {
 	f := &function{callee: c, name: fmt.Sprintf("function at %#x", c.address)}
 	s, next := m.around(m.functions, c.address)
 	switch {
-	case s != nil && s.Value == c.address:
-		f.name = nameOf(s)
+	case s != nil && s.Address == c.address:
+		f.name = strings.Clone(nameOf(s)) // or it would keep every name in memory
 		m.decodeSymbol(f, s, false)
-	case m.amd != nil && s != nil && c.address-s.Value < s.Size:
+	case m.amd != nil && s != nil && c.address-s.Address < s.Size:
 		f.err = errors.New("a call leads to it, and no function starts there")
 	default:
 		m.decodeUnsized(f, next, false)
@@ -69,9 +71,9 @@ func (m *machineCode) function(c callee) *function {
 	return f
 }
 
-func (m *machineCode) decodeSymbol(f *function, s *symbol, kernel bool) {
+func (m *machineCode) decodeSymbol(f *function, s *object.Symbol, kernel bool) {
 	if s.Size == 0 { // as in assembly that was written without .size
-		_, next := m.around(m.functions, s.Value)
+		_, next := m.around(m.functions, s.Address)
 		m.decodeUnsized(f, next, kernel)
 		return
 	}
@@ -79,16 +81,16 @@ func (m *machineCode) decodeSymbol(f *function, s *symbol, kernel bool) {
 }
 
 // decodeUnsized decodes a function whose end only its instructions tell, in ever larger parts.
-func (m *machineCode) decodeUnsized(f *function, next *symbol, kernel bool) {
-	for i, s := range m.elf.Sections {
+func (m *machineCode) decodeUnsized(f *function, next *object.Symbol, kernel bool) {
+	for i, s := range m.Sections {
 		section := elf.SectionIndex(i)
-		offset := f.address - m.baseOf(section)
+		offset := f.address - m.Base(section)
 		if s.Flags&elf.SHF_EXECINSTR == 0 || offset >= s.FileSize {
 			continue
 		}
 		most := s.FileSize - offset
 		if next != nil {
-			most = min(most, next.Value-f.address)
+			most = min(most, next.Address-f.address)
 		}
 		for size := uint64(4096); ; size *= 4 {
 			m.decode(f, section, min(size, most), isa.Function{Kernel: kernel, Unsized: true})
@@ -124,46 +126,25 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 	if m.digests {
 		f.digest = m.digestOf(f, input.Code[:f.Size])
 	}
+	f.References = nil
 }
 
 // Code that was overwritten with zeros decodes, and has no branch, call or return. Nor has a
 // function that only traps, but that is no longer than blankSize.
 const blankSize = 32
 
-func (m *machineCode) section(name string) *elf.Section {
-	if m.sections == nil {
-		m.sections = make(map[string]*elf.Section, len(m.elf.Sections))
-		for _, s := range m.elf.Sections {
-			m.sections[s.Name] = s
-		}
-	}
-	return m.sections[name]
-}
-
-func (m *machineCode) notesOf(section elf.SectionIndex) (notes *sass.Notes, err error) {
+func (m *machineCode) notesOf(section elf.SectionIndex) (*sass.Notes, error) {
 	if known := m.notes[section]; known != nil {
 		return known, nil
 	}
-	var data []byte
-	if s := m.section(".nv.info" + strings.TrimPrefix(m.elf.Sections[section].Name, ".text")); s != nil {
-		data, err = m.table(s)
+	data, err := m.Table(m.Section(".nv.info" + strings.TrimPrefix(m.Sections[section].Name, ".text")))
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		notes, err = sass.ReadNotes(data, m.baseOf(section))
-	}
+	notes, err := sass.ReadNotes(data, m.Base(section))
 	if err != nil {
 		return nil, err
 	}
 	m.notes[section] = notes
 	return notes, nil
-}
-
-// table is like read, for a whole section.
-func (m *machineCode) table(s *elf.Section) (data []byte, err error) {
-	m.budget -= int64(min(s.FileSize, binfile.MaxRead))
-	if m.budget < 0 {
-		return nil, errors.New("the sections of the file overlap")
-	}
-	m.buf, err = binfile.Section(m.buf, m.file, s)
-	return m.buf, err
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/code/object"
+
 	"github.com/cespare/xxhash/v2"
 	"github.com/spillstat/spillstat/internal/code/isa"
 )
@@ -33,8 +35,8 @@ func (m *machineCode) referent(r isa.Reference) []byte {
 		m.objects = append([]int{}, m.sorted(elf.STT_OBJECT)...)
 	}
 	name, offset := m.links[r.Address].Name+m.links[r.Target].Name, uint64(0)
-	if s, _ := m.around(m.objects, r.Target); name == "" && s != nil && r.Target-s.Value < s.Size {
-		name, offset = s.Name, r.Target-s.Value
+	if s, _ := m.around(m.objects, r.Target); name == "" && s != nil && r.Target-s.Address < s.Size {
+		name, offset = s.Name, r.Target-s.Address
 	}
 	name, _, _ = strings.Cut(name, ".") // what follows is a number or a hash of the unit
 	return binary.LittleEndian.AppendUint64([]byte(name), offset)
@@ -50,4 +52,10 @@ func wholeDigest(visits []visit) uint64 {
 		}
 	}
 	return max(xxhash.Sum64(all), 1) // 0 stands for none
+}
+
+// rawDigest is for a target with no decoder. It leaves out callees, and can change when they move.
+func (m *machineCode) rawDigest(s *object.Symbol) (uint64, error) {
+	code, err := m.read(s.Section, s.Address, m.sizeOf(s))
+	return xxhash.Sum64(code), err
 }

@@ -29,13 +29,13 @@ func (m *machineCode) eachRelocation(s *elf.Section, visit func(relocation)) (er
 		size = 24
 	}
 	symbols := m.symbols
-	if int(s.Link) < len(m.elf.Sections) && m.elf.Sections[s.Link].Type == elf.SHT_DYNSYM {
-		symbols, err = m.readSymbols(m.elf.Sections[s.Link])
+	if int(s.Link) < len(m.Sections) && m.Sections[s.Link].Type == elf.SHT_DYNSYM {
+		symbols, err = m.SymbolsOf(m.Sections[s.Link])
 		if err != nil {
 			return err
 		}
 	}
-	data, err := m.table(s)
+	data, err := m.Table(s)
 	for ; len(data) >= size; data = data[size:] {
 		info := binary.LittleEndian.Uint64(data[8:])
 		r := relocation{offset: binary.LittleEndian.Uint64(data), kind: elf.R_TYPE64(info)}
@@ -43,10 +43,10 @@ func (m *machineCode) eachRelocation(s *elf.Section, visit func(relocation)) (er
 			r.Target = binary.LittleEndian.Uint64(data[16:])
 		}
 		if i := int(elf.R_SYM64(info)); i > 0 && i < len(symbols) {
-			r.Target += symbols[i].Value
-			r.Name, r.External = symbols[i].Name, !m.defines(&symbols[i])
+			r.Target += symbols[i].Address
+			r.Name, r.External = symbols[i].Name, !symbols[i].Defined
 			if !r.External {
-				r.base = m.baseOf(symbols[i].Section)
+				r.base = m.Base(symbols[i].Section)
 			}
 		}
 		visit(r)
@@ -62,22 +62,22 @@ func (m *machineCode) loadLinks() error {
 	if m.links != nil {
 		return nil
 	}
-	links, table := map[uint64]isa.Link{}, m.elf.Section(".got")
-	for _, s := range m.elf.Sections {
+	links, table := map[uint64]isa.Link{}, m.Section(".got")
+	for _, s := range m.Sections {
 		var err error
 		switch {
-		case !isRelocations(s) || int(s.Info) >= len(m.elf.Sections):
-		case m.elf.Type == elf.ET_DYN && table != nil && s.Flags&elf.SHF_ALLOC != 0:
+		case !isRelocations(s) || int(s.Info) >= len(m.Sections):
+		case m.Type == elf.ET_DYN && table != nil && s.Flags&elf.SHF_ALLOC != 0:
 			err = m.eachRelocation(s, func(r relocation) {
 				if r.offset-table.Addr < table.Size {
 					r.ViaTable = true
 					links[r.offset] = r.Link
 				}
 			})
-		case m.elf.Type != elf.ET_DYN && m.elf.Sections[s.Info].Flags&elf.SHF_EXECINSTR != 0:
+		case m.Type != elf.ET_DYN && m.Sections[s.Info].Flags&elf.SHF_EXECINSTR != 0:
 			err = m.eachRelocation(s, func(r relocation) {
 				r.ViaTable = m.amd != nil && r.kind == amdTableLow
-				links[m.baseOf(elf.SectionIndex(s.Info))+r.offset] = r.Link
+				links[m.Base(elf.SectionIndex(s.Info))+r.offset] = r.Link
 			})
 		}
 		if err != nil {

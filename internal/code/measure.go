@@ -3,124 +3,144 @@ package code
 import (
 	"cmp"
 	"debug/elf"
+	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/code/object"
+	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 // Measure decodes the kernels of a code object or a cubin as far as demand asks, and records the
-// results in them. The error is the first damage that it met, or else why some figures stay unknown: see [IsDamage].
-func Measure(file *io.SectionReader, kernels []metrics.Kernel, demand metrics.Decoding) error {
-	if len(kernels) == 0 {
-		return nil
+// results in them. The error is the first damage in what [metrics.DecodeScratch] reads, so that it
+// is the same for every demand. Other damage leaves a figure unknown.
+func Measure(f *object.File, kernels []metrics.Kernel, demand metrics.Decoding) (*Object, error) {
+	o := newObject(nil)
+	o.hasLines = f.File.Section(".debug_line") != nil
+	calls := hasUncountedCallees(f)
+	for i := range kernels {
+		kernels[i].Set(metrics.ScratchOps, 0)
+		kernels[i].Set(metrics.LoopScratchOps, 0)
 	}
-	if demand == metrics.DecodeScratch && !kernels[0].IsNVIDIA() && !slices.ContainsFunc(kernels, func(k metrics.Kernel) bool { return k.MayUseScratch() }) {
-		for i := range kernels {
-			kernels[i].Set(metrics.ScratchOps, 0)
-			kernels[i].Set(metrics.LoopScratchOps, 0)
-		}
-		return nil
+	locates := o.hasLines && f.Machine == elf.EM_CUDA
+	needed := calls || slices.ContainsFunc(kernels, func(k metrics.Kernel) bool { return k.MayUseScratch() })
+	if len(kernels) == 0 || !needed && !locates && demand == metrics.DecodeScratch {
+		return o, nil
 	}
-	m, err := openMachineCode(file, kernels[0].Target)
-	if err != nil {
-		return err
+	m, err := newMachineCode(f, kernels[0].Target)
+	if err != nil && needed {
+		return nil, err
+	} else if err != nil {
+		return o, nil
 	}
-	m.digests = demand == metrics.DecodeDigests
-	o := newObject(m)
+	o.source, m.digests = m, demand == metrics.DecodeDigests
+
 	var first error
 	for i := range kernels {
 		k := &kernels[i]
-		s, err := m.symbol(k.Name)
-		mayCall := err != nil || m.mayCall(s)
-		if err == nil && demand >= metrics.DecodeFigures && s.Size > 0 {
-			k.Set(metrics.CodeSize, int(min(m.sizeOf(s), metrics.Unbounded)))
+		s, _ := m.symbol(k.Name)
+		if k.MayUseScratch() || calls && (s == nil || m.mayCall(s)) {
+			first = cmp.Or(first, o.measure(k))
 		}
-		// A cubin's stack can leave out callees, if they are recursive or not linked yet.
-		err = o.measure(k, demand, mayUseScratch(k) || m.nvidia != nil && mayCall)
-		if !IsDamage(first) {
-			first = cmp.Or(err, first)
+		if s != nil && demand >= metrics.DecodeFigures {
+			o.describe(k, m, s)
 		}
 	}
-	return first
+	if locates {
+		m.locate(kernels)
+	}
+	return o, first
 }
 
-func mayUseScratch(k *metrics.Kernel) bool {
-	_, most := k.Bounds(metrics.Scratch)
-	return most > 0
+// hasUncountedCallees reports whether a cubin has functions that the user wrote. Its figures for
+// the stack can leave those out, if they are recursive or not linked yet.
+func hasUncountedCallees(f *object.File) bool {
+	if f.Machine != elf.EM_CUDA {
+		return false
+	}
+	symbols, _ := f.Symbols() // the reader of its figures has met any error
+	return slices.ContainsFunc(symbols, func(s object.Symbol) bool {
+		return s.Type == elf.STT_FUNC && !sass.IsKernel(s.Other) && !strings.HasPrefix(nameOf(&s), builtIn) && !sass.IsDrivers(s.Name)
+	})
 }
 
-// mayCall reports cheaply whether a kernel can call a function of the user's. In a cubin, one lies
+// mayCall reports cheaply whether a cubin's kernel can call a function of the user's. One lies
 // inside the kernel's symbol, or else is named by a relocation.
-func (m *machineCode) mayCall(s *symbol) bool {
-	if m.nvidia == nil {
-		return true
-	}
+func (m *machineCode) mayCall(s *object.Symbol) bool {
 	const mostRoutines = 64 // bounds the search in a damaged table
-	_, next := m.around(m.functions, s.Value)
-	for i := 0; next != nil && next.Value-s.Value < s.Size; i++ {
+	_, next := m.around(m.functions, s.Address)
+	for i := 0; next != nil && next.Address-s.Address < s.Size; i++ {
 		if i == mostRoutines || !strings.HasPrefix(nameOf(next), builtIn) {
 			return true
 		}
-		_, next = m.around(m.functions, next.Value)
+		_, next = m.around(m.functions, next.Address)
 	}
 	isFilled := func(section *elf.Section) bool { return section != nil && section.Size > 0 }
-	return isFilled(m.section(".rel.text."+s.Name)) || isFilled(m.section(".rela.text."+s.Name))
+	return isFilled(m.Section(".rel.text."+s.Name)) || isFilled(m.Section(".rela.text."+s.Name))
 }
 
-func (o *Object) measure(k *metrics.Kernel, demand metrics.Decoding, usesScratch bool) error {
-	if !usesScratch {
-		k.Set(metrics.ScratchOps, 0)
-		k.Set(metrics.LoopScratchOps, 0)
-	}
-	if !usesScratch && demand < metrics.DecodeDigests {
-		return nil
-	}
+// measure counts the accesses of a kernel that may use scratch, and keeps its code for a profile.
+func (o *Object) measure(k *metrics.Kernel) error {
 	visits, err := o.reach(k.Name)
-	if err != nil {
-		if usesScratch {
-			k.SetRange(metrics.ScratchOps, 0, metrics.Unbounded)
-			k.SetRange(metrics.LoopScratchOps, 0, metrics.Unbounded)
-		}
-		return err
-	}
-	err = damage(visits)
-	var found metrics.Code
-	if demand == metrics.DecodeDigests && err == nil {
-		found.Digest = fmt.Sprintf("%016x", wholeDigest(visits))
-	}
+	exact := err == nil && !slices.ContainsFunc(visits, func(v visit) bool { return v.doubt() != "" })
 	all, inLoops := 0, 0
 	for i := range visits {
 		own, ownInLoops := visits[i].ops()
 		all, inLoops = all+own, inLoops+ownInLoops
-		if i > 0 && ownInLoops > found.CalleeLoopOps {
-			found.Callee, found.CalleeLoopOps = strings.Clone(visits[i].name), ownInLoops
+		if i > 0 && ownInLoops > 0 && (k.Code == nil || ownInLoops > k.Code.CalleeLoopOps) {
+			k.Code = &metrics.Code{Callee: visits[i].name, CalleeLoopOps: ownInLoops}
 		}
 	}
-	if found != (metrics.Code{}) {
-		k.Code = &found
+	setCount(k, metrics.ScratchOps, all, exact)
+	setCount(k, metrics.LoopScratchOps, inLoops, exact)
+	if err != nil {
+		return ifDamage(err)
 	}
-	if usesScratch {
-		setFigures(k, visits, all, inLoops)
-	}
-	return err
-}
-
-func setFigures(k *metrics.Kernel, visits []visit, all, inLoops int) {
-	exact := !slices.ContainsFunc(visits, func(v visit) bool { return v.doubt() != "" })
-	set := func(m metrics.Metric, figure int) {
-		if exact {
-			k.Set(m, figure)
-		} else {
-			k.SetRange(m, figure, metrics.Unbounded)
-		}
-	}
-	set(metrics.ScratchOps, all)
-	set(metrics.LoopScratchOps, inLoops)
-
 	if k.IsNVIDIA() {
 		setSpillBytes(k, visits)
+	}
+	visits[0].graph = nil // it is larger than the instructions, and quick to build again
+	o.kernels[k.Name] = visits
+	return damage(visits)
+}
+
+// setCount records a figure, or else a lower bound.
+func setCount(k *metrics.Kernel, m metrics.Metric, figure int, exact bool) {
+	if exact {
+		k.Set(m, figure)
+	} else {
+		k.SetRange(m, figure, metrics.Unbounded)
+	}
+}
+
+// describe gives a kernel the size of its code, and its digest if that was asked for.
+func (o *Object) describe(k *metrics.Kernel, m *machineCode, s *object.Symbol) {
+	if s.Size > 0 {
+		k.Set(metrics.CodeSize, int(min(m.sizeOf(s), metrics.Unbounded)))
+	}
+	if !m.digests {
+		return
+	}
+	visits, err := o.reach(k.Name)
+	digest := wholeDigest(visits)
+	if errors.Is(err, errUnknownTarget) {
+		digest, err = m.rawDigest(s)
+	}
+	if err == nil && damage(visits) == nil {
+		k.Code = cmp.Or(k.Code, &metrics.Code{})
+		k.Code.Digest = fmt.Sprintf("%016x", digest)
+	}
+}
+
+// locate gives each kernel of a cubin its first line, from the line table of -lineinfo. A profile
+// reports any damage to that.
+func (m *machineCode) locate(kernels []metrics.Kernel) {
+	table, err := m.lines(nil)
+	for i := 0; err == nil && i < len(kernels); i++ {
+		if s, _ := m.symbol(kernels[i].Name); s != nil {
+			kernels[i].Source = table.First(s.Address, s.Address+m.sizeOf(s)).String()
+		}
 	}
 }

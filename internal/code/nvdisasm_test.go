@@ -47,7 +47,7 @@ func compareWithNvdisasm(t *testing.T, nvdisasm string, s sample, total map[stri
 	eachLineOf(t, func(line string) {
 		if name, ok := strings.CutPrefix(line, "\t.section\t"); ok {
 			name, _, _ = strings.Cut(name, ",")
-			base = s.section(name).Offset
+			base = s.Section(name).Offset
 			next = base
 		} else if label, ok := strings.CutSuffix(line, ":"); ok {
 			labels[label] = next

@@ -15,6 +15,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spillstat/spillstat/internal/code/object"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+
 	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/amdgpu"
@@ -104,4 +107,25 @@ func must(tb testing.TB, err error) {
 	if err != nil {
 		tb.Fatal(err)
 	}
+}
+
+func openMachineCode(data *io.SectionReader, target string) (*machineCode, error) {
+	f, err := object.Open(data)
+	if err != nil {
+		return nil, err
+	}
+	return newMachineCode(f, target)
+}
+
+func measure(data *io.SectionReader, kernels []metrics.Kernel, demand metrics.Decoding) (*Object, error) {
+	f, err := object.Open(data)
+	if err != nil {
+		return nil, err
+	}
+	return Measure(f, kernels, demand)
+}
+
+func (o *Object) profile(k *metrics.Kernel) (*traffic.Profile, error) {
+	profiles, err := o.Profiles([]*metrics.Kernel{k})
+	return profiles[0], err
 }

@@ -3,7 +3,10 @@ package code
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
+
+	"github.com/spillstat/spillstat/internal/code/object"
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/code/flow"
@@ -13,36 +16,64 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// Limit promises that only these kernels will be profiled, so that fewer lines need be kept.
-func (o *Object) Limit(kernels []metrics.Kernel) {
+// NeedsFile reports whether the profiles of some kernels need more than [Measure] has kept.
+func (o *Object) NeedsFile(kernels []*metrics.Kernel) bool {
+	return o.hasLines || slices.ContainsFunc(kernels, func(k *metrics.Kernel) bool { return o.kernels[k.Name] == nil })
+}
+
+// Reopen undoes [Object.Shed], given the file's bytes.
+func (o *Object) Reopen(data *io.SectionReader, target string) error {
+	if o.source != nil {
+		return nil
+	}
+	f, err := object.Open(data)
+	if err != nil {
+		return err
+	}
+	m, err := newMachineCode(f, target)
+	if err != nil {
+		return err
+	}
+	o.source = m
+	return nil
+}
+
+// Profiles returns where the scratch traffic of each kernel lies, or nil for one that cannot be
+// decoded. With damaged code or line tables it returns both an error and what could be read.
+func (o *Object) Profiles(kernels []*metrics.Kernel) (profiles []*traffic.Profile, first error) {
+	reached := make([][]visit, len(kernels))
 	var functions [][2]uint64
-	for i := range kernels {
-		visits, _ := o.reach(kernels[i].Name) // its profile meets any error again
-		for _, v := range visits {
+	for i, k := range kernels {
+		var err error
+		reached[i], err = o.reach(k.Name)
+		first = cmp.Or(first, ifDamage(err), damage(reached[i]))
+		for _, v := range reached[i] {
 			functions = append(functions, [2]uint64{v.address, v.end()})
 		}
 	}
-	o.scope = lines.NewScope(functions)
+	var table *lines.Table
+	if o.hasLines && functions != nil {
+		var err error
+		table, err = o.source.lines(lines.NewScope(functions))
+		first = cmp.Or(first, err)
+	}
+	profiles = make([]*traffic.Profile, len(kernels))
+	for i, visits := range reached {
+		if visits != nil {
+			profiles[i] = profileOf(kernels[i], visits, cmp.Or(table, &lines.Table{}))
+		}
+	}
+	return profiles, first
 }
 
-// Profile returns where a kernel's scratch traffic lies. With damaged code or line tables it
-// returns both an error and what could be read.
-func (o *Object) Profile(k *metrics.Kernel) (*traffic.Profile, error) {
-	visits, err := o.reach(k.Name)
-	if err != nil {
-		return nil, err
-	}
-	if o.table == nil {
-		o.table, o.tableErr = o.source.lines(o.scope)
-		o.table = cmp.Or(o.table, &lines.Table{})
-	}
-	p := profiler{table: o.table, sites: map[siteKey]int{}}
-	p.Decoded = true
-	p.Start = o.table.First(visits[0].address, visits[0].end())
+func profileOf(k *metrics.Kernel, visits []visit, table *lines.Table) *traffic.Profile {
+	p := profiler{table: table, sites: map[siteKey]int{}}
+	p.Decoded, p.Checksums = true, table.Checksums
+	p.Start = table.First(visits[0].address, visits[0].end())
 	for i := range visits {
 		v := &visits[i]
 		p.function(v, !maySpill(k, i == 0))
-		if doubt := v.doubt(); doubt != "" && (mayUseScratch(k) || k.HasRange(metrics.ScratchOps)) {
+		if doubt := v.doubt(); doubt != "" && (k.MayUseScratch() || k.HasRange(metrics.ScratchOps)) {
 			p.Doubts = append(p.Doubts, demangle.Short(v.name)+" "+doubt)
 		}
 		if i > 0 {
@@ -53,7 +84,7 @@ func (o *Object) Profile(k *metrics.Kernel) (*traffic.Profile, error) {
 	}
 	slices.SortStableFunc(p.Sites, func(a, b traffic.Site) int { return cmp.Or(b.Depth-a.Depth, b.Ops()-a.Ops()) })
 	slices.SortStableFunc(p.Callees, func(a, b traffic.Callee) int { return cmp.Or(b.LoopOps-a.LoopOps, b.Ops-a.Ops) })
-	return &p.Profile, cmp.Or(damage(visits), o.tableErr)
+	return &p.Profile
 }
 
 // maySpill reports whether a kernel's figures leave room for spills to memory, in its own code or

@@ -17,7 +17,7 @@ import (
 	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
-	"github.com/spillstat/spillstat/metrics/amdgpu"
+	"github.com/spillstat/spillstat/metrics/remark"
 )
 
 // shapes gives the depth of each access of each kernel of shapes.hip, by its construction. A plus
@@ -43,7 +43,7 @@ type build struct {
 
 func (b *build) add(tb testing.TB, k *metrics.Kernel, o *Object) {
 	tb.Helper()
-	profile, err := o.Profile(k)
+	profile, err := o.profile(k)
 	must(tb, err)
 	b.kernels[k.Name], b.profiles[k.Name] = k, profile
 }
@@ -53,12 +53,12 @@ func load(tb testing.TB, path string) build {
 	b := build{map[string]*metrics.Kernel{}, map[string]*traffic.Profile{}}
 	if strings.HasSuffix(path, ".s") {
 		text := testenv.ReadFile(tb, path)
-		modules, err := amdgpu.ReadAssembly(strings.NewReader(text), path)
-		must(tb, err)
+		modules := remark.Read(strings.NewReader(text), path)
 		var instructions asm.Reader
 		fmt.Fprint(&instructions, text)
-		must(tb, MeasureAssembly(&instructions, modules.Kernels))
-		for i, o := range OfAssembly(&instructions, modules.Kernels) {
+		objects, err := MeasureAssembly(&instructions, modules.Kernels)
+		must(tb, err)
+		for i, o := range objects {
 			b.add(tb, &modules.Kernels[i], o)
 		}
 		return b
@@ -66,8 +66,7 @@ func load(tb testing.TB, path string) build {
 	walk.Each(func(item walk.Item) {
 		must(tb, item.Err)
 		kernels := kernelsOf(tb, item)
-		must(tb, Measure(item.Code, kernels, metrics.DecodeDigests))
-		o, err := Open(item.Code, kernels[0].Target)
+		o, err := measure(item.Code, kernels, metrics.DecodeDigests)
 		must(tb, err)
 		for i := range kernels {
 			b.add(tb, &kernels[i], o)
@@ -198,7 +197,7 @@ func withoutCalleeSymbols(t *testing.T, cubin string) string {
 	m, err := openMachineCode(section(data), "")
 	must(t, err)
 	const typeOffset = 4
-	table := data[m.elf.SectionByType(elf.SHT_SYMTAB).Offset:]
+	table := data[m.SectionByType(elf.SHT_SYMTAB).Offset:]
 	for _, i := range m.functions {
 		// A function that is recursive, or is called through a pointer, cannot do without its symbol.
 		if name := m.symbols[i].Name; strings.HasPrefix(name, "$calls_") || strings.HasPrefix(name, "$tail_") {

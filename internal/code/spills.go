@@ -1,7 +1,6 @@
 package code
 
 import (
-	"io"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/code/isa"
@@ -9,7 +8,7 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// This file gives a cubin's kernels their spill bytes, as the log of ptxas counts them, and their lines.
+// This file gives a cubin's kernels their spill bytes, as the log of ptxas counts them.
 
 // builtIn starts the names of ptxas's own routines, such as division, which its log leaves out.
 const builtIn = "__cuda_"
@@ -39,26 +38,4 @@ func setSpillBytes(k *metrics.Kernel, visits []visit) {
 	} else if spilled > 0 {
 		k.SetRange(metrics.SpillBytes, spilled, metrics.Unbounded)
 	}
-}
-
-// Locate gives each kernel of a cubin its first line, from the line table of -lineinfo.
-func Locate(file *io.SectionReader, kernels []metrics.Kernel) error {
-	m, err := openMachineCode(file, "")
-	if err != nil {
-		return err
-	}
-	table, err := m.lines(nil)
-	if err != nil {
-		return err
-	}
-	for i := range kernels {
-		s, err := m.symbol(kernels[i].Name)
-		if err != nil {
-			return err
-		}
-		if at := table.First(s.Value, s.Value+m.sizeOf(s)); at.Line != 0 {
-			kernels[i].Source = at.String()
-		}
-	}
-	return nil
 }

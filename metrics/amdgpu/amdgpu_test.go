@@ -3,6 +3,7 @@ package amdgpu
 import (
 	"bytes"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/internal/read/amdmeta"
 	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/metrics/remark"
 	"github.com/tinylib/msgp/msgp"
 )
 
@@ -20,8 +22,8 @@ func TestAssemblyAndRecordsAgree(t *testing.T) {
 		"_Z6lookupPii gfx908 vgpr=5 agpr=0 vgpr_count=5 sgpr=16 vgpr_spill=0 sgpr_spill=0 scratch=144 lds=0 occupancy=10 dynamic_stack=0",
 	}
 	// Joined files, as clang -S writes them for several targets.
-	assembly, assemblyErr := ReadAssembly(strings.NewReader(strings.Repeat(testenv.Sample(t, "amd/small.s"), 2)), "k.s")
-	records, recordsErr := ReadRecords(strings.NewReader(strings.Repeat(testenv.Sample(t, "amd/small.opt.yaml"), 2)), "k.yaml")
+	assembly, assemblyErr := readText(strings.NewReader(strings.Repeat(testenv.Sample(t, "amd/small.s"), 2)), "k.s")
+	records, recordsErr := readText(strings.NewReader(strings.Repeat(testenv.Sample(t, "amd/small.opt.yaml"), 2)), "k.yaml")
 	if err := errors.Join(assemblyErr, recordsErr); err != nil {
 		t.Fatal(err)
 	}
@@ -40,9 +42,9 @@ func TestAssemblyAndRecordsAgree(t *testing.T) {
 
 func TestCutRecordsAreAnError(t *testing.T) {
 	text := testenv.Sample(t, "amd/small.opt.yaml")
-	whole, _ := ReadRecords(strings.NewReader(text), "k.yaml")
+	whole, _ := readText(strings.NewReader(text), "k.yaml")
 	for size := range len(text) {
-		got, err := ReadRecords(strings.NewReader(text[:size]), "k.yaml")
+		got, err := readText(strings.NewReader(text[:size]), "k.yaml")
 		if err == nil && !slices.Equal(testenv.DescribeAll(got.Kernels), testenv.DescribeAll(whole.Kernels[:len(got.Kernels)])) {
 			t.Fatalf("%d bytes read as %q", size, testenv.DescribeAll(got.Kernels))
 		}
@@ -94,8 +96,8 @@ func FuzzText(f *testing.F) {
 	f.Add("\t.type scale,@function\n; NumVgprs: 2\n.amdgpu_metadata" + metadata)
 	f.Add(testenv.Sample(f, "amd/small.opt.yaml"))
 	f.Fuzz(func(t *testing.T, text string) {
-		assembly, _ := ReadAssembly(strings.NewReader(text), "in")
-		records, _ := ReadRecords(strings.NewReader(text), "in")
+		assembly, _ := readText(strings.NewReader(text), "in")
+		records, _ := readText(strings.NewReader(text), "in")
 		checkSound(t, append(assembly.Kernels, records.Kernels...))
 	})
 }
@@ -108,4 +110,13 @@ func checkSound(t *testing.T, kernels []metrics.Kernel) {
 			t.Errorf("got %+v, limited by %v", k, limiters)
 		}
 	}
+}
+
+// readText reads assembly or an optimization record, and returns the first gap as the error.
+func readText(r io.Reader, name string) (*Code, error) {
+	log := remark.Read(r, name)
+	if len(log.Gaps) > 0 {
+		return &Code{Kernels: log.Kernels}, log.Gaps[0]
+	}
+	return &Code{Kernels: log.Kernels}, nil
 }

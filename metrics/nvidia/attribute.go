@@ -1,13 +1,12 @@
 package nvidia
 
 import (
-	"debug/elf"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 
-	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/code/object"
+
 	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -23,22 +22,12 @@ const (
 )
 
 // eachAttribute visits the records of a section, if it exists.
-func (c *cubin) eachAttribute(section string, visit func(attribute byte, value []byte)) (err error) {
-	s := c.sections[section]
-	if s == nil {
-		return nil
-	}
-	if c.buf, err = binfile.Section(c.buf, c.file, s); err != nil {
-		return err
-	}
-	c.read += s.FileSize
-	if c.read > uint64(c.file.Size()) {
-		return errors.New("the cubin is damaged: its sections overlap")
-	}
-	if sass.EachAttribute(c.buf, visit) != nil {
+func (c cubin) eachAttribute(section string, visit func(attribute byte, value []byte)) error {
+	data, err := c.Table(c.Section(section))
+	if err == nil && sass.EachAttribute(data, visit) != nil {
 		return fmt.Errorf("an attribute in section %.80s is cut short", section)
 	}
-	return nil
+	return err
 }
 
 type optional struct {
@@ -63,27 +52,17 @@ type function struct {
 	evidence                evidence
 }
 
-// symbolIndex turns a place among the symbols of debug/elf, which omits the first, into the file's index.
-func symbolIndex(i int) uint32 { return uint32(i + 1) }
-
-// entryFlag marks a kernel in a symbol's st_other.
-const entryFlag = 0x10
-
-func isFunction(s *elf.Symbol) bool {
-	return elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Section != elf.SHN_UNDEF
-}
-
-func isKernel(s *elf.Symbol) bool { return isFunction(s) && s.Other&entryFlag != 0 }
+func isKernel(s *object.Symbol) bool { return s.IsFunction() && sass.IsKernel(s.Other) }
 
 // functions returns each function that the cubin defines, by symbol index.
-func (c *cubin) functions(symbols []elf.Symbol) (map[uint32]*function, error) {
+func (c cubin) functions(symbols []object.Symbol) (map[uint32]*function, error) {
 	functions := map[uint32]*function{}
 	for i := range symbols {
-		if !isFunction(&symbols[i]) {
+		if !symbols[i].IsFunction() {
 			continue
 		}
 		f := &function{isKernel: isKernel(&symbols[i])}
-		functions[symbolIndex(i)] = f
+		functions[uint32(i)] = f
 		if err := c.eachAttribute(".nv.info."+symbols[i].Name, f.takeOwn); err != nil {
 			return nil, err
 		}

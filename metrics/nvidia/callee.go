@@ -3,7 +3,8 @@ package nvidia
 import (
 	"debug/elf"
 
-	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/code/object"
+
 	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -14,14 +15,14 @@ import (
 
 // addRecursion makes a kernel's stack a lower bound if it has no room for the frame of some
 // device function that lies in the kernel's section.
-func (c *cubin) addRecursion(kernels []metrics.Kernel, symbols []elf.Symbol) {
-	callees := map[elf.SectionIndex][]*elf.Symbol{}
+func (c cubin) addRecursion(kernels []metrics.Kernel, symbols []object.Symbol) {
+	callees := map[elf.SectionIndex][]*object.Symbol{}
 	homes := map[string]elf.SectionIndex{}
 	for i := range symbols {
 		switch s := &symbols[i]; {
 		case isKernel(s):
 			homes[s.Name] = s.Section
-		case isFunction(s) && s.Value > 0:
+		case s.IsFunction() && s.Value > 0:
 			callees[s.Section] = append(callees[s.Section], s)
 		}
 	}
@@ -31,14 +32,14 @@ func (c *cubin) addRecursion(kernels []metrics.Kernel, symbols []elf.Symbol) {
 		if callees[home] == nil {
 			continue
 		}
-		if code := c.sections[".text."+k.Name]; code != nil {
+		if code := c.Section(".text." + k.Name); code != nil {
 			c.addFrames(k, code, callees[home])
 			delete(callees, home) // so that a damaged table cannot make this slow
 		}
 	}
 }
 
-func (c *cubin) addFrames(k *metrics.Kernel, code *elf.Section, callees []*elf.Symbol) {
+func (c cubin) addFrames(k *metrics.Kernel, code *elf.Section, callees []*object.Symbol) {
 	stack, known := k.Get(metrics.Scratch)
 	largest, ownSize := 0, code.FileSize
 	for _, s := range callees {
@@ -57,14 +58,13 @@ func (c *cubin) addFrames(k *metrics.Kernel, code *elf.Section, callees []*elf.S
 
 // frameAt returns the bytes by which the function at an offset lowers the stack pointer in
 // its first instructions. It knows the encoding of sm_70 and later.
-func (c *cubin) frameAt(code *elf.Section, offset, size uint64) int {
+func (c cubin) frameAt(code *elf.Section, offset, size uint64) int {
 	if offset >= code.FileSize {
 		return 0
 	}
-	var err error
-	c.buf, err = binfile.Read(c.buf, c.file, code.Offset+offset, min(size, sass.PrologueSize, code.FileSize-offset), "the code of a function")
+	start, err := c.Read(code.Offset+offset, min(size, sass.PrologueSize, code.FileSize-offset), "the code of a function")
 	if err != nil {
 		return 0 // the cubin's figures do not depend on its code being there
 	}
-	return sass.FrameSize(c.buf)
+	return sass.FrameSize(start)
 }

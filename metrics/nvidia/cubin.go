@@ -20,10 +20,9 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
-	"github.com/spillstat/spillstat/internal/base/binfile"
-	"github.com/spillstat/spillstat/internal/code/sass"
+	"github.com/spillstat/spillstat/internal/code/object"
+
 	"github.com/spillstat/spillstat/internal/model/compiler"
 	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
@@ -35,32 +34,35 @@ type Cubin struct {
 	Kernels []metrics.Kernel // without device functions
 	// Relocatable says that the code is not linked yet (-rdc). Registers and stack
 	// then leave out the kernel's callees.
-	Relocatable  bool
-	Compilers    []string // the toolkits that made it, such as "cuda 13.2.51"
-	HasLines     bool     // it has the line table of -lineinfo, from which package scan gives sources
-	HasFunctions bool     // it has device functions, besides ptxas's own routines
+	Relocatable bool
+	Compilers   []string // the toolkits that made it, such as "cuda 13.2.51"
 }
 
 // ReadCubin reads the headers, symbols and attributes of a cubin. Of its code it reads only
 // the first instructions of the functions that kernels call.
 func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
-	file := io.NewSectionReader(r, 0, size)
-	f, err := sass.ELF(file)
+	f, err := object.Open(io.NewSectionReader(r, 0, size))
 	if err != nil {
 		return nil, err
 	}
-	if f.Machine != elf.EM_CUDA || f.Class != elf.ELFCLASS64 || f.Data != elf.ELFDATA2LSB {
-		return nil, errors.New("the ELF file is not a 64-bit cubin")
+	defer f.Rest()
+	return FromObject(f)
+}
+
+// FromObject is [ReadCubin] for spillstat's own packages, which go on to read the instructions.
+func FromObject(f *object.File) (*Cubin, error) {
+	if f.Machine != elf.EM_CUDA {
+		return nil, errors.New("the ELF file is not a cubin")
 	}
-	c := cubin{file: file, sections: make(map[string]*elf.Section, len(f.Sections))}
-	for _, s := range f.Sections {
-		c.sections[s.Name] = s
-	}
-	symbols, err := sass.Symbols(f, file)
+	c := cubin{f}
+	symbols, err := f.Symbols()
 	if err != nil {
 		return nil, err
 	}
-	arch, err := c.target(f)
+	if symbols == nil {
+		return nil, errors.New("the cubin is damaged: it has no symbols")
+	}
+	arch, err := c.target()
 	if err != nil {
 		return nil, err
 	}
@@ -69,19 +71,18 @@ func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 		return nil, err
 	}
 
-	result := &Cubin{Relocatable: f.Type == elf.ET_REL, Compilers: c.compilers(), HasLines: c.sections[".debug_line"] != nil}
+	result := &Cubin{Relocatable: f.Type == elf.ET_REL, Compilers: c.compilers()}
 	result.Kernels = slices.Grow(result.Kernels, countKernels(functions))
 	for i := range symbols {
 		s := &symbols[i]
 		if !isKernel(s) {
-			result.HasFunctions = result.HasFunctions || isFunction(s) && !strings.HasPrefix(s.Name, builtIn)
 			continue
 		}
 		if s.Name == "" {
 			return nil, errors.New("the symbol table is damaged: a kernel has no name")
 		}
 		k := metrics.Kernel{Name: symbol.Shared(s.Name), Target: arch}
-		c.fill(&k, functions[symbolIndex(i)], result.Relocatable)
+		c.fill(&k, functions[uint32(i)], result.Relocatable)
 		result.Kernels = append(result.Kernels, k)
 	}
 	c.addRecursion(result.Kernels, symbols)
@@ -97,22 +98,14 @@ func countKernels(functions map[uint32]*function) (n int) {
 	return n
 }
 
-type cubin struct {
-	file     *io.SectionReader
-	sections map[string]*elf.Section
-	buf      []byte
-	read     uint64 // bytes of attributes so far
-}
+type cubin struct{ *object.File }
 
 // target returns a name such as sm_90a. Where it is kept depends on the ABI version.
-func (c *cubin) target(f *elf.File) (string, error) {
-	const flagsOffset, firstNewABI = 48, 8
-	flags, err := binfile.Read(nil, c.file, flagsOffset, 2, "the ELF header")
-	if err != nil {
-		return "", err
-	}
+func (c cubin) target() (name string, err error) {
+	const firstNewABI = 8
+	flags := [2]byte{byte(c.Flags), byte(c.Flags >> 8)}
 	number, specific := flags[0], flags[1]&0x08 != 0
-	if f.ABIVersion >= firstNewABI {
+	if c.ABIVersion >= firstNewABI {
 		number, specific = flags[1], flags[0]&0x08 != 0
 		err = c.eachAttribute(".nv.compat", func(attribute byte, value []byte) {
 			specific = specific || attribute == compatSpecific && len(value) > 0 && value[0] != 0
@@ -126,22 +119,22 @@ func (c *cubin) target(f *elf.File) (string, error) {
 
 // compilers reads the note that ptxas and nvlink leave. Older cubins have only the
 // release, in e_version: 129 for 12.9.
-func (c *cubin) compilers() []string {
-	if s := c.sections[".note.nv.tkinfo"]; s != nil {
-		note, _ := binfile.Section(nil, c.file, s) // without it, the figures are still whole
+func (c cubin) compilers() []string {
+	if s := c.Section(".note.nv.tkinfo"); s != nil {
+		note, _ := c.Table(s) // without it, the figures are still whole
 		return compiler.CUDA(note)
 	}
 	const oldest = 20
-	if version, err := binfile.Read(nil, c.file, sass.VersionOffset, 1, "the ELF header"); err == nil && version[0] >= oldest {
-		return []string{fmt.Sprintf("cuda %d.%d", version[0]/10, version[0]%10)}
+	if c.Toolkit >= oldest {
+		return []string{fmt.Sprintf("cuda %d.%d", c.Toolkit/10, c.Toolkit%10)}
 	}
 	return nil
 }
 
-func (c *cubin) fill(k *metrics.Kernel, f *function, relocatable bool) {
+func (c cubin) fill(k *metrics.Kernel, f *function, relocatable bool) {
 	k.Set(metrics.VGPRCount, f.registers.figure())
 	shared := 0
-	if s := c.sections[".nv.shared."+k.Name]; s != nil {
+	if s := c.Section(".nv.shared." + k.Name); s != nil {
 		shared = int(min(s.Size, metrics.Unbounded))
 	}
 	k.Set(metrics.LDS, shared)

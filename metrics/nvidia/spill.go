@@ -5,7 +5,8 @@ import (
 	"encoding/binary"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/base/binfile"
+	"github.com/spillstat/spillstat/internal/code/object"
+
 	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -49,7 +50,7 @@ func (e evidence) record(k *metrics.Kernel) {
 }
 
 // weighSpills sets the evidence of each function that the cubin defines, with that of its callees.
-func (c *cubin) weighSpills(symbols []elf.Symbol, functions map[uint32]*function) error {
+func (c cubin) weighSpills(symbols []object.Symbol, functions map[uint32]*function) error {
 	callers, err := c.callers(symbols)
 	if err != nil {
 		return err
@@ -60,8 +61,8 @@ func (c *cubin) weighSpills(symbols []elf.Symbol, functions map[uint32]*function
 	}
 	var todo []rise
 	for i := range symbols {
-		if isFunction(&symbols[i]) {
-			todo = append(todo, rise{symbolIndex(i), functions[symbolIndex(i)].ownEvidence()})
+		if symbols[i].IsFunction() {
+			todo = append(todo, rise{uint32(i), functions[uint32(i)].ownEvidence()})
 		}
 	}
 	for len(todo) > 0 {
@@ -79,26 +80,22 @@ func (c *cubin) weighSpills(symbols []elf.Symbol, functions map[uint32]*function
 
 // callers returns the functions that may call each one, all by symbol index. In a cubin that was
 // compiled whole, a callee lies in its kernel's section. In any other, .nv.callgraph names it.
-func (c *cubin) callers(symbols []elf.Symbol) (map[uint32][]uint32, error) {
+func (c cubin) callers(symbols []object.Symbol) (map[uint32][]uint32, error) {
 	callers := map[uint32][]uint32{}
 	kernelOf := map[elf.SectionIndex]uint32{}
 	for i := range symbols {
 		if isKernel(&symbols[i]) {
-			kernelOf[symbols[i].Section] = symbolIndex(i)
+			kernelOf[symbols[i].Section] = uint32(i)
 		}
 	}
 	for i := range symbols {
 		s := &symbols[i]
-		if kernel, ok := kernelOf[s.Section]; ok && isFunction(s) && !isKernel(s) && !strings.HasPrefix(s.Name, builtIn) {
-			callers[symbolIndex(i)] = []uint32{kernel}
+		if kernel, ok := kernelOf[s.Section]; ok && s.IsFunction() && !isKernel(s) && !strings.HasPrefix(s.Name, builtIn) {
+			callers[uint32(i)] = []uint32{kernel}
 		}
 	}
 
-	section := c.sections[".nv.callgraph"]
-	if section == nil {
-		return callers, nil
-	}
-	pairs, err := binfile.Section(nil, c.file, section)
+	pairs, err := c.Table(c.Section(".nv.callgraph"))
 	// The section is pairs of numbers. One that starts with 0 says what the next ones are.
 	const directCalls, indirectCalls = -1, -4
 	for kind := int32(directCalls); len(pairs) >= 8; pairs = pairs[8:] {

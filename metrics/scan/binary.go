@@ -1,7 +1,10 @@
 package scan
 
 import (
-	"io"
+	"debug/elf"
+
+	"github.com/spillstat/spillstat/internal/code/object"
+	"github.com/spillstat/spillstat/metrics"
 
 	"github.com/spillstat/spillstat/internal/code"
 	"github.com/spillstat/spillstat/internal/read/walk"
@@ -11,45 +14,53 @@ import (
 
 const relocatable = "some cubins are not linked yet (-rdc), so their registers and stack leave out callees"
 
-func (p place) codeObject(data *io.SectionReader) result {
-	object, err := amdgpu.ReadCodeObject(data, data.Size())
+// object reads a code object or a cubin.
+func (p place) object(item walk.Item) result {
+	f, err := object.Open(item.Code)
 	if err != nil {
 		return p.failed(err)
 	}
-	r := p.nothing("the code object defines none", "")
-	r.add(p.decoded(code.Measure(data, object.Kernels, p.decode)))
-	r.add(found(fromBinary, object.Kernels))
-	r.builtBy(object.Compilers)
+	defer f.Rest()
+	r, kernels, err := p.figures(f)
+	if err != nil {
+		return p.failed(err)
+	}
+	decoded, err := code.Measure(f, kernels, p.Decode)
+	if err != nil {
+		r.add(p.failed(err))
+	}
+	if p.Origins && decoded != nil && len(kernels) > 0 {
+		origin := &metrics.Origin{HasCode: true, Find: p.findInBinary(item, decoded)}
+		for i := range kernels {
+			kernels[i].Origin = origin
+		}
+	}
 	r.compiled = true
 	return r
 }
 
-func (p place) cubin(data *io.SectionReader) result {
-	cubin, err := nvidia.ReadCubin(data, data.Size())
-	if err != nil {
-		return p.failed(err)
+// figures reads what an object states of its kernels. The result shares them.
+func (p place) figures(f *object.File) (r result, kernels []metrics.Kernel, _ error) {
+	var compilers []string
+	if f.Machine == elf.EM_AMDGPU {
+		read, err := amdgpu.FromObject(f)
+		if err != nil {
+			return r, nil, err
+		}
+		r, kernels, compilers = p.nothing("the code object defines none", ""), read.Kernels, read.Compilers
+	} else {
+		read, err := nvidia.FromObject(f)
+		if err != nil {
+			return r, nil, err
+		}
+		r, kernels, compilers = p.nothing("the cubin defines none", ""), read.Kernels, read.Compilers
+		if read.Relocatable && len(kernels) > 0 {
+			r.warnings = append(r.warnings, relocatable)
+		}
 	}
-	r := p.nothing("the cubin defines none", "")
-	r.add(p.decoded(code.Measure(data, cubin.Kernels, p.decode)))
-	if cubin.HasLines && len(r.gaps) == 0 {
-		r.add(p.decoded(code.Locate(data, cubin.Kernels)))
-	}
-	r.add(found(fromBinary, cubin.Kernels))
-	r.builtBy(cubin.Compilers)
-	r.compiled = true
-	if cubin.Relocatable && len(cubin.Kernels) > 0 {
-		r.warnings = append(r.warnings, relocatable)
-	}
-	return r
-}
-
-// decoded turns an error from decoding into a gap. It is none if no figure was asked for, nor
-// if the figures merely stay unknown.
-func (p place) decoded(err error) result {
-	if !code.IsDamage(err) {
-		return result{}
-	}
-	return p.failed(err)
+	r.add(found(fromBinary, kernels))
+	r.builtBy(compilers)
+	return r, kernels, nil
 }
 
 // artifact joins the parts of a binary container.

@@ -24,20 +24,24 @@ func (p place) log(text io.Reader, head []byte) result {
 		text = io.TeeReader(text, &instructions)
 	}
 	log := buildlog.Read(text, p.Name, p.Size)
+	p.leadToAllocations(log)
 	// Among other files, text that only mentions an error need not be the log of this build.
 	if len(log.Forms) == 0 && (len(log.Gaps) == 0 || p.Among && !log.HasRemarks) {
 		r := p.noKernels(head).warned(log.Warnings)
 		r.add(p.failedLog(log.Gaps))
+		r.unnamed = log.Unnamed
 		return r
 	}
-	r := result{gaps: log.Gaps, warnings: log.Warnings}
+	r := result{gaps: log.Gaps, warnings: log.Warnings, unnamed: log.Unnamed}
 	for _, kernels := range log.Forms {
 		from := sourceOf(&kernels[0])
 		if from == fromAssembly {
-			// Notes have no instructions, and those of a dump can hide behind a log's prefixes.
-			err := code.MeasureAssembly(&instructions, kernels)
-			if err != nil && filekind.IsAssembly(head) && len(log.Gaps) == 0 {
-				r.gaps = p.failed(err).gaps
+			objects, err := code.MeasureAssembly(&instructions, kernels)
+			if filekind.IsAssembly(head) { // notes have no instructions
+				p.leadToAssembly(kernels, objects)
+				if err != nil && len(log.Gaps) == 0 {
+					r.gaps = p.failed(err).gaps
+				}
 			}
 		}
 		r.groups = append(r.groups, found(from, kernels).groups...)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/base/phrase"
@@ -67,12 +68,9 @@ func merge(groups []group) []metrics.Kernel {
 const mostCompared = 4096
 
 // covers reports whether nothing in k contradicts kept, so that both can be one
-// compiled kernel.
+// compiled kernel. The size and the digest of the code do not count, since not every reading has them.
 func covers(kept, k *metrics.Kernel) bool {
 	if k.Target != "" && k.Target != kept.Target || kept.Ambiguous() || k.Variant != kept.Variant || k.Source != "" && kept.Source != "" && k.Source != kept.Source {
-		return false
-	}
-	if a, b := kept.Digest(), k.Digest(); a != "" && b != "" && a != b {
 		return false
 	}
 	if k.IsNVIDIA() != kept.IsNVIDIA() {
@@ -81,7 +79,7 @@ func covers(kept, k *metrics.Kernel) bool {
 	if k.Target == "" && knows(k, metrics.VGPR) && knows(k, metrics.AGPR) != knows(kept, metrics.AGPR) && !k.Ambiguous() {
 		return false // the log is of another target
 	}
-	return !slices.ContainsFunc(allMetrics, func(m metrics.Metric) bool { return !agree(kept, k, m) })
+	return !slices.ContainsFunc(allMetrics, func(m metrics.Metric) bool { return m != metrics.CodeSize && !agree(kept, k, m) })
 }
 
 var allMetrics = metrics.All()
@@ -123,7 +121,10 @@ func complete(kept, k *metrics.Kernel, sameTarget bool) {
 	kept.Source = cmp.Or(kept.Source, k.Source)
 	if sameTarget && kept.Digest() == "" {
 		kept.Code = cmp.Or(k.Code, kept.Code)
+	} else if sameTarget {
+		joinCode(kept, k)
 	}
+	kept.Origin = chained(kept.Origin, k.Origin)
 	estimate, _ := kept.Get(metrics.Occupancy)
 	if printed, ok := k.Get(metrics.Occupancy); ok && kept.OccupancyEstimated && !k.OccupancyEstimated && (sameTarget || printed < estimate) {
 		kept.Set(metrics.Occupancy, printed)
@@ -135,4 +136,18 @@ func complete(kept, k *metrics.Kernel, sameTarget bool) {
 			kept.OccupancyEstimated = kept.OccupancyEstimated || m == metrics.Occupancy && k.OccupancyEstimated
 		}
 	}
+}
+
+// joinCode lets one kernel stand for two that have the same figures and perhaps other instructions,
+// so that a change to either shows.
+func joinCode(kept, k *metrics.Kernel) {
+	if k.Digest() == "" || strings.Contains(kept.Digest(), k.Digest()) {
+		return
+	}
+	digests := strings.Split(kept.Digest()+"+"+k.Digest(), "+")
+	kept.Code = new(*kept.Code)
+	kept.Code.Digest = strings.Join(slices.Compact(slices.Sorted(slices.Values(digests))), "+")
+	keptSize, _ := kept.Get(metrics.CodeSize)
+	size, _ := k.Get(metrics.CodeSize)
+	kept.Set(metrics.CodeSize, max(keptSize, size))
 }

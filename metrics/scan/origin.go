@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -9,12 +10,8 @@ import (
 // joinNamed is like join, and first gives the kernels of each file their origin.
 func (s *Scanner) joinNamed(at walk.Place, shape walk.Shape, parts []*walk.Part[result]) result {
 	for _, part := range parts {
-		switch {
-		case !s.Origins:
-		case shape.HoldsFiles():
+		if s.Origins && shape.HoldsFiles() {
 			part.Result.setOrigin(part.Place.Name, shape == walk.Folder)
-		default:
-			part.Result.setPart(part.Place.Name)
 		}
 	}
 	return join(at, shape, parts)
@@ -25,22 +22,14 @@ func (s *Scanner) finish(r result, name string) *report.Report {
 	if s.Origins {
 		r.setOrigin(name, true)
 	}
-	return r.report(name)
-}
-
-// setPart names a part of a binary that is around the kernels of r, unless a part inside it has done so.
-func (r *result) setPart(name string) {
-	for _, g := range r.groups {
-		for _, run := range g.runs {
-			if g.source != fromBinary || run[0].Origin != nil {
-				continue
-			}
-			origin := &metrics.Origin{Part: name, HasCode: true}
-			for i := range run {
-				run[i].Origin = origin
-			}
+	out := r.report(name)
+	if s.Origins && len(r.unnamed) > 0 {
+		last := &metrics.Origin{Find: findAllocations(func(p *traffic.Profile) []traffic.Allocation { return r.unnamed.At(p.Start) })}
+		for i := range out.Kernels {
+			out.Kernels[i].Origin = chained(out.Kernels[i].Origin, last)
 		}
 	}
+	return out
 }
 
 // setOrigin names a file that is around the kernels of r. The innermost such file holds them, and the
@@ -66,4 +55,17 @@ func (r *result) setOrigin(name string, onDisk bool) {
 	for i := range r.stored {
 		r.stored[i].result.setOrigin(name, onDisk)
 	}
+}
+
+// chained returns the origins of first, and then those of next. It changes neither.
+func chained(first, next *metrics.Origin) *metrics.Origin {
+	if first == nil {
+		return next
+	}
+	if next == nil || next.Find == nil && next.Next == nil {
+		return first
+	}
+	joined := *first
+	joined.Next = chained(first.Next, next)
+	return &joined
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/model/compiler"
 	"github.com/spillstat/spillstat/internal/model/variant"
+	"github.com/spillstat/spillstat/internal/read/buildlog"
 	"github.com/spillstat/spillstat/internal/read/jitcache"
 	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/junit"
@@ -35,6 +36,7 @@ type result struct {
 	spoilt     []metrics.Gap // of what may have been test reports; they count only beside tests
 	logEndings []string      // of the names of the logs that gave kernels, each once
 
+	unnamed buildlog.Unnamed
 	sidecar *jitcache.Sidecar // of one file; its folder gives it to the binary beside it
 }
 
@@ -58,7 +60,7 @@ func found(from source, kernels []metrics.Kernel) result {
 	if len(kernels) == 0 {
 		return result{}
 	}
-	// No log of NVIDIA's gives occupancy, and neither does a report that was stored before it was modelled.
+	// No log of NVIDIA's gives occupancy, and a stored report may lack it.
 	for i := range kernels {
 		if kernels[i].IsNVIDIA() {
 			kernels[i].Derive()
@@ -113,6 +115,7 @@ func (r *result) add(other result) {
 	r.gaps = append(r.gaps, other.gaps...)
 	r.stored = append(r.stored, other.stored...)
 	r.unfinished = append(r.unfinished, other.unfinished...)
+	r.unnamed = append(r.unnamed, other.unnamed...)
 	r.spoilt = append(r.spoilt, other.spoilt...)
 	r.suspects = append(r.suspects, other.suspects...)
 	for _, ending := range other.logEndings {

@@ -32,7 +32,11 @@ type Scanner struct {
 	Origins bool             // give each kernel the [metrics.Origin] that it was read from
 
 	progress walk.Progress
+	kept     walk.Keeper
 }
+
+// Close frees the binaries that origins lead back to. It is needed only with Origins.
+func (s *Scanner) Close() { s.kept.Close() }
 
 // File reads the file or folder at path.
 func (s *Scanner) File(path string) *report.Report {
@@ -48,22 +52,20 @@ func (s *Scanner) Read(r io.Reader, name string) *report.Report {
 func (s *Scanner) Progress() (done, total int64) { return s.progress.Bytes() }
 
 func (s *Scanner) walker(progress *walk.Progress) walk.Walker[result] {
-	return walk.Walker[result]{Read: s.readItem, Join: s.joinNamed, Progress: progress}
+	return walk.Walker[result]{Read: s.readItem, Join: s.joinNamed, Progress: progress, Keeper: &s.kept}
 }
 
 // A place is where in an input something lies. Its methods read what is there.
 type place struct {
 	walk.Place
-	decode metrics.Decoding
+	*Scanner
 }
 
 func (s *Scanner) readItem(item walk.Item) result {
-	p := place{item.Place, s.Decode}
+	p := place{item.Place, s}
 	switch item.Kind {
-	case walk.CodeObject:
-		return p.outOfItsEntry(p.codeObject(item.Code))
-	case walk.Cubin:
-		return p.outOfItsEntry(p.cubin(item.Code))
+	case walk.CodeObject, walk.Cubin:
+		return p.outOfItsEntry(p.object(item))
 	case walk.Unfinished:
 		return p.holdsOnly(item.Detail)
 	case walk.PassedOver:

@@ -7,11 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/model/config"
+	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/internal/read/source"
+
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/judge/listing"
-	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/render/html"
@@ -61,27 +64,23 @@ func (o *explainOptions) run(s cli.Streams, args []string) (int, error) {
 	}
 	o.query.Filters = args[1:]
 
-	stdin, release, err := input.Hold(paths[0], s.In) // the input is read twice
-	if err != nil {
-		return 0, err
-	}
-	defer release()
-	if stdin != nil {
-		paths, s.In = []string{input.Stdin}, io.NewSectionReader(stdin, 0, stdin.Size())
-	}
 	o.input.need(metrics.DecodeFigures)
 	o.input.scanner.Origins = true
+	defer o.input.scanner.Close()
 	build := o.input.load(s, paths)
 	if len(build.Kernels)+len(build.Gaps) == 0 {
 		build.Gaps = []metrics.Gap{{Input: paths[0], Cause: "no kernels found", Cure: "give a binary, assembly or a build log"}}
 	}
-	e := advice.Explain(listing.New(build, o.query), o.mostShown(), func(kernels []*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
-		return input.Profiles(paths, stdin, kernels)
-	})
+	e := advice.Explain(listing.New(build, o.query), o.mostShown(), input.ProfilesAtOrigins)
 
+	var err error
 	if len(e.Explained) > 0 || o.output.Format == cli.JSON {
 		beside := filepath.Dir(paths[0])
-		err = o.write(s, e, strings.Join(args, " "), sourceFinder(o.sourceDir, paths[0], beside, filepath.Join(beside, "..")))
+		finder := source.NewFinder([]string{config.Root(), o.sourceDir}, []string{o.sourceDir, paths[0], beside, filepath.Join(beside, "..")})
+		err = o.write(s, e, strings.Join(args, " "), func(file string) (string, []string) {
+			found := finder.Find(file, traffic.Checksum{})
+			return found.Path, found.Lines
+		})
 	}
 	render.Problems(s.Err, e.Warnings, e.Gaps, cli.StyleOf(s.Err))
 	if len(e.Gaps) > 0 {

@@ -24,6 +24,7 @@ import (
 type Module struct {
 	Functions []*Function // by address
 	Rows      []lines.Row
+	Checksums map[string]traffic.Checksum
 }
 
 // A Function is a kernel or a device function.
@@ -103,7 +104,7 @@ func (r *Reader) line(line string) {
 }
 
 func (r *Reader) startModule() {
-	r.module, r.body, r.kernel = Module{}, nil, nil
+	r.module, r.body, r.kernel = Module{Checksums: map[string]traffic.Checksum{}}, nil, nil
 	r.files, r.byName, r.labels = map[string]string{}, map[string]*Function{}, map[string]uint64{}
 }
 
@@ -189,7 +190,7 @@ var (
 	inlinedAt = regexp.MustCompile(`@\[ (.+?):(\d+)(?::\d+)? `)
 )
 
-// file reads `1 "folder" "name"`, where the folder is optional.
+// file reads `1 "folder" "name" md5 0x6fec`, where the folder and the checksum are optional.
 func (r *Reader) file(rest string) {
 	number, _, _ := strings.Cut(rest, " ")
 	name := ""
@@ -201,6 +202,9 @@ func (r *Reader) file(rest string) {
 		name = path.Join(name, part)
 	}
 	r.files[number] = name
+	if _, sum, ok := strings.Cut(rest[strings.LastIndex(rest, `"`)+1:], "md5 0x"); ok {
+		r.module.Checksums[name] = traffic.Checksum{MD5: fmt.Sprintf("%032s", sum)}
+	}
 }
 
 // location reads "1 14 19 ; k.hip:14:19 @[ k.hip:22:31 ]". The comment names no function.

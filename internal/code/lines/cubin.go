@@ -21,23 +21,27 @@ var (
 
 func readCubin(programs, names []byte) (*Table, error) {
 	var rows []Row
+	checksums := map[string]traffic.Checksum{}
 	for len(programs) >= 4 { // nvlink leaves one for each unit
 		size := 4 + uint64(binary.LittleEndian.Uint32(programs))
 		if size > uint64(len(programs)) {
 			return nil, errors.New("a line program runs past the end of its section")
 		}
-		some, err := readProgram(programs[:size])
+		some, err := readProgram(programs[:size], checksums)
 		if err != nil {
 			return nil, err
 		}
 		addFrames(some, callsOf(programs[:size]), names)
 		rows, programs = append(rows, some...), programs[size:]
 	}
-	return New(rows), nil
+	table := New(rows)
+	table.Checksums = checksums
+	return table, nil
 }
 
-func readProgram(program []byte) ([]Row, error) {
-	if err := checkCounts(program); err != nil {
+func readProgram(program []byte, checksums map[string]traffic.Checksum) ([]Row, error) {
+	digests, err := digestsOf(program)
+	if err != nil {
 		return nil, err
 	}
 	data, err := dwarf.New(oneAbbreviation, nil, nil, oneUnit, program, nil, nil, nil)
@@ -52,6 +56,7 @@ func readProgram(program []byte) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
+	noteChecksums(checksums, reader.Files(), digests)
 	return appendRows(nil, reader, nil)
 }
 

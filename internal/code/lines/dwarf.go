@@ -43,6 +43,7 @@ func Read(sections map[string][]byte, isCubin bool, scope Scope) (*Table, error)
 		return nil, err
 	}
 	r := reader{scope: scope, data: data, programs: sections[".debug_line"], entries: data.Reader(), names: map[dwarf.Offset]string{}}
+	r.checksums = map[string]traffic.Checksum{}
 	for _, content := range sections {
 		r.budget += 4 * len(content)
 	}
@@ -50,20 +51,22 @@ func Read(sections map[string][]byte, isCubin bool, scope Scope) (*Table, error)
 		return nil, err
 	}
 	table := New(r.rows)
+	table.Checksums = r.checksums
 	table.setInlined(r.spans)
 	return table, nil
 }
 
 type reader struct {
-	scope    Scope
-	data     *dwarf.Data
-	programs []byte
-	entries  *dwarf.Reader
-	names    map[dwarf.Offset]string
-	files    []*dwarf.LineFile // of the current unit
-	rows     []Row
-	spans    []span
-	budget   int // for entries, rows and spans, since damaged units can share one large table
+	scope     Scope
+	data      *dwarf.Data
+	programs  []byte
+	entries   *dwarf.Reader
+	names     map[dwarf.Offset]string
+	files     []*dwarf.LineFile // of the current unit
+	checksums map[string]traffic.Checksum
+	rows      []Row
+	spans     []span
+	budget    int // for entries, rows and spans, since damaged units can share one large table
 }
 
 func (r *reader) read() error {
@@ -112,10 +115,13 @@ func (r *reader) isOutside(function *dwarf.Entry) bool {
 }
 
 func (r *reader) unit(entry *dwarf.Entry) error {
-	if offset, ok := entry.Val(dwarf.AttrStmtList).(int64); ok {
-		if err := checkCounts(r.programs[min(uint64(offset), uint64(len(r.programs))):]); err != nil {
-			return err
-		}
+	offset, ok := entry.Val(dwarf.AttrStmtList).(int64)
+	if !ok {
+		return nil
+	}
+	digests, err := digestsOf(r.programs[min(uint64(offset), uint64(len(r.programs))):])
+	if err != nil {
+		return err
 	}
 	program, err := r.data.LineReader(entry)
 	if program == nil || err != nil {
@@ -123,6 +129,7 @@ func (r *reader) unit(entry *dwarf.Entry) error {
 	}
 	r.rows, err = appendRows(r.rows, program, r.scope)
 	r.files = program.Files()
+	noteChecksums(r.checksums, r.files, digests)
 	return err
 }
 

@@ -2,13 +2,21 @@ package lines
 
 import (
 	"bytes"
+	"debug/dwarf"
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
+	"path"
+	"strings"
+
+	"github.com/spillstat/spillstat/internal/model/traffic"
 )
 
-// checkCounts refuses a line program of DWARF 5 that claims more folders or files than it has
-// bytes. debug/dwarf allocates for that many at once, and running out of memory cannot be recovered from.
-func checkCounts(program cursor) error {
+// digestsOf returns the MD5 of each file of a line program of DWARF 5, which debug/dwarf skips.
+//
+// It refuses a program that claims more folders or files than it has bytes. debug/dwarf allocates
+// for that many at once, and running out of memory cannot be recovered from.
+func digestsOf(program cursor) (digests []string, _ error) {
 	const wideMark, fixedFields = "\xff\xff\xff\xff", 5
 	offsetSize := uint64(4)
 	if string(program.take(4)) == wideMark {
@@ -16,7 +24,7 @@ func checkCounts(program cursor) error {
 		program.take(8)
 	}
 	if version := program.take(2); len(version) < 2 || binary.LittleEndian.Uint16(version) != 5 {
-		return nil
+		return nil, nil
 	}
 	program.take(2 + offsetSize + fixedFields)
 	program.take(uint64(max(program.byte(), 1) - 1)) // the lengths of the opcodes
@@ -28,22 +36,42 @@ func checkCounts(program cursor) error {
 		}
 		count := program.number()
 		if count*uint64(max(len(forms), 1)) > uint64(len(program)) || count > uint64(len(program)) {
-			return errors.New("it claims more files than it can hold")
+			return nil, errors.New("it claims more files than it can hold")
 		}
 		for range count {
 			for _, form := range forms {
-				if !program.skip(form, offsetSize) {
-					return errors.New("a file is described in an unknown form")
+				if form == formDigest {
+					digests = append(digests, hex.EncodeToString(program.take(16)))
+				} else if !program.skip(form, offsetSize) {
+					return nil, errors.New("a file is described in an unknown form")
 				}
 			}
 		}
 	}
-	return nil
+	return digests, nil
+}
+
+const formDigest = 0x1e // DW_FORM_data16
+
+// noteChecksums adds what a program says of its files.
+func noteChecksums(all map[string]traffic.Checksum, files []*dwarf.LineFile, digests []string) {
+	for i, file := range files {
+		if file == nil {
+			continue
+		}
+		sum := traffic.Checksum{Size: file.Length}
+		if len(digests) == len(files) && strings.Trim(digests[i], "0") != "" {
+			sum.MD5 = digests[i]
+		}
+		if sum != (traffic.Checksum{}) {
+			all[path.Clean(file.Name)] = sum
+		}
+	}
 }
 
 // skip passes over a value in one of the forms that compilers use for files.
 func (c *cursor) skip(form, offsetSize uint64) (known bool) {
-	const formString, formOffset, formNumber, formDigest, formLineOffset = 0x08, 0x0e, 0x0f, 0x1e, 0x1f
+	const formString, formOffset, formNumber, formLineOffset = 0x08, 0x0e, 0x0f, 0x1f
 	switch form {
 	case formString:
 		_, *c, _ = bytes.Cut(*c, []byte{0})
@@ -51,8 +79,6 @@ func (c *cursor) skip(form, offsetSize uint64) (known bool) {
 		c.take(offsetSize)
 	case formNumber:
 		c.number()
-	case formDigest:
-		c.take(16)
 	default:
 		size, ok := map[uint64]uint64{0x0b: 1, 0x05: 2, 0x06: 4, 0x07: 8}[form] // DW_FORM_data1 to data8
 		c.take(size)

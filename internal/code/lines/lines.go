@@ -19,6 +19,8 @@ type Row struct {
 
 // A Table holds the rows of a file. The zero value has none.
 type Table struct {
+	Checksums map[string]traffic.Checksum // by file
+
 	rows    []Row
 	inlined []span // by start, each before those inside it
 }

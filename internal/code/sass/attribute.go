@@ -80,3 +80,6 @@ func ReadNotes(data []byte, base uint64) (*Notes, error) {
 	})
 	return n, err
 }
+
+// IsKernel reports whether the st_other of a function's symbol marks it as a kernel.
+func IsKernel(other byte) bool { return other&0x10 != 0 }

@@ -41,8 +41,10 @@ const (
 	stackPointer = 1 // R1
 )
 
-// driverFunctions are those that the driver links in. The notes of an unlinked cubin do not list their calls.
-var driverFunctions = []string{"vprintf", "malloc", "free", "__assertfail"}
+// IsDrivers reports whether the driver links a function in. The notes of an unlinked cubin do not list its calls.
+func IsDrivers(function string) bool {
+	return slices.Contains([]string{"vprintf", "malloc", "free", "__assertfail"}, function)
+}
 
 // A Generation is an instruction set.
 type Generation struct {
@@ -186,7 +188,7 @@ func (d *decoder) call(address, op uint64, in instruction) {
 	link, linked := d.Links[address]
 	call := isa.Instruction{Address: address, Op: isa.Call, Target: link.Target}
 	switch {
-	case d.systemCalls[address], link.External && slices.Contains(driverFunctions, link.Name): // the driver's code is not the kernel's
+	case d.systemCalls[address], link.External && IsDrivers(link.Name): // the driver's code is not the kernel's
 		return
 	case in.form() != formImmediate, op == opCallAbsolute && !linked:
 		call.Op = isa.IndirectCall

@@ -38,12 +38,12 @@ func compile(t *testing.T, target, macros string) (*metrics.Kernel, []advice.Adv
 	} else {
 		run(clang, append(flags, "--offload-arch="+target, "--no-gpu-bundle-output", "-c", "-xhip", "testdata/cases.hip", "-o", binary)...)
 	}
-	build := input.Load(&scan.Scanner{Decode: metrics.DecodeFigures}, []string{binary}, nil, nil)
+	build := input.Load(&scan.Scanner{Decode: metrics.DecodeFigures, Origins: true}, []string{binary}, nil, nil)
 	if len(build.Kernels) != 1 || len(build.Gaps) > 0 {
 		t.Fatalf("%d kernels, gaps %v", len(build.Kernels), build.Gaps)
 	}
 	k := &build.Kernels[0]
-	profiles, _ := input.Profiles([]string{binary}, nil, []*metrics.Kernel{k})
+	profiles, _ := input.ProfilesAtOrigins([]*metrics.Kernel{k})
 	return k, advice.For(k, profiles[k])
 }
 

@@ -33,8 +33,8 @@ func Direction(base, head *metrics.Kernel, m metrics.Metric) (sign int, sure boo
 	case base.Lacks(m) && head.Lacks(m), isUnknown(base, m) || isUnknown(head, m):
 		return 0, false
 	}
-	baseLeast, baseMost := base.Bounds(m)
-	headLeast, headMost := head.Bounds(m)
+	baseLeast, baseMost := base.Implied(m)
+	headLeast, headMost := head.Implied(m)
 	switch {
 	case baseMost < headLeast:
 		return 1, true
@@ -46,7 +46,7 @@ func Direction(base, head *metrics.Kernel, m metrics.Metric) (sign int, sure boo
 
 // isUnknown reports whether nothing is known of m, even from the kernel's other figures.
 func isUnknown(k *metrics.Kernel, m metrics.Metric) bool {
-	_, most := k.Bounds(m)
+	_, most := k.Implied(m)
 	return k.Lacks(m) && most == metrics.Unbounded
 }
 

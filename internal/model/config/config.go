@@ -134,3 +134,13 @@ func respell(key, value string) string {
 	}
 	return falseLimit.ReplaceAllString(strings.ReplaceAll(value, operator, "="), "${1}0")
 }
+
+// Root returns the project's root: the top of the checkout around the working folder, or else that folder.
+func Root() string {
+	for dir, err := filepath.Abs("."); err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return "."
+}

@@ -18,7 +18,7 @@ func (s Sum) Decoding() metrics.Decoding {
 // Undecoded reports whether k lacks an exact term only because it was stored without its instructions.
 func (s Sum) Undecoded(k *metrics.Kernel) bool {
 	return slices.ContainsFunc(s, func(m metrics.Metric) bool {
-		least, most := k.Bounds(m)
+		least, most := k.Implied(m)
 		needsCode := m.Info().Decoded || m == metrics.SpillBytes && k.IsNVIDIA()
 		return needsCode && least != most && k.Undecoded(Sum{m}.Decoding())
 	})

@@ -57,7 +57,7 @@ func (s Sum) String() string {
 func (s Sum) Bounds(k *metrics.Kernel) (least, most int) {
 	var lows, highs int64
 	for _, m := range s {
-		low, high := k.Bounds(m)
+		low, high := k.Implied(m)
 		lows, highs = lows+int64(low), highs+int64(high)
 	}
 	return int(min(lows, metrics.Unbounded)), int(min(highs, metrics.Unbounded))

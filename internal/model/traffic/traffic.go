@@ -101,6 +101,21 @@ type Profile struct {
 	// Doubts say why there may be more traffic than was found.
 	Doubts []string
 	Start  Place // the kernel's first line; unknown if the input has no line table
+
+	Checksums map[string]Checksum // of the files that the places name; shared among profiles
+}
+
+// A Source is a file that a line table names.
+type Source struct {
+	Path    string   // to show
+	Lines   []string // nil if they cannot be shown
+	Absence string   // why that is, in whole sentences
+}
+
+// A Checksum is what a line table records of a source file, so that a changed one is not shown.
+type Checksum struct {
+	MD5  string // in hexadecimal; empty if it is not known
+	Size int    // in bytes, which is all that a cubin has; 0 if it is not known
 }
 
 // InLoops returns the number of accesses that lie in a loop. It is 0 for a nil profile.

@@ -28,7 +28,7 @@ func Load(scanner *scan.Scanner, paths []string, stdin io.Reader, targets []stri
 		if path == Stdin {
 			path = stdinName
 			r = scanner.Read(stdin, path)
-			forgetOrigins(r.Kernels)
+			forgetFiles(r.Kernels)
 		} else if ref, file, ok := git.InGit(path); ok {
 			r = fromGit(scanner, ref, file, path)
 		} else {

@@ -1,12 +1,11 @@
 package input
 
 import (
+	"errors"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/traffic"
-	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -27,41 +26,41 @@ func distinct(paths []string) (kept []string) {
 	return kept
 }
 
-// forgetOrigins is for the kernels of standard input, which is no file to name or to read again.
-func forgetOrigins(kernels []metrics.Kernel) {
+// forgetFiles is for the kernels of standard input, which is no file to name.
+func forgetFiles(kernels []metrics.Kernel) {
 	for i := range kernels {
-		kernels[i].Origin = nil
+		if origin := kernels[i].Origin; origin != nil {
+			origin.File, origin.Path = "", ""
+		}
 	}
 }
 
-// ProfilesAtOrigins is like [Profiles], and reads again only the binaries and the assembly that
-// hold the kernels. It passes over a kernel with no origin.
-func ProfilesAtOrigins(kernels []*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
-	var paths []string
-	var wanted []*metrics.Kernel
+// ProfilesAtOrigins returns where the scratch traffic of each kernel lies, as far as its origins
+// tell. The gaps are for damaged code and line tables.
+func ProfilesAtOrigins(kernels []*metrics.Kernel) (profiles map[*metrics.Kernel]*traffic.Profile, gaps []metrics.Gap) {
+	profiles = map[*metrics.Kernel]*traffic.Profile{}
+	var round []*metrics.Origin
+	waiting := map[*metrics.Origin][]*metrics.Kernel{}
+	visit := func(origin *metrics.Origin, kernels ...*metrics.Kernel) {
+		if origin != nil && waiting[origin] == nil {
+			round = append(round, origin)
+		}
+		waiting[origin] = append(waiting[origin], kernels...)
+	}
 	for _, k := range kernels {
-		if k.Origin != nil && k.Origin.HasCode {
-			paths = append(paths, k.Origin.Path)
-			wanted = append(wanted, k)
+		visit(k.Origin, k)
+	}
+	for ; len(round) > 0; round = round[1:] {
+		origin, kernels := round[0], waiting[round[0]]
+		delete(waiting, origin)
+		visit(origin.Next, kernels...)
+		if origin.Find == nil {
+			continue
+		}
+		gap, damaged := errors.AsType[metrics.Gap](origin.Find(kernels, profiles))
+		if damaged && !slices.ContainsFunc(gaps, func(known metrics.Gap) bool { return known.Input == gap.Input }) {
+			gaps = append(gaps, gap)
 		}
 	}
-	slices.Sort(paths)
-	return profiles(slices.Compact(paths), nil, wanted, leadsTo(wanted))
-}
-
-// leadsTo returns a test for the places around the code objects and cubins that kernels were read
-// from, so that a large library is not unpacked again. It is nil if any of those is not known.
-func leadsTo(kernels []*metrics.Kernel) func(walk.Place) bool {
-	var parts []string
-	for _, k := range kernels {
-		if k.Origin == nil || k.Origin.Part == "" {
-			return nil
-		}
-		parts = append(parts, k.Origin.Part)
-	}
-	slices.Sort(parts)
-	return func(at walk.Place) bool {
-		i, _ := slices.BinarySearch(parts, at.Name)
-		return i < len(parts) && strings.HasPrefix(parts[i], at.Name)
-	}
+	return profiles, gaps
 }

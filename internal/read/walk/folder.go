@@ -39,7 +39,7 @@ func (w Walker[R]) path(p Place) R {
 		return w.stream(p, p.budget.earning(f))
 	}
 	w.Progress.expect(info.Size())
-	return w.regular(p, f, info.Size())
+	return w.regular(p, f)
 }
 
 // folder reads every regular file under a folder.
@@ -73,18 +73,23 @@ func (w Walker[R]) file(p Place, file files.File) R {
 		return w.failed(p, err)
 	}
 	defer f.Close()
-	return w.regular(p, f, file.Size)
+	return w.regular(p, f)
 }
 
-func (w Walker[R]) regular(p Place, f io.ReaderAt, size int64) R {
-	p.onDisk = true
-	p.budget.earn(size)
-	if w.Progress != nil {
-		counted := &progressReader{r: f, size: size, done: &w.Progress.done}
-		defer counted.advance(size)
-		f = counted
+func (w Walker[R]) regular(p Place, f *os.File) R {
+	info, err := f.Stat()
+	if err != nil {
+		return w.failed(p, err)
 	}
-	return w.section(p, io.NewSectionReader(f, 0, size))
+	p.onDisk = p.Name == f.Name()
+	p.budget.earn(info.Size())
+	var data io.ReaderAt = f
+	if w.Progress != nil && p.onDisk {
+		counted := &progressReader{r: f, size: info.Size(), done: &w.Progress.done}
+		defer counted.advance(info.Size())
+		data = counted
+	}
+	return lend(p, fileLoan(f.Name(), info), io.NewSectionReader(data, 0, info.Size()), w.section)
 }
 
 // A progressReader adds what is read of a file to done, up to the file's size.

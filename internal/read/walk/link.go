@@ -3,7 +3,6 @@ package walk
 import (
 	"cmp"
 	"errors"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -126,12 +125,7 @@ func (w Walker[R]) outside(p Place, archive, name string) R {
 		return w.failed(p, err)
 	}
 	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return w.failed(p, err)
-	}
-	p.budget.earn(info.Size())
-	return w.section(p, io.NewSectionReader(f, 0, info.Size()))
+	return w.regular(p, f)
 }
 
 // matters reports whether p's name says that it holds what the walk is for.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/read/container"
 )
@@ -102,7 +103,7 @@ func (p Place) ofPart(part container.Part) Place {
 }
 
 func (w Walker[R]) part(p Place, part container.Part) R {
-	read := func(data *io.SectionReader) R {
+	read := func(p Place, data *io.SectionReader) R {
 		if part.Kind == container.Unit {
 			return w.binary(p, Unit, part.List, data)
 		}
@@ -124,25 +125,44 @@ func (w Walker[R]) part(p Place, part container.Part) R {
 		}
 	}
 	if part.Unpack == nil {
-		return read(part.Data)
+		return read(p, part.Data)
 	}
 
-	plain, err := part.Unpack()
-	if err != nil {
-		return w.failed(p, fmt.Errorf("cannot unpack: %w", err))
-	}
-	defer plain.Close()
 	if part.Kind == container.Member {
+		plain, err := part.Unpack()
+		if err != nil {
+			return w.failed(p, fmt.Errorf("cannot unpack: %w", err))
+		}
+		defer plain.Close()
 		return w.stream(p, plain)
 	}
-	readChecked := func(data *io.SectionReader) R {
-		if data.Size() != p.Size {
-			return w.failed(p, errors.New("cannot unpack: its size is not the one in the header"))
+	var result R
+	l := &loan{outer: p.loan, again: func(use func(*io.SectionReader)) error { return unpacked(part, use) }}
+	if err := l.again(func(data *io.SectionReader) { result = lend(p, l, data, read) }); err != nil {
+		return w.failed(p, fmt.Errorf("cannot unpack: %w", err))
+	}
+	return result
+}
+
+// unpacked calls use with a compressed part of a binary.
+func unpacked(part container.Part, use func(*io.SectionReader)) error {
+	plain, err := part.Unpack()
+	if err != nil {
+		return err
+	}
+	defer plain.Close()
+	whole, ok := plain.(container.Whole)
+	if !ok {
+		held, release, err := binfile.Spool(io.LimitReader(plain, int64(part.Size)+1), int64(part.Size))
+		if err != nil {
+			return err
 		}
-		return read(data)
+		defer release()
+		whole = held
 	}
-	if whole, ok := plain.(container.Whole); ok {
-		return readChecked(io.NewSectionReader(whole, 0, whole.Size()))
+	if uint64(whole.Size()) != part.Size {
+		return errors.New("its size is not the one in the header")
 	}
-	return w.held(p, io.LimitReader(plain, p.Size+1), readChecked)
+	use(io.NewSectionReader(whole, 0, whole.Size()))
+	return nil
 }

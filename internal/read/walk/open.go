@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/base/textenc"
-	"github.com/spillstat/spillstat/internal/read/container"
 	"github.com/spillstat/spillstat/internal/read/filekind"
 )
 
@@ -44,26 +42,7 @@ func (w Walker[R]) byOffset(p Place, f *format, data *io.SectionReader) (none R)
 	case f.shape.HoldsFiles():
 		return w.indexed(p, f, data)
 	}
-	return w.binary(p, f.shape, w.entered(p, f.list), data)
-}
-
-// entered leaves out of the list of p the GPU code that Enter refuses.
-func (w Walker[R]) entered(p Place, list container.Lister) container.Lister {
-	if w.Enter == nil {
-		return list
-	}
-	return func(r *io.SectionReader, visit func(container.Part) error) error {
-		return list(r, func(part container.Part) error {
-			at := p.ofPart(part)
-			if at.device && !w.Enter(at) {
-				return nil
-			}
-			if part.Kind == container.Unit {
-				part.List = w.entered(at, part.List)
-			}
-			return visit(part)
-		})
-	}
+	return w.binary(p, f.shape, f.list, data)
 }
 
 // stream reads whatever r holds.
@@ -80,7 +59,7 @@ func (w Walker[R]) stream(p Place, r io.Reader) (none R) {
 	case w.SkipBinaries && f.isBinary():
 		return none
 	case f.needsRandomAccess():
-		return w.held(p, raw, func(data *io.SectionReader) R { return w.byOffset(p, f, data) })
+		return w.held(p, f, raw)
 	case p.device && !f.isGPU:
 		return w.failed(p, ErrNotGPUCode)
 	case f.unwrap != nil:
@@ -110,20 +89,27 @@ func (w Walker[R]) unwrapped(p Place, f *format, packed io.Reader) R {
 	return w.stream(p, p.budget.metered(plain))
 }
 
-// held gives read random access to a binary that comes as a stream.
-func (w Walker[R]) held(p Place, r io.Reader, read func(*io.SectionReader) R) R {
+// held reads a binary that comes as a stream.
+func (w Walker[R]) held(p Place, f *format, r io.Reader) R {
 	if p.Size > maxHeldSize {
 		return w.failed(p, p.tooLargeToHold())
 	}
-	data, release, err := binfile.Spool(io.LimitReader(r, maxHeldSize+1), p.Size)
+	data, release, err := w.Keeper.spool(io.LimitReader(r, maxHeldSize+1), p.Size)
 	if err != nil {
 		return w.failed(p, fmt.Errorf("cannot unpack: %w", err))
 	}
-	defer release()
 	if data.Size() > maxHeldSize {
+		release()
 		return w.failed(p, p.tooLargeToHold())
 	}
-	return read(data)
+	l := new(loan)
+	result := lend(p, l, data, func(p Place, data *io.SectionReader) R { return w.byOffset(p, f, data) })
+	if l.kept.Load() {
+		w.Keeper.keep(data.Size(), release)
+	} else {
+		release()
+	}
+	return result
 }
 
 // Decompress returns r without its compression, if it has any. It is for an input that must be

@@ -24,6 +24,7 @@ type Place struct {
 	onDisk    bool // Name is its path
 	inPackage bool // it is part of a package that others may complete
 
+	loan   *loan // of the bytes around it
 	cores  cores
 	budget *budget // of the whole file on disk
 	links  *links  // of the outermost folder or archive; nil outside any

@@ -65,8 +65,8 @@ type Walker[R any] struct {
 	// that spans several files finds a file's siblings here, by [Place.Dir]. That works in a
 	// stream too, where no sibling can be opened. Without Join, a container's result is zero.
 	Join func(at Place, shape Shape, parts []*Part[R]) R
-	// Enter may be nil. It says whether to open a part that its container calls GPU code.
-	Enter func(Place) bool
+	// Keeper must be set if Read calls [Item.Keep].
+	Keeper *Keeper
 
 	InOrder      bool      // read one item at a time, on the caller's goroutine
 	SkipBinaries bool      // give a zero result for objects, libraries and GPU code, unopened

@@ -11,9 +11,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/code/object"
+	"github.com/spillstat/spillstat/internal/code/sass"
+
 	"github.com/tinylib/msgp/msgp"
 
-	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/read/walk"
 )
 
@@ -25,7 +27,7 @@ type signatures map[string][]param
 func readSignatures(image []byte) (signatures, error) {
 	s := signatures{}
 	if bytes.HasPrefix(image, []byte(elf.ELFMAG)) {
-		return s, s.readELF(image)
+		return s, s.readObject(section(image))
 	}
 	var err error
 	walk.Each(func(item walk.Item) {
@@ -48,49 +50,35 @@ func section(data []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 }
 
-// readItem leaves what it does not know, or is too large to check, to the driver.
+// readItem leaves what it does not know to the driver.
 func (s signatures) readItem(item walk.Item) error {
 	if item.Kind == walk.Failed && !errors.Is(item.Err, walk.ErrNotGPUCode) {
 		return item.Err
 	}
-	if item.Code == nil || item.Code.Size() > binfile.MaxRead {
+	if item.Code == nil {
 		return nil
 	}
-	image, err := io.ReadAll(item.Code)
-	if err != nil {
-		return err
-	}
-	return s.readELF(image)
+	return s.readObject(item.Code)
 }
 
-func (s signatures) readELF(image []byte) error {
-	// Up to CUDA 12, e_version holds the toolkit's version, which debug/elf refuses.
-	const versionOffset = 20
-	image = bytes.Clone(image)
-	if len(image) >= versionOffset+4 {
-		binary.LittleEndian.PutUint32(image[versionOffset:], uint32(elf.EV_CURRENT))
-	}
-	file := section(image)
-	f, err := binfile.ELF(file)
+func (s signatures) readObject(data *io.SectionReader) error {
+	f, err := object.Open(data)
 	if err != nil {
 		return err
-	} else if f.Machine != elf.EM_AMDGPU && f.Machine != elf.EM_CUDA {
-		return errors.New("it is an ELF file for the host, not for a GPU")
 	}
-	for _, sec := range f.Sections {
-		kernel, isInfo := strings.CutPrefix(sec.Name, ".nv.info.")
-		if !isInfo && (f.Machine != elf.EM_AMDGPU || sec.Type != elf.SHT_NOTE) {
+	if f.Machine == elf.EM_AMDGPU {
+		return f.EachMetadata(s.readNote)
+	}
+	for _, section := range f.Sections {
+		kernel, isInfo := strings.CutPrefix(section.Name, ".nv.info.")
+		if !isInfo {
 			continue
 		}
-		data, err := binfile.Section(nil, file, sec)
+		attributes, err := f.Table(section)
 		if err != nil {
 			return err
 		}
-		if isInfo {
-			s.add(kernel, cubinParams(data))
-		} else {
-			s.readNotes(data)
-		}
+		s.add(kernel, cubinParams(attributes))
 	}
 	return nil
 }
@@ -98,25 +86,15 @@ func (s signatures) readELF(image []byte) error {
 // maxParamBytes is more than any device takes.
 const maxParamBytes = 1 << 16
 
-// readNotes reads .args in the metadata notes of an AMD code object.
-func (s signatures) readNotes(notes []byte) {
-	const headerSize, metadataType = 12, 32
-	word := func(i int) int { return int(binary.LittleEndian.Uint32(notes[4*i:])) }
-	for len(notes) >= headerSize {
-		start := headerSize + (word(0)+3)&^3
-		end := start + word(1)
-		if end > len(notes) {
-			return
+// readNote reads .args in a metadata note of an AMD code object.
+func (s signatures) readNote(note []byte) error {
+	if _, err := msgp.Skip(note); err == nil { // ReadIntfBytes believes any count
+		metadata, _, _ := msgp.ReadIntfBytes(note)
+		for _, kernel := range field[[]any](metadata, "amdhsa.kernels") {
+			s.add(field[string](kernel, ".name"), amdParams(field[[]any](kernel, ".args")))
 		}
-		// Skip first, since ReadIntfBytes believes any count.
-		if _, err := msgp.Skip(notes[start:end]); err == nil && word(2) == metadataType {
-			metadata, _, _ := msgp.ReadIntfBytes(notes[start:end])
-			for _, kernel := range field[[]any](metadata, "amdhsa.kernels") {
-				s.add(field[string](kernel, ".name"), amdParams(field[[]any](kernel, ".args")))
-			}
-		}
-		notes = notes[min((end+3)&^3, len(notes)):]
 	}
+	return nil
 }
 
 func field[T any](object any, key string) T {
@@ -145,30 +123,22 @@ func amdParams(args []any) []param {
 // only if they fill the space that is stated for them.
 func cubinParams(data []byte) []param {
 	const (
-		headerSize, sizedFormat = 4, 4
-		paramInfo               = 0x17 // EIATTR_KPARAM_INFO
-		paramBytes              = 0x19 // EIATTR_CBANK_PARAM_SIZE
-		paramBank               = 0x0a // EIATTR_PARAM_CBANK
+		paramInfo  = 0x17 // EIATTR_KPARAM_INFO
+		paramBytes = 0x19 // EIATTR_CBANK_PARAM_SIZE
+		paramBank  = 0x0a // EIATTR_PARAM_CBANK
 	)
-	half := func(at int) int { return int(binary.LittleEndian.Uint16(data[at:])) }
 	byOrdinal, stated := map[int]param{}, 0
-	for len(data) >= headerSize {
-		size := headerSize
-		if data[0] == sizedFormat {
-			size += half(2)
-		}
+	err := sass.EachAttribute(data, func(attribute byte, value []byte) {
+		half := func(at int) int { return int(binary.LittleEndian.Uint16(value[at:])) }
 		switch {
-		case size > len(data):
-			return nil
-		case data[1] == paramInfo && size == 16:
-			byOrdinal[half(8)] = param{offset: half(10), size: half(14) >> 2}
-		case data[1] == paramBytes:
-			stated = half(2)
-		case data[1] == paramBank && size == 12 && stated == 0:
-			stated = half(10)
+		case attribute == paramInfo && len(value) == 12:
+			byOrdinal[half(4)] = param{offset: half(6), size: half(10) >> 2}
+		case attribute == paramBytes && len(value) == 2:
+			stated = half(0)
+		case attribute == paramBank && len(value) == 8 && stated == 0:
+			stated = half(6)
 		}
-		data = data[size:]
-	}
+	})
 	params, end := []param{}, 0
 	for i := range len(byOrdinal) {
 		p, ok := byOrdinal[i]
@@ -177,7 +147,7 @@ func cubinParams(data []byte) []param {
 		}
 		params, end = append(params, p), p.offset+p.size
 	}
-	if end != stated {
+	if err != nil || end != stated {
 		return nil
 	}
 	return params
