@@ -127,6 +127,7 @@ func (t *tally) add(base, head *metrics.Kernel) (moved bool) {
 		t.AfterIsLeast = t.AfterIsLeast || isLeast(head, m)
 		t.Before, t.After = t.Before+int64(baseLeast), t.After+int64(headLeast)
 	case baseLeast == headLeast && baseMost == headMost: // both know as little
+	case m.Info().Decoded && (base.Lacks(m) || head.Lacks(m)): // a log never has it, and an older report is counted apart
 	case base.Candidates(m) != nil || head.Candidates(m) != nil:
 		t.inDoubt++
 	default:

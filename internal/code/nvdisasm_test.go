@@ -61,7 +61,7 @@ func compareWithNvdisasm(t *testing.T, nvdisasm string, s sample, total map[stri
 	must(t, s.loadLinks())
 	var todo []uint64
 	for _, i := range s.functions {
-		todo = append(todo, s.symbols[i].Value)
+		todo = append(todo, s.symbols[i].Address)
 	}
 	covered := map[uint64]bool{}
 	for ; len(todo) > 0; todo = todo[1:] {

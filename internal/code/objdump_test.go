@@ -62,8 +62,8 @@ func compareWithObjdump(t *testing.T, objdump string, s sample, total map[string
 		fields := strings.Fields(comment)
 		address, err := strconv.ParseUint(strings.TrimSuffix(fields[0], ":"), 16, 64)
 		must(t, err)
-		if f, _ := s.around(s.functions, address); f != nil && f.Value == address {
-			s.budget += int64(f.Size)
+		if f, _ := s.around(s.functions, address); f != nil && f.Address == address {
+			s.Rest()
 			code, err = s.read(f.Section, address, f.Size)
 			must(t, err)
 			inReach = reached[address]

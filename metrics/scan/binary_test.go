@@ -45,7 +45,10 @@ func TestHostFiles(t *testing.T) {
 }
 
 func TestNVIDIAFiles(t *testing.T) {
-	want := []string{"_Z6lookupPii sm_80 vgpr_count=18 spill_bytes=0 scratch=128 lds=0 occupancy=64", "scale sm_80 vgpr_count=8 spill_bytes=0 scratch=0 lds=0 occupancy=64"}
+	want := []string{
+		"_Z6lookupPii sm_80 vgpr_count=18 spill_bytes=0 scratch=128 lds=0 occupancy=64 scratch_ops=6 loop_scratch_ops=5",
+		"scale sm_80 vgpr_count=8 spill_bytes=0 scratch=0 lds=0 occupancy=64 scratch_ops=0 loop_scratch_ops=0",
+	}
 	for _, sample := range []string{"nvidia/small.cubin", "nvidia/small.fatbin", "nvidia/small.o"} {
 		if diff := cmp.Diff(want, rows(readWhole(t, testenv.Sample(t, sample)))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", sample, diff)

@@ -19,7 +19,7 @@ func (p *Policy) Decoding() (decoding metrics.Decoding) {
 	for _, list := range p.Lists {
 		for _, entry := range list.Entries() {
 			for _, c := range entry.Ceilings {
-				decoding = max(decoding, RuleOf(c).Sum.Decoding())
+				decoding = max(decoding, c.Sum.Decoding())
 			}
 		}
 	}

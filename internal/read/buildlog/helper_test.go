@@ -62,7 +62,7 @@ func admits(k *metrics.Kernel, m metrics.Metric, truth int) bool {
 	}
 	least, most := k.Bounds(m)
 	if truth == metrics.Unknown {
-		return most == metrics.Unbounded || m.Info().Decoded && !k.MayUseScratch()
+		return most == metrics.Unbounded
 	}
 	return least <= truth && truth <= most
 }

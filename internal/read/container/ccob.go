@@ -48,10 +48,11 @@ func compressedBundle(r *io.SectionReader, part *Part) (size uint64, err error) 
 	data, err := binfile.Slice(r, start, size-start, "the compressed data")
 	part.Data = data
 	part.Unpack = func() (plain io.ReadCloser, err error) {
+		packed := bufio.NewReaderSize(fromStart(data), 64<<10)
 		if method == methodZlib {
-			plain, err = zlib.NewReader(bufio.NewReaderSize(data, 64<<10))
+			plain, err = zlib.NewReader(packed)
 		} else {
-			plain, err = OpenZstd(bufio.NewReaderSize(data, 64<<10))
+			plain, err = OpenZstd(packed)
 		}
 		return &hashed{plain, md5.New(), header[start-8 : start]}, err
 	}

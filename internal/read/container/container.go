@@ -38,6 +38,7 @@ type Part struct {
 	PTXTarget string // of PTX in a fatbin, such as sm_90a
 
 	// If Unpack is not nil, Data is not used, and the part is Size bytes long unpacked.
+	// Unless the part is a Member, it can be called again.
 	Unpack func() (io.ReadCloser, error)
 	Size   uint64
 	Sparse bool // it has holes, which a stream leaves out
@@ -86,3 +87,6 @@ func eachAfterPadding(r *io.SectionReader, next func(rest *io.SectionReader, off
 	}
 	return nil
 }
+
+// fromStart returns a new reader of all of data.
+func fromStart(data *io.SectionReader) io.Reader { return io.NewSectionReader(data, 0, data.Size()) }

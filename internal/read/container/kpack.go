@@ -120,7 +120,7 @@ func kpackFrames(r *io.SectionReader) (blobs []Part, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		blobs = append(blobs, Part{Data: frame, Size: header.FrameContentSize, Unpack: func() (io.ReadCloser, error) { return OpenZstd(frame) }})
+		blobs = append(blobs, Part{Data: frame, Size: header.FrameContentSize, Unpack: func() (io.ReadCloser, error) { return OpenZstd(fromStart(frame)) }})
 		offset += wordSize + uint64(frame.Size())
 	}
 	return blobs, nil

@@ -1,36 +1,66 @@
 package input
 
 import (
+	"bytes"
+	"compress/gzip"
+	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
-	"github.com/spillstat/spillstat/internal/read/walk"
+	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
 )
 
-func TestOnlyTheCodeObjectOfAKernelIsOpenedAgain(t *testing.T) {
-	path := filepath.Join(testenv.Root(t), "testdata", "amd", "libboth.a")
-	kernels := (&scan.Scanner{Origins: true}).File(path).Kernels
-	if len(kernels) == 0 || kernels[0].Origin.Part == kernels[len(kernels)-1].Origin.Part {
-		t.Fatal("the sample must have kernels in several parts")
+// profilesOf reads a file, calls between, and returns the profile of each kernel in turn.
+func profilesOf(t *testing.T, data []byte, between func(path string) error) (all []*traffic.Profile, gaps []metrics.Gap) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "input")
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
 	}
-	for i := range kernels {
-		wanted := []*metrics.Kernel{&kernels[i]}
-		var opened []string
-		walker := walk.Each(func(item walk.Item) {
-			if item.Kind == walk.CodeObject {
-				opened = append(opened, item.Name)
-			}
-		})
-		walker.Enter = leadsTo(wanted)
-		walker.Path(path)
-		if len(opened) != 1 || opened[0] != kernels[i].Origin.Part {
-			t.Errorf("for %s, opened %q", kernels[i].Origin.Part, opened)
+	scanner := scan.Scanner{Origins: true, Decode: metrics.DecodeFigures}
+	defer scanner.Close()
+	build := scanner.File(path)
+	if err := between(path); err != nil {
+		t.Fatal(err)
+	}
+	var kernels []*metrics.Kernel
+	for i := range build.Kernels {
+		kernels = append(kernels, &build.Kernels[i])
+	}
+	found, gaps := ProfilesAtOrigins(kernels)
+	for _, k := range kernels {
+		all = append(all, found[k])
+	}
+	return all, gaps
+}
+
+func TestAPackageIsNotUnpackedAgain(t *testing.T) {
+	for _, sample := range []string{"amd/libboth.a", "code/loops.co", "code/loops.cubin", "nvidia/model.fatbin"} {
+		data := []byte(testenv.Sample(t, sample))
+		want, gaps := profilesOf(t, data, func(string) error { return nil })
+		if len(want) == 0 || want[0] == nil || want[len(want)-1] == nil || gaps != nil {
+			t.Fatalf("%s: got the profiles %v and the gaps %v", sample, want, gaps)
 		}
-		if found, _ := ProfilesAtOrigins(wanted); found[wanted[0]] == nil {
-			t.Errorf("%s has no profile", kernels[i].Name)
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		_, _ = w.Write(data) // a buffer never fails
+		_ = w.Close()
+		got, gaps := profilesOf(t, packed.Bytes(), os.Remove)
+		if diff := cmp.Diff(want, got); diff != "" || gaps != nil {
+			t.Errorf("%s: gaps %v (-plain +packed):\n%s", sample, gaps, diff)
 		}
+	}
+}
+
+func TestAFileThatHasChangedGivesNoLines(t *testing.T) {
+	data := []byte(testenv.Sample(t, "code/loops.co"))
+	_, gaps := profilesOf(t, data, func(path string) error { return os.WriteFile(path, append(data, 0), 0o600) })
+	if len(gaps) != 1 || !strings.Contains(gaps[0].Cause, "has changed") {
+		t.Errorf("got the gaps %v", gaps)
 	}
 }

@@ -30,7 +30,7 @@ func FuzzSignatures(f *testing.F) {
 	f.Add([]byte("\x04\x17\x0c\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xf0\x21\x00\x03\x19\x08\x00"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s, _ := readSignatures(data)
-		s.readNotes(data)
+		_ = s.readNote(data) // it never fails
 		s["raw"] = cubinParams(data)
 		for kernel, params := range s {
 			for _, p := range params {

@@ -1,4 +1,4 @@
-package spillstat
+package source
 
 import (
 	"testing"
@@ -15,7 +15,7 @@ func TestLocate(t *testing.T) {
 		{".", `D:\a\project\src\k.hip`, "src/k.hip"},
 		{".", "/opt/rocm/include/hip.h", "/opt/rocm/include/hip.h"},
 	} {
-		if got := locate(root, c.working, c.name); got != c.want {
+		if got := Locate(root, c.working, c.name); got != c.want {
 			t.Errorf("%s from %s: got %s, want %s", c.name, c.working, got, c.want)
 		}
 	}
