@@ -4,6 +4,7 @@ import (
 	"crypto/md5"
 	"crypto/sha1"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,14 +82,30 @@ func TestRealTriton(t *testing.T) {
 
 	// This edit moves no line, and only one configuration is built again.
 	source, _, _ = strings.Cut(strings.Replace(source, "1e-6", "1e-5", 1), `    build("*fp32", 1024, aligned`)
-	time.Sleep(20 * time.Millisecond) // the clock of files is coarse
 	if err := os.WriteFile(file, []byte(source), 0o644); err != nil {
 		t.Fatal(err)
 	}
+	backdate(t, cache, 2*time.Hour)
+	backdate(t, file, time.Hour)
 	testenv.Triton(t, file, cache)
 	r = whole(t, File(cache))
 	if len(r.Kernels) != 12 || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "fresh cache folder") {
 		t.Errorf("got %d kernels and the warnings %q", len(r.Kernels), r.Warnings)
+	}
+}
+
+// backdate gives every file at or under a path an age, so that no test depends on the clock of files.
+func backdate(t *testing.T, root string, age time.Duration) {
+	t.Helper()
+	then := time.Now().Add(-age)
+	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		return os.Chtimes(path, then, then)
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 
