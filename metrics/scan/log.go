@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/code"
 	"github.com/spillstat/spillstat/internal/code/asm"
 	"github.com/spillstat/spillstat/internal/read/buildlog"
@@ -16,7 +17,7 @@ const noRemark = "compile with -Rpass-analysis=kernel-resource-usage (for nvcc, 
 
 // log reads text for kernels in every dialect. Its head only words the message if there are none.
 func (p place) log(text io.Reader, head []byte) result {
-	if p.Among && filekind.IsBinary(head) && !strings.HasSuffix(p.FileName(), ".log") {
+	if p.Among && textenc.IsBinary(head) && !strings.HasSuffix(p.FileName(), ".log") {
 		return p.noKernels(head)
 	}
 	var instructions asm.Reader
@@ -69,7 +70,7 @@ func (p place) noKernels(head []byte) result {
 	switch {
 	case len(head) == 0:
 		return p.nothing("the log is empty", noRemark)
-	case filekind.IsBinary(head):
+	case textenc.IsBinary(head):
 		return p.nothing("this is no log, and no binary format that spillstat knows", giveAnInput)
 	case filekind.IsAssembly(head):
 		return p.nothing("the assembly defines none", "")

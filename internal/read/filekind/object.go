@@ -5,6 +5,8 @@ import (
 	"path"
 	"regexp"
 	"slices"
+
+	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
 // This file knows the sound files that are named like an object or a library, and are in no
@@ -42,5 +44,5 @@ func IsLinkerScript(head []byte) bool { return linkerScript.Match(head) }
 
 // IsNamesake recognises text that has such a name for another reason.
 func IsNamesake(name string, head []byte) bool {
-	return storedLink.Match(head) || manualPage.Match(head) || sharedEnding.MatchString(path.Ext(name)) && !IsBinary(head)
+	return storedLink.Match(head) || manualPage.Match(head) || sharedEnding.MatchString(path.Ext(name)) && !textenc.IsBinary(head)
 }

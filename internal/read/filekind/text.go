@@ -4,8 +4,6 @@ package filekind
 import (
 	"bytes"
 	"regexp"
-
-	"github.com/spillstat/spillstat/internal/base/textenc"
 )
 
 // These match the start of decoded text.
@@ -28,6 +26,3 @@ func IsRecords(head []byte) bool { return matches(recordsHead, head, "--- !") }
 
 // IsPTX recognises NVIDIA's virtual assembly.
 func IsPTX(head []byte) bool { return matches(ptxHead, head, ".target sm_") }
-
-// IsBinary is [textenc.IsBinary].
-func IsBinary(head []byte) bool { return textenc.IsBinary(head) }
