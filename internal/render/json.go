@@ -124,7 +124,7 @@ func (j *Judged) addCheckJSON(doc *jsondoc.Writer) {
 func newFindingJSON(f *gate.Finding, holder *finding.Finding, enums *demangle.Enums) findingJSON {
 	k := f.Kernel
 	j := findingJSON{
-		Name: k.Name, Demangled: enums.Full(k.Name), Target: jsondoc.OrNull(k.Target), Source: jsondoc.OrNull(holder.Source), cardJSON: newCardJSON(holder),
+		Name: k.Name, Demangled: holder.Signature(enums), Target: jsondoc.OrNull(k.Target), Source: jsondoc.OrNull(holder.Source), cardJSON: newCardJSON(holder),
 		Variant: k.Variant, Rule: f.Rule.String(), Limit: f.Rule.Limit, Status: f.Status.String(), Ambiguous: f.Ambiguous(), Count: f.Count,
 	}
 	if least, most := f.Bounds(); least == most {
@@ -264,7 +264,7 @@ func diffSummaryJSON(d *gate.Diff) map[string]any {
 func newKernelChangeJSON(f *finding.Finding, enums *demangle.Enums) kernelChangeJSON {
 	c, k := f.Change, f.Kernel
 	j := kernelChangeJSON{
-		Kind: c.Kind, Name: k.Name, Demangled: enums.Full(k.Name), Target: jsondoc.OrNull(f.Target), Source: jsondoc.OrNull(f.Source),
+		Kind: c.Kind, Name: k.Name, Demangled: f.Signature(enums), Target: jsondoc.OrNull(f.Target), Source: jsondoc.OrNull(f.Source),
 		Variant: k.Variant, Count: c.Count, Fails: f.Level == finding.Error, Moved: mapped(c.Moved, metrics.Metric.String),
 		Effects: mapped(c.Effects, func(e diff.Effect) effectJSON { return effectJSON{e.Harm, e.Metric.String(), e.Worse} }),
 		Base:    FiguresJSON(c.Base), Head: FiguresJSON(c.Head), Code: c.CodeChanged, cardJSON: newCardJSON(f),

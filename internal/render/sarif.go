@@ -16,8 +16,8 @@ import (
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 )
 
-// mostResults is how many results of one run GitHub accepts.
-const mostResults = 25000
+// MostResults is how many results of one run GitHub accepts.
+const MostResults = 25000
 
 type object = map[string]any
 
@@ -43,9 +43,9 @@ func (j *Judged) SARIF(w io.Writer, version, input string) error {
 		notify("warning", warning)
 	}
 	notices = append(missing, notices...)
-	if len(notices) > mostResults {
-		notify("warning", fmt.Sprintf("the mildest %d results were cut", len(notices)-mostResults))
-		notices = notices[:mostResults]
+	if len(notices) > MostResults {
+		notify("warning", fmt.Sprintf("the mildest %d results were cut", len(notices)-MostResults))
+		notices = notices[:MostResults]
 	}
 
 	rules, results := []object{}, []object{}

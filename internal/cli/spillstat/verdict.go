@@ -59,8 +59,10 @@ func (f *gateFlags) told() finding.Options {
 	wants := func(formats ...string) bool { return slices.ContainsFunc(formats, f.output.Wants) }
 	o := finding.Options{Sourced: wants(cli.CSV, cli.HTML), Profiles: input.ProfilesAtOrigins}
 	switch {
-	case f.expand || wants(cli.JSON, cli.SARIF, cli.JUnit):
+	case f.expand || wants(cli.JSON, cli.JUnit):
 		o.Advised = math.MaxInt
+	case wants(cli.SARIF):
+		o.Advised = render.MostResults
 	case wants(cli.HTML):
 		o.Advised = html.MostAdvised
 	case wants(cli.Table, cli.Markdown, cli.GitHub):

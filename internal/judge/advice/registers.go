@@ -68,6 +68,9 @@ func (f facts) onlyCalleesSpill() bool {
 }
 
 func registers(f facts) Advice {
+	if !f.spillsToMemory(true) { // whatever its budget, which is slow to work out
+		return Advice{}
+	}
 	b, known := budgetOf(f.Kernel)
 	used, hasCount := f.Get(metrics.VGPRCount)
 	if !known || !hasCount {

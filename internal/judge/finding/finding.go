@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/judge/gate"
@@ -58,6 +59,8 @@ type Finding struct {
 	Advice    []advice.Advice   // nil unless scratch is what is wrong
 	NeedsWave bool              // there is no advice, and the cure is to cut what limits occupancy
 	Accept    listedit.Proposal // empty unless the kernel breaks a rule
+
+	signature string // kept from the accepting line, since demangling a library twice is slow
 }
 
 func newChange(c *diff.Change, rank gate.Rank) Finding {
@@ -75,6 +78,14 @@ func OfChange(c *diff.Change) *Finding {
 	}
 	f := newChange(c, rank)
 	return f.advise(nil)
+}
+
+// Signature returns the kernel's demangled name.
+func (f *Finding) Signature(enums *demangle.Enums) string {
+	if f.signature != "" {
+		return f.signature
+	}
+	return enums.Full(f.Kernel.Name)
 }
 
 // Breach returns the worst rule that the kernel breaks, or nil.

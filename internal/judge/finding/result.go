@@ -139,6 +139,7 @@ func (r *Result) propose(findings []*Finding) {
 	for _, f := range findings {
 		if f.Rank.IsForRule() {
 			f.Accept = proposer.For(f.Breach())
+			f.signature = r.Enums.Full(f.Kernel.Name)
 		}
 	}
 }
