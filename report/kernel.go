@@ -27,11 +27,6 @@ func AppendKernel(out []byte, k *metrics.Kernel, enums *demangle.Enums) []byte {
 	return whole.appendKernel(out, k, enums)
 }
 
-// MarshalKernel is [AppendKernel] with an error, which is always nil.
-func MarshalKernel(k *metrics.Kernel, enums *demangle.Enums) ([]byte, error) {
-	return AppendKernel(nil, k, enums), nil
-}
-
 // A form says which of a kernel's fields are written.
 type form bool
 

@@ -32,17 +32,17 @@ type Account struct {
 type accounts []Account
 
 // newAccount words a kernel's explanation, with at most so many rows in each grid.
-func newAccount(e *advice.Explained, enums *demangle.Enums, find SourceFunc, mostRows int) Account {
+func newAccount(e *advice.Explained, enums *demangle.Enums, mostRows int) Account {
 	k := e.Kernel
 	source := k.Source
 	if e.Start.Line != 0 {
-		source = find.Place(e.Start)
+		source = e.Show(e.Start)
 	}
 	a := Account{
 		Name: enums.Short(k.Name), Where: joined(", ", whereabouts(k.Variant, source, k.Target)...),
 		Headline: headlineOf(k), Figures: figuresOf(k), Notes: notesOf(e), Advice: e.Advice, Profile: e.Profile,
 	}
-	w := wording{e, enums, find, mostRows}
+	w := wording{e, enums, mostRows}
 	a.Grids = slices.DeleteFunc([]Grid{w.loops(), w.sites(), w.callees(), w.allocations()}, func(g Grid) bool { return g.Rows == nil })
 	return a
 }
@@ -98,7 +98,14 @@ func notesOf(e *advice.Explained) (notes []string) {
 	case unexplained && !e.Kernel.IsNVIDIA():
 		notes = append(notes, "To tell spills from private arrays, give the assembly (-S or --save-temps).")
 	}
-	return notes
+	const mostAbsent = 2
+	var absent []string
+	for _, at := range e.Places() {
+		if why := e.Sources[at.File].Absence; why != "" && len(absent) < mostAbsent && !slices.Contains(absent, why) {
+			absent = append(absent, why)
+		}
+	}
+	return append(notes, absent...)
 }
 
 func numbers(figures ...int) []string { return mapped(figures, strconv.Itoa) }
@@ -110,13 +117,12 @@ var unitPrefix = regexp.MustCompile(`^_INTERNAL_\w+::`)
 type wording struct {
 	*advice.Explained
 	enums *demangle.Enums
-	find  SourceFunc
 	most  int
 }
 
 // row describes a place in a function. Without a line, fallback names it.
 func (w wording) row(function string, at traffic.Place, fallback string, figures []string) GridRow {
-	row := GridRow{Figures: figures, Subject: cmp.Or(w.find.Place(at), fallback), Code: w.find.text(at)}
+	row := GridRow{Figures: figures, Subject: cmp.Or(w.Show(at), fallback), Code: brief(w.Text(at))}
 	if function != w.Kernel.Name && at.Line != 0 {
 		row.Note = "in " + w.enums.Short(function)
 	}
@@ -156,7 +162,7 @@ func (w wording) sites() Grid {
 		row := w.row(s.Function, s.Place, w.enums.Short(s.Function), figures)
 		var path []string
 		for _, frame := range s.Inlined {
-			text := "inlined at " + cmp.Or(w.find.Place(frame.CalledAt), "an unknown line")
+			text := "inlined at " + cmp.Or(w.Show(frame.CalledAt), "an unknown line")
 			if frame.Function != "" {
 				text = "in " + unitPrefix.ReplaceAllString(w.enums.Short(frame.Function), "") + ", " + text
 			}
@@ -173,7 +179,7 @@ func (w wording) callees() Grid {
 	for _, c := range w.Callees {
 		row := GridRow{Figures: numbers(c.Depth, c.LoopOps, c.Ops), Subject: w.enums.Short(c.Function)}
 		if c.CalledAt.Line != 0 {
-			row.Note = "called at " + w.find.Place(c.CalledAt)
+			row.Note = "called at " + w.Show(c.CalledAt)
 		}
 		g.add(w.most, row)
 	}

@@ -4,36 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/metrics"
 )
-
-// A SourceFunc finds a file that a compiler named. It returns the path to show, and the file's
-// lines if it is there.
-type SourceFunc func(file string) (path string, lines []string)
-
-// Place returns "path:line", or "" if the place is unknown.
-func (find SourceFunc) Place(at traffic.Place) string {
-	if at.Line != 0 {
-		at.File, _ = find(at.File)
-	}
-	return at.String()
-}
-
-func (find SourceFunc) text(at traffic.Place) string {
-	if at.Line <= 0 {
-		return ""
-	}
-	if _, lines := find(at.File); at.Line <= len(lines) {
-		return brief(strings.TrimSpace(lines[at.Line-1]))
-	}
-	return ""
-}
 
 // So much of an explanation fits on one screen, unless --top asks for more kernels.
 const (
@@ -44,10 +20,10 @@ const (
 
 // Explain writes an explanation for a terminal: an account of each kernel that was named, or
 // else a ranking.
-func Explain(w io.Writer, e *advice.Explanation, find SourceFunc, style Style) error {
+func Explain(w io.Writer, e *advice.Explanation, style Style) error {
 	d := &Document{}
 	if e.InDetail {
-		shown := Accounts(e, find, mostDetailed, mostGridRows)
+		shown := Accounts(e, mostDetailed, mostGridRows)
 		d.add(accounts(shown))
 		if more := len(e.Kernels) - len(shown); more > 0 {
 			d.add(note(phrase.Count(more, "more {kernel matches|kernels match}") + "; narrow the name, or use --target or --top"))
@@ -63,19 +39,19 @@ func Explain(w io.Writer, e *advice.Explanation, find SourceFunc, style Style) e
 }
 
 // ExplainMarkdown writes both the ranking and the accounts, as a comment for a pull request.
-func ExplainMarkdown(w io.Writer, e *advice.Explanation, find SourceFunc) error {
+func ExplainMarkdown(w io.Writer, e *advice.Explanation) error {
 	ranking, summary := Ranking(e, MostRanked)
 	d := &Document{Title: "Scratch traffic", Summary: summary, Gaps: e.Gaps, Warnings: e.Warnings}
-	d.add(ranking, accounts(Accounts(e, find, mostDetailed, 2*mostGridRows)))
+	d.add(ranking, accounts(Accounts(e, mostDetailed, 2*mostGridRows)))
 	return d.Markdown(w)
 }
 
 // Accounts words the kernels that were named, or else those that may have traffic: the worst so many,
 // unless --top says otherwise.
-func Accounts(e *advice.Explanation, find SourceFunc, most, mostRows int) (all []Account) {
+func Accounts(e *advice.Explanation, most, mostRows int) (all []Account) {
 	for i := 0; i < len(e.Explained) && len(all) < cmp.Or(e.Query.Top, most); i++ {
 		if x := &e.Explained[i]; e.InDetail || x.Suspect {
-			all = append(all, newAccount(x, e.Enums, find, mostRows))
+			all = append(all, newAccount(x, e.Enums, mostRows))
 		}
 	}
 	return all

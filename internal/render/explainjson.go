@@ -75,19 +75,18 @@ type explainedJSON struct {
 }
 
 // ExplainJSON writes each kernel as scan does, with more fields.
-func ExplainJSON(w io.Writer, e *advice.Explanation, find SourceFunc) error {
+func ExplainJSON(w io.Writer, e *advice.Explanation) error {
 	doc := jsondoc.New(w)
 	var failure error
 	doc.Array("kernels", len(e.Explained), func(i int) any {
-		kernel, kernelErr := report.MarshalKernel(e.Explained[i].Kernel, e.Enums)
-		more, err := jsondoc.Marshal(newExplainedJSON(e, &e.Explained[i], find))
-		failure = errors.Join(failure, kernelErr, err)
-		return JoinObjects(kernel, more)
+		more, err := jsondoc.Marshal(newExplainedJSON(e, &e.Explained[i]))
+		failure = errors.Join(failure, err)
+		return JoinObjects(report.AppendKernel(nil, e.Explained[i].Kernel, e.Enums), more)
 	})
 	return errors.Join(failure, doc.Close(e.Printed().Gaps, e.Warnings))
 }
 
-func newExplainedJSON(e *advice.Explanation, x *advice.Explained, find SourceFunc) explainedJSON {
+func newExplainedJSON(e *advice.Explanation, x *advice.Explained) explainedJSON {
 	frame := func(f traffic.Frame) frameJSON {
 		return frameJSON{jsondoc.OrNull(f.Function), newPlaceJSON(f.CalledAt)}
 	}
@@ -95,7 +94,7 @@ func newExplainedJSON(e *advice.Explanation, x *advice.Explained, find SourceFun
 		Sites: mapped(x.Sites, func(s traffic.Site) siteJSON {
 			return siteJSON{
 				s.Function, newPlaceJSON(s.Place), s.Depth, countJSON(s.Count),
-				jsondoc.OrNull(s.Cause.String()), s.Indexed, jsondoc.OrNull(find.text(s.Place)), mapped(s.Inlined, frame),
+				jsondoc.OrNull(s.Cause.String()), s.Indexed, jsondoc.OrNull(brief(x.Text(s.Place))), mapped(s.Inlined, frame),
 			}
 		}),
 		Loops: mapped(x.Loops, func(l traffic.Loop) loopJSON {

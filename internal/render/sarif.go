@@ -99,7 +99,7 @@ func (n *notice) result(ruleIndex int, fingerprint string, location object) obje
 func location(n *notice, input string, locate func(string) string) object {
 	file, line := splitSource(n.source)
 	if n.card != nil && n.card.Kernel.Origin != nil {
-		input = filepath.ToSlash(n.card.Kernel.Origin.Path)
+		input = cmp.Or(filepath.ToSlash(n.card.Kernel.Origin.Path), input)
 	}
 	uri := url.URL{Path: locate(cmp.Or(file, input))}
 	if strings.HasPrefix(uri.Path, "/") {

@@ -77,6 +77,7 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 	}
 	o.input.need(limits.Decoding())
 	o.input.scanner.Origins = true
+	defer o.input.scanner.Close()
 	build := o.input.load(s, paths)
 	teeErr := cli.StdoutError(finish())
 	if o.against != "" {

@@ -80,6 +80,7 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 		return 0, err
 	}
 	o.input.need(max(limits.Decoding(), o.triggers.Decoding()))
+	defer o.input.scanner.Close()
 	sides, names, err := o.loadBoth(s, paths)
 	if err != nil {
 		return 0, err

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/config"
-	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/internal/read/source"
 
 	"github.com/spf13/pflag"
@@ -40,7 +39,7 @@ input is damaged, and otherwise 0.`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
 		o := &explainOptions{}
 		cli.CountVar(flags, &o.query.Top, "top", 1, "show the worst `N` kernels")
-		flags.StringVar(&o.sourceDir, "source-dir", ".", "look for source files under `DIR`, if they have moved since the build")
+		flags.StringVar(&o.sourceDir, "source-dir", ".", "show source files under `DIR` too, and not only those of the project")
 		o.input.declare(flags)
 		o.output.Declare(flags, cli.Table, cli.JSON, cli.Markdown, cli.HTML)
 		return o.run
@@ -77,10 +76,10 @@ func (o *explainOptions) run(s cli.Streams, args []string) (int, error) {
 	if len(e.Explained) > 0 || o.output.Format == cli.JSON {
 		beside := filepath.Dir(paths[0])
 		finder := source.NewFinder([]string{config.Root(), o.sourceDir}, []string{o.sourceDir, paths[0], beside, filepath.Join(beside, "..")})
-		err = o.write(s, e, strings.Join(args, " "), func(file string) (string, []string) {
-			found := finder.Find(file, traffic.Checksum{})
-			return found.Path, found.Lines
-		})
+		for _, explained := range e.Explained {
+			finder.Attach(explained.Profile)
+		}
+		err = o.write(s, e, strings.Join(args, " "))
 	}
 	render.Problems(s.Err, e.Warnings, e.Gaps, cli.StyleOf(s.Err))
 	if len(e.Gaps) > 0 {
@@ -100,16 +99,16 @@ func (o *explainOptions) mostShown() int {
 	return render.MostRanked
 }
 
-func (o *explainOptions) write(s cli.Streams, e *advice.Explanation, subject string, find render.SourceFunc) error {
+func (o *explainOptions) write(s cli.Streams, e *advice.Explanation, subject string) error {
 	return o.output.WriteAll(s, func(w io.Writer, format string, style render.Style) error {
 		switch format {
 		case cli.JSON:
-			return render.ExplainJSON(w, e, find)
+			return render.ExplainJSON(w, e)
 		case cli.Markdown:
-			return render.ExplainMarkdown(w, e, find)
+			return render.ExplainMarkdown(w, e)
 		case cli.HTML:
-			return html.Explain(w, e, subject, find)
+			return html.Explain(w, e, subject)
 		}
-		return render.Explain(w, e, find, style)
+		return render.Explain(w, e, style)
 	})
 }

@@ -1,4 +1,4 @@
-// Package flow finds the loops of a function.
+// Package flow builds the graph of a function's blocks, with its tree of loops.
 //
 // A loop is a cycle of the control-flow graph, wherever its blocks lie and however many ways lead
 // into it. The loops inside it are the cycles that remain without the edges back to its header.
@@ -19,29 +19,59 @@ type Loop struct {
 	Header  uint64 // the address at which it is entered
 	Latch   uint64 // the address of its last branch
 	Depth   int    // 1 if it lies in no other
+	Parent  int    // the index of the loop around it, or -1
+	Blocks  []int  // in order, with those of the loops inside it
 	Entered bool   // some branch is known to lead into it; none does into the one with which ptxas ends a function
 }
 
-// A Graph is the blocks and loops of one function.
+// A Graph is the blocks and loops of one function. A block is entered only at its start, and left
+// only at its end. Blocks are numbered in the order of the code, and some hold no instruction.
 type Graph struct {
 	Loops []Loop // each before those inside it
+	// Starts has the lowest address of each block. That of a block after a branch is one more than
+	// the branch's, and so is not an instruction's.
+	Starts []uint64
 
-	blocks []block  // by address
-	starts []uint64 // of the blocks, apart so that a search is quick
-	local  []int    // each block's number among those that are being searched, from 1
+	exits        []uint64 // the address of the branch that ends each block, or 0
+	loops        []int32  // the innermost loop around each block, counted from 1
+	succs, preds edges
 }
 
-// A block is entered only at its start, and left only at its end.
-type block struct {
-	start      uint64
-	exit       uint64 // the address of the branch that ends it, or 0
-	next, back []int  // the blocks after it and before it
-	loop       int    // the innermost loop around it, counted from 1
+// edges holds a list for each block, all in one slice.
+type edges struct {
+	first []int32 // where each list starts, and last where they end
+	to    []int
+}
+
+func newEdges(blocks int, pairs [][2]int32, from int) edges {
+	e := edges{make([]int32, blocks+2), make([]int, len(pairs))}
+	for _, pair := range pairs {
+		e.first[pair[from]+2]++
+	}
+	for i := 1; i < len(e.first); i++ {
+		e.first[i] += e.first[i-1]
+	}
+	for _, pair := range pairs {
+		next := &e.first[pair[from]+1]
+		e.to[*next] = int(pair[1-from])
+		*next++
+	}
+	return e
+}
+
+// Succs returns the blocks that can follow a block.
+func (g *Graph) Succs(block int) []int {
+	return g.succs.to[g.succs.first[block]:g.succs.first[block+1]]
+}
+
+// Preds returns the blocks that a block can follow.
+func (g *Graph) Preds(block int) []int {
+	return g.preds.to[g.preds.first[block]:g.preds.first[block+1]]
 }
 
 // New returns the graph of the function that starts at entry.
 func New(entry uint64, instructions []isa.Instruction) *Graph {
-	starts := []uint64{entry}
+	starts := append(make([]uint64, 0, 2*len(instructions)+1), entry)
 	for _, in := range instructions {
 		if in.Op == isa.Branch && in.Target >= entry {
 			starts = append(starts, in.Target)
@@ -52,32 +82,43 @@ func New(entry uint64, instructions []isa.Instruction) *Graph {
 	}
 	slices.Sort(starts)
 	starts = slices.Compact(starts)
+	g := &Graph{Starts: starts, exits: make([]uint64, len(starts)), loops: make([]int32, len(starts))}
 
-	g := &Graph{blocks: make([]block, len(starts)), starts: starts, local: make([]int, len(starts))}
-	all := make([]int, len(starts))
-	edges := make([]int, 2*len(starts)) // room for the two ways out that most blocks have
-	for i, start := range starts {
-		own := edges[2*i:]
-		g.blocks[i], all[i] = block{start: start, next: own[:0:2]}, i
-	}
+	pairs := make([][2]int32, 0, len(starts)+len(instructions))
 	stops := make([]bool, len(starts))
+	from, lowest, highest := 0, len(starts), -1 // every cycle lies within the branches that lead back
 	for _, in := range instructions {
 		if !endsBlock(in) {
 			continue
 		}
-		from := g.blockAt(in.Address)
+		for from+1 < len(starts) && starts[from+1] <= in.Address {
+			from++
+		}
 		stops[from] = !in.FallsThrough()
-		if in.Op == isa.Branch && in.Target >= entry {
-			g.blocks[from].exit = in.Address
-			g.connect(from, g.blockAt(in.Target))
+		if in.Op != isa.Branch || in.Target < entry {
+			continue
+		}
+		to := g.BlockAt(in.Target)
+		g.exits[from] = in.Address
+		pairs = append(pairs, [2]int32{int32(from), int32(to)})
+		if to <= from {
+			lowest, highest = min(lowest, to), from
 		}
 	}
-	for i := range len(starts) - 1 {
+	for i := range int32(len(starts) - 1) {
 		if !stops[i] {
-			g.connect(i, i+1)
+			pairs = append(pairs, [2]int32{i, i + 1})
 		}
 	}
-	g.findLoops(all, 1)
+	g.succs, g.preds = newEdges(len(starts), pairs, 0), newEdges(len(starts), pairs, 1)
+
+	if lowest <= highest {
+		blocks := make([]int, highest+1-lowest)
+		for i := range blocks {
+			blocks[i] = lowest + i
+		}
+		g.findLoops(newSearch(len(starts), g.Succs), blocks, -1, 1)
+	}
 	return g
 }
 
@@ -85,13 +126,9 @@ func endsBlock(in isa.Instruction) bool {
 	return in.Op == isa.Branch || in.Op == isa.Stop || in.Op == isa.IndirectJump
 }
 
-func (g *Graph) connect(from, to int) {
-	g.blocks[from].next = append(g.blocks[from].next, to)
-	g.blocks[to].back = append(g.blocks[to].back, from)
-}
-
-func (g *Graph) blockAt(address uint64) int {
-	i, found := slices.BinarySearch(g.starts, address)
+// BlockAt returns the block around an address.
+func (g *Graph) BlockAt(address uint64) int {
+	i, found := slices.BinarySearch(g.Starts, address)
 	if found {
 		return i
 	}
@@ -99,59 +136,39 @@ func (g *Graph) blockAt(address uint64) int {
 }
 
 // findLoops records the cycles among some blocks, and then those inside each.
-func (g *Graph) findLoops(blocks []int, depth int) {
-	for _, cycle := range g.cycles(blocks) {
-		g.Loops = append(g.Loops, Loop{Depth: depth})
-		number := len(g.Loops)
-		loop := &g.Loops[number-1]
+func (g *Graph) findLoops(s *search, blocks []int, parent, depth int) {
+	var cycles [][]int
+	s.run(blocks, func(component []int) {
+		if len(component) > 1 || slices.Contains(g.Succs(component[0]), component[0]) {
+			cycle := slices.Clone(component)
+			slices.Sort(cycle)
+			cycles = append(cycles, cycle)
+		}
+	})
+	slices.SortFunc(cycles, func(a, b []int) int { return a[0] - b[0] })
+	for _, cycle := range cycles {
+		loop, number := Loop{Depth: depth, Parent: parent, Blocks: cycle}, int32(len(g.Loops)+1)
 		for _, b := range cycle {
-			g.blocks[b].loop = number
-			loop.Latch = max(loop.Latch, g.blocks[b].exit)
+			g.loops[b] = number
+			loop.Latch = max(loop.Latch, g.exits[b])
 		}
 		// A block that nothing leads to, such as the empty one after a jump, is no way in.
-		isOutside := func(b int) bool { return g.blocks[b].loop != number && (b == 0 || g.blocks[b].back != nil) }
-		header := slices.IndexFunc(cycle, func(b int) bool { return b == 0 || slices.ContainsFunc(g.blocks[b].back, isOutside) })
+		isOutside := func(b int) bool { return g.loops[b] != number && (b == 0 || len(g.Preds(b)) > 0) }
+		header := slices.IndexFunc(cycle, func(b int) bool { return b == 0 || slices.ContainsFunc(g.Preds(b), isOutside) })
 		loop.Entered, header = header >= 0, max(header, 0)
-		loop.Header = g.blocks[cycle[header]].start
-		if depth < MaxDepth {
-			g.findLoops(slices.Delete(cycle, header, header+1), depth+1)
+		loop.Header = g.Starts[cycle[header]]
+		g.Loops = append(g.Loops, loop)
+		if depth < MaxDepth && len(cycle) > 1 {
+			g.findLoops(s, slices.Concat(cycle[:header], cycle[header+1:]), int(number-1), depth+1)
 		}
 	}
 }
 
-// cycles returns the components of some blocks that hold a cycle, in the order of the code.
-func (g *Graph) cycles(blocks []int) (cycles [][]int) {
-	for i, b := range blocks {
-		g.local[b] = i + 1
-	}
-	var edges []int
-	components := Components(len(blocks), func(i int) []int {
-		start := len(edges)
-		for _, to := range g.blocks[blocks[i]].next {
-			if g.local[to] != 0 {
-				edges = append(edges, g.local[to]-1)
-			}
-		}
-		return edges[start:]
-	})
-	for _, b := range blocks {
-		g.local[b] = 0
-	}
-	for _, component := range components {
-		for i, node := range component {
-			component[i] = blocks[node]
-		}
-		if len(component) > 1 || slices.Contains(g.blocks[component[0]].next, component[0]) {
-			slices.Sort(component)
-			cycles = append(cycles, component)
-		}
-	}
-	slices.SortFunc(cycles, func(a, b []int) int { return a[0] - b[0] })
-	return cycles
-}
+// LoopOf returns the index of the innermost loop around a block, or -1.
+func (g *Graph) LoopOf(block int) int { return int(g.loops[block]) - 1 }
 
-// LoopAt returns the index of the innermost loop around an address, or -1.
-func (g *Graph) LoopAt(address uint64) int { return g.blocks[g.blockAt(address)].loop - 1 }
+// LoopAt is like LoopOf, for an address.
+func (g *Graph) LoopAt(address uint64) int { return g.LoopOf(g.BlockAt(address)) }
 
 // DepthAt returns the number of loops around an address.
 func (g *Graph) DepthAt(address uint64) int {
@@ -163,9 +180,9 @@ func (g *Graph) DepthAt(address uint64) int {
 
 // Block returns the bounds of the block around an address. The last block ends at limit.
 func (g *Graph) Block(address, limit uint64) (start, end uint64) {
-	i := g.blockAt(address)
-	if i+1 < len(g.blocks) {
-		limit = g.blocks[i+1].start
+	i := g.BlockAt(address)
+	if i+1 < len(g.Starts) {
+		limit = g.Starts[i+1]
 	}
-	return g.blocks[i].start, limit
+	return g.Starts[i], limit
 }

@@ -82,9 +82,6 @@ const (
 
 func (o *Obstacle) inDoubt() bool { return o.Kind == CeilingUnknown || o.Kind == TargetUnknown }
 
-// RuleOf returns c, since a ceiling is a rule.
-func RuleOf(c rule.Rule) rule.Rule { return c }
-
 // obstacle returns nil if the entry excuses k, which is not of another target.
 func (u *Use) obstacle(k *metrics.Kernel) *Obstacle {
 	if u.Expired {

@@ -3,6 +3,8 @@
 package traffic
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -103,6 +105,42 @@ type Profile struct {
 	Start  Place // the kernel's first line; unknown if the input has no line table
 
 	Checksums map[string]Checksum // of the files that the places name; shared among profiles
+	Sources   map[string]Source   // the same files, if they were sought
+}
+
+// Places returns every place that the profile names: its start, and then the hottest first.
+func (p *Profile) Places() (places []Place) {
+	places = append(places, p.Start)
+	for _, s := range p.Sites {
+		places = append(places, s.Place)
+		for _, frame := range s.Inlined {
+			places = append(places, frame.CalledAt)
+		}
+	}
+	for _, l := range p.Loops {
+		places = append(places, l.Place)
+	}
+	for _, c := range p.Callees {
+		places = append(places, c.CalledAt)
+	}
+	for _, a := range p.Allocations {
+		places = append(places, a.Place)
+	}
+	return slices.DeleteFunc(places, func(at Place) bool { return at.Line <= 0 })
+}
+
+// Show returns "path:line" with the path at which the file was found, or "" if the place is unknown.
+func (p *Profile) Show(at Place) string {
+	at.File = cmp.Or(p.Sources[at.File].Path, at.File)
+	return at.String()
+}
+
+// Text returns the source at a place, or "" if it cannot be shown.
+func (p *Profile) Text(at Place) string {
+	if lines := p.Sources[at.File].Lines; at.Line > 0 && at.Line <= len(lines) {
+		return strings.TrimSpace(lines[at.Line-1])
+	}
+	return ""
 }
 
 // A Source is a file that a line table names.
@@ -116,16 +154,6 @@ type Source struct {
 type Checksum struct {
 	MD5  string // in hexadecimal; empty if it is not known
 	Size int    // in bytes, which is all that a cubin has; 0 if it is not known
-}
-
-// InLoops returns the number of accesses that lie in a loop. It is 0 for a nil profile.
-func (p *Profile) InLoops() (n int) {
-	for i := 0; p != nil && i < len(p.Sites); i++ {
-		if p.Sites[i].Depth > 0 {
-			n += p.Sites[i].Ops()
-		}
-	}
-	return n
 }
 
 // An Allocation is what clang's register allocator says of a loop or a whole function, under

@@ -52,6 +52,16 @@ func resolve(name string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
+// Attach gives a profile the files that it names.
+func (f *Finder) Attach(p *traffic.Profile) {
+	for _, at := range p.Places() {
+		if p.Sources == nil {
+			p.Sources = map[string]traffic.Source{}
+		}
+		p.Sources[at.File] = f.Find(at.File, p.Checksums[at.File])
+	}
+}
+
 // Find returns the file that a line table names, if one that may be shown has its checksum.
 func (f *Finder) Find(file string, sum traffic.Checksum) traffic.Source {
 	if _, ok := f.known[request{file, sum}]; !ok {

@@ -35,17 +35,17 @@ const hottest = 5
 const MostRanked = 1000
 
 // Explain writes an explanation, with the source shaded by its traffic.
-func Explain(w io.Writer, e *advice.Explanation, subject string, find render.SourceFunc) error {
+func Explain(w io.Writer, e *advice.Explanation, subject string) error {
 	const mostDetailed, mostRows = 20, 50
 	d := &document{Document: &render.Document{Gaps: e.Gaps, Warnings: e.Warnings}, Command: "explain", Inputs: subject}
 	d.Ranking, d.Summary = render.Ranking(e, MostRanked)
-	for _, a := range render.Accounts(e, find, mostDetailed, mostRows) {
-		d.Accounts = append(d.Accounts, account{a, listingsOf(a.Profile, find)})
+	for _, a := range render.Accounts(e, mostDetailed, mostRows) {
+		d.Accounts = append(d.Accounts, account{a, listingsOf(a.Profile)})
 	}
 	return d.write(w)
 }
 
-func listingsOf(p *traffic.Profile, find render.SourceFunc) (listings []sourceListing) {
+func listingsOf(p *traffic.Profile) (listings []sourceListing) {
 	byFile, most := map[string]map[int]sourceLine{}, 1
 	var files []string // the hottest first, as the sites are
 	for _, s := range p.Sites {
@@ -57,7 +57,7 @@ func listingsOf(p *traffic.Profile, find render.SourceFunc) (listings []sourceLi
 			if at.Line == 0 {
 				continue
 			}
-			path, _ := find(at.File)
+			path := p.Sources[at.File].Path
 			if byFile[path] == nil {
 				byFile[path], files = map[int]sourceLine{}, append(files, at.File)
 			}
@@ -71,7 +71,7 @@ func listingsOf(p *traffic.Profile, find render.SourceFunc) (listings []sourceLi
 		}
 	}
 	for _, file := range files {
-		path, text := find(file)
+		path, text := p.Sources[file].Path, p.Sources[file].Lines
 		if lines := excerpt(text, byFile[path], most); lines != nil {
 			listings = append(listings, sourceListing{path, lines})
 		}
