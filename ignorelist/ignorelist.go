@@ -89,6 +89,9 @@ func (o Options) Parse(r io.Reader, name string) (*List, error) {
 	if err != nil {
 		return nil, err
 	}
+	if textenc.LacksMark(data[:min(len(data), textenc.HeadSize)]) {
+		return nil, fmt.Errorf("%s: %w", name, textenc.ErrNoMark)
+	}
 	l := &List{name: name, options: o, data: data, encoding: textenc.Sniff(data), text: string(textenc.DecodeBytes(data))}
 	l.flat = strings.NewReplacer("\r\n", " \n", "\r", "\n").Replace(l.text)
 

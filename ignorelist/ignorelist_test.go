@@ -1,6 +1,7 @@
 package ignorelist
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
@@ -9,10 +10,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
-	"golang.org/x/text/encoding/unicode"
 )
 
 func parse(t *testing.T, text string) *List {
@@ -198,4 +201,16 @@ func FuzzParseAndEdit(f *testing.F) {
 			t.Errorf("got %q, want %q", names(edited), want)
 		}
 	})
+}
+
+func TestUTF16WithNoMarkIsRefused(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		for _, text := range []string{"_Z1kv\n", "# none yet\n", "ignored = {'_Z1kv'}\n"} {
+			wide, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(text)
+			_, err := Parse(strings.NewReader(wide), "list")
+			if !errors.Is(err, textenc.ErrNoMark) || !strings.HasPrefix(err.Error(), "list: ") {
+				t.Errorf("%q gives the error %v", wide, err)
+			}
+		}
+	}
 }
