@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/internal/model/tomlfile"
@@ -77,8 +78,13 @@ func TestMistakes(t *testing.T) {
 		start + "grid = ":                              "m.toml:4:",
 		start + start:                                  `m.toml:4: another case is named "k"`,
 		start + "block = 0":                            "m.toml:4: block must be a whole number from 1",
-		start + "grid = 'n'":                           `m.toml:4: "n": n is no number of the sweep`,
-		start + "grid = '1/0'":                         "divides by zero",
+		start + "grid = 'n'":                           `m.toml:4: "n": undefined: n; an expression has`,
+		start + "grid = '1 << 2'":                      "an expression has",
+		start + "grid = 'int8(2)'":                     "an expression has",
+		start + "grid = 'true'":                        "an expression has",
+		start + "grid = '2 +'":                         "an expression has",
+		start + "grid = '1.0/0'":                       "division by zero",
+		start + "grid = '1/0'":                         "division by zero",
 		start + "grid = 'f(1)'":                        "an expression has",
 		start + "options = ['{n}']":                    "m.toml:4: {n} is no variable",
 		start + "timeout = '5'":                        "m.toml:4: timeout must be a duration",

@@ -3,10 +3,9 @@ package manifest
 import (
 	"errors"
 	"fmt"
-	"go/ast"
 	"go/constant"
-	"go/parser"
 	"go/token"
+	"go/types"
 	"maps"
 	"regexp"
 	"slices"
@@ -103,67 +102,38 @@ func (b *builder) whole(key string, value any, least, most int64) int {
 	return int(n)
 }
 
-var errExpression = errors.New("an expression has numbers, variables, parentheses and + - * / %")
+var errExpression = errors.New("an expression has numbers, numeric variables of the sweep, parentheses and + - * / %")
 
-// evaluate divides whole numbers as C does.
+var arithmetic = regexp.MustCompile(`^[\pL\w\s.()+*/%-]{1,200}$`)
+
+// evaluate reads text as a constant expression of Go, in which whole numbers divide as in C.
 func evaluate(text string, variables map[string]any) (any, error) {
-	const maxLength = 200
-	tree, err := parser.ParseExpr(text[:min(len(text), maxLength)])
-	if err != nil || len(text) > maxLength {
+	if !arithmetic.MatchString(text) {
 		return nil, errExpression
 	}
-	value, err := fold(tree, variables)
-	if err != nil {
-		return nil, err
-	}
-	if value.Kind() == constant.Float {
-		x, _ := constant.Float64Val(value)
-		return x, nil
-	}
-	if n, fits := constant.Int64Val(value); fits {
-		return n, nil
-	}
-	return nil, errors.New("the result is too large")
-}
-
-func fold(node ast.Expr, variables map[string]any) (constant.Value, error) {
-	switch n := node.(type) {
-	case *ast.ParenExpr:
-		return fold(n.X, variables)
-	case *ast.BasicLit:
-		if n.Kind == token.INT || n.Kind == token.FLOAT {
-			return constant.MakeFromLiteral(n.Value, n.Kind, 0), nil
-		}
-	case *ast.Ident:
-		switch value := variables[n.Name].(type) {
+	sweep := types.NewPackage("", "sweep")
+	for name, value := range variables {
+		switch value := value.(type) {
 		case int64:
-			return constant.MakeInt64(value), nil
+			sweep.Scope().Insert(types.NewConst(token.NoPos, sweep, name, types.Typ[types.UntypedInt], constant.MakeInt64(value)))
 		case float64:
-			return constant.MakeFloat64(value), nil
+			sweep.Scope().Insert(types.NewConst(token.NoPos, sweep, name, types.Typ[types.UntypedFloat], constant.MakeFloat64(value)))
 		}
-		return nil, fmt.Errorf("%s is no number of the sweep", n.Name)
-	case *ast.UnaryExpr:
-		return fold(&ast.BinaryExpr{X: &ast.BasicLit{Kind: token.INT, Value: "0"}, Op: n.Op, Y: n.X}, variables)
-	case *ast.BinaryExpr:
-		x, xErr := fold(n.X, variables)
-		y, yErr := fold(n.Y, variables)
-		if err := errors.Join(xErr, yErr); err != nil {
-			return nil, err
+	}
+
+	result, err := types.Eval(token.NewFileSet(), sweep, token.NoPos, text)
+	if mistake, ok := errors.AsType[types.Error](err); ok {
+		return nil, fmt.Errorf("%s; %w", mistake.Msg, errExpression)
+	}
+	switch result.Type {
+	case types.Typ[types.UntypedFloat]:
+		x, _ := constant.Float64Val(result.Value)
+		return x, nil
+	case types.Typ[types.UntypedInt]:
+		if n, fits := constant.Int64Val(result.Value); fits {
+			return n, nil
 		}
-		return apply(x, n.Op, y)
+		return nil, errors.New("the result is too large")
 	}
 	return nil, errExpression
-}
-
-func apply(x constant.Value, op token.Token, y constant.Value) (constant.Value, error) {
-	whole := x.Kind() == constant.Int && y.Kind() == constant.Int
-	switch {
-	case (op == token.QUO || op == token.REM) && constant.Sign(y) == 0:
-		return nil, errors.New("it divides by zero")
-	case op == token.QUO && whole:
-		op = token.QUO_ASSIGN // which go/constant takes for whole division
-	case op != token.ADD && op != token.SUB && op != token.MUL && op != token.QUO && (op != token.REM || !whole):
-		return nil, errExpression
-	}
-	return constant.BinaryOp(x, op, y), nil
 }
