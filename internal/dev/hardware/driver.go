@@ -99,12 +99,12 @@ func (a *answer) weigh(q question, device backend.Device, b build) (f figures, _
 	if err := os.WriteFile(filepath.Join(q.Dir, b.file), code.Image, 0o600); err != nil || b.bound == 0 {
 		return f, err
 	}
-	kernels, err := device.Load(backend.Program{Image: code.Image}, b.kernel)
+	kernel, err := device.Load(backend.Program{Image: code.Image}, b.kernel)
 	if err != nil {
 		return f, err
 	}
-	resources := kernels[0].Resources()
+	resources := kernel.Resources()
 	f.Registers, _ = resources.Get(metrics.VGPRCount) // one that is unknown equals no figure of ours
-	f.Blocks, err = kernels[0].(backend.OccupancyTeller).ResidentBlocks(b.bound)
+	f.Blocks, err = kernel.(backend.OccupancyTeller).ResidentBlocks(b.bound)
 	return f, err
 }

@@ -63,9 +63,9 @@ type DeviceInfo struct {
 
 // A Device loads and runs kernels.
 type Device interface {
-	// Load returns the kernels with the given symbols. HIP and CUDA take p.Image, and OpenCL
+	// Load returns the kernel with a symbol. HIP and CUDA take p.Image, and OpenCL
 	// p.Source, or else p.Image as a program binary. A failed build is a *CompileError.
-	Load(p Program, symbols ...string) ([]Kernel, error)
+	Load(p Program, symbol string) (Kernel, error)
 	// Alloc makes one allocation of guard+size+guard bytes, of which a kernel is given the
 	// middle. guard is a multiple of the device's Alignment.
 	Alloc(size, guard int) (Buffer, error)

@@ -5,6 +5,8 @@ package backend
 import (
 	"fmt"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -68,7 +70,7 @@ func openCUDA(libs Libraries) (Runtime, error) {
 func (r *cudaDriver) statusName(status int32) string {
 	var name *byte
 	r.errorName(status, &name)
-	return goString(name)
+	return unix.BytePtrToString(name)
 }
 
 func (r *cudaDriver) makeCurrent(device int32) int32 {

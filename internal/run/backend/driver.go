@@ -171,29 +171,23 @@ type driverDevice struct {
 }
 
 func (d *driverDevice) Alloc(size, guard int) (Buffer, error) {
-	b := &driverBuffer{device: d, size: size + 2*guard, guard: guard}
-	if status := d.alloc(&b.address, uintptr(b.size)); status != 0 {
-		return nil, d.failure(fmt.Sprintf("allocate %d bytes", b.size), status)
+	b := &driverBuffer{device: d, guard: guard}
+	if status := d.alloc(&b.address, uintptr(size+2*guard)); status != 0 {
+		return nil, d.failure(fmt.Sprintf("allocate %d bytes", size+2*guard), status)
 	}
 	return b, nil
 }
 
 type driverBuffer struct {
-	device      *driverDevice
-	address     uintptr
-	size, guard int
+	device  *driverDevice
+	address uintptr
+	guard   int
 }
 
 func (b *driverBuffer) Write(whole []byte) error {
-	if err := checkCopy(whole, b.size); err != nil {
-		return err
-	}
-	return b.device.failure("copy to the device", b.device.toDevice(b.address, whole, uintptr(b.size)))
+	return b.device.failure("copy to the device", b.device.toDevice(b.address, whole, uintptr(len(whole))))
 }
 
 func (b *driverBuffer) Read(whole []byte) error {
-	if err := checkCopy(whole, b.size); err != nil {
-		return err
-	}
-	return b.device.failure("copy from the device", b.device.toHost(whole, b.address, uintptr(b.size)))
+	return b.device.failure("copy from the device", b.device.toHost(whole, b.address, uintptr(len(whole))))
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-func (d *driverDevice) Load(p Program, symbols ...string) ([]Kernel, error) {
+func (d *driverDevice) Load(p Program, symbol string) (Kernel, error) {
 	if len(p.Image) == 0 {
 		return nil, errors.New("cannot load the code: it is empty")
 	}
@@ -36,24 +36,20 @@ func (d *driverDevice) Load(p Program, symbols ...string) ([]Kernel, error) {
 		return nil, d.failure("load the code on "+cmp.Or(d.info.Target, d.info.Name), status)
 	}
 
-	var kernels []Kernel
-	for _, symbol := range symbols {
-		k := &driverKernel{device: d, params: known[symbol], resources: metrics.Kernel{Name: symbol, Target: d.info.Target}}
-		status := d.getFunction(&k.handle, module, symbol)
-		if _, listed := known[symbol]; status == statusNotFound && len(known) > 0 && !listed {
-			return nil, noKernel(symbol, slices.Sorted(maps.Keys(known)))
-		} else if status != 0 {
-			return nil, d.failure("load "+symbol, status)
-		}
-		for attribute, m := range map[int32]metrics.Metric{functionRegisters: metrics.VGPRCount, functionLocalBytes: metrics.Scratch, functionSharedBytes: metrics.LDS} {
-			if figure := int32(0); d.functionAttribute(&figure, attribute, k.handle) == 0 {
-				k.resources.Set(m, int(figure))
-			}
-		}
-		d.adopt(k)
-		kernels = append(kernels, k)
+	k := &driverKernel{device: d, params: known[symbol], resources: metrics.Kernel{Name: symbol, Target: d.info.Target}}
+	status := d.getFunction(&k.handle, module, symbol)
+	if _, listed := known[symbol]; status == statusNotFound && len(known) > 0 && !listed {
+		return nil, noKernel(symbol, slices.Sorted(maps.Keys(known)))
+	} else if status != 0 {
+		return nil, d.failure("load "+symbol, status)
 	}
-	return kernels, nil
+	for attribute, m := range map[int32]metrics.Metric{functionRegisters: metrics.VGPRCount, functionLocalBytes: metrics.Scratch, functionSharedBytes: metrics.LDS} {
+		if figure := int32(0); d.functionAttribute(&figure, attribute, k.handle) == 0 {
+			k.resources.Set(m, int(figure))
+		}
+	}
+	d.adopt(k)
+	return k, nil
 }
 
 type driverKernel struct {

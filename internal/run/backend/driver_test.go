@@ -76,7 +76,10 @@ func TestLaunch(t *testing.T) {
 		}
 		_, err = d.Load(Program{Image: image}, "axpi")
 		wantError(t, err, "no kernel is named axpi", "mixed", "did you mean axpy?")
-		kernels := must(d.Load(Program{Image: image}, "axpy", "mixed", "shape", "fault"))
+		var kernels []Kernel
+		for _, symbol := range []string{"axpy", "mixed", "shape", "fault"} {
+			kernels = append(kernels, must(d.Load(Program{Image: image}, symbol)))
+		}
 		clear(image)
 		runtime.GC()
 		testAxpy(t, d, kernels[0])
@@ -136,7 +139,7 @@ func TestLaunchOfWhatClangMakes(t *testing.T) {
 				t.Fatalf("%v\n%s", err, out)
 			}
 			d := must(standIn(t, c.name).Use(1))
-			testAxpy(t, d, must(d.Load(Program{Image: []byte(testenv.ReadFile(t, file))}, "axpy"))[0])
+			testAxpy(t, d, must(d.Load(Program{Image: []byte(testenv.ReadFile(t, file))}, "axpy")))
 		})
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 func openHIPRTC(libs Libraries) (*rtc, error) {
@@ -96,7 +98,7 @@ func isas(comgr *library) ([]string, error) {
 	for i := uintptr(0); i < n && status == 0; i++ {
 		var isa *byte
 		status = name(i, &isa)
-		_, id, _ := strings.Cut(goString(isa), "--") // amdgcn-amd-amdhsa--gfx942
+		_, id, _ := strings.Cut(unix.BytePtrToString(isa), "--") // amdgcn-amd-amdhsa--gfx942
 		processor, _, _ := strings.Cut(id, ":")
 		processors[processor] = true
 	}

@@ -63,13 +63,6 @@ func checkArgs(kernel string, params []param, args []Arg) error {
 	return nil
 }
 
-func checkCopy(whole []byte, size int) error {
-	if len(whole) != size {
-		return fmt.Errorf("cannot copy %s for an allocation of %d", phrase.Count(len(whole), "byte"), size)
-	}
-	return nil
-}
-
 func noKernel(name string, present []string) error {
 	const most = 20
 	list := strings.Join(present[:min(len(present), most)], ", ")

@@ -11,9 +11,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
+
 	"github.com/spillstat/spillstat/internal/run/toolchain"
 )
 
@@ -139,7 +140,7 @@ func mappedFile(handle uintptr) string {
 	if process := (library{handle: purego.RTLD_DEFAULT}); !process.optional(&dlinfo, "dlinfo") || dlinfo(handle, linkMapRequest, &m) != 0 {
 		return ""
 	}
-	return goString(m.name)
+	return unix.BytePtrToString(m.name)
 }
 
 // optional sets *function to the first of the symbols that the library has.
@@ -170,15 +171,6 @@ func (l *library) check() error {
 
 func unavailable(format string, args ...any) error {
 	return &UnavailableError{Why: fmt.Sprintf(format, args...)}
-}
-
-// goString copies a string that C owns.
-func goString(p *byte) string {
-	n := 0
-	for p != nil && *(*byte)(unsafe.Add(unsafe.Pointer(p), n)) != 0 {
-		n++
-	}
-	return string(unsafe.Slice(p, n))
 }
 
 // terminated returns data with the NUL that C expects after text.

@@ -132,13 +132,13 @@ type clDevice struct {
 
 func (d *clDevice) Alloc(size, guard int) (Buffer, error) {
 	var status int32
-	b := &clBuffer{device: d, size: size + 2*guard}
-	b.whole = d.createBuffer(d.context, clMemReadWrite, uintptr(b.size), 0, &status)
+	b := &clBuffer{device: d}
+	b.whole = d.createBuffer(d.context, clMemReadWrite, uintptr(size+2*guard), 0, &status)
 	if status == 0 {
 		b.middle = d.createSubBuffer(b.whole, clMemReadWrite, clBufferCreateTypeRegion, &[2]uintptr{uintptr(guard), uintptr(size)}, &status)
 	}
 	if status != 0 {
-		return nil, clError(fmt.Sprintf("allocate %d bytes", b.size), status)
+		return nil, clError(fmt.Sprintf("allocate %d bytes", size+2*guard), status)
 	}
 	return b, nil
 }
@@ -146,7 +146,6 @@ func (d *clDevice) Alloc(size, guard int) (Buffer, error) {
 type clBuffer struct {
 	device        *clDevice
 	whole, middle uintptr
-	size          int
 }
 
 func (b *clBuffer) Write(whole []byte) error {
@@ -158,8 +157,5 @@ func (b *clBuffer) Read(whole []byte) error {
 
 func (b *clBuffer) copy(what string, call clCopy, whole []byte) error {
 	const blocking = 1
-	if err := checkCopy(whole, b.size); err != nil {
-		return err
-	}
-	return clError(what, call(b.device.queue, b.whole, blocking, 0, uintptr(b.size), whole, 0, nil, nil))
+	return clError(what, call(b.device.queue, b.whole, blocking, 0, uintptr(len(whole)), whole, 0, nil, nil))
 }

@@ -16,25 +16,21 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-func (d *clDevice) Load(p Program, symbols ...string) ([]Kernel, error) {
+func (d *clDevice) Load(p Program, symbol string) (Kernel, error) {
 	program, err := d.build(p)
 	if err != nil {
 		return nil, err
 	}
-	var kernels []Kernel
-	for _, symbol := range symbols {
-		var status int32
-		k := &clKernel{device: d, handle: d.createKernel(program, symbol, &status)}
-		if status == clInvalidKernelName {
-			names := d.programInfo.of(program, clProgramKernelNames).text()
-			return nil, noKernel(symbol, strings.FieldsFunc(names, func(r rune) bool { return r == ';' }))
-		} else if status != 0 {
-			return nil, clError("load "+symbol, status)
-		}
-		k.describe(symbol)
-		kernels = append(kernels, k)
+	var status int32
+	k := &clKernel{device: d, handle: d.createKernel(program, symbol, &status)}
+	if status == clInvalidKernelName {
+		names := d.programInfo.of(program, clProgramKernelNames).text()
+		return nil, noKernel(symbol, strings.FieldsFunc(names, func(r rune) bool { return r == ';' }))
+	} else if status != 0 {
+		return nil, clError("load "+symbol, status)
 	}
-	return kernels, nil
+	k.describe(symbol)
+	return k, nil
 }
 
 func (d *clDevice) build(p Program) (program uintptr, err error) {

@@ -89,7 +89,6 @@ func testAxpy(t *testing.T, d Device, k Kernel) {
 	_, err := k.Launch(line(1, 1<<20), []Arg{y, x, a, n})
 	wantError(t, err, "cannot launch axpy")
 	wantContent(t, y, []float32{3, 5, 7, 9, 11, 1})
-	wantError(t, y.Buffer.Read(make([]byte, 24)), "cannot copy 24 bytes")
 	_, err = d.Alloc(1<<50, 0)
 	wantError(t, err, "cannot allocate")
 }
@@ -114,7 +113,7 @@ func TestOpenCLOnPoCL(t *testing.T) {
 	src := Source{Path: filepath.Join(dir, "k.cl"), Options: []string{"-DSCALE=10"}, Text: `#include "real.h"
 kernel void axpy(global REAL *y, global const float *x, float a, int n) { int i = get_global_id(0); if (i < n) y[i] += a * x[i]; }
 kernel void shape(global int *out, local int *t) { t[get_local_id(1)] = get_work_dim() * SCALE + get_num_groups(1); out[get_global_id(1)] = t[get_local_id(1)]; }`}
-	kernels := must(d.Load(Program{Source: src}, "axpy", "shape"))
+	kernels := []Kernel{must(d.Load(Program{Source: src}, "axpy")), must(d.Load(Program{Source: src}, "shape"))}
 	testAxpy(t, d, kernels[0])
 	if k := kernels[0].Resources(); testenv.Describe(&k) != "axpy lds=0" {
 		t.Errorf("got the resources %s", testenv.Describe(&k))

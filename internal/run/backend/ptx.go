@@ -4,7 +4,6 @@ package backend
 
 import (
 	"bytes"
-	"io"
 	"regexp"
 
 	"github.com/spillstat/spillstat/internal/read/container"
@@ -22,7 +21,7 @@ func PTXTargets(image []byte) (targets []string) {
 		return nil
 	}
 	// Loading the image reports a damaged fatbin.
-	_ = container.Fatbins(io.NewSectionReader(bytes.NewReader(image), 0, int64(len(image))), func(unit container.Part) error {
+	_ = container.Fatbins(section(image), func(unit container.Part) error {
 		return unit.List(unit.Data, func(entry container.Part) error {
 			if entry.PTXTarget != "" {
 				targets = append(targets, entry.PTXTarget)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/spillstat/spillstat/internal/base/binfile"
 )
 
@@ -109,7 +111,7 @@ func (c *rtc) run(src Source, options []string, expression string) (*output, err
 		return nil, c.failure("hand over the code", status)
 	}
 	if symbol := (*byte)(nil); expression != "" && c.loweredName(program, expression, &symbol) == 0 {
-		out.lowered = goString(symbol)
+		out.lowered = unix.BytePtrToString(symbol)
 	}
 	return out, nil
 }

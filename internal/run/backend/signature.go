@@ -4,6 +4,7 @@ package backend
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
@@ -31,8 +32,10 @@ func readSignatures(image []byte) (signatures, error) {
 	}
 	var err error
 	walk.Each(func(item walk.Item) {
-		if err == nil {
-			err = s.readItem(item)
+		if item.Kind == walk.Failed && !errors.Is(item.Err, walk.ErrNotGPUCode) { // what is not known is left to the driver
+			err = cmp.Or(err, item.Err)
+		} else if item.Code != nil {
+			err = cmp.Or(err, s.readObject(item.Code))
 		}
 	}).Section(section(image), "the image")
 	return s, err
@@ -48,17 +51,6 @@ func (s signatures) add(kernel string, params []param) {
 
 func section(data []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
-}
-
-// readItem leaves what it does not know to the driver.
-func (s signatures) readItem(item walk.Item) error {
-	if item.Kind == walk.Failed && !errors.Is(item.Err, walk.ErrNotGPUCode) {
-		return item.Err
-	}
-	if item.Code == nil {
-		return nil
-	}
-	return s.readObject(item.Code)
 }
 
 func (s signatures) readObject(data *io.SectionReader) error {

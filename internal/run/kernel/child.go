@@ -155,16 +155,16 @@ func (c *child) load(l *manifest.Launch) (backend.Kernel, error) {
 		return nil, err
 	}
 	c.enter("loading " + l.Kernel)
-	kernels, err := c.device.Load(p.Program, p.symbol)
+	kernel, err := c.device.Load(p.Program, p.symbol)
 	if err != nil {
 		return nil, err
 	}
 	if l == &c.Case.Launch && c.Built == nil {
-		k := kernels[0].Resources()
+		k := kernel.Resources()
 		k.Name, k.Target, c.Symbol = p.symbol, targetOf(c.Device), p.symbol
 		c.noteResources([]metrics.Kernel{k}, nil)
 	}
-	return kernels[0], nil
+	return kernel, nil
 }
 
 // execute checks the kernel, times it, and checks what its last launch left too: a race may show
