@@ -39,6 +39,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -159,10 +160,9 @@ type answer struct {
 
 // tool writes a script that refuses any other arguments.
 func (m *machine) tool(path, otherwise string, answers ...answer) {
-	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 	script := "#!/bin/sh\ncase \"$*\" in\n"
 	for _, a := range answers {
-		script += fmt.Sprintf("%s) printf '%%s\\n' %s; exit %d;;\n", quote(a.args), quote(a.text), a.status)
+		script += fmt.Sprintf("%s) printf '%%s\\n' %s; exit %d;;\n", shellquote.Join(a.args), shellquote.Join(a.text), a.status)
 	}
-	m.write(path, script+"esac\necho "+quote(otherwise)+" >&2\nexit 2")
+	m.write(path, script+"esac\necho "+shellquote.Join(otherwise)+" >&2\nexit 2")
 }

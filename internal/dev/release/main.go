@@ -11,7 +11,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"os/exec"
@@ -46,10 +45,7 @@ func describe() string {
 func release(version, dir string, platforms []string) error {
 	save := func(name string, data []byte) error {
 		fmt.Println(filepath.Join(dir, name))
-		return files.Write(filepath.Join(dir, name), func(w io.Writer) error {
-			_, err := w.Write(data)
-			return err
-		})
+		return files.WriteBytes(filepath.Join(dir, name), data)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
+
 	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/metrics"
@@ -57,11 +58,7 @@ func readText(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := textenc.ReadAll(file, maxSize)
-	if len(text) > maxSize {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxSize>>20)
-	}
-	return text, err
+	return files.ReadAll(textenc.Decode(file), maxSize)
 }
 
 func parse(text []byte, path string) (commands []*Command, warnings []string, _ error) {

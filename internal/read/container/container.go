@@ -6,6 +6,7 @@
 package container
 
 import (
+	"bytes"
 	"encoding/binary"
 	"io"
 
@@ -71,10 +72,7 @@ func eachAfterPadding(r *io.SectionReader, next func(rest *io.SectionReader, off
 		if buf, err = binfile.Read(buf, r, offset, min(end-offset, 4096), "padding"); err != nil {
 			return err
 		}
-		zeros := 0
-		for zeros < len(buf) && buf[zeros] == 0 {
-			zeros++
-		}
+		zeros := len(buf) - len(bytes.TrimLeft(buf, "\x00"))
 		offset += uint64(zeros)
 		if zeros == len(buf) {
 			continue

@@ -51,7 +51,7 @@ type builder struct {
 type build struct {
 	*report.Report
 	failure string // why there is no report
-	care    care   // with which it was made
+	care    care   // how much of the earlier steps was removed before it
 	doubt   care   // with which nothing of an earlier step could show; incremental if nothing does
 }
 

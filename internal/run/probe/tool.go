@@ -65,8 +65,7 @@ func (t Tool) Problem() string {
 
 // WriteTable writes a line for each tool.
 func WriteTable(w io.Writer, tools []Tool) error {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "tool\torigin\tversion\tpath")
 	for _, t := range tools {
 		tag := string(t.Tag)
@@ -75,7 +74,5 @@ func WriteTable(w io.Writer, tools []Tool) error {
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", render.Text(t.Name), tag, render.Text(cmp.Or(t.Version, "-")), render.Text(cmp.Or(t.Path, "-")))
 	}
-	_ = table.Flush() // to memory
-	_, err := io.WriteString(w, text.String())
-	return err
+	return table.Flush()
 }
