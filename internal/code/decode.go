@@ -116,7 +116,7 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 	case f.err != nil:
 		return
 	case m.amd != nil:
-		f.Body, f.err = m.amd.Decode(&input, f.buffered)
+		f.Body, f.err = m.amd.Function(&input, f.buffered)
 	default:
 		f.Body, f.err = m.nvidia.Decode(&input, notes)
 	}

@@ -2,7 +2,6 @@ package code
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -23,15 +22,8 @@ func TestListingOfObjdump(t *testing.T) {
 	t.Log(total)
 }
 
-var amdWidth = regexp.MustCompile(`_(?:load|store)_(?:d16_|hi_|lds_)*(\w+?)(?:_d16|_hi)*$`)
-
-var amdWidths = map[string]uint8{
-	"byte": 1, "ubyte": 1, "sbyte": 1, "short": 2, "ushort": 2, "sshort": 2, "dword": 4, "dwordx2": 8, "dwordx3": 12, "dwordx4": 16,
-	"b8": 1, "u8": 1, "i8": 1, "b16": 2, "u16": 2, "i16": 2, "b32": 4, "b64": 8, "b96": 12, "b128": 16,
-}
-
-// compareWithObjdump checks the length of every instruction of every function, and what each
-// one that matters does. It adds to the totals.
+// compareWithObjdump checks every instruction of every function, and what the decoder of
+// functions makes of it. It adds to the totals.
 func compareWithObjdump(t *testing.T, objdump string, s sample, total map[string]int) {
 	t.Helper()
 	decoded := map[uint64]isa.Instruction{}
@@ -52,6 +44,8 @@ func compareWithObjdump(t *testing.T, objdump string, s sample, total map[string
 	}
 	total["kernels"] += len(s.kernels)
 
+	lanes := int(s.kernels[0].Launch.WaveSize)
+	set := s.amd.Wave(lanes)
 	var code []byte // the rest of the current function
 	var inReach bool
 	eachLineOf(t, func(line string) {
@@ -78,11 +72,14 @@ func compareWithObjdump(t *testing.T, objdump string, s sample, total map[string
 			}
 			length += 4
 		}
-		if got := s.amd.Length(code); got != length {
-			t.Errorf("%s: length %d: %s", s.kernels[0].Target, got, line)
+		if problem := disagreement(set, code[:length], text); problem != "" {
+			t.Errorf("%s: %s: %s", s.kernels[0].Target, problem, line)
+		}
+		if _, known := set.Operands(nil, code); !known {
+			total["unknown operands of "+set.Name(set.Decode(code))]++
 		}
 		code = code[length:]
-		total["instructions"]++
+		total["instructions of "+s.kernels[0].Target]++
 		words := strings.Fields(text)
 		if inReach && !agreesWithObjdump(decoded[address], address, words) {
 			t.Errorf("%s: %+v: %s", s.kernels[0].Target, decoded[address], line)
@@ -95,7 +92,7 @@ func compareWithObjdump(t *testing.T, objdump string, s sample, total map[string
 		case strings.HasPrefix(words[0], "buffer_load") || strings.HasPrefix(words[0], "buffer_store"):
 			total["other buffer accesses"]++
 		}
-	}, objdump, "-d", "-z", s.path)
+	}, objdump, "-d", "-z", "--mattr=+wavefrontsize"+strconv.Itoa(lanes), s.path)
 }
 
 func agreesWithObjdump(got isa.Instruction, address uint64, words []string) bool {
@@ -105,7 +102,7 @@ func agreesWithObjdump(got isa.Instruction, address uint64, words []string) bool
 	case has("buffer_") && got.Op == 0: // a listing does not say which buffer is scratch
 		return true
 	case has("scratch_"), has("buffer_"):
-		return isAccess(got) && (got.Op == isa.Store) == strings.Contains(name, "store") && got.Width == amdWidths[amdWidth.FindStringSubmatch(name)[1]]
+		return isAccess(got) && (got.Op == isa.Store) == strings.Contains(name, "store") && got.Width == listedWidth(name)
 	case name == "s_branch", has("s_cbranch_"):
 		distance, _ := strconv.Atoi(words[1])
 		return got.Op == isa.Branch && got.Conditional == has("s_c") && got.Target == address+4+4*uint64(int16(distance))

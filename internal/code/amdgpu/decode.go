@@ -1,202 +1,120 @@
-// Package amdgpu decodes AMD's machine code, from gfx9 to gfx12, as far as lengths, branches,
-// calls and scratch accesses. The size of a wave makes no difference to any of them.
+// Package amdgpu decodes AMD's machine code, from gfx8 to gfx12.
+//
+// The classes mean this here:
+//   - Matrix is MFMA, SMFMAC, WMMA and SWMMAC. FP64 is every other vector instruction with f64 in
+//     its name, so a division of doubles is FP64 and not Divide.
+//   - Divide is a reciprocal, which each division of floats or integers has once.
+//   - Move is s_mov or v_mov from a register, without DPP or SDWA.
+//   - Park is v_accvgpr_read, _write and _mov, v_readlane and v_writelane.
+//   - Barrier is s_barrier, and on gfx12 s_barrier_wait, so that a barrier counts once.
+//   - FullWait is a wait until vmcnt or loadcnt is 0.
+//   - ds_swizzle and ds_permute access no memory, and are Plain.
+//
+// VOPD is one instruction, named "v_dual_mul_f32 :: v_dual_mov_b32", with the operands of both
+// operations. It is a Move if both are, and Plain otherwise.
+//
+// ds_read2 and ds_write2 are Paired, and their Width is what one of the two addresses moves. The
+// compiler makes a ds_read2_b32 both of two loads of 4 bytes and of one load of 8 that may not be
+// aligned. So an access is surely narrower than another only if twice its Width is less.
 package amdgpu
 
 import (
-	"fmt"
+	"encoding/binary"
 
 	"github.com/spillstat/spillstat/internal/code/isa"
 )
 
-// Scalar opcodes and registers that every generation shares.
+// These values of a source stand for one more word after the instruction.
 const (
-	addLow        = 0  // SOP2: s_add_u32
-	addHigh       = 4  // SOP2: s_addc_u32
-	returnAddress = 30 // s[30:31], by the calling convention
-	scalars       = 108
+	literal = 255
+	dpp16   = 250
+	sdwa    = 249
+	dpp8    = 233 // and the next
 )
 
-// A decoder holds what is known part of the way through a function.
-type decoder struct {
-	*Generation
-	*isa.Function
-	isa.Body
-	starts   []uint64 // one bit for each word: an instruction starts there
-	furthest uint64   // the highest target of a branch so far
-	computed bool     // some jump or call takes its target from registers
+var extraWords = [512]uint8{literal: 1, dpp16: 1, sdwa: 1, dpp8: 1, dpp8 + 1: 1}
 
-	// Without flat scratch, scratch is a buffer. descriptor is the first of the four registers
-	// that describe it. A function receives it in s[0:3], and a kernel may move it.
-	buffered, settled bool
-	descriptor        uint32
-
-	pc         uint64 // what the last s_getpc gave, until an offset has been added to it
-	pcRegister uint32
+// twoWords returns the first two words of code, with zeros for what is past its end.
+func twoWords(code []byte) uint64 {
+	if len(code) >= 8 {
+		return binary.LittleEndian.Uint64(code)
+	}
+	var padded [8]byte
+	copy(padded[:], code)
+	return binary.LittleEndian.Uint64(padded[:])
 }
 
-// Decode decodes a function. buffered says that its kernel is given a scratch descriptor.
-func (g *Generation) Decode(f *isa.Function, buffered bool) (isa.Body, error) {
-	d := decoder{Generation: g, Function: f, starts: make([]uint64, len(f.Code)/256+1), buffered: buffered, settled: !f.Kernel}
-	err := d.sweep()
-	if d.computed {
-		d.resolve()
-	}
-	if err != nil {
-		return d.Body, err
-	}
-	for _, in := range d.Instructions {
-		if in.Op == isa.Branch && !d.startsAt(in.Target) {
-			return d.Body, fmt.Errorf("the branch at offset %#x leads to no instruction of the function", in.Address-f.Address)
-		}
-	}
-	return d.Body, nil
+// wordsAt is like twoWords, from an offset.
+func wordsAt(code []byte, offset int) uint64 { return twoWords(code[min(offset, len(code)):]) }
+
+func (g *Generation) encodingOf(words uint64) *encoding {
+	return &g.encodings[g.prefixes[uint32(words)>>(32-prefixBits)]]
 }
 
-func (d *decoder) startsAt(address uint64) bool {
-	offset := address - d.Address
-	return d.Holds(address) && offset%4 == 0 && d.starts[offset/256]>>(offset/4%64)&1 != 0
+func (e *encoding) rowOf(words uint64) uint16 {
+	if key := e.key.of(words); key < uint64(len(e.rows)) {
+		return e.rows[key]
+	}
+	return 0
 }
 
-func (d *decoder) sweep() error {
-	for d.Size < len(d.Code) {
-		code := d.Code[d.Size:]
-		length := d.Length(code)
-		if length == 0 {
-			return fmt.Errorf("the instruction at offset %#x has an unknown encoding, %#08x", d.Size, word(code, 0))
-		}
-		if length > len(code) {
-			return fmt.Errorf("the instruction at offset %#x is cut short", d.Size)
-		}
-		d.starts[d.Size/256] |= 1 << (d.Size / 4 % 64)
-		address, listed := d.Address+uint64(d.Size), len(d.Instructions)
-		d.instruction(address, code)
-		d.Size += length
-		if d.Unsized && len(d.Instructions) > listed && !d.Instructions[listed].FallsThrough() && d.furthest <= address {
-			break
+// locate returns the row and the length in bytes of the instruction with which code begins.
+func (g *Generation) locate(code []byte) (row uint16, length uint8) {
+	words := twoWords(code)
+	e := g.encodingOf(words)
+	row = e.rowOf(words)
+	extra := extraWords[e.sources[0].of(words)%512] | extraWords[e.sources[1].of(words)%512] | extraWords[e.sources[2].of(words)%512]
+	switch opcodes[row].kind {
+	case withLiteral:
+		extra = 1
+	case loadScale:
+		scaled, product := &g.encodings[len(g.encodings)-1], wordsAt(code, 8)
+		if whole := scaled.rowOf(product); whole != 0 && g.encodingOf(product) == e {
+			return whole, 4 * scaled.words
 		}
 	}
-	return nil
+	return row, 4 * (e.words + extra + uint8(e.more.of(words)))
 }
 
-func (d *decoder) instruction(address uint64, code []byte) {
-	first := word(code, 0)
-	switch d.formatOf(first) {
-	case sopp:
-		d.program(address, first)
-	case sopk:
-		op := bits(first, 23, 5)
-		if op == d.call {
-			d.add(isa.Instruction{Address: address, Op: isa.Call, Target: nearTarget(address, first)})
-			d.References = append(d.References, isa.Reference{Address: address, Size: 2, Target: nearTarget(address, first)})
-		} else if d.subvectorLoops.has(op) {
-			d.add(isa.Instruction{Address: address, Op: isa.Branch, Target: nearTarget(address, first), Conditional: true})
-		}
-	case sop1:
-		d.unary(address, first)
-	case sop2:
-		d.binary(address, first, word(code, 4))
-	case flat:
-		d.flat(address, first, word(code, 4))
-	case vscratch:
-		d.access(address, bits(first, 14, 8), bits(word(code, 4), 17, 1) != 0)
-	case mubuf:
-		d.buffer(address, first, word(code, 4))
+// Decode returns the instruction with which code begins. Its Len is 0 if the encoding is damaged,
+// and can exceed the length of code.
+func (g *Generation) Decode(code []byte) (in isa.Inst) {
+	row, length := g.locate(code)
+	op := &opcodes[row]
+	class := op.class
+	if class == isa.Move && !g.copies(op, twoWords(code)) || class == isa.FullWait && twoWords(code)&g.loadCounter(op.kind) != 0 {
+		class = isa.Plain
 	}
+	return isa.Inst{Opcode: row, Len: length, Class: class, Space: op.space, Width: op.width, Paired: op.kind == twoAddresses}
 }
 
-func (d *decoder) buffer(address uint64, first, second uint32) {
-	op := bits(first, 18, 7)
+// copies reports whether the sources of a move are whole registers.
+func (g *Generation) copies(op *opcode, words uint64) bool {
+	for _, i := range forms[op.form] {
+		if o := &operands[i]; o.reading == source && o.role == isa.Use {
+			if from := o.field.of(words); from >= firstConstant && from < firstVector || from == g.null() {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// loadCounter returns the bits of a wait that say how many loads may still be under way.
+func (g *Generation) loadCounter(wait kind) uint64 {
 	switch {
-	case !d.buffered:
-	case !d.settled:
-		d.Unattributed = d.Unattributed || d.loads[op]+d.stores[op] > 0
-	case 4*bits(second, 16, 5) == d.descriptor:
-		d.access(address, op, bits(first, 12, 1) != 0)
+	case wait == waitLoads:
+		return 0xffff
+	case wait == waitLoadsAndLDS:
+		return 0x3f00
+	case g.number == 8:
+		return 0x000f
+	case g.number <= 10:
+		return 0xc00f
 	}
+	return 0xfc00
 }
 
-func (d *decoder) add(in isa.Instruction) {
-	if in.Op == isa.Branch {
-		d.furthest = max(d.furthest, in.Target)
-	}
-	d.Instructions = append(d.Instructions, in)
-}
-
-// nearTarget reads a signed number of words, which counts from the next instruction.
-func nearTarget(address uint64, first uint32) uint64 { return address + 4 + 4*uint64(int16(first)) }
-
-func (d *decoder) program(address uint64, first uint32) {
-	switch op := bits(first, 16, 7); {
-	case op == d.branch || d.conditional.has(op):
-		d.add(isa.Instruction{Address: address, Op: isa.Branch, Target: nearTarget(address, first), Conditional: op != d.branch})
-	case d.stops.has(op):
-		d.add(isa.Instruction{Address: address, Op: isa.Stop})
-	}
-}
-
-func (d *decoder) unary(address uint64, first uint32) {
-	to, from := bits(first, 16, 7), bits(first, 0, 8)
-	switch bits(first, 8, 8) {
-	case d.getPC:
-		d.pc, d.pcRegister = address+4, to
-	case d.getPC + 1:
-		if from == returnAddress && !d.Kernel {
-			d.add(isa.Instruction{Address: address, Op: isa.Stop})
-			return
-		}
-		d.add(isa.Instruction{Address: address, Op: isa.IndirectJump})
-		d.computed = true
-	case d.getPC + 2:
-		d.add(isa.Instruction{Address: address, Op: isa.IndirectCall})
-		d.computed = true
-	case d.move + 1:
-		if !d.settled && d.descriptor == 0 && from == 0 && to%4 == 0 {
-			d.descriptor = to
-		}
-	}
-}
-
-// binary notes two kinds of addition: of the wave's offset to the scratch descriptor, which
-// settles where that is, and of an offset to the program counter.
-func (d *decoder) binary(address uint64, first, second uint32) {
-	op, to, left, right := bits(first, 23, 7), bits(first, 16, 7), bits(first, 0, 8), bits(first, 8, 8)
-	switch {
-	case to != left:
-	case op == addLow && to == d.descriptor && right < scalars:
-		d.settled = true
-	case op == addLow && d.pc != 0 && to == d.pcRegister && right == literal:
-		d.References = append(d.References, isa.Reference{Address: address + 4, Size: 4, Target: d.pc + uint64(int32(second))})
-	case op == addHigh && d.pc != 0 && to == d.pcRegister+1:
-		if right == literal {
-			d.References = append(d.References, isa.Reference{Address: address + 4, Size: 4})
-		}
-		d.pc = 0
-	}
-}
-
-func (d *decoder) flat(address uint64, first, second uint32) {
-	const scratchSegment, off, null = 1, 0x7f, 0x7d
-	segment, scalarAddress := bits(first, 14, 2), bits(second, 16, 7)
-	var indexed bool
-	switch {
-	case d.number == 11:
-		segment, indexed = bits(first, 16, 2), bits(second, 23, 1) != 0
-	case d.number == 10:
-		indexed = scalarAddress == null
-	case d.cdna3:
-		indexed = bits(first, 13, 1) != 0
-	default:
-		indexed = scalarAddress == off
-	}
-	if segment == scratchSegment {
-		d.access(address, bits(first, 18, 7), indexed)
-	}
-}
-
-func (d *decoder) access(address uint64, op uint32, indexed bool) {
-	if width, ok := d.loads[op]; ok {
-		d.add(isa.Instruction{Address: address, Op: isa.Load, Width: width, Indexed: indexed})
-	} else if width, ok := d.stores[op]; ok {
-		d.add(isa.Instruction{Address: address, Op: isa.Store, Width: width, Indexed: indexed})
-	}
-}
+// Name returns the mnemonic, without the suffix of its encoding, such as _e32 or _dpp. It is
+// empty if the opcode is unknown.
+func (*Generation) Name(in isa.Inst) string { return opcodes[in.Opcode].name }

@@ -1,78 +1,227 @@
 package amdgpu
 
 import (
-	"encoding/binary"
-	"slices"
+	"bytes"
+	"debug/elf"
+	"fmt"
+	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/spillstat/spillstat/internal/code/isa"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
 )
 
-func codeOf(words ...uint32) (code []byte) {
-	for _, w := range words {
-		code = binary.LittleEndian.AppendUint32(code, w)
+func textOf(tb testing.TB, object []byte) []byte {
+	tb.Helper()
+	f, err := elf.NewFile(bytes.NewReader(object))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	code, err := f.Section(".text").Data()
+	if err != nil {
+		tb.Fatal(err)
 	}
 	return code
 }
 
-// These are instructions of gfx9.
-const (
-	getPC      = 0xbe841c00 // s_getpc_b64 s[4:5]
-	addLiteral = 0x8004ff04 // s_add_u32 s4, s4, and the next word
-	callS4     = 0xbe9e1e04 // s_swappc_b64 s[30:31], s[4:5]
-	callS6     = 0xbe9e1e06 // s_swappc_b64 s[30:31], s[6:7]
-	copyToS6   = 0xbe860104 // s_mov_b64 s[6:7], s[4:5]
-	clearS4    = 0xbe840080 // s_mov_b32 s4, 0
-	skip       = 0xbf840000 // s_cbranch_scc0, plus a number of words
-	end        = 0xbf810000 // s_endpgm
-)
+// eachAssembled assembles lines of "instruction => expectation", and visits each one's code.
+func eachAssembled(t *testing.T, target, cases string, visit func(g *Generation, code []byte, text, want string)) {
+	t.Helper()
+	command := exec.Command(testenv.Program(t, "llvm-mc-22"), "-triple=amdgcn", "-mcpu="+target, "-filetype=obj")
+	command.Stdin = strings.NewReader(strings.ReplaceAll(cases, "=>", ";"))
+	object, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, object)
+	}
+	g, code := For(target), textOf(t, object)
+	for line := range strings.Lines(strings.TrimSpace(cases)) {
+		text, want, _ := strings.Cut(strings.TrimSpace(line), " => ")
+		length := g.Decode(code).Len
+		visit(g, code[:length], text, want)
+		code = code[length:]
+	}
+	if len(code) > 0 {
+		t.Errorf("%s: %d bytes are left", target, len(code))
+	}
+}
 
-func TestACallHasATargetOnlyIfEveryPathGivesTheSame(t *testing.T) {
-	const start, unknown = 0x1000, 0
-	writeLane := []uint32{0xd28a0028, 0x00010604} // v_writelane_b32 v40, s4, 3
-	readLane := []uint32{0xd2890006, 0x00010728}  // v_readlane_b32 s6, v40, 3
-	load := []uint32{0xc0060102, 0}               // s_load_dwordx2 s[4:5], s[4:5], 0
-	address := []uint32{getPC, addLiteral, 0x100}
-	for name, c := range map[string]struct {
-		code []uint32
-		want uint64
-	}{
-		"copied":                     {slices.Concat(address, []uint32{copyToS6, clearS4, callS6}), 0x1104},
-		"spilled to a lane":          {slices.Concat(address, writeLane, []uint32{clearS4}, readLane, []uint32{callS6}), 0x1104},
-		"the same on two paths":      {slices.Concat(address, []uint32{skip + 3, getPC, addLiteral, 0xf0, callS4}), 0x1104},
-		"another on a second path":   {slices.Concat(address, []uint32{skip + 3, getPC, addLiteral, 0x200, callS4}), unknown},
-		"overwritten on one path":    {slices.Concat(address, []uint32{skip + 1, clearS4, callS4}), unknown},
-		"the caller's on one path":   {slices.Concat([]uint32{skip + 3}, address, []uint32{callS4}), unknown},
-		"raised on each turn":        {slices.Concat(address, []uint32{addLiteral, 8, skip + 0xfffd, callS4}), unknown},
-		"loaded from some variable":  {slices.Concat(address, load, []uint32{callS4}), unknown},
-		"from a lane never assigned": {slices.Concat(address, readLane, []uint32{callS6}), unknown},
+// describe spells an operand with = for Def, ~ for PartDef, + if it is also read, and @ for an address.
+func describe(o isa.Operand) string {
+	text := map[isa.Role]string{isa.Def: "=", isa.PartDef: "~", isa.Use | isa.Def: "+=", isa.Use | isa.PartDef: "+~"}[o.Role]
+	if o.Address {
+		text += "@"
+	}
+	switch o.File {
+	case isa.Immediate:
+		return fmt.Sprint(text, o.Value)
+	case isa.Special:
+		text += map[uint16]string{VCC: "vcc", M0: "m0", Exec: "exec", SCC: "scc"}[o.Number]
+	default:
+		text += fmt.Sprint(map[isa.File]string{isa.Vector: "v", isa.Accumulator: "a", isa.Scalar: "s"}[o.File], o.Number)
+	}
+	if o.Count > 1 {
+		text += fmt.Sprint("x", o.Count)
+	}
+	return text
+}
+
+// A listing shows neither roles nor implicit registers, so these follow AMD's manuals.
+func TestRolesAndImplicitOperands(t *testing.T) {
+	for target, cases := range map[string]string{
+		"gfx803": `
+			ds_read_b32 v1, v2 offset:8 => =v1 @v2 @8 m0 execx2
+			flat_load_dword v1, v[2:3] => =v1 @v2x2 @0 execx2`,
+		"gfx908": `
+			s_addc_u32 s1, s2, -3 => =s1 s2 -3 +=scc
+			s_cselect_b32 s1, 1.0, 0x12345 => =s1 1065353216 74565 scc
+			s_cmpk_eq_u32 s1, 0xffff => s1 65535 =scc
+			s_addk_i32 s1, 0xffff => +=s1 -1 =scc
+			s_mul_i32 s1, s2, s3 => =s1 s2 s3
+			s_and_saveexec_b64 s[2:3], vcc => =s2x2 vccx2 +=execx2 =scc
+			s_cbranch_vccz 2 => 2 vccx2
+			s_load_dwordx2 s[0:1], s[4:5], s6 => =s0x2 @s4x2 @s6 @0
+			v_addc_co_u32 v1, vcc, v2, v3, vcc => =v1 =vccx2 v2 v3 vccx2 execx2
+			v_cndmask_b32 v1, v2, v3, vcc => =v1 v2 v3 vccx2 execx2
+			v_cmpx_lt_f32 vcc, v2, v3 => =vccx2 v2 v3 +=execx2
+			v_div_scale_f32 v1, s[2:3], v2, v2, v3 => =v1 =s2x2 v2 v2 v3 execx2
+			v_div_fmas_f32 v1, v2, v3, v4 => =v1 v2 v3 v4 vccx2 execx2
+			v_mac_f32 v1, v2, v3 => +=v1 v2 v3 execx2
+			v_madmk_f32 v1, v2, 0x1234, v3 => =v1 v2 4660 v3 execx2
+			v_add_f16 v1, v2, v3 => =v1 v2 v3 execx2
+			v_fma_f16 v1, v2, v3, v4 => ~v1 v2 v3 v4 execx2
+			v_writelane_b32 v1, s2, 3 => ~v1 s2 3
+			v_readlane_b32 s2, v1, 3 => =s2 v1 3
+			v_swap_b32 v1, v2 => +=v1 +=v2 execx2
+			v_mov_b32_dpp v1, v2 row_shr:1 => ~v1 v2 execx2
+			v_mov_b32_dpp v1, v2 row_shr:1 bound_ctrl:1 => =v1 v2 execx2
+			v_or_b32_sdwa v1, s2, v3 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE => ~v1 s2 v3 execx2
+			v_or_b32_sdwa v1, v2, s3 dst_sel:BYTE_1 dst_unused:UNUSED_PAD => =v1 v2 s3 execx2
+			v_accvgpr_write_b32 a1, v2 => =a1 v2 execx2
+			v_mfma_f32_4x4x1f32 a[0:3], v1, a9, a[4:7] => =a0x4 v1 a9 a4x4 execx2
+			ds_write2st64_b64 v1, v[2:3], v[4:5] offset0:1 offset1:2 => @v1 v2x2 v4x2 @512 @1024 execx2
+			global_load_short_d16_hi v1, v2, s[4:5] offset:-8 => ~v1 @v2 @s4x2 @-8 execx2
+			global_atomic_add v[2:3], v4, off => @v2x2 v4 @0 execx2
+			global_atomic_add v1, v[2:3], v4, off glc => =v1 @v2x2 v4 @0 execx2
+			buffer_atomic_cmpswap v[2:3], off, s[4:7], 0 glc => v2x2 =v2 @s4x4 @0 @0 execx2
+			buffer_store_dword v1, off, s[0:3], s33 offset:12 => v1 @s0x4 @s33 @12 execx2
+			s_set_gpr_idx_on s0, gpr_idx(SRC0) => unknown`,
+		"gfx950": `
+			scratch_load_dwordx2 a[2:3], off, s32 offset:16 => =a2x2 @s32 @16 execx2
+			global_load_lds_dwordx4 v[2:3], off => @v2x2 @0 m0 execx2
+			v_pk_mul_f32 v[0:1], v[2:3], v[4:5] op_sel:[1,0] op_sel_hi:[1,0] => =v0x2 v3 v4 execx2
+			v_pk_mov_b32 v[0:1], v[2:3], v[4:5] op_sel:[0,1] => =v0x2 v2 v5 execx2
+			v_smfmac_f32_16x16x32_f16 a[0:3], v[2:3], v[4:7], v8 => +=a0x4 v2x2 v4x4 v8 execx2
+			v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[4:9], v[12:15], 0 cbsz:2 blgp:4 => =v0x4 v4x6 v12x4 0 execx2
+			v_mfma_scale_f32_16x16x128_f8f6f4 a[0:3], v[4:11], a[12:15], a[20:23], v24, v25 blgp:4 => =a0x4 v4x8 a12x4 a20x4 v24 v25 execx2`,
+		"gfx1100": `
+			v_dual_fmac_f32 v1, v2, v3 :: v_dual_cndmask_b32 v4, v5, v6 => +=v1 v2 v3 =v4 v5 v6 vcc exec
+			v_cmpx_lt_f32 v2, v3 => v2 v3 +=exec
+			v_add_co_u32 v1, null, m0, v3 => =v1 =0 m0 v3 exec
+			v_add_f16 v1.h, v2.l, v3.h => ~v1 v2 v3 exec
+			v_cvt_f32_f16 v1, v2.h => =v1 v2 exec
+			v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7] => =v0x8 v8x8 v16x8 v0x8 exec
+			scratch_store_b64 off, v[2:3], off offset:320 => v2x2 @320 exec`,
+		"gfx1201": `
+			s_add_co_ci_u32 s1, s2, s3 => =s1 s2 s3 +=scc
+			s_add_nc_u64 s[0:1], s[2:3], 8 => =s0x2 s2x2 8
+			s_fmac_f32 s1, s2, s3 => +=s1 s2 s3
+			scratch_load_b32 v1, v2, s3 offset:-4 => =v1 @v2 @s3 @-4 exec`,
 	} {
-		body, err := For("gfx906").Decode(&isa.Function{Address: start, Code: codeOf(append(c.code, end)...), Kernel: true}, false)
-		if err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
-		call := body.Instructions[len(body.Instructions)-2]
-		if call.Target != c.want || (call.Op == isa.IndirectCall) != (c.want == unknown) {
-			t.Errorf("%s: got %+v, want the target %#x", name, call, c.want)
+		eachAssembled(t, target, cases, func(g *Generation, code []byte, text, want string) {
+			listed, known := g.Operands(nil, code)
+			var got []string
+			for _, o := range listed {
+				got = append(got, describe(o))
+			}
+			if !known {
+				got = []string{"unknown"}
+			}
+			if strings.Join(got, " ") != want {
+				t.Errorf("%s: %s: got %s, want %s", target, text, got, want)
+			}
+		})
+	}
+}
+
+func TestClassesThatDependOnOperands(t *testing.T) {
+	classes := map[string]isa.Class{"plain": isa.Plain, "move": isa.Move, "full": isa.FullWait, "copy": isa.AsyncCopy}
+	for target, cases := range map[string]string{
+		"gfx906": `
+			v_mov_b32 v1, s2 => move
+			v_mov_b32 v1, 0 => plain
+			v_mov_b32_dpp v1, v2 row_shr:1 => plain
+			s_waitcnt vmcnt(0) => full
+			s_waitcnt vmcnt(16) => plain
+			s_waitcnt lgkmcnt(0) => plain
+			buffer_load_dword off, s[0:3], 0 lds => copy`,
+		"gfx1201": `
+			v_dual_mov_b32 v1, v2 :: v_dual_mov_b32 v4, s5 => move
+			v_dual_mov_b32 v1, v2 :: v_dual_mov_b32 v4, 0 => plain
+			s_wait_loadcnt 0x0 => full
+			s_wait_loadcnt 0x1 => plain
+			s_wait_loadcnt_dscnt 0x1 => full
+			s_wait_loadcnt_dscnt 0x100 => plain`,
+	} {
+		eachAssembled(t, target, cases, func(g *Generation, code []byte, text, want string) {
+			if got, byText := g.Decode(code).Class, Classify(text).Class; got != classes[want] || byText != got {
+				t.Errorf("%s: %s: class %d, and by its text %d; want %s", target, text, got, byText, want)
+			}
+		})
+	}
+}
+
+func TestAnUnknownOpcodeHasOnlyALength(t *testing.T) {
+	g, code := For("gfx906"), codeOf(0xd3c20000, 0x04020100) // gfx908's v_mfma_f32_4x4x1f32
+	if _, known := g.Operands(nil, code); known || g.Decode(code) != (isa.Inst{Len: 8}) {
+		t.Errorf("got %+v, and known operands: %t", g.Decode(code), known)
+	}
+}
+
+func TestTargetsWithOtherEncodingsAreUnknown(t *testing.T) {
+	for _, name := range []string{"", "gfx700", "gfx810", "gfx1250", "gfx12-5-generic", "gfx1310", "gfx999", "sm_90"} {
+		if For(name) != nil {
+			t.Errorf("%q has a decoder", name)
 		}
 	}
 }
 
 func FuzzDecode(f *testing.F) {
-	f.Add(uint8(0), codeOf(getPC, addLiteral, 0x100, skip+0xfffd, copyToS6, callS6, end))
+	f.Add(uint8(0), codeOf(0x7e0202f9, 0x00060602))
+	f.Add(uint8(16), codeOf(0xd3ac0000, 0x00023318, 0xd3ad0800, 0x04521904))
 	f.Fuzz(func(t *testing.T, choice uint8, code []byte) {
-		g := &generations[int(choice>>2)%len(generations)].Generation
-		function := &isa.Function{Address: 0x1000, Code: code, Kernel: choice&1 != 0, Unsized: choice&2 != 0}
-		body, err := g.Decode(function, true)
-		for _, in := range body.Instructions {
-			if !function.Holds(in.Address) || err == nil && in.Op == isa.Branch && !function.Holds(in.Target) {
-				t.Fatalf("%+v lies or leads outside the function", in)
-			}
+		g := &Generation{table: *generations[int(choice>>1)%len(generations)].table, wave64: choice&1 != 0}
+		in := g.Decode(code)
+		listed, known := g.Operands(nil, code)
+		if in.Len%4 != 0 || (in.Opcode == 0) != (in.Class == isa.Unknown) || (in.Opcode == 0) != (g.Name(in) == "") {
+			t.Fatalf("%+v is named %q", in, g.Name(in))
 		}
-		for _, r := range body.References {
-			if int(r.Address-function.Address)+r.Size > body.Size {
-				t.Fatalf("%+v lies outside the %d bytes that were decoded", r, body.Size)
+		if known && (in.Opcode == 0 || int(in.Len) > len(code)) {
+			t.Fatalf("%+v has known operands", in)
+		}
+		for _, o := range listed {
+			if o.Role == 0 || (o.Count == 0) != (o.File == isa.Immediate) {
+				t.Fatalf("%s has the operand %+v", g.Name(in), o)
 			}
 		}
 	})
+}
+
+func BenchmarkInstructions(b *testing.B) {
+	g, code := For("gfx908"), textOf(b, []byte(testenv.Sample(b, "code/gfx908.co")))
+	for _, withOperands := range []bool{false, true} {
+		b.Run(fmt.Sprint("operands=", withOperands), func(b *testing.B) {
+			var listed []isa.Operand
+			count := 0
+			for b.Loop() {
+				for at := 0; at < len(code); count++ {
+					if withOperands {
+						listed, _ = g.Operands(listed[:0], code[at:])
+					}
+					at += int(max(g.Decode(code[at:]).Len, 4))
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(count), "ns/instruction")
+		})
+	}
 }

@@ -37,9 +37,8 @@ type Function struct {
 	Buffered bool // a kernel that is given a buffer for its scratch
 
 	buffers  []bufferAccess
-	symbols  map[int]string  // the targets of calls and branches, by index among Instructions
-	uncalled map[string]bool // the symbols whose addresses it takes for something else
-	indirect bool            // the compiler says that it calls through a pointer
+	symbols  []string // that it may call
+	indirect bool     // the compiler says that it calls through a pointer
 }
 
 // A Reader is written assembly, in UTF-8, and collects its modules.
@@ -52,9 +51,8 @@ type Reader struct {
 	module   Module
 	files    map[string]string
 	byName   map[string]*Function // nil outside a module
-	labels   map[string]uint64
-	declared string // by the last .type
-	body     *body  // of the function that is open
+	declared string               // by the last .type
+	body     *body                // of the function that is open
 	kernel   *Function
 }
 
@@ -105,20 +103,20 @@ func (r *Reader) line(line string) {
 
 func (r *Reader) startModule() {
 	r.module, r.body, r.kernel = Module{Checksums: map[string]traffic.Checksum{}}, nil, nil
-	r.files, r.byName, r.labels = map[string]string{}, map[string]*Function{}, map[string]uint64{}
+	r.files, r.byName = map[string]string{}, map[string]*Function{}
 }
 
 func (r *Reader) label(name string) {
 	switch {
 	case name == r.declared:
 		r.endFunction()
-		f := &Function{Name: name, Address: r.number, symbols: map[int]string{}}
+		f := &Function{Name: name, Address: r.number}
 		r.module.Functions, r.byName[name] = append(r.module.Functions, f), f
-		r.body = &body{Function: f, holds: map[string]string{}, taken: map[string]bool{}}
+		r.body = &body{Function: f, labels: map[string]uint64{}, branches: map[int]string{}}
 	case strings.HasPrefix(name, ".Lfunc_end"):
 		r.endFunction()
 	case r.body != nil:
-		r.labels[name] = r.number
+		r.body.label(name, r.number)
 	}
 }
 
@@ -127,10 +125,9 @@ func (r *Reader) endFunction() {
 		return
 	}
 	r.body.Size = int(r.number - r.body.Address)
-	r.body.finish(r.labels)
+	r.body.finish()
 	r.module.Rows = append(r.module.Rows, lines.Row{Address: r.number, End: true})
 	r.body = nil
-	clear(r.labels)
 }
 
 func (r *Reader) directive(word, rest, comment string) {
@@ -165,17 +162,11 @@ func (r *Reader) directive(word, rest, comment string) {
 func (r *Reader) endModule() {
 	r.endFunction()
 	for _, f := range r.module.Functions {
-		for i, name := range f.symbols {
-			if callee := r.byName[name]; callee != nil {
-				f.Instructions[i].Target = callee.Address
-			} else {
-				f.Instructions[i].Op = isa.ExternalCall
+		for i := range f.Instructions {
+			in := &f.Instructions[i]
+			if in.Op == isa.Call {
+				in.Op, in.Target = r.callOf(f, in.Target)
 			}
-		}
-		// Addresses are followed in the order of the text, so a call that takes one of several
-		// from different paths looks direct. The others are then left uncalled.
-		for name := range f.uncalled {
-			f.indirect = f.indirect || r.byName[name] != nil && len(f.symbols) > 0
 		}
 		if f.indirect {
 			f.Instructions = append(f.Instructions, isa.Instruction{Address: f.Address + uint64(f.Size), Op: isa.IndirectCall})
@@ -183,6 +174,17 @@ func (r *Reader) endModule() {
 	}
 	module := r.module
 	r.Modules, r.byName = append(r.Modules, &module), nil
+}
+
+// callOf returns where a call leads, given the target that the tracer found.
+func (r *Reader) callOf(f *Function, target uint64) (isa.Op, uint64) {
+	if target < firstSymbol { // a label in the middle of the function
+		return isa.IndirectCall, 0
+	}
+	if callee := r.byName[f.symbols[target-firstSymbol]]; callee != nil {
+		return isa.Call, callee.Address
+	}
+	return isa.ExternalCall, 0
 }
 
 var (

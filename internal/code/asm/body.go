@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/code/amdgpu/trace"
 	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 )
@@ -13,8 +14,10 @@ import (
 // A body is a function whose end has not been read yet.
 type body struct {
 	*Function
-	holds map[string]string // the symbol whose address is in a register, such as "s4", or in a lane, such as "v40.2"
-	taken map[string]bool   // the symbols whose addresses it takes
+	labels   map[string]uint64
+	branches map[int]string // the labels to which they lead, by index among Instructions
+	steps    []step
+	stops    []uint64 // the addresses of the steps, the labels and the branches
 	// moved is where the first copy of s[0:1] went. settled says that the wave's offset was added
 	// to that or to s0, as a kernel does to its scratch descriptor.
 	moved   string
@@ -54,41 +57,44 @@ func registers(operand string) (first string, count int) {
 	return name + low, min(to-from+1, 32)
 }
 
-func (b *body) add(in isa.Instruction, symbol string) {
-	if symbol != "" {
-		b.symbols[len(b.Instructions)] = symbol
-	}
-	b.Instructions = append(b.Instructions, in)
+func (b *body) add(in isa.Instruction) { b.Instructions = append(b.Instructions, in) }
+
+func (b *body) label(name string, address uint64) {
+	b.labels[name] = address
+	b.stops = append(b.stops, address)
 }
 
 func (b *body) instruction(address uint64, name, rest, comment string) {
 	in := isa.Instruction{Address: address}
 	has := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	if has("s_") || has("v_readlane") || has("v_readfirstlane") || has("v_writelane") {
+		b.steps, b.stops = append(b.steps, step{address, name, rest}), append(b.stops, address)
+	}
 	switch {
 	case has("scratch_"), has("buffer_load"), has("buffer_store"):
 		b.access(in, name, rest, comment)
 	case strings.Contains(comment, "Reload Reuse") && has("v_"):
 		in.Op = isa.AGPRMove
-		b.add(in, "")
 	case name == "s_branch", has("s_cbranch_"):
 		in.Op, in.Conditional = isa.Branch, name != "s_branch"
-		b.add(in, rest)
+		b.branches[len(b.Instructions)] = rest
 	case has("s_endpgm"):
 		in.Op = isa.Stop
-		b.add(in, "")
 	case has("s_setpc"), has("s_set_pc"):
-		b.jump(in, rest)
+		in.Op = isa.IndirectJump
 	case has("s_swappc"), has("s_swap_pc"):
-		b.call(in, rest[strings.LastIndex(rest, " ")+1:])
-	case has("s_"), has("v_readlane"), has("v_readfirstlane"), has("v_writelane"):
+		in.Op = isa.IndirectCall
+	case !b.settled && (name == "s_mov_b64" || name == "s_add_u32"):
 		b.follow(name, strings.Split(rest, ", "))
+	}
+	if in.Op != 0 {
+		b.add(in)
 	}
 }
 
 var (
 	vectorAddress = regexp.MustCompile(`^scratch_store\S* v|^scratch_load\S* \S+ v| offen`)
 	scalarQuad    = regexp.MustCompile(`s\[\d+:\d+\]`)
-	addressOf     = regexp.MustCompile(`^"?(.+?)"?@(?:gotpc)?rel32@lo|^\((\S+)-\.Lpost_getpc\d+\)&`)
 )
 
 func (b *body) access(in isa.Instruction, name, rest, comment string) {
@@ -102,103 +108,49 @@ func (b *body) access(in isa.Instruction, name, rest, comment string) {
 		in.Indexed = vectorAddress.MatchString(name + " " + rest)
 	}
 	if strings.HasPrefix(name, "scratch_") || in.Cause == traffic.Spill {
-		b.add(in, "")
+		b.add(in)
 		return
 	}
 	descriptor, _ := registers(scalarQuad.FindString(rest))
 	b.buffers = append(b.buffers, bufferAccess{in, descriptor})
 }
 
-func (b *body) call(in isa.Instruction, operand string) {
-	register, _ := registers(operand)
-	in.Op = isa.Call
-	if b.holds[register] == "" {
-		in.Op = isa.IndirectCall
-	}
-	b.add(in, b.holds[register])
-}
-
-func (b *body) jump(in isa.Instruction, operand string) {
-	register, _ := registers(operand)
-	symbol := b.holds[register]
-	switch {
-	case strings.HasPrefix(symbol, ".LBB"):
-		in.Op = isa.Branch
-		b.add(in, symbol)
-		delete(b.holds, register)
-		return
-	case register == "s30":
-		in.Op = isa.Stop
-	case symbol != "":
-		b.call(in, operand)
-		in.Op = isa.Stop
-	default:
-		in.Op = isa.IndirectJump
-	}
-	b.add(in, "")
-}
-
-// follow keeps track of the scratch descriptor, and of addresses, in the order of the text.
+// follow keeps track of the scratch descriptor, in the order of the text.
 func (b *body) follow(name string, operands []string) {
 	if len(operands) < 2 {
 		return
 	}
-	to, count := registers(operands[0])
+	to, _ := registers(operands[0])
 	from, _ := registers(operands[1])
 	last := operands[len(operands)-1]
-	if name == "s_mov_b64" && from == "s0" && b.moved == "" && !b.settled {
+	if name == "s_mov_b64" && from == "s0" && b.moved == "" {
 		b.moved = to
 	}
 	if name == "s_add_u32" && to == from && strings.HasPrefix(last, "s") && (to == b.moved || to == "s0" && b.moved == "") {
 		b.settled = true
 	}
-
-	symbol := ""
-	switch {
-	case strings.HasPrefix(name, "s_cmp"), strings.HasPrefix(name, "s_bitcmp"):
-		return
-	case strings.HasPrefix(name, "s_mov_b"):
-		symbol = b.holds[from]
-	case strings.HasPrefix(name, "s_load_") && strings.HasPrefix(b.holds[from], "@"):
-		symbol = b.holds[from][1:]
-	case strings.HasPrefix(name, "v_readlane"):
-		symbol = b.holds[from+"."+last]
-	case strings.HasPrefix(name, "v_writelane"):
-		to, symbol = to+"."+last, b.holds[from]
-	case strings.HasPrefix(name, "s_add"):
-		if match := addressOf.FindStringSubmatch(last); match != nil {
-			symbol = match[1] + match[2]
-		}
-		if strings.Contains(last, "@gotpcrel32@lo") { // the address of its entry in the global offset table
-			symbol = "@" + symbol
-		}
-	}
-	if number, err := strconv.Atoi(strings.TrimPrefix(to, "s")); err == nil && len(b.holds) > 0 {
-		for i := range count {
-			delete(b.holds, "s"+strconv.Itoa(number+i))
-		}
-	}
-	delete(b.holds, to)
-	if symbol != "" {
-		b.holds[to], b.taken[strings.TrimPrefix(symbol, "@")] = symbol, true
-	}
 }
 
-// finish gives branches their targets, and keeps the buffer accesses that go to scratch.
-func (b *body) finish(labels map[string]uint64) {
-	for i, symbol := range b.symbols {
+// finish gives branches and calls their targets, and keeps the buffer accesses that go to scratch.
+func (b *body) finish() {
+	for i, label := range b.branches {
 		in := &b.Instructions[i]
-		delete(b.taken, symbol)
-		if in.Op != isa.Branch {
-			continue
-		}
-		in.Target = labels[symbol]
-		delete(b.symbols, i)
+		in.Target = b.labels[label]
 		if in.Target == 0 {
 			in.Op = isa.IndirectJump
 		}
 	}
-	b.uncalled = b.taken
+	computed := false
+	for i, in := range b.Instructions {
+		if in.Op == isa.IndirectJump && !b.Kernel && b.Jump(in.Address) == trace.ReturnAddress {
+			b.Instructions[i].Op = isa.Stop
+		} else if in.Op == isa.IndirectJump || in.Op == isa.IndirectCall {
+			computed = true
+		}
+	}
+	if computed {
+		b.Instructions = trace.Resolve(b, b.Address, b.Size, b.Instructions)
+	}
 
 	descriptor := "s0"
 	if b.Kernel && b.moved != "" {

@@ -20,6 +20,7 @@ type Inst struct {
 	Space   Space // of an access; of an AsyncCopy, the one that it reads
 	Width   uint8 // bytes that each lane accesses at one address; 0 if that varies
 	Guarded bool  // a predicate decides whether it runs
+	Paired  bool  // it accesses Width bytes at each of two addresses, as ds_read2 does
 }
 
 // A Class is a kind of work.
