@@ -18,7 +18,7 @@ const (
 	MoreInLoops   Harm = "loop-scratch" // more scratch accesses in loops
 	NewSpill      Harm = "new-spill"    // it spills vector registers, and did not before
 	LostOccupancy Harm = "occupancy"
-	MoreSpills    Harm = "spills"  // vector spills, and after them scalar ones
+	MoreSpills    Harm = "spills"  // vector spills, with NVIDIA's loads of them, and after them scalar ones
 	MoreScratch   Harm = "scratch" // or a stack that became dynamic
 )
 
@@ -91,8 +91,8 @@ func (o *Options) classify(c *Change) {
 		}
 		sign, _ := pairing.Direction(c.Base, c.Head, e.Metric)
 		e.Worse = sign > 0 != e.Metric.Info().LowerIsWorse
-		_, before := c.Base.Bounds(e.Metric)
-		_, after := c.Head.Bounds(e.Metric)
+		_, before := c.Base.Implied(e.Metric)
+		_, after := c.Head.Implied(e.Metric)
 		if e.Metric.Info().SpillOf != "" && min(before, after) == 0 {
 			e.Harm = NewSpill
 			at := 0
@@ -104,15 +104,48 @@ func (o *Options) classify(c *Change) {
 			c.Effects = append(c.Effects, e)
 		}
 	}
+	traded := c.settleTrade()
+	c.dropEffects(func(e Effect) bool { return !e.Worse && cannotLaunch(c.Head) })
 	c.putSpillsFirst()
 	switch {
-	case c.Effects == nil:
-		c.Kind = Changed
-	case c.Effects[0].Worse:
+	case c.Effects != nil && c.Effects[0].Worse:
 		c.Kind = Regressed
+	case c.Effects == nil || traded:
+		c.Kind = Changed
 	default:
 		c.Kind = Improved
 	}
+}
+
+func cannotLaunch(k *metrics.Kernel) bool {
+	figure, _ := k.Get(metrics.CannotLaunch)
+	return figure == 1
+}
+
+func (c *Change) dropEffects(drop func(Effect) bool) {
+	c.Effects = slices.DeleteFunc(c.Effects, drop)
+	if len(c.Effects) == 0 {
+		c.Effects = nil
+	}
+}
+
+// settleTrade reports whether NVIDIA's spill stores and loads moved in opposite ways. That is a
+// harm if their sum rose. It is never a gain, since either may be the one that runs more often.
+func (c *Change) settleTrade() bool {
+	both := rule.Sum{metrics.SpillBytes, metrics.SpillLoadBytes}
+	var worse, better bool
+	for _, e := range c.Effects {
+		if slices.Contains(both, e.Metric) {
+			worse, better = worse || e.Worse, better || !e.Worse
+		}
+	}
+	if !worse || !better {
+		return false
+	}
+	before, _ := both.Bounds(c.Base)
+	after, _ := both.Bounds(c.Head)
+	c.dropEffects(func(e Effect) bool { return slices.Contains(both, e.Metric) && (!e.Worse || after <= before) })
+	return true
 }
 
 // putSpillsFirst lets a move of vector spills set the kind, where a graver effect points the other
@@ -123,7 +156,7 @@ func (c *Change) putSpillsFirst() {
 	if !slices.Contains(c.Moved, spills) && rule.Spills(c.Base) && rule.Spills(c.Head) && (c.Base.HasRange(spills) || c.Head.HasRange(spills)) {
 		spills = metrics.Scratch // a cubin does not count its spills, and they go there
 	}
-	i := slices.IndexFunc(c.Effects, func(e Effect) bool { return e.Metric == spills })
+	i := slices.IndexFunc(c.Effects, func(e Effect) bool { return e.Metric == spills || e.Metric == metrics.SpillLoadBytes })
 	if i > 0 && c.Effects[i].Worse != c.Effects[0].Worse && (c.Effects[i].Worse || c.Effects[0].Harm != MoreInLoops) {
 		e := c.Effects[i]
 		c.Effects = slices.Insert(slices.Delete(c.Effects, i, i+1), 0, e)
@@ -140,7 +173,10 @@ func (o *Options) isNoise(c *Change) bool {
 
 // sharedThresholds gives, for a metric, the one whose threshold it takes if it has none. These move
 // together, so a threshold on one alone would never be met.
-var sharedThresholds = map[metrics.Metric]metrics.Metric{metrics.VGPRCount: metrics.VGPR, metrics.VGPR: metrics.VGPRCount, metrics.AGPR: metrics.VGPRCount}
+var sharedThresholds = map[metrics.Metric]metrics.Metric{
+	metrics.VGPRCount: metrics.VGPR, metrics.VGPR: metrics.VGPRCount, metrics.AGPR: metrics.VGPRCount,
+	metrics.SpillLoadBytes: metrics.SpillBytes,
+}
 
 // tolerates takes the most by which the figure can have moved.
 func (o *Options) tolerates(c *Change, m metrics.Metric) bool {

@@ -103,8 +103,8 @@ func Defaults() Options { return Options{Time: 0.05, Missing: 0.10} }
 func Compare(base, head *report.Report) *Result { return Defaults().Compare(base, head) }
 
 // Compare returns what changed from base to head. Swapping them swaps [Regressed]
-// with [Improved], and [Added] with [Removed]. Only a kernel that trades vector spills against
-// scratch traffic in loops regresses both ways.
+// with [Improved], and [Added] with [Removed]. But a kernel that trades vector spills against
+// scratch traffic in loops regresses both ways, and a gain that is not clear is only [Changed].
 func (o Options) Compare(base, head *report.Report) *Result {
 	c := comparison{Options: o, Result: &Result{Gaps: slices.Concat(base.Gaps, head.Gaps)}}
 	for _, warning := range slices.Concat(base.Warnings, head.Warnings) {

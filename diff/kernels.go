@@ -128,6 +128,7 @@ func (t *tally) add(base, head *metrics.Kernel) (moved bool) {
 		t.Before, t.After = t.Before+int64(baseLeast), t.After+int64(headLeast)
 	case baseLeast == headLeast && baseMost == headMost: // both know as little
 	case m.Info().Decoded && (base.Lacks(m) || head.Lacks(m)): // a log never has it, and an older report is counted apart
+	case m == metrics.SpillLoadBytes && (base.Lacks(m) || head.Lacks(m)): // an older report has only the stores
 	case base.Candidates(m) != nil || head.Candidates(m) != nil:
 		t.inDoubt++
 	default:

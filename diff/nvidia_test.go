@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
 )
@@ -45,5 +46,35 @@ func TestNVIDIAsLogsCubinsAndOldReports(t *testing.T) {
 		if got := describe(result); got != c.want || result.Warnings != nil {
 			t.Errorf("%s: got %q and %q, want %q", c.name, got, result.Warnings, c.want)
 		}
+	}
+}
+
+func TestSpillStoresAndLoadsCountTogether(t *testing.T) {
+	kernel := func(stores, loads int, more string) *report.Report {
+		return build(fmt.Sprintf("k sm_90 spill_bytes=%d spill_load_bytes=%d %s", stores, loads, more))
+	}
+	for _, c := range []struct {
+		name       string
+		base, head *report.Report
+		want       string
+	}{
+		{"more loads alone", kernel(64, 128, ""), kernel(64, 132, ""), "regressed k sm_90 spills"},
+		{"fewer loads alone", kernel(64, 128, ""), kernel(64, 64, ""), "improved k sm_90 spills"},
+		{"fewer stores and far more loads", kernel(64, 128, ""), kernel(60, 208, ""), "regressed k sm_90 spills"},
+		{"far fewer stores and more loads", kernel(64, 128, ""), kernel(8, 132, ""), "changed k sm_90"},
+		{"and a smaller frame", kernel(64, 128, "scratch=64"), kernel(8, 132, "scratch=8"), "changed k sm_90 scratch"},
+		{"more stores and far fewer loads", kernel(60, 208, ""), kernel(64, 128, ""), "changed k sm_90"},
+		{"a wave for more loads", kernel(64, 128, "occupancy=16"), kernel(64, 200, "occupancy=32"), "regressed k sm_90 spills"},
+		{"an older report", build("k sm_90 spill_bytes=64"), kernel(64, 128, ""), ""},
+		{"and fewer stores", build("k sm_90 spill_bytes=64"), kernel(60, 208, ""), "improved k sm_90 spills"},
+	} {
+		result := Compare(c.base, c.head)
+		if got := describe(result); got != c.want || result.Warnings != nil {
+			t.Errorf("%s: got %q and %q, want %q", c.name, got, result.Warnings, c.want)
+		}
+	}
+	o := Options{Thresholds: map[metrics.Metric]Threshold{metrics.SpillBytes: {Amount: 8}}}
+	if got := describe(o.Compare(kernel(64, 128, ""), kernel(68, 136, ""))); got != "changed k sm_90" {
+		t.Errorf("within the threshold of the stores: got %q", got)
 	}
 }

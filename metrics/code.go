@@ -11,7 +11,7 @@ type Decoding uint8
 // The amounts of decoding.
 const (
 	// DecodeScratch reads only the kernels that may use scratch. It gives every kernel its
-	// [ScratchOps] and [LoopScratchOps], and a cubin's their exact [SpillBytes].
+	// [ScratchOps] and [LoopScratchOps], and a cubin's their exact [SpillBytes] and [SpillLoadBytes].
 	DecodeScratch Decoding = iota
 	DecodeFigures          // also [CodeSize]
 	DecodeDigests          // also [Code.Digest], for which all code is read

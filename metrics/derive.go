@@ -5,7 +5,7 @@ import (
 )
 
 // Derive fills in what follows from a kernel's target and its other figures: occupancy,
-// and on AMD vgpr_count from vgpr, and vgpr or its range from vgpr_count.
+// [CannotLaunch], and on AMD vgpr_count from vgpr, and vgpr or its range from vgpr_count.
 // It changes no figure that is known.
 func (k *Kernel) Derive() {
 	if k.Target == "" {
@@ -13,8 +13,13 @@ func (k *Kernel) Derive() {
 	}
 	if k.IsNVIDIA() {
 		k.deriveWarps()
-		return
+	} else {
+		k.deriveAMD()
 	}
+	k.DeriveCannotLaunch()
+}
+
+func (k *Kernel) deriveAMD() {
 	family := target.FamilyOf(k.Target)
 	_, hasVGPR := k.Get(VGPR)
 	_, hasCount := k.Get(VGPRCount)

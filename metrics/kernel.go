@@ -53,6 +53,7 @@ type Kernel struct {
 type Launch struct {
 	WaveSize                   uint16 // lanes
 	MinWorkgroup, MaxWorkgroup uint16 // threads
+	TensorColumns              uint16 // of NVIDIA's tensor memory, for each block
 }
 
 // A figureRange holds most plus one, so that the zero value is no range.
@@ -173,12 +174,26 @@ func (k *Kernel) Bounds(m Metric) (least, most int) {
 }
 
 // Implied is like [Kernel.Bounds], and also draws on the other figures: a kernel with no scratch
-// makes no access to it.
+// makes no access to it, and has spilled nothing to memory.
 func (k *Kernel) Implied(m Metric) (least, most int) {
-	if (m == ScratchOps || m == LoopScratchOps) && k.Lacks(m) && !k.MayUseScratch() {
+	if k.Lacks(m) && k.impliesNone(m) {
 		return 0, 0
 	}
 	return k.Bounds(m)
+}
+
+// impliesNone is for a metric that the kernel lacks.
+func (k *Kernel) impliesNone(m Metric) bool {
+	switch m {
+	case ScratchOps, LoopScratchOps:
+		return !k.MayUseScratch()
+	case VGPRSpill: // NVIDIA's readers give the count, since an unlinked stack leaves out callees
+		return !k.MayUseScratch() && !k.IsNVIDIA()
+	case SpillLoadBytes:
+		_, stores := k.Bounds(SpillBytes)
+		return stores == 0
+	}
+	return m == CannotLaunch // which is set wherever the figures show it
 }
 
 // MayUseScratch reports whether the input leaves it possible that the kernel has scratch.
@@ -219,6 +234,7 @@ func Compare(a, b *Kernel) int {
 		cmp.Compare(a.ReservedLDS, b.ReservedLDS),
 		slices.Compare(a.figures[:], b.figures[:]),
 		cmp.Compare(a.launchKey(), b.launchKey()),
+		cmp.Compare(a.Launch.TensorColumns, b.Launch.TensorColumns),
 		compareCode(a.Code, b.Code),
 	)
 	for m := Metric(0); c == 0 && m < numMetrics; m++ {

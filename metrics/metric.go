@@ -23,6 +23,8 @@ const (
 	ScratchOps
 	LoopScratchOps
 	CodeSize
+	SpillLoadBytes
+	CannotLaunch
 
 	numMetrics
 )
@@ -134,6 +136,17 @@ var table = [numMetrics]Info{
 		Meaning: "bytes of the kernel's own instructions",
 		HeldBy:  "binaries",
 		Decoded: true,
+	},
+	SpillLoadBytes: {
+		Name: "spill_load_bytes", Heading: "LOAD-B", Unit: "bytes of spill loads",
+		Meaning: "bytes of spill loads on NVIDIA",
+		HeldBy:  "NVIDIA's ptxas -v logs (nvcc -Xptxas -v), and cubins from CUDA 12.6",
+		Harm:    "spills", Gravity: 35,
+	},
+	CannotLaunch: {
+		Name: "cannot_launch", Heading: "NO-LAUNCH", Unit: "for a launch that must fail", Boolean: true,
+		Meaning: "1 if the kernel needs more than its target gives a block",
+		HeldBy:  "any input that names the target, and only for such a kernel",
 	},
 }
 

@@ -45,7 +45,7 @@ func TestVGPRsFromTheCount(t *testing.T) {
 }
 
 func TestOccupancyIsNeverGuessedOrOverwritten(t *testing.T) {
-	launch, figures := Launch{64, 0, 256}, map[Metric]int{VGPRCount: 64, SGPR: 16, LDS: 0}
+	launch, figures := Launch{WaveSize: 64, MinWorkgroup: 0, MaxWorkgroup: 256}, map[Metric]int{VGPRCount: 64, SGPR: 16, LDS: 0}
 	for _, name := range []string{"", "gfx9999", "sm_61"} {
 		k := derived(name, launch, figures)
 		_, known := k.Get(Occupancy)
@@ -88,14 +88,14 @@ func TestHintsAreTrueOfTheLaunch(t *testing.T) {
 		waves            int
 		want             []Limiter
 	}{
-		{"less LDS helps only small workgroups", "gfx908", Launch{64, 1, 1024}, 0, 8, 16, 4096, 8, []Limiter{{"workgroup", 0}}},
-		{"a fifth wave holds no third workgroup", "gfx908", Launch{64, 1, 512}, 0, 64, 16, 0, 4, []Limiter{{"vgpr_count", 24}}},
-		{"nor a second of a fixed size", "gfx908", Launch{64, 1024, 1024}, 0, 64, 16, 0, 4, []Limiter{{"vgpr_count", 32}}},
-		{"nor a second of up to 1024 threads", "gfx908", Launch{64, 1, 1024}, 0, 50, 16, 0, 4, []Limiter{{"vgpr_count", 18}}},
-		{"SGPRs before LLVM 23", "gfx942", Launch{64, 1, 256}, 0, 8, 91, 0, 8, nil},
-		{"SGPRs from LLVM 23", "gfx942", Launch{64, 1, 256}, 23, 8, 91, 0, 7, []Limiter{{"sgpr", 11}}},
-		{"LDS comes in blocks", "gfx1100", Launch{32, 1, 64}, 23, 8, 16, 54600, 1, []Limiter{{"lds", 54600 - 43520}}},
-		{"more than 256 VGPRs", "gfx1250", Launch{32, 1, 128}, 0, 301, 16, 0, 3, []Limiter{{"vgpr_count", 45}}},
+		{"less LDS helps only small workgroups", "gfx908", Launch{WaveSize: 64, MinWorkgroup: 1, MaxWorkgroup: 1024}, 0, 8, 16, 4096, 8, []Limiter{{"workgroup", 0}}},
+		{"a fifth wave holds no third workgroup", "gfx908", Launch{WaveSize: 64, MinWorkgroup: 1, MaxWorkgroup: 512}, 0, 64, 16, 0, 4, []Limiter{{"vgpr_count", 24}}},
+		{"nor a second of a fixed size", "gfx908", Launch{WaveSize: 64, MinWorkgroup: 1024, MaxWorkgroup: 1024}, 0, 64, 16, 0, 4, []Limiter{{"vgpr_count", 32}}},
+		{"nor a second of up to 1024 threads", "gfx908", Launch{WaveSize: 64, MinWorkgroup: 1, MaxWorkgroup: 1024}, 0, 50, 16, 0, 4, []Limiter{{"vgpr_count", 18}}},
+		{"SGPRs before LLVM 23", "gfx942", Launch{WaveSize: 64, MinWorkgroup: 1, MaxWorkgroup: 256}, 0, 8, 91, 0, 8, nil},
+		{"SGPRs from LLVM 23", "gfx942", Launch{WaveSize: 64, MinWorkgroup: 1, MaxWorkgroup: 256}, 23, 8, 91, 0, 7, []Limiter{{"sgpr", 11}}},
+		{"LDS comes in blocks", "gfx1100", Launch{WaveSize: 32, MinWorkgroup: 1, MaxWorkgroup: 64}, 23, 8, 16, 54600, 1, []Limiter{{"lds", 54600 - 43520}}},
+		{"more than 256 VGPRs", "gfx1250", Launch{WaveSize: 32, MinWorkgroup: 1, MaxWorkgroup: 128}, 0, 301, 16, 0, 3, []Limiter{{"vgpr_count", 45}}},
 	} {
 		k := built(test.target, test.launch, test.model, map[Metric]int{VGPRCount: test.count, SGPR: test.sgpr, LDS: test.lds})
 		waves, _ := k.Get(Occupancy)
@@ -116,7 +116,7 @@ func TestCutsAreExact(t *testing.T) {
 	followed := 0
 	for range 5000 {
 		p := target.Processors[rng.IntN(len(target.Processors))]
-		launch := Launch{64, 0, uint16(64 << rng.IntN(5))}
+		launch := Launch{WaveSize: 64, MaxWorkgroup: uint16(64 << rng.IntN(5))}
 		used := map[Metric]int{VGPRCount: 1 + rng.IntN(256), SGPR: rng.IntN(106), LDS: rng.IntN(1 << rng.IntN(17))}
 		model := uint8(target.Corrected * rng.IntN(2))
 		derived := func(name string, launch Launch, used map[Metric]int) *Kernel {

@@ -78,7 +78,8 @@ func (f form) appendLaunch(out []byte, k *metrics.Kernel) []byte {
 	}
 	out = f.appendNumber(out, `,"wave_size":`, int(k.Launch.WaveSize))
 	out = f.appendNumber(out, `,"workgroup_min":`, int(k.Launch.MinWorkgroup))
-	return f.appendNumber(out, `,"workgroup_max":`, int(k.Launch.MaxWorkgroup))
+	out = f.appendNumber(out, `,"workgroup_max":`, int(k.Launch.MaxWorkgroup))
+	return terse.appendNumber(out, `,"tensor_columns":`, int(k.Launch.TensorColumns))
 }
 
 // appendLimiters writes what [jsondoc.Limiters] returns.

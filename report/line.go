@@ -103,6 +103,9 @@ func (s *lineScanner) readLaunch(k *metrics.Kernel) {
 	k.Launch.WaveSize = s.after(`,"wave_size":`).size()
 	k.Launch.MinWorkgroup = s.after(`,"workgroup_min":`).size()
 	k.Launch.MaxWorkgroup = s.after(`,"workgroup_max":`).size()
+	if s.skip(`,"tensor_columns":`) {
+		k.Launch.TensorColumns = s.size()
+	}
 }
 
 func (s *lineScanner) skipLimiters() {

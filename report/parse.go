@@ -42,6 +42,7 @@ func parseKernel(element any) (k metrics.Kernel, err error) {
 	}
 	k.OccupancyModel = uint8(min(size("occupancy_model"), math.MaxUint8))
 	k.Launch = metrics.Launch{WaveSize: size("wave_size"), MinWorkgroup: size("workgroup_min"), MaxWorkgroup: size("workgroup_max")}
+	k.Launch.TensorColumns = size("tensor_columns")
 	k.Code = parseCode(fields["code"])
 	k.ReservedLDS = size("lds_reserved")
 	return k, nil

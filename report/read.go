@@ -33,6 +33,7 @@ func Read(r io.Reader, name string) (*Report, error) {
 	}
 	for i := range p.report.Kernels {
 		restoreReserve(&p.report.Kernels[i])
+		p.report.Kernels[i].DeriveCannotLaunch() // which releases up to 0.2 did not store
 	}
 	return &p.report, nil
 }

@@ -170,3 +170,13 @@ func TestALineHoldsTheWholeReport(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOlderReportShowsThatAKernelCannotLaunch(t *testing.T) {
+	r, err := Read(strings.NewReader(`{"schema":"spillstat/v1","kernels":[{"name":"k","target":"gfx942","lds":98304}]}`), "old.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if figure, _ := r.Kernels[0].Get(metrics.CannotLaunch); figure != 1 {
+		t.Errorf("cannot_launch is %d", figure)
+	}
+}

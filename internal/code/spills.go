@@ -13,11 +13,11 @@ import (
 // builtIn starts the names of ptxas's own routines, such as division, which its log leaves out.
 const builtIn = "__cuda_"
 
-// setSpillBytes adds up the widths of the spill stores of a kernel and its callees.
+// setSpillBytes adds up the widths of the spill stores, and of the spill loads, of a kernel and its callees.
 func setSpillBytes(k *metrics.Kernel, visits []visit) {
 	// A list has a size of 16 bits, so ptxas drops its entries by this many at a time.
 	const mostListed = 8192
-	spilled, unlisted, exact := 0, 0, true
+	stored, loaded, unlisted, exact := 0, 0, 0, true
 	for _, v := range visits {
 		if v.function != visits[0].function && strings.HasPrefix(v.name, builtIn) {
 			continue
@@ -26,16 +26,18 @@ func setSpillBytes(k *metrics.Kernel, visits []visit) {
 		for _, in := range v.Instructions {
 			switch {
 			case in.Op == isa.Store && in.Cause == traffic.Spill:
-				spilled += int(in.Width)
+				stored += int(in.Width)
+			case in.Op == isa.Load && in.Cause == traffic.Spill:
+				loaded += int(in.Width)
 			case isAccess(in) && in.Cause != traffic.Spill:
 				unlisted++
 				exact = exact && (v.ListsSpills || in.Op == isa.Load)
 			}
 		}
 	}
-	if exact && unlisted < mostListed {
-		k.Set(metrics.SpillBytes, spilled)
-	} else if spilled > 0 {
-		k.SetRange(metrics.SpillBytes, spilled, metrics.Unbounded)
+	exact = exact && unlisted < mostListed
+	if exact || stored > 0 {
+		setCount(k, metrics.SpillBytes, stored, exact)
+		setCount(k, metrics.SpillLoadBytes, loaded, exact)
 	}
 }

@@ -15,13 +15,14 @@ import (
 
 func TestSpillBytesEqualTheLogOfPtxas(t *testing.T) {
 	callees := map[string]string{"callee_spills": "_Z4widePfi", "callee_saves": "_Z9fibonacciPfi"}
-	stores := regexp.MustCompile(`properties for (\S+)\n.* (\d+) bytes spill stores`)
+	stores := regexp.MustCompile(`properties for (\S+)\n.* (\d+) bytes spill stores, (\d+) bytes spill loads`)
 	ptx := testenv.PTX(t, "stack.hip", "-DCALLS", "-DABI")
 	for _, flags := range []string{"-arch=sm_80", "-arch=sm_90 -c -maxrregcount=32", "-arch=sm_100", "-arch=sm_86 -g -maxrregcount=32"} {
 		cubin, log := testenv.Ptxas(t, ptx, strings.Fields(flags)...)
-		logged := map[string]int{}
+		logged, loaded := map[string]int{}, map[string]int{}
 		for _, match := range stores.FindAllStringSubmatch(log, -1) {
 			logged[match[1]], _ = strconv.Atoi(match[2])
+			loaded[match[1]], _ = strconv.Atoi(match[3])
 		}
 		for _, decoding := range []metrics.Decoding{metrics.DecodeScratch, metrics.DecodeFigures} {
 			spilling := 0
@@ -29,6 +30,9 @@ func TestSpillBytesEqualTheLogOfPtxas(t *testing.T) {
 				got, _ := k.Get(metrics.SpillBytes)
 				if want := logged[k.Name] + logged[callees[k.Name]]; got != want {
 					t.Errorf("%s: got %s, want %d", flags, testenv.Describe(&k, metrics.SpillBytes), want)
+				}
+				if loads, _ := k.Get(metrics.SpillLoadBytes); loads != loaded[k.Name]+loaded[callees[k.Name]] {
+					t.Errorf("%s: got %s, and the log has %v", flags, testenv.Describe(&k, metrics.SpillLoadBytes), loaded)
 				}
 				spilling += min(got, 1)
 			}

@@ -53,6 +53,7 @@ func (c cubin) addFrames(k *metrics.Kernel, code *elf.Section, callees []*object
 	k.Set(metrics.DynamicStack, 1)
 	if _, most := k.Bounds(metrics.SpillBytes); most == 0 {
 		k.Set(metrics.SpillBytes, metrics.Unknown) // no list has the spills of such a callee
+		k.Set(metrics.SpillLoadBytes, metrics.Unknown)
 	}
 }
 

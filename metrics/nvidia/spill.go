@@ -44,6 +44,7 @@ func (e evidence) record(k *metrics.Kernel) {
 	switch e {
 	case clean:
 		k.Set(metrics.SpillBytes, 0)
+		k.Set(metrics.SpillLoadBytes, 0)
 	case spills:
 		k.SetRange(metrics.SpillBytes, 1, metrics.Unbounded)
 	}

@@ -69,12 +69,13 @@ func TestCubinTruth(t *testing.T) {
 func TestPtxasTruth(t *testing.T) {
 	checkTruth(t, "ptxas.tsv", 7, func(row map[string]string) bool {
 		row["vgpr_count"], row["scratch"], row["lds"], row["spill_bytes"] = row["registers"], row["stack_frame"], row["shared"], row["spill_stores"]
+		row["spill_load_bytes"] = row["spill_loads"]
 		// The table has each function's own figures, and a kernel's include its callees'.
 		if row["name"] == "_Z9recursivePi" {
-			row["spill_bytes"], row["scratch"], row["dynamic_stack"] = "36", "40", "1"
+			row["spill_bytes"], row["spill_load_bytes"], row["scratch"], row["dynamic_stack"] = "36", "36", "40", "1"
 		}
 		return row["kernel"] == "true" && !strings.Contains(row["file"], "rdc")
-	}, metrics.VGPRCount, metrics.Scratch, metrics.LDS, metrics.SpillBytes, metrics.DynamicStack)
+	}, metrics.VGPRCount, metrics.Scratch, metrics.LDS, metrics.SpillBytes, metrics.SpillLoadBytes, metrics.DynamicStack)
 }
 
 func TestSamplesWithoutFiguresSaySo(t *testing.T) {

@@ -170,7 +170,7 @@ func worst(all kernels) *metrics.Kernel { return slices.MaxFunc(all, bestFirst) 
 func bestFirst(a, b *metrics.Kernel) int { return cmp.Or(compareHarm(a, b), metrics.Compare(a, b)) }
 
 // harmOrder has the metrics that can do harm, spills first.
-var harmOrder = slices.DeleteFunc(rule.Preferring(metrics.VGPRSpill, metrics.SpillBytes), func(m metrics.Metric) bool { return m.Info().Harm == "" })
+var harmOrder = slices.DeleteFunc(rule.Preferring(metrics.VGPRSpill, metrics.SpillBytes, metrics.SpillLoadBytes), func(m metrics.Metric) bool { return m.Info().Harm == "" })
 
 // compareHarm puts the better kernel first.
 func compareHarm(a, b *metrics.Kernel) int {

@@ -11,6 +11,12 @@ const WarpSize = 32
 // MostRegistersPerThread is the most that ptxas gives to a kernel.
 const MostRegistersPerThread = 255
 
+// TensorColumns is the size of a multiprocessor's tensor memory, where it has any.
+const TensorColumns = 512
+
+// A multiprocessor's registers lie in partitions, and a warp takes those of one in steps.
+const partitions, partitionSize, registerStep = 4, 16384, 256
+
 // An SM is one of NVIDIA's multiprocessors, as far as occupancy depends on it. The figures and
 // the arithmetic are those of CUDA's occupancy calculator, for a kernel that leaves the split of
 // shared memory and cache to the driver and uses one barrier.
@@ -43,8 +49,11 @@ var sms = map[int]*SM{
 // smNumber returns 90 for sm_90a, and 0 for a name that has no such number.
 func smNumber(name string) int {
 	digits, ok := strings.CutPrefix(name, "sm_")
+	if !ok {
+		return 0
+	}
 	number, err := strconv.Atoi(strings.TrimRight(digits, "af"))
-	if !ok || err != nil {
+	if err != nil {
 		return 0
 	}
 	return number
@@ -66,7 +75,6 @@ func LinkedReserve(name string, shared int) int {
 // Warps returns how many warps are resident at once, or 0 if a block cannot launch. shared leaves
 // out the reserved bytes. If threads is 0, it takes the size of block that gives the most.
 func (s *SM) Warps(registers, shared, threads int) int {
-	const partitions, partitionSize, registerStep = 4, 16384, 256
 	perWarp := roundUp(max(registers, 1)*WarpSize, registerStep)
 	mostWarps := min(s.MaxWarps, partitions*(partitionSize/perWarp))
 	mostBlocks := min(s.MaxBlocks, s.SharedPool/roundUp(max(shared+s.Reserved, 1), s.SharedStep))

@@ -39,12 +39,17 @@ func (u *Usage) Waves() int {
 
 func (u *Usage) clamp(waves int) int { return max(1, min(waves, u.MaxWaves)) }
 
+// vectorFile returns the vector registers of a SIMD, and the step in which a wave takes them.
+func (u *Usage) vectorFile() (file, step int) {
+	if u.RDNA && u.WaveSize == 64 {
+		return u.VGPRFile / 2, u.VGPRStep / 2
+	}
+	return u.VGPRFile, u.VGPRStep
+}
+
 // VectorLimit returns the waves that fit with so many vector registers.
 func (u *Usage) VectorLimit(registers int) int {
-	file, step := u.VGPRFile, u.VGPRStep
-	if u.RDNA && u.WaveSize == 64 {
-		file, step = file/2, step/2
-	}
+	file, step := u.vectorFile()
 	return u.clamp(file / roundUp(min(max(registers, 1), file), step))
 }
 

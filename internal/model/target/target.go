@@ -24,6 +24,7 @@ type Family struct {
 	VGPRFile      int // registers per lane in one SIMD
 	VGPRStep      int // registers are allocated in multiples of this
 	LDSPool       int // bytes per compute unit
+	MostLDS       int // bytes that one workgroup can have
 	LDSStep       int // bytes of LDS are allocated in multiples of this
 	Barriers      int // the most workgroups of several waves per compute unit
 	AGPRs         AGPRs
@@ -33,14 +34,14 @@ type Family struct {
 }
 
 var (
-	gcn       = &Family{10, 256, 4, 64 << 10, 512, 16, NoAGPRs, false, 256, []int{64}}
-	cdna1     = &Family{10, 256, 4, 64 << 10, 512, 16, SeparateAGPRs, false, 256, []int{64}}
-	cdna2     = &Family{8, 512, 8, 64 << 10, 512, 16, UnifiedAGPRs, false, 512, []int{64}}
-	cdna4     = &Family{8, 512, 8, 160 << 10, 1280, 16, UnifiedAGPRs, false, 512, []int{64}}
-	rdna1     = &Family{20, 1024, 8, 128 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
-	rdna2     = &Family{16, 1024, 16, 128 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
-	rdnaLarge = &Family{16, 1536, 24, 128 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
-	gfx125    = &Family{16, 1024, 16, 320 << 10, 2048, 16, NoAGPRs, true, 1024, []int{32}}
+	gcn       = &Family{10, 256, 4, 64 << 10, 64 << 10, 512, 16, NoAGPRs, false, 256, []int{64}}
+	cdna1     = &Family{10, 256, 4, 64 << 10, 64 << 10, 512, 16, SeparateAGPRs, false, 256, []int{64}}
+	cdna2     = &Family{8, 512, 8, 64 << 10, 64 << 10, 512, 16, UnifiedAGPRs, false, 512, []int{64}}
+	cdna4     = &Family{8, 512, 8, 160 << 10, 160 << 10, 1280, 16, UnifiedAGPRs, false, 512, []int{64}}
+	rdna1     = &Family{20, 1024, 8, 128 << 10, 64 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
+	rdna2     = &Family{16, 1024, 16, 128 << 10, 64 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
+	rdnaLarge = &Family{16, 1536, 24, 128 << 10, 64 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
+	gfx125    = &Family{16, 1024, 16, 320 << 10, 320 << 10, 2048, 16, NoAGPRs, true, 1024, []int{32}}
 )
 
 // Families lists them all.

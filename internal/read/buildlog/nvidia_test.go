@@ -20,7 +20,7 @@ func TestBothVendorsInOneLog(t *testing.T) {
 	if diff := cmp.Diff(slices.Concat(describeAll(readString(amd), true), describeAll(readString(nvidia), true)), got); diff != "" {
 		t.Errorf("(-apart +mixed):\n%s", diff)
 	}
-	if want := "_Z10recurrenceILi320EEvPfi sm_90a vgpr_count=255 spill_bytes=764 scratch=408 lds=0 @"; !slices.Contains(got, want) {
+	if want := "_Z10recurrenceILi320EEvPfi sm_90a vgpr_count=255 spill_bytes=764 scratch=408 lds=0 spill_load_bytes=764 @"; !slices.Contains(got, want) {
 		t.Errorf("%q is not in %q", want, got)
 	}
 }
@@ -69,11 +69,12 @@ func TestParallelPtxasNeverGivesAWrongFigure(t *testing.T) {
 				}
 				k.Set(metrics.VGPRCount, registers)
 				k.Set(metrics.SpillBytes, spills)
+				k.Set(metrics.SpillLoadBytes, 3*spills)
 				k.Set(metrics.LDS, shared)
 				truth[k.Name+k.Target] = k
-				const properties = "ptxas info    : Function properties for %s\n    %d bytes stack frame, %d bytes spill stores, 0 bytes spill loads\n"
+				const properties = "ptxas info    : Function properties for %s\n    %d bytes stack frame, %d bytes spill stores, %d bytes spill loads\n"
 				compilers[c] = append(compilers[c], fmt.Sprintf("ptxas info    : Compiling entry function '%s' for '%s'\n", k.Name, k.Target),
-					fmt.Sprintf(properties, k.Name, frame, spills), used+"\n", strings.Repeat(fmt.Sprintf(properties, "helper", 0, 0), rng.IntN(2)))
+					fmt.Sprintf(properties, k.Name, frame, spills, 3*spills), used+"\n", strings.Repeat(fmt.Sprintf(properties, "helper", 0, 0, 0), rng.IntN(2)))
 			}
 			if seed%2 == 0 {
 				compilers[c] = logsim.Lines(compilers[c])

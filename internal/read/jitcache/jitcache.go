@@ -116,7 +116,9 @@ func (e *Entry) Complete(kernels []metrics.Kernel) error {
 			AddUnknownShared(k)
 			continue
 		}
+		e.metadata.addLaunch(k)
 		addShared(k, *e.metadata.Shared, *e.metadata.Shared)
+		k.DeriveCannotLaunch()
 		k.Variant = e.variant()
 	}
 	switch {

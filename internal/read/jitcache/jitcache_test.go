@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -82,4 +83,31 @@ func FuzzEntry(f *testing.F) {
 			t.Errorf("got %+v, %v", kernels[0], err)
 		}
 	})
+}
+
+func TestALaunchThatAsksForTooMuch(t *testing.T) {
+	for _, c := range []struct{ kernel, metadata, want string }{
+		{"k sm_80 vgpr_count=32 lds=0", `"num_warps": 4, "shared": 166912`, ""},
+		{"k sm_80 vgpr_count=32 lds=0", `"num_warps": 4, "shared": 296960`, "shared memory"},
+		{"k sm_80 vgpr_count=128 lds=0", `"num_warps": 32, "shared": 0`, "registers"},
+		{"k sm_100a vgpr_count=32 lds=0", `"num_warps": 4, "shared": 0, "tmem_size": 1024`, "tensor memory"},
+		{"k gfx942 vgpr_count=32 lds=0", `"num_warps": 16, "shared": 65536`, ""},
+		{"k gfx942 vgpr_count=32 lds=0", `"num_warps": 4, "shared": 65540`, "shared memory"},
+		{"k gfx942 vgpr_count=32 lds=0", `"num_warps": 32, "shared": 0`, "2048 threads"},
+	} {
+		kernels := testenv.Kernels(c.kernel)
+		k := &kernels[0]
+		k.Launch.WaveSize = 64
+		if k.IsNVIDIA() {
+			k.Launch.WaveSize = 32
+		}
+		var e Entry
+		e.Add("k.json", "k.json", Read("k.json", bufio.NewReader(strings.NewReader("{"+c.metadata+"}"))))
+		if err := e.Complete(kernels); err != nil {
+			t.Fatal(err)
+		}
+		if why := k.WhyCannotLaunch(); !strings.Contains(why, c.want) || k.Lacks(metrics.CannotLaunch) != (c.want == "") {
+			t.Errorf("%s with %s: got %q, want %q", testenv.Describe(k), c.metadata, why, c.want)
+		}
+	}
 }

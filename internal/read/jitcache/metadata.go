@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/filekind"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -18,6 +20,7 @@ type metadata struct {
 	Warps   int    `json:"num_warps"`
 	Stages  int    `json:"num_stages"`
 	Shared  *int   `json:"shared"` // bytes that are given at launch
+	Columns uint16 `json:"tmem_size"`
 
 	options map[string]any // every key that can affect the code
 }
@@ -46,6 +49,16 @@ func readMetadata(r io.Reader) (*metadata, error) {
 		delete(m.options, key)
 	}
 	return m, nil
+}
+
+// addLaunch records what a launch asks for besides shared memory, where the binary does not say it.
+// Older cubins state only a bound on the block, and LLVM drops a bound that no GPU allows.
+func (m *metadata) addLaunch(k *metrics.Kernel) {
+	k.Launch.TensorColumns = m.Columns
+	threads := uint16(min(min(m.Warps, math.MaxUint16)*int(k.Launch.WaveSize), math.MaxUint16))
+	if threads > target.MostThreads || k.IsNVIDIA() && k.Launch.MinWorkgroup == 0 {
+		k.Launch.MinWorkgroup = threads
+	}
 }
 
 // tunables are the options besides warps and stages that an autotuner varies, with the value that

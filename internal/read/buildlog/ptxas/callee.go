@@ -37,8 +37,8 @@ type callee struct {
 	after int
 	// These are the most that it can have. isCopy says that it may have no frame, as is usual
 	// for a private copy: it spills into the frame of its kernel.
-	frame, spills int
-	isCopy        bool
+	frame, spills, loads int
+	isCopy               bool
 }
 
 // maySpill is true also if the figure is unknown.
@@ -92,6 +92,7 @@ func (p *parser) claim(name string) bool {
 
 func (p *parser) addCallee(c *callee, r replies) {
 	c.frame, c.spills, c.isCopy = r.stack[len(r.stack)-1], r.spills[len(r.spills)-1], r.stack[0] == 0
+	c.loads = r.loads[len(r.loads)-1]
 	c.unit.hasCopy = c.unit.hasCopy || c.frame == 0 && c.spills > 0
 	if c.frame > 0 || c.spills > 0 {
 		p.callees = append(p.callees, c)

@@ -83,6 +83,7 @@ func (p *parser) doubt(kernel int, anyFrame bool) bool {
 	maySpill := s.copySpills && p.stackOf(kernel) > 0 || s.frameSpills && (callsFrames || !stackIsWhole) || callsPrebuilt
 	if maySpill {
 		unbound(k, metrics.SpillBytes)
+		unbound(k, metrics.SpillLoadBytes)
 	}
 	if s.uncounted && !stackIsWhole {
 		unbound(k, metrics.Scratch)
@@ -98,11 +99,8 @@ func unbound(k *metrics.Kernel, m metrics.Metric) {
 // charge adds a private callee to its kernel.
 func (p *parser) charge(c *callee) {
 	k := &p.Kernels[c.after]
-	if c.spills == metrics.Unknown {
-		unbound(k, metrics.SpillBytes)
-	} else {
-		add(k, metrics.SpillBytes, c.spills)
-	}
+	add(k, metrics.SpillBytes, c.spills)
+	add(k, metrics.SpillLoadBytes, c.loads)
 	// An optimized build leaves a recursive callee out of the stack, and gives no warning.
 	if stack, _ := k.Bounds(metrics.Scratch); stack < p.compiles[c.after].frame+c.frame {
 		add(k, metrics.Scratch, c.frame)
@@ -110,7 +108,12 @@ func (p *parser) charge(c *callee) {
 	}
 }
 
+// add raises a figure by n, which may be unknown.
 func add(k *metrics.Kernel, m metrics.Metric, n int) {
+	if n == metrics.Unknown {
+		unbound(k, m)
+		return
+	}
 	least, _ := k.Bounds(m)
 	sum := min(least+n, metrics.Unbounded-1)
 	if knows(k, m) {

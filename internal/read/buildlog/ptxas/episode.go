@@ -38,13 +38,13 @@ func (t *tally) isUnasked(k kind) bool {
 }
 
 // replies holds the candidates that one kind of line gives for each figure.
-type replies struct{ registers, stack, spills, shared dialect.Candidates }
+type replies struct{ registers, stack, spills, loads, shared dialect.Candidates }
 
 func (r replies) with(m *message) replies {
-	return replies{r.registers.With(m.registers), r.stack.With(m.stack), r.spills.With(m.spills), r.shared.With(m.shared)}
+	return replies{r.registers.With(m.registers), r.stack.With(m.stack), r.spills.With(m.spills), r.loads.With(m.loads), r.shared.With(m.shared)}
 }
 
-var lost = message{registers: metrics.Unknown, stack: metrics.Unknown, spills: metrics.Unknown, shared: metrics.Unknown}
+var lost = message{registers: metrics.Unknown, stack: metrics.Unknown, spills: metrics.Unknown, loads: metrics.Unknown, shared: metrics.Unknown}
 
 // pair visits each message of the asking kind with the replies that can be its
 // own: those from it until the next time that none is awaited. t is the episode's tally.
@@ -127,7 +127,8 @@ func (p *parser) settle(episode []message) {
 			p.addCallee(m.callee, r)
 			return
 		}
-		frames[m.name] = replies{stack: frames[m.name].stack.With(r.stack...), spills: frames[m.name].spills.With(r.spills...)}
+		pool := frames[m.name]
+		frames[m.name] = replies{stack: pool.stack.With(r.stack...), spills: pool.spills.With(r.spills...), loads: pool.loads.With(r.loads...)}
 		unclaimed[m.name]++
 	})
 	pair(episode, &t, kindEntry, kindUsed, func(m *message, used replies) {
@@ -161,6 +162,7 @@ func (p *parser) setFigures(kernel int, frame, used replies) {
 	k.SetCandidates(metrics.VGPRCount, used.registers)
 	k.SetCandidates(metrics.LDS, used.shared)
 	k.SetCandidates(metrics.SpillBytes, frame.spills)
+	k.SetCandidates(metrics.SpillLoadBytes, frame.loads)
 	// The cumulative stack includes callees. Without one, the frame is all there is.
 	if stack := used.stack; stack[0] == metrics.Unknown {
 		k.SetCandidates(metrics.Scratch, frame.stack.With(stack[1:]...))

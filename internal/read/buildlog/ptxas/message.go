@@ -43,7 +43,7 @@ type message struct {
 	callee       *callee // of the properties of a device function
 
 	// These are metrics.Unknown where the message does not give them.
-	registers, stack, spills, shared int
+	registers, stack, spills, loads, shared int
 }
 
 // parseLine returns false for a line that holds nothing of interest.
@@ -116,7 +116,7 @@ func parse(text string) (m message, ok bool) {
 	case strings.HasPrefix(text, "Stack size for entry function '"):
 		m.kind = kindUnbounded
 	case strings.HasPrefix(text, "Registers are spilled"):
-		m.kind, m.spills = kindSpillWarning, before(text, " bytes spill stores")
+		m.kind, m.spills, m.loads = kindSpillWarning, before(text, " bytes spill stores"), before(text, " bytes spill loads")
 		if isNegative(text) {
 			return m, false
 		}
@@ -135,8 +135,10 @@ func parse(text string) (m message, ok bool) {
 
 func (m *message) parseFrame(text string) (sound bool) {
 	m.kind, m.stack, m.spills = kindFrame, before(text, " bytes stack frame"), before(text, " bytes spill stores")
-	if isNegative(text) && m.stack == 0 {
-		m.spills = 0
+	if !isNegative(text) {
+		m.loads = before(text, " bytes spill loads")
+	} else if m.stack == 0 {
+		m.spills, m.loads = 0, 0
 	}
 	return m.stack != metrics.Unknown && (m.spills != metrics.Unknown || isNegative(text))
 }

@@ -44,6 +44,7 @@ func (p *parser) finishWarned() {
 			p.Kernels[i].SetRange(metrics.SpillBytes, 1, metrics.Unbounded)
 		} else {
 			p.Kernels[i].Set(metrics.SpillBytes, m.spills)
+			p.Kernels[i].Set(metrics.SpillLoadBytes, m.loads)
 		}
 	}
 }
