@@ -118,7 +118,7 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 	case m.amd != nil:
 		f.Body, f.err = m.amd.Function(&input, f.buffered)
 	default:
-		f.Body, f.err = m.nvidia.Decode(&input, notes)
+		f.Body, f.err = m.nvidia.Function(&input, notes)
 	}
 	if f.err == nil && f.Size > blankSize && !slices.ContainsFunc(f.Instructions, func(in isa.Instruction) bool { return !isAccess(in) }) {
 		f.err = errors.New("it has no end")

@@ -1,218 +1,247 @@
-// Package sass decodes NVIDIA's machine code, from sm_70 to sm_121, as far as branches, calls
-// and accesses to local memory, which is NVIDIA's name for scratch.
+// Package sass decodes NVIDIA's machine code, from sm_70 to sm_121. Every instruction has 128 bits.
 //
-// NVIDIA publishes no encodings. These were read off the listings of nvdisasm -hex, with which
-// the tests compare them. Every instruction has 128 bits.
+// NVIDIA publishes no encodings. table.go names each opcode that nvdisasm listed in compiled code,
+// and internal/dev/sasslist/generate writes it. The places of modifiers and operands were read off
+// the same listings, with which the tests compare them.
 package sass
 
 import (
 	"encoding/binary"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/code/isa"
-	"github.com/spillstat/spillstat/internal/model/traffic"
 )
 
 // Length is the size of every instruction in bytes.
 const Length = 16
 
-// The lowest 9 bits name an instruction. The next 3 give the form of its operands.
+// A family is some targets that give each opcode the same meaning.
+type family uint8
+
 const (
-	opCallAbsolute = 0x143 // CALL.ABS
-	opCallRelative = 0x144 // CALL.REL
-	opBranch       = 0x147 // BRA
-	opBranchTable  = 0x149 // BRX
-	opJump         = 0x14a // JMP
-	opJumpTable    = 0x14c // JMX
-	opExit         = 0x14d // EXIT
-	opReturn       = 0x150 // RET
-	opBranchTableU = 0x158 // BRXU
-	opJumpTableU   = 0x159 // JMXU
-	opLoad         = 0x183 // LDL
-	opStore        = 0x187 // STL
-
-	formUniform   = 2 // of a branch: it also depends on a uniform predicate
-	formImmediate = 4
-
-	always       = 7 // as a predicate: PT, not negated
-	stackPointer = 1 // R1
+	sm70 family = iota
+	sm80
+	sm90
+	sm100
+	sm120
+	families
 )
 
-// IsDrivers reports whether the driver links a function in. The notes of an unlinked cubin do not list its calls.
-func IsDrivers(function string) bool {
-	return slices.Contains([]string{"vprintf", "malloc", "free", "__assertfail"}, function)
-}
-
-// A Generation is an instruction set.
-type Generation struct {
-	splitOffsets bool // from sm_90, the lowest 8 bits of a branch's offset lie apart
-}
+// A Generation is an instruction set. It is an [isa.Set].
+type Generation struct{ family family }
 
 // For returns the instruction set of a target such as sm_90a, or nil if it is not known.
 func For(target string) *Generation {
-	const oldest, hopper, newest = 70, 90, 121
+	const newest = 121
+	oldest := [families]int{70, 80, 90, 100, 120}
 	digits, ok := strings.CutPrefix(strings.TrimRight(target, "af"), "sm_")
 	number, err := strconv.Atoi(digits)
-	if !ok || err != nil || number < oldest || number > newest {
+	if !ok || err != nil || number < oldest[sm70] || number > newest {
 		return nil
 	}
-	return &Generation{splitOffsets: number >= hopper}
+	f := sm120
+	for number < oldest[f] {
+		f--
+	}
+	return &Generation{f}
+}
+
+// A mnemonic is an index of rows.
+type mnemonic uint8
+
+// A row is what holds for a mnemonic, unless a modifier says otherwise.
+type row struct {
+	name    string
+	class   isa.Class
+	space   isa.Space
+	uniform bool // it runs once for a warp, on uniform registers and predicates
 }
 
 // An instruction is its two halves.
 type instruction struct{ low, high uint64 }
 
-func bits(half uint64, lowest, count uint) uint64 { return half >> lowest & (1<<count - 1) }
-
-func (in instruction) form() uint64 { return bits(in.low, 9, 3) }
-
-// conditional reports whether an instruction that transfers control has a guard or a second predicate.
-func (in instruction) conditional() bool {
-	return bits(in.low, 12, 4) != always || bits(in.high, 23, 4) != always
+func read(code []byte) instruction {
+	return instruction{binary.LittleEndian.Uint64(code), binary.LittleEndian.Uint64(code[8:Length])}
 }
 
-type decoder struct {
-	*Generation
-	*isa.Function
-	*Notes
-	isa.Body
-	furthest   uint64      // the highest target of a branch so far
-	lastCalled uint64      // likewise, of a call that leads into the same code
-	lastMove   [256]uint64 // for each register, the address of the last MOV of a constant to it
+// bits returns a field that lies in one half.
+func (in instruction) bits(lowest, count uint) uint64 {
+	half := in.low
+	if lowest >= 64 {
+		half = in.high
+	}
+	return half >> (lowest % 64) & (1<<count - 1)
 }
 
-// Decode decodes a function, given the notes of its section.
-func (g *Generation) Decode(f *isa.Function, notes *Notes) (isa.Body, error) {
-	d := decoder{Generation: g, Function: f, Notes: notes}
-	for ; d.Size+Length <= len(f.Code) && !d.hasEnded(); d.Size += Length {
-		code := f.Code[d.Size:]
-		in := instruction{binary.LittleEndian.Uint64(code), binary.LittleEndian.Uint64(code[8:])}
-		if in.form() == 0 || in.high>>62 == 3 {
-			return d.Body, fmt.Errorf("the instruction at offset %#x has an unknown encoding, %#016x", d.Size, in.low)
-		}
-		d.instruction(f.Address+uint64(d.Size), in)
-	}
-	if d.Size < len(f.Code) && !d.hasEnded() {
-		return d.Body, fmt.Errorf("the instruction at offset %#x is cut short", d.Size)
-	}
-	for i, in := range d.Instructions {
-		inside := in.Target-f.Address < uint64(d.Size)
-		if in.Op == isa.Call && inside && in.Target != f.Address { // it may be a jump, or may come back
-			d.Instructions[i].Op, d.Instructions[i].Conditional = isa.Branch, true
-		}
-		if in.Op == isa.Branch && (!inside || (in.Target-f.Address)%Length != 0) {
-			return d.Body, fmt.Errorf("the branch at offset %#x leads to no instruction of the function", in.Address-f.Address)
-		}
-	}
-	d.markSaves()
-	d.ListsSpills = notes.release >= FirstListing
-	return d.Body, nil
+func (in instruction) has(bit uint) bool { return in.bits(bit, 1) != 0 }
+
+func (in instruction) signed(lowest, count uint) int64 {
+	return int64(in.bits(lowest, count)<<(64-count)) >> (64 - count)
 }
 
-// hasEnded reports whether the next instruction belongs to another function. ptxas gives no
-// symbol to some copies of its routines, and then only the calls show where they start.
-func (d *decoder) hasEnded() bool {
-	if len(d.Instructions) == 0 {
+// The lowest bit of each field that many instructions have.
+const (
+	guard     = 12 // a predicate, and then a bit that negates it
+	fieldD    = 16 // the result
+	fieldA    = 24 // the first source, or the base of an address
+	fieldB    = 32 // the second, which the form describes
+	fieldC    = 64 // the third
+	fieldP    = 81 // a predicate that is a result
+	fieldQ    = 84 // a second one
+	condition = 87 // a predicate that is a source
+
+	hasUniform = 91 // an address has a uniform register
+)
+
+const (
+	always = 7   // as a predicate: PT, not negated
+	zero   = 255 // as a register: RZ
+)
+
+// The forms say what fieldB holds. A late one holds the third source, and fieldC the second.
+const (
+	formRegister      = 1
+	formLateImmediate = 2
+	formLateConstant  = 3
+	formImmediate     = 4
+	formConstant      = 5
+	formUniform       = 6
+	formLateUniform   = 7
+)
+
+func (in instruction) form() uint64 { return in.bits(9, 3) }
+
+// operation is the opcode without its form. Some mnemonics have several.
+func (in instruction) operation() uint64 { return in.bits(0, 9) }
+
+func (in instruction) damaged() bool { return in.form() == 0 || in.high>>62 == 3 }
+
+func (g *Generation) mnemonic(in instruction) mnemonic { return mnemonics[in.bits(0, 12)][g.family] }
+
+// Name returns the mnemonic of an instruction, or "" if its opcode is unknown.
+func (*Generation) Name(in isa.Inst) string { return rows[mnemonic(in.Opcode)].name }
+
+// Decode returns the instruction with which code begins.
+func (g *Generation) Decode(code []byte) isa.Inst {
+	if len(code) < Length {
+		return isa.Inst{Len: Length}
+	}
+	in := read(code)
+	if in.damaged() {
+		return isa.Inst{}
+	}
+	op := g.mnemonic(in)
+	class, space, width := rows[op].class, rows[op].space, uint8(0)
+	switch {
+	case space != isa.NoSpace:
+		width = g.width(op, in)
+		if op == opUBLKCP && !in.has(73) { // it is not .S.G
+			space = isa.Shared
+		}
+	case op == opUTCHMMA:
+		op = in.tensorMMA()
+	case modified[op]:
+		class = g.modifiedClass(op, in)
+	}
+	return isa.Inst{Opcode: uint16(op), Len: Length, Class: class, Space: space, Width: width, Guarded: in.bits(guard, 4) != always}
+}
+
+// modified holds the mnemonics that modifiedClass knows.
+var modified = [len(rows)]bool{
+	opMOV: true, opUMOV: true, opIMAD: true, opMUFU: true, opF2F: true, opFRND: true, opF2I: true, opI2F: true,
+	opWARPGROUP: true, opDEPBAR: true,
+}
+
+// modifiedClass returns the class of an instruction that is plain but for its modifiers or operands.
+func (g *Generation) modifiedClass(op mnemonic, in instruction) isa.Class {
+	const reciprocal, reciprocal64, root64 = 4, 6, 7 // MUFU.RCP, .RCP64H and .RSQ64H
+	switch op {
+	case opIMAD:
+		if g.multiplyCopies(in) {
+			return isa.Move
+		}
+	case opMOV, opUMOV:
+		if in.form() == formRegister && in.bits(fieldB, 8) != zero || in.form() == formUniform && !g.isZeroUniform(in, fieldB) {
+			return isa.Move
+		}
+	case opMUFU:
+		switch in.bits(74, 4) {
+		case reciprocal:
+			return isa.Divide
+		case reciprocal64, root64:
+			return isa.FP64
+		}
+	case opF2F, opFRND, opF2I, opI2F:
+		if op != opF2I && in.convertsTo() == 2 || op != opI2F && in.convertsFrom() == 2 {
+			return isa.FP64
+		}
+	case opWARPGROUP:
+		if in.has(80) { // .DEPBAR
+			return isa.MatrixWait
+		}
+	case opDEPBAR:
+		if in.bits(38, 10) == 1<<9 { // .LE SB0, 0: until no asynchronous copy is left
+			return isa.FullWait
+		}
+	}
+	return isa.Plain
+}
+
+// multiplyCopies reports whether an IMAD is RZ*RZ+c or a*1+RZ. ptxas copies so to use another unit.
+func (g *Generation) multiplyCopies(in instruction) bool {
+	const plainMultiply, carries, negatesC, negatesLate = 0x24, 74, 75, 63
+	if in.operation() != plainMultiply || in.has(carries) {
 		return false
 	}
-	next, last := d.Address+uint64(d.Size), &d.Instructions[len(d.Instructions)-1]
-	return last.Address+Length == next && !last.FallsThrough() && d.furthest < next && (d.Unsized || next <= d.lastCalled)
+	a, c := in.bits(fieldA, 8), in.bits(fieldC, 8)
+	switch in.form() {
+	case formRegister:
+		return a == zero && in.bits(fieldB, 8) == zero && c != zero && !in.has(negatesC)
+	case formImmediate:
+		return a != zero && in.bits(fieldB, 32) == 1 && c == zero
+	case formLateUniform:
+		return a == zero && c == zero && !g.isZeroUniform(in, fieldB) && !in.has(negatesLate)
+	}
+	return false
 }
 
-func (d *decoder) add(in isa.Instruction) {
-	if in.Op == isa.Branch {
-		d.furthest = max(d.furthest, in.Target)
-	} else if in.Op == isa.Call && d.Holds(in.Target) {
-		d.lastCalled = max(d.lastCalled, in.Target)
+// uniformBits returns the size of a field that holds a uniform register. With all bits set, it is URZ.
+func (g *Generation) uniformBits() uint {
+	if g.family >= sm100 {
+		return 8
 	}
-	d.Instructions = append(d.Instructions, in)
+	return 6
 }
 
-func (d *decoder) instruction(address uint64, in instruction) {
-	switch op := bits(in.low, 0, 9); op {
-	case opLoad:
-		d.access(address, isa.Load, in)
-	case opStore:
-		d.access(address, isa.Store, in)
-	case opBranch:
-		const firstOnConvergence = 2 // the modes .DIV and .CONV
-		conditional := in.conditional() || bits(in.low, 32, 2) >= firstOnConvergence || in.form() == formUniform && bits(in.low, 24, 4) != always
-		d.add(isa.Instruction{Address: address, Op: isa.Branch, Target: d.target(address, in), Conditional: conditional})
-	case opExit, opReturn:
-		d.add(isa.Instruction{Address: address, Op: isa.Stop, Conditional: in.conditional()})
-	case opCallRelative, opCallAbsolute:
-		d.call(address, op, in)
-	case opBranchTable, opBranchTableU, opJump, opJumpTable, opJumpTableU:
-		targets := d.tables[address]
-		if len(targets) == 0 {
-			d.add(isa.Instruction{Address: address, Op: isa.IndirectJump, Conditional: in.conditional()})
-		}
-		for i, target := range targets {
-			d.add(isa.Instruction{Address: address, Op: isa.Branch, Target: target, Conditional: in.conditional() || i+1 < len(targets)})
-		}
-	default:
-		d.reference(address, in)
-	}
+func (g *Generation) isZeroUniform(in instruction, field uint) bool {
+	return in.signed(field, g.uniformBits()) == -1
 }
 
-// reference notes an offset into bank 4 of the constants. That bank holds the addresses of all
-// globals of the file, so the offset changes when another kernel gains one. It lies in the
-// instruction, or in one that has moved it to a register.
-func (d *decoder) reference(address uint64, in instruction) {
-	const moveImmediate, loadConstant, addressBank = 0x802, 0xb82, 4 // MOV and LDC
-	op := bits(in.low, 0, 12)
-	switch {
-	case op == moveImmediate:
-		d.lastMove[bits(in.low, 16, 8)] = address
-	case (in.form() == 3 || in.form() == 5) && bits(in.low, 54, 5) == addressBank:
-		d.References = append(d.References, isa.Reference{Address: address + 4, Size: 3})
-		if move := d.lastMove[bits(in.low, 24, 8)]; op == loadConstant && move != 0 {
-			d.References = append(d.References, isa.Reference{Address: move + 4, Size: 4})
-		}
+// convertsTo and convertsFrom return the registers of a conversion's result and source.
+func (in instruction) convertsTo() uint8   { return pairIf(in.bits(75, 2) == 3) }
+func (in instruction) convertsFrom() uint8 { return pairIf(in.bits(84, 2) == 3) }
+
+func pairIf(wide bool) uint8 {
+	if wide {
+		return 2
 	}
+	return 1
 }
 
-// target reads a signed number of 4-byte words, which counts from the next instruction.
-func (d *decoder) target(address uint64, in instruction) uint64 {
-	words := int64(in.high<<46)>>16 | int64(in.low>>34) // bits 34 to 81
-	if d.splitOffsets {
-		words = words<<8 | int64(bits(in.low, 16, 8))
+// tensorMMA tells apart the matrix instructions of tcgen05, which share their opcodes.
+func (in instruction) tensorMMA() mnemonic {
+	switch kind := in.bits(72, 2); {
+	case kind == 1:
+		return opUTCIMMA
+	case kind == 3:
+		return opUTCQMMA
+	case in.has(63):
+		return opUTCOMMA
 	}
-	return address + Length + 4*uint64(words)
+	return opUTCHMMA
 }
 
-func (d *decoder) call(address, op uint64, in instruction) {
-	link, linked := d.Links[address]
-	call := isa.Instruction{Address: address, Op: isa.Call, Target: link.Target}
-	switch {
-	case d.systemCalls[address], link.External && IsDrivers(link.Name): // the driver's code is not the kernel's
-		return
-	case in.form() != formImmediate, op == opCallAbsolute && !linked:
-		call.Op = isa.IndirectCall
-	case link.External:
-		call.Op = isa.ExternalCall
-	case !linked:
-		call.Target = d.target(address, in)
-		if in.conditional() && call.Target != d.Address && d.Holds(call.Target) { // ptxas leaves long loops this way
-			call.Op, call.Conditional = isa.Branch, true
-		}
-	}
-	d.add(call)
-}
-
-func (d *decoder) access(address uint64, op isa.Op, in instruction) {
-	widths := [8]uint8{1, 1, 2, 2, 4, 8, 16, 16} // U8, S8, U16, S16, 32, 64, 128, U.128
-	access := isa.Instruction{Address: address, Op: op, Width: widths[bits(in.high, 9, 3)]}
-	if d.spills[address] {
-		access.Cause = traffic.Spill
-	} else {
-		access.Indexed = bits(in.low, 24, 8) != stackPointer
-		if len(d.spills) > 0 {
-			access.Cause = traffic.Private
-		}
-	}
-	d.add(access)
-}
+// EndsGroup reports whether the wgmma with which code begins is the last of a group, which
+// nvdisasm shows as gsb0. Where ptxas has serialized them each one is, and a wait follows it.
+func EndsGroup(code []byte) bool { return len(code) >= Length && read(code).bits(fieldQ, 3) != always }

@@ -1,8 +1,6 @@
 package sass
 
 import (
-	"encoding/binary"
-
 	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 )
@@ -12,11 +10,12 @@ const PrologueSize = 32 * Length
 
 // FrameSize returns the bytes by which a function lowers the stack pointer in its first instructions.
 func FrameSize(code []byte) int {
-	// These add an immediate to R1, whatever the predicate: IADD3, IADD and VIADD.
-	const mask, iadd3, iadd, viadd = 0xffff0fff, 0x01010810, 0x01010835, 0x01010836
 	for rest := code[:min(len(code), PrologueSize)]; len(rest) >= Length; rest = rest[Length:] {
-		operation, added := binary.LittleEndian.Uint32(rest)&mask, int32(binary.LittleEndian.Uint32(rest[4:]))
-		if (operation == iadd3 || operation == iadd || operation == viadd) && added < 0 {
+		in := read(rest)
+		// It adds an immediate to R1, whatever the predicate. The newest family has all three opcodes.
+		op, added := mnemonics[in.bits(0, 12)][sm120], in.signed(fieldB, 32)
+		adds := (op == opIADD3 || op == opIADD || op == opVIADD) && in.form() == formImmediate
+		if adds && in.bits(fieldD, 8) == stackPointer && in.bits(fieldA, 8) == stackPointer && added < 0 {
 			return -int(added)
 		}
 	}
@@ -27,11 +26,11 @@ func FrameSize(code []byte) int {
 type slot struct{ register, offset uint64 }
 
 func (d *decoder) slotOf(access *isa.Instruction) slot {
-	low := binary.LittleEndian.Uint64(d.Code[access.Address-d.Address:])
+	in := read(d.Code[access.Address-d.Address:])
 	if access.Op == isa.Load {
-		return slot{bits(low, 16, 8), bits(low, 40, 24)}
+		return slot{in.bits(fieldD, 8), in.bits(40, 24)}
 	}
-	return slot{bits(low, 32, 8), bits(low, 40, 24)}
+	return slot{in.bits(fieldB, 8), in.bits(40, 24)}
 }
 
 // isPreserved reports whether a callee must leave a register as it found it.
