@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/code/sass"
+	"github.com/spillstat/spillstat/internal/dev/sasslist"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/internal/read/walk"
 )
@@ -32,30 +32,19 @@ type listed struct {
 	name, operands string
 }
 
-var (
-	sassLine  = regexp.MustCompile(`^\s+/\*([0-9a-f]+)\*/\s+(@\S+ +)?([A-Z][^ ;]*) *(.*?) *;`)
-	sassLabel = regexp.MustCompile("`\\((\\S+)\\)|BRANCH_TARGETS ([^\"]+)")
-)
+var sassLabel = regexp.MustCompile("`\\((\\S+)\\)|BRANCH_TARGETS ([^\"]+)")
 
 func compareWithNvdisasm(t *testing.T, nvdisasm string, s sample, total map[string]int) {
 	t.Helper()
-	var (
-		listing    []listed
-		labels     = map[string]uint64{}
-		base, next uint64
-	)
-	eachLineOf(t, func(line string) {
-		if name, ok := strings.CutPrefix(line, "\t.section\t"); ok {
-			name, _, _ = strings.Cut(name, ",")
-			base = s.Section(name).Offset
-			next = base
-		} else if label, ok := strings.CutSuffix(line, ":"); ok {
-			labels[label] = next
-		} else if m := sassLine.FindStringSubmatch(line); m != nil {
-			offset, _ := strconv.ParseUint(m[1], 16, 64)
-			listing, next = append(listing, listed{base + offset, m[2] != "", m[3], m[4]}), base+offset+sass.Length
+	var listing []listed
+	labels := map[string]uint64{}
+	compareInstructions(t, nvdisasm, s.path, s.kernels[0].Target, total, func(l *sasslist.Line) {
+		address := s.Section(l.Section).Offset + l.Offset
+		for _, label := range l.Labels {
+			labels[label] = address
 		}
-	}, nvdisasm, "-c", s.path)
+		listing = append(listing, listed{address, l.Guard != "", l.Name, l.Operands})
+	})
 
 	decoded := map[uint64][]isa.Instruction{}
 	must(t, s.loadLinks())
@@ -84,7 +73,6 @@ func compareWithNvdisasm(t *testing.T, nvdisasm string, s sample, total map[stri
 		}
 	}
 	total["kernels"] += len(s.kernels)
-	total["instructions"] += len(listing)
 	for _, l := range listing {
 		got := decoded[l.address]
 		if !covered[l.address] && (l.name == "NOP" || l.name == "BRA") { // the padding after a function that has no symbol

@@ -155,7 +155,6 @@ var modified = [len(rows)]bool{
 
 // modifiedClass returns the class of an instruction that is plain but for its modifiers or operands.
 func (g *Generation) modifiedClass(op mnemonic, in instruction) isa.Class {
-	const reciprocal, reciprocal64, root64 = 4, 6, 7 // MUFU.RCP, .RCP64H and .RSQ64H
 	switch op {
 	case opIMAD:
 		if g.multiplyCopies(in) {
@@ -166,7 +165,7 @@ func (g *Generation) modifiedClass(op mnemonic, in instruction) isa.Class {
 			return isa.Move
 		}
 	case opMUFU:
-		switch in.bits(74, 4) {
+		switch in.function() {
 		case reciprocal:
 			return isa.Divide
 		case reciprocal64, root64:
@@ -186,6 +185,17 @@ func (g *Generation) modifiedClass(op mnemonic, in instruction) isa.Class {
 		}
 	}
 	return isa.Plain
+}
+
+// Functions of MUFU: .RCP, .RCP64H and .RSQ64H.
+const reciprocal, reciprocal64, root64 = 4, 6, 7
+
+func (in instruction) function() uint64 { return in.bits(74, 4) }
+
+// DividesDoubles reports whether code begins with MUFU.RCP64H. It stands for a division, but an
+// instruction has one class, and that is FP64.
+func (g *Generation) DividesDoubles(code []byte) bool {
+	return len(code) >= Length && g.mnemonic(read(code)) == opMUFU && read(code).function() == reciprocal64
 }
 
 // multiplyCopies reports whether an IMAD is RZ*RZ+c or a*1+RZ. ptxas copies so to use another unit.

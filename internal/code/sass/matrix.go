@@ -103,13 +103,3 @@ func (o *operands) enablingPredicate() {
 		o.add(isa.Operand{File: isa.Predicate, Role: isa.Use, Count: 1, Number: firstUniformPredicate + uint16(always-inverted)})
 	}
 }
-
-// tensorWords returns the registers that LDTM or STTM moves: a shape, repeated.
-func (o *operands) tensorWords() uint8 {
-	perRepeat := [8]uint{2, 4, 1, 1, 1, 1}[o.bits(81, 2)|o.bits(87, 1)<<2] // 16dp128bit, 16dp256bit and the narrow ones
-	words := perRepeat << o.bits(83, 3)
-	if words > 128 {
-		return 0
-	}
-	return uint8(words)
-}

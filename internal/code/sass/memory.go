@@ -20,10 +20,13 @@ func (g *Generation) width(op mnemonic, in instruction) uint8 {
 		}
 		return in.plainWidth()
 	case opLDGSTS:
-		return 4 << in.bits(73, 2)
+		if g.family >= sm100 {
+			return 4 << in.bits(74, 2)
+		}
+		return in.plainWidth()
 	case opLDSM, opSTSM:
 		return 4 << in.bits(72, 2)
-	case opATOM, opATOMG, opATOMS, opRED, opREDG:
+	case opATOM, opATOMG, opATOMS, opRED, opREDG, opREDAS:
 		return g.atomicWidth(in)
 	}
 	return 0
@@ -61,7 +64,7 @@ func (o *operands) access(op mnemonic) {
 	case opSTL, opSTS, opSTSM:
 		o.nearAddress(op, fieldC)
 		o.use(fieldB, words)
-	case opSTAS:
+	case opSTAS, opREDAS:
 		o.address(isa.Vector, fieldA, pairIf(o.has(90)))
 		o.address(isa.Scalar, fieldC, 1)
 		o.offset(o.signed(40, 24))
@@ -77,7 +80,9 @@ func (o *operands) access(op mnemonic) {
 		} else {
 			o.offset(o.signed(38, 16))
 		}
-		o.known = op != opLDC || !o.has(hasUniform)
+		if op == opLDC && o.has(hasUniform) { // a uniform register gives the bank
+			o.known = false
+		}
 	case opLDGSTS:
 		o.asyncCopy()
 	default:
@@ -91,7 +96,8 @@ func (o *operands) load(op mnemonic, words uint8) {
 	case o.operation() == load256:
 		o.def(fieldC, 4)
 		o.def(fieldD, 4)
-		o.farAddress(fieldB, 90, 32*o.signed(40, 17))
+		o.known = o.known && o.has(hasDescriptor)
+		o.farAddress(fieldB, hasDescriptor, 32*o.signed(40, 17))
 		return
 	case op == opLDG:
 		o.optionalResult(fieldP)
@@ -127,15 +133,15 @@ func (o *operands) atomic(op mnemonic, words uint8) {
 	case op == opRED || op == opREDG:
 		o.farAddress(fieldC, 90, o.signed(40, 24))
 	case op == opATOMS:
-		o.sharedAtomicResult(swaps, words)
-		o.nearAddress(op, fieldC)
-	default:
-		o.predicate(isa.Def, fieldP)
-		if operation == genericSwap && o.has(87) { // .CAST gives only whether it succeeded
-			o.def(fieldD, 1)
+		if swaps && o.form() == formLateImmediate { // it gives only whether it succeeded
+			o.predicate(isa.Def, fieldP)
 		} else {
 			o.def(fieldD, words)
 		}
+		o.nearAddress(op, fieldC)
+	default:
+		o.predicate(isa.Def, fieldP)
+		o.def(fieldD, words)
 		if o.family >= sm100 && o.has(hasUniform) {
 			o.farAddress(fieldC, 63, o.signed(40, 23))
 		} else {
@@ -152,23 +158,13 @@ func (o *operands) atomic(op mnemonic, words uint8) {
 	}
 }
 
-func (o *operands) sharedAtomicResult(swaps bool, words uint8) {
-	switch {
-	case swaps && o.form() == formLateImmediate:
-		o.predicate(isa.Def, fieldP)
-	case swaps && o.has(87):
-		o.def(fieldD, 1)
-	default:
-		o.def(fieldD, words)
-	}
-}
-
 // asyncCopy lists an address in shared memory and one in global memory. The form says to which
 // of them the uniform register belongs.
 func (o *operands) asyncCopy() {
 	wide := uint(70)
 	if o.family >= sm100 {
-		wide = 75
+		wide = hasDescriptor
+		o.known = o.has(hasDescriptor)
 	}
 	o.address(isa.Vector, fieldD, 1)
 	if o.form() == formUniform {
@@ -176,7 +172,9 @@ func (o *operands) asyncCopy() {
 		o.offset(o.signed(44, 20))
 		o.address(isa.Vector, fieldA, pairIf(o.has(wide)))
 		o.offset(o.signed(32, 12))
-		o.known = !o.has(hasDescriptor)
+		if o.has(hasDescriptor) {
+			o.known = false
+		}
 	} else {
 		o.offset(o.signed(44, 20))
 		o.farAddress(fieldC, wide, o.signed(32, 12))

@@ -19,7 +19,7 @@ func (g *Generation) Operands(to []isa.Operand, code []byte) (_ []isa.Operand, k
 	if rows[op].uniform {
 		o.file = isa.Scalar
 	}
-	if !o.arithmetic(op) && !o.control(op) {
+	if !o.arithmetic(op) && !o.control(op) && !o.tensor(op) {
 		o.other(op)
 	}
 	o.optionalSource(guard)
@@ -145,10 +145,10 @@ func (o *operands) arithmetic(op mnemonic) bool {
 	case opF2F, opF2I, opI2F, opFRND, opUF2I, opUI2F:
 		o.def(fieldD, o.convertsTo())
 		o.formed(o.convertsFrom())
-	case opFADD, opFMUL, opUFMUL, opHADD2, opHMUL2, opSGXT, opBMSK, opVIADD:
+	case opFADD, opUFADD, opFMUL, opUFMUL, opHADD2, opHMUL2, opSGXT, opBMSK, opVIADD:
 		o.def(fieldD, 1)
 		o.two(1)
-	case opFFMA, opPRMT, opUPRMT, opSHF, opUSHF, opIDP, opI2IP, opHFMA2:
+	case opFFMA, opUFFMA, opPRMT, opUPRMT, opSHF, opUSHF, opIDP, opI2IP, opHFMA2, opF2FP:
 		o.def(fieldD, 1)
 		o.three(1, 1, 1)
 	case opVABSDIFF, opVABSDIFF4:
@@ -191,8 +191,6 @@ func (o *operands) arithmetic(op mnemonic) bool {
 		o.three(2, 2, 2)
 	case opFADD2, opFMUL2, opFFMA2:
 		o.packedFloats(op)
-	case opF2FP:
-		o.pack()
 	case opMOV, opUMOV:
 		o.move()
 	case opSEL, opUSEL:
@@ -317,12 +315,6 @@ func (o *operands) packedFloats(op mnemonic) {
 	}
 }
 
-// pack lists the operands of F2FP. A source that its mode does not take is RZ.
-func (o *operands) pack() {
-	o.def(fieldD, 1)
-	o.three(1, 1, 1)
-}
-
 func (o *operands) predicateLogic() {
 	const ofPredicates, ofUniformPredicates, thirdIsUniform = 0x81c, 0x89c, 67
 	if opcode := o.bits(0, 12); opcode != ofPredicates && opcode != ofUniformPredicates {
@@ -372,7 +364,10 @@ func (o *operands) control(op mnemonic) bool {
 		o.optionalSource(condition)
 		o.formed(1)
 	case opBAR:
-		if o.form() != formConstant { // the barrier, the count of threads or both
+		if o.form() == formRegister || o.form() == formLateImmediate { // the barrier
+			o.use(fieldB, 1)
+		}
+		if o.form() == formRegister || o.form() == formImmediate { // the count of threads
 			o.use(fieldB, 1)
 		}
 		if o.bits(77, 2) == 2 { // .RED
@@ -473,14 +468,6 @@ func (o *operands) other(op mnemonic) {
 		o.offset(o.signed(32, 32))
 	case opARRIVES:
 		o.nearAddress(op, fieldC)
-	case opLDTM:
-		o.def(fieldD, o.tensorWords())
-		o.address(isa.Scalar, fieldB, 1)
-		o.offset(o.signed(40, 24))
-	case opSTTM:
-		o.address(isa.Scalar, fieldC, 1)
-		o.offset(o.signed(40, 24))
-		o.use(fieldB, o.tensorWords())
 	default:
 		o.access(op)
 	}

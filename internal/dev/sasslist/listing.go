@@ -76,17 +76,18 @@ type parser struct {
 }
 
 func (p *parser) read(line string) {
-	text, ranges, hasRanges := strings.Cut(line, "// |")
+	text, comment, _ := strings.Cut(line, "//")
 	text = strings.TrimSpace(text)
+	ranges, hasRanges := strings.CutPrefix(comment, " |")
 	switch {
-	case strings.HasPrefix(text, "// +-"):
+	case strings.HasPrefix(comment, " +-") && text == "":
 		p.inHeading = !p.inHeading
 		if p.inHeading {
 			p.files, p.numbers = nil, nil
 		}
 	case p.inHeading && hasRanges:
 		p.readHeading(strings.Split(ranges, "|"))
-	case strings.HasPrefix(text, ".section"):
+	case strings.HasPrefix(text, ".section\t"):
 		p.section, _, _ = strings.Cut(strings.TrimSpace(text[len(".section"):]), ",")
 		p.inHeading, p.labels = false, nil
 	case strings.HasSuffix(text, ":"):

@@ -33,7 +33,7 @@ var kinds = []struct {
 	{whole(`[HIDBQO]MMA|UTC\w+MMA`), "Matrix", ""},
 	{whole(`D(ADD|MUL|FMA|SETP|MNMX)`), "FP64", ""},
 	{whole(`LD`), "Read", "Generic"},
-	{whole(`LDG`), "Read", "Global"},
+	{whole(`LDG|LDGMC`), "Read", "Global"},
 	{whole(`LDS|LDSM`), "Read", "Shared"},
 	{whole(`LDL`), "Read", "Scratch"},
 	{whole(`LDC|ULDC|LDCU`), "Read", "Constant"},
