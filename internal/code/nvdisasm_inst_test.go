@@ -284,7 +284,7 @@ func markFault(operands []isa.Operand, l *sasslist.Line, total map[string]int) s
 			if column == "PRED" && want == 'x' && l.Mnemonic() == "LDGSTS" { // it only reads whether to fill with zeros
 				want = 'v'
 			}
-			if got[name] != want {
+			if got[name] != want && (got[name] != 'x' || !isUnmarked(l, name)) {
 				faults = append(faults, fmt.Sprintf("%s is %c, not %c", name, cmp.Or(got[name], '-'), want))
 			}
 			delete(got, name)

@@ -65,7 +65,7 @@ func (o *operands) access(op mnemonic) {
 		o.nearAddress(op, fieldC)
 		o.use(fieldB, words)
 	case opSTAS, opREDAS:
-		o.address(isa.Vector, fieldA, pairIf(o.has(90)))
+		o.address(isa.Vector, fieldA, 2) // the place and the mbarrier
 		o.address(isa.Scalar, fieldC, 1)
 		o.offset(o.signed(40, 24))
 		o.use(fieldB, words)
@@ -257,6 +257,6 @@ func (o *operands) texture(op mnemonic) {
 	o.use(fieldA, first)
 	o.use(fieldB, max(second, 1))
 	if o.has(hasUniform) {
-		o.register(isa.Scalar, isa.Use, 40, 2)
+		o.register(isa.Scalar, isa.Use, 40, pairIf(op != opTLD || o.family < sm120))
 	}
 }

@@ -56,7 +56,9 @@ func (o *operands) register(file isa.File, role isa.Role, field uint, count uint
 func (o *operands) def(field uint, count uint8) { o.register(o.file, isa.Def, field, count) }
 func (o *operands) use(field uint, count uint8) { o.register(o.file, isa.Use, field, count) }
 func (o *operands) immediate(value int64)       { o.add(isa.Operand{Role: isa.Use, Value: value}) }
-func (o *operands) offset(value int64)          { o.add(isa.Operand{Role: isa.Use, Address: true, Value: value}) }
+func (o *operands) offset(value int64) {
+	o.add(isa.Operand{Role: isa.Use, Address: true, Value: value})
+}
 
 func (o *operands) address(file isa.File, field uint, count uint8) {
 	next := len(o.list)
@@ -145,7 +147,7 @@ func (o *operands) arithmetic(op mnemonic) bool {
 	case opF2F, opF2I, opI2F, opFRND, opUF2I, opUI2F:
 		o.def(fieldD, o.convertsTo())
 		o.formed(o.convertsFrom())
-	case opFADD, opUFADD, opFMUL, opUFMUL, opHADD2, opHMUL2, opSGXT, opBMSK, opVIADD:
+	case opFADD, opUFADD, opFMUL, opUFMUL, opHADD2, opHMUL2, opSGXT, opUSGXT, opBMSK, opVIADD:
 		o.def(fieldD, 1)
 		o.two(1)
 	case opFFMA, opUFFMA, opPRMT, opUPRMT, opSHF, opUSHF, opIDP, opI2IP, opHFMA2, opF2FP:

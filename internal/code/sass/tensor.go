@@ -55,9 +55,12 @@ func (o *operands) tensor(op mnemonic) bool {
 }
 
 // tensorCopy lists a block with the place in shared memory, a load's mbarrier and the coordinates,
-// and then the address of the tensor's map.
+// and then the address of the tensor's map. A prefetch has only the coordinates in its block.
 func (o *operands) tensorCopy(op mnemonic) {
-	block := 2 + uint8(o.bits(79, 3))
+	block := 1 + uint8(o.bits(79, 3))
+	if op != opUTMAPF {
+		block++
+	}
 	if op == opUTMALDG {
 		block++
 	}

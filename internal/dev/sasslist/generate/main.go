@@ -3,8 +3,9 @@
 //	go run ./internal/dev/sasslist/generate -tools CUDA/bin -o internal/code/sass/table.go LIBRARY...
 //
 // It compiles rare.txt for each family of targets, and then reads each function of the libraries
-// that has an opcode which it has not met yet. The table in the repository comes from cuRAND 10.4
-// and libggml-cuda.so of llama.cpp 7880, with the tools of CUDA 13.2.
+// that has an opcode which it has not met yet. The table in the repository comes from cuRAND 10.4,
+// libggml-cuda.so of llama.cpp 7880, libcudadevrt.a, the samples, and internal/code/testdata/shapes.hip
+// compiled with and without -c for each family, with the tools of CUDA 13.2.
 package main
 
 import (
