@@ -112,16 +112,16 @@ var listedKinds = []struct {
 
 var (
 	listedMove = regexp.MustCompile(`^(U?MOV(\.64)? U?R\d+, U?R\d+|IMAD(\.MOV)?(\.U32)? R\d+, (RZ, RZ, U?R\d+|R\d+, 0x1, RZ))$`)
-	// listedWidths gives the bytes that a modifier stands for.
-	listedWidths = map[string]uint8{
+	// sassWidths gives the bytes that a modifier stands for.
+	sassWidths = map[string]uint8{
 		"U8": 1, "S8": 1, "U16": 2, "S16": 2, "64": 8, "S64": 8, "F64": 8, "128": 16, "256": 32, "2": 8, "4": 16,
 		"F32x2": 8, "F16x4": 8, "BF16x4": 8, "F32x4": 16, "F16x8": 16, "BF16x8": 16,
 	}
 	instsByName = map[string]isa.Inst{}
 )
 
-// listedInst returns what a name says of an instruction.
-func listedInst(name string) isa.Inst {
+// sassInst returns what a name says of an instruction.
+func sassInst(name string) isa.Inst {
 	want, ok := instsByName[name]
 	if ok {
 		return want
@@ -135,7 +135,7 @@ func listedInst(name string) isa.Inst {
 	if want.Space != isa.NoSpace && want.Space != isa.Texture && !bulk.MatchString(name) && !opaque.MatchString(name) {
 		want.Width = 4
 		for modifier := range strings.SplitSeq(name, ".") {
-			want.Width = cmp.Or(listedWidths[modifier], want.Width)
+			want.Width = cmp.Or(sassWidths[modifier], want.Width)
 		}
 	}
 	instsByName[name] = want
@@ -143,7 +143,7 @@ func listedInst(name string) isa.Inst {
 }
 
 func instFault(set *sass.Generation, in isa.Inst, l *sasslist.Line) string {
-	want := listedInst(l.Name)
+	want := sassInst(l.Name)
 	want.Opcode, want.Guarded = in.Opcode, l.Guard != ""
 	switch text := l.Name + " " + strings.TrimSpace(strings.ReplaceAll(l.Operands, ".reuse", "")); {
 	case listedMove.MatchString(text):
