@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/repo/history"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -25,6 +26,34 @@ func (f *gateFlags) declareAgainst(flags *pflag.FlagSet, verb string) {
 		return nil
 	})
 	flags.StringVar(&f.job, "job", "", "with --against, take what history record stored under `NAME`")
+	flags.UintVar(&f.maxDistance, "max-distance", 0, "with --against, trust a record up to `N` commits before the merge base")
+}
+
+// doubtAge returns a gap if an aged record may excuse what the merge base no longer has.
+func (f *gateFlags) doubtAge(base *history.Base, build *report.Report, policies ...gate.Policy) []metrics.Gap {
+	if !base.Aged || uint(base.Back) <= f.maxDistance {
+		return nil
+	}
+	aged, later := base.Record.Report(nil), base.Later.Report(nil)
+	for _, p := range policies {
+		if n := gate.Unconfirmed(build, aged, later, p); n > 0 {
+			return []metrics.Gap{{
+				Cause: fmt.Sprintf("the record of %s is too old to excuse %s: the %s up to the merge base may have brought a cure",
+					phrase.Commit(base.ID), phrase.Count(n, "kernel"), phrase.Count(base.Back, "commit")),
+				Cure: fmt.Sprintf("record the merge base or a later commit of %s, and run again; or trust this record with --max-distance %d", base.Ref, base.Back),
+			}}
+		}
+	}
+	return nil
+}
+
+// doubtBase is doubtAge for diff. That fails a new spill whatever the rules are, so the default ones
+// count too.
+func (o *diffOptions) doubtBase(base *history.Base, head *report.Report, limits gate.Policy) []metrics.Gap {
+	if slices.Equal(o.triggers, gate.Triggers{"none"}) {
+		return nil
+	}
+	return o.doubtAge(base, head, limits, gate.Policy{Filter: limits.Filter})
 }
 
 // findBase returns the record to compare a build with, and says which it is.
@@ -38,7 +67,7 @@ func (f *gateFlags) findBase(s cli.Streams, store *history.Store, build *report.
 }
 
 // recordedBaseline returns the baseline of check.
-func (o *checkOptions) recordedBaseline(s cli.Streams, build *report.Report) (*gate.Baseline, error) {
+func (o *checkOptions) recordedBaseline(s cli.Streams, build *report.Report, limits gate.Policy) (*gate.Baseline, error) {
 	store, err := openHistory(o.job)
 	if err != nil {
 		return nil, err
@@ -47,7 +76,8 @@ func (o *checkOptions) recordedBaseline(s cli.Streams, build *report.Report) (*g
 	if err != nil {
 		return nil, err
 	}
-	recorded := base.Report(nil)
+	recorded := base.Record.Report(nil)
+	build.Gaps = slices.Concat(build.Gaps, o.doubtAge(base, build, limits))
 	build.Warnings = slices.Concat(build.Warnings, recorded.Warnings)
 	return &gate.Baseline{Report: recorded, Name: phrase.Commit(base.ID), Missing: o.settings.Missing}, nil
 }

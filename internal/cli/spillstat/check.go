@@ -81,7 +81,7 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 	build := o.input.load(s, paths)
 	teeErr := cli.StdoutError(finish())
 	if o.against != "" {
-		if limits.Baseline, err = o.recordedBaseline(s, build); err != nil {
+		if limits.Baseline, err = o.recordedBaseline(s, build, limits); err != nil {
 			return 0, err
 		}
 	}

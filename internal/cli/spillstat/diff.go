@@ -81,7 +81,7 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 	}
 	o.input.need(max(limits.Decoding(), o.triggers.Decoding()))
 	defer o.input.scanner.Close()
-	sides, names, err := o.loadBoth(s, paths)
+	sides, names, err := o.loadBoth(s, paths, limits)
 	if err != nil {
 		return 0, err
 	}
@@ -96,7 +96,7 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 }
 
 // loadBoth returns the two sides, and their names.
-func (o *diffOptions) loadBoth(s cli.Streams, paths []string) (sides [2]*report.Report, names [2]string, _ error) {
+func (o *diffOptions) loadBoth(s cli.Streams, paths []string, limits gate.Policy) (sides [2]*report.Report, names [2]string, _ error) {
 	if o.against == "" {
 		base := o.input.load(s, paths[:1])
 		o.input.scanner.Origins = true
@@ -112,5 +112,6 @@ func (o *diffOptions) loadBoth(s cli.Streams, paths []string) (sides [2]*report.
 	if err != nil {
 		return sides, names, err
 	}
-	return [2]*report.Report{base.Report(o.input.targets), head}, [2]string{phrase.Commit(base.ID), paths[0]}, nil
+	head.Gaps = slices.Concat(head.Gaps, o.doubtBase(base, head, limits))
+	return [2]*report.Report{base.Record.Report(o.input.targets), head}, [2]string{phrase.Commit(base.ID), paths[0]}, nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
@@ -22,10 +21,10 @@ var recordCommand = cli.Command{
 	About: `Store the report of a build for a commit, in git notes under
 ` + history.Ref + `. The work tree is not touched, and nothing is pushed.
 
-Each target is a part of its own, so the jobs of a matrix add up. Recording a
-target again replaces that part; jobs that share a target each need a --job.
-The exit status is 2, and nothing is stored, if kernels may be missing or the
-checkout has uncommitted changes.
+Each target is a part of its own, so the jobs of a matrix add up. Jobs that
+share a target each need a --job. The exit status is 2, and nothing is stored,
+if kernels may be missing, the checkout has uncommitted changes, or the record
+would take the place of one that may be another job's.
 
 ` + aboutInputs,
 	Examples: `  spillstat history record build/
@@ -36,6 +35,7 @@ checkout has uncommitted changes.
 		flags.StringVar(&o.commit, "commit", "HEAD", "store the report for the commit `REF`")
 		flags.BoolVar(&o.allowDirty, "allow-dirty", false, "record although there are uncommitted changes, and mark the record")
 		flags.StringVar(&o.job, "job", "", "keep this build apart from others for the same target, under `NAME`")
+		flags.BoolVar(&o.replace, "replace", false, "take the place of an earlier record, even one of another build")
 		cli.DeclareRules(flags, &o.policy)
 		flags.StringArrayVar(&o.labels.Labels, "label", nil, "record `KEY=VALUE` in the report; may repeat")
 		cli.Implied(flags, "code", "max", "min")
@@ -49,6 +49,7 @@ type recordOptions struct {
 	commit     string
 	job        string
 	allowDirty bool
+	replace    bool
 	policy     gate.Policy
 	labels     provenance.Request
 	input      inputFlags
@@ -94,23 +95,15 @@ func (o *recordOptions) run(s cli.Streams, paths []string) (int, error) {
 		return 0, metrics.Gap{Cause: "nothing is recorded, because " + changed + " has uncommitted changes", Cure: "commit them, or insist with --allow-dirty"}
 	}
 
-	parts, replaced, err := history.Add(repo, commit, history.Build{Report: build, Job: o.job, Dirty: changed != ""})
+	parts, replaced, err := history.Add(repo, commit, history.Build{Report: build, Job: o.job, Dirty: changed != "", Replace: o.replace})
 	if err != nil {
 		return 0, err
 	}
-	var warnings []string
-	for _, p := range parts {
-		warnings = append(warnings, p.Warnings...)
-	}
-	if warnings == nil && slices.Contains(replaced, history.NoTarget) {
-		warnings = append(warnings, "these kernels name no target, so they replaced the others that name none; in a matrix, give each job's --target")
-	}
 	err = o.output.WriteAll(s, func(w io.Writer, format string, _ render.Style) error {
 		if format == cli.JSON {
-			return render.RecordedJSON(w, commit, parts, replaced, slices.Concat(build.Warnings, warnings))
+			return render.RecordedJSON(w, commit, parts, replaced, build.Warnings)
 		}
 		return render.Recorded(w, commit, parts, replaced)
 	})
-	render.Problems(s.Err, warnings, nil, cli.StyleOf(s.Err))
 	return cli.Fine, err
 }

@@ -19,7 +19,7 @@ and mark each change of compiler. A kernel is followed through its renames.
 
 RANGE is as for git log, such as v1.2..main, and is HEAD by default. At a merge
 only the first parent is followed. The exit status is 2 if nothing is recorded,
-a record cannot be read or --filter matches no kernel, and otherwise 0.`,
+a move may be missing or --filter matches no kernel, and otherwise 0.`,
 	Examples: `  spillstat history show --filter attend
   spillstat history show v1.2..origin/main -o history.html`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {

@@ -30,13 +30,14 @@ import (
 var verdictFormats = []string{cli.Table, cli.JSON, cli.CSV, cli.Markdown, cli.GitHub, cli.SARIF, cli.JUnit, cli.HTML}
 
 type gateFlags struct {
-	input    inputFlags
-	against  string // a git reference, or empty
-	job      string // whose record it takes
-	filters  []string
-	expand   bool
-	output   cli.Output
-	settings policy.Settings
+	input       inputFlags
+	against     string // a git reference, or empty
+	job         string // whose record it takes
+	maxDistance uint   // commits before the merge base, up to which a record is trusted
+	filters     []string
+	expand      bool
+	output      cli.Output
+	settings    policy.Settings
 }
 
 // declareShown adds the flags that choose what is shown. noun is what the command lists.

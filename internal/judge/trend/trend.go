@@ -80,10 +80,10 @@ func Read(store *history.Store, revisions string, filters []string, enums *deman
 	}
 	slices.Reverse(t.Steps)
 	if t.ambiguous {
-		t.Warnings = append(t.Warnings, "some records are of logs in which several compilers printed at once, so a move may be missing; record the binaries")
+		t.Gaps = append(t.Gaps, metrics.Gap{Cause: "some records are of logs in which several compilers printed at once, so a move may be missing", Cure: "record the binaries"})
 	}
 	if line.Cut {
-		t.Warnings = append(t.Warnings, "this clone is shallow, so earlier commits are missing; git fetch --unshallow brings them")
+		t.Gaps = append(t.Gaps, metrics.Gap{Cause: "this clone is too shallow to hold the earlier commits", Cure: "run git fetch --unshallow"})
 	}
 	return t, nil
 }

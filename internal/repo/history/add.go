@@ -1,7 +1,6 @@
 package history
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -21,11 +20,13 @@ type Build struct {
 	*report.Report
 	Job   string // see [Key]
 	Dirty bool   // see [Part]
+
+	Replace bool // take the place of parts that may be another job's
 }
 
 // Add stores a build as parts of a commit's record, beside those of other targets and jobs. It returns
-// the new parts, and the names of those that replaced an earlier one. A part has a warning if that
-// lost kernels.
+// the new parts, and the names of those that replaced an earlier one. It stores nothing if that
+// one may be another job's.
 func Add(repo git.Repo, commit string, build Build) (parts Record, replaced []string, err error) {
 	parts = split(build)
 	// A write fails if another got there first, so start again from what that one wrote. If the ref
@@ -39,7 +40,7 @@ func Add(repo git.Repo, commit string, build Build) (parts Record, replaced []st
 			return nil, nil, err
 		}
 		var note []byte
-		if note, replaced, err = merge(old, commit, parts, time.Now()); err != nil {
+		if note, replaced, err = merge(old, commit, parts, build.Replace, time.Now()); err != nil {
 			return nil, nil, err
 		}
 		if err = repo.PutNote(s.notes, commit, note); err == nil {
@@ -72,13 +73,17 @@ func split(build Build) (parts Record) {
 }
 
 // merge puts parts into a note, and keeps every line of the others, even one that it cannot read.
-func merge(old []byte, commit string, parts Record, now time.Time) (note []byte, replaced []string, err error) {
+func merge(old []byte, commit string, parts Record, force bool, now time.Time) (note []byte, replaced []string, err error) {
 	lines, foreign := linesByPart(old)
 	for _, p := range parts {
 		p.Recorded, p.Warnings = now, nil
 		earlier := lines[p.Key]
 		if earlier != nil {
+			if !force && !p.succeedsAll(earlier, readReport) {
+				return nil, nil, p.refusal(commit)
+			}
 			replaced = append(replaced, p.Name)
+			p.replaces = earlier[0].Recorded
 			if !now.After(earlier[0].Recorded) { // the other machine's clock was ahead
 				p.Recorded = earlier[0].Recorded.Add(time.Millisecond)
 			}
@@ -88,11 +93,6 @@ func merge(old []byte, commit string, parts Record, now time.Time) (note []byte,
 			return nil, nil, err
 		}
 		lines[p.Key] = []line{{text: text}}
-		for _, l := range earlier {
-			if r, err := report.Read(bytes.NewReader(l.text), ""); err == nil { // a damaged line is no loss
-				p.noteLoss(r, commit)
-			}
-		}
 	}
 	var all []line
 	for _, key := range slices.SortedFunc(maps.Keys(lines), Key.compare) {

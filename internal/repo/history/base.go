@@ -20,6 +20,11 @@ type Base struct {
 	Record Record
 	Ref    string
 	Back   int // commits before the merge base
+
+	// Aged says that more than docs changed between it and the merge base, so a spill that it has
+	// may have been cured since. Later is then the first record after the merge base, if there is one.
+	Aged  bool
+	Later Record
 }
 
 // String says which commit it is, and how far back.
@@ -29,15 +34,6 @@ func (b *Base) String() string {
 		place = phrase.Count(b.Back, "commit") + " before " + place
 	}
 	return fmt.Sprintf("%s (%s), %s", phrase.Commit(b.ID), b.Subject, place)
-}
-
-// Report is like [Record.Report], and warns if the record is older than the merge base.
-func (b *Base) Report(targets []string) *report.Report {
-	r := b.Record.Report(targets)
-	if b.Back > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("the nearest record is %s, so what the %s since then changed counts too", phrase.Commit(b.ID), phrase.Count(b.Back, "commit")))
-	}
-	return r
 }
 
 // PartsOf returns the parts that a build's kernels would be recorded as.
@@ -57,7 +53,7 @@ const mostRecords = 50
 // recorded ancestor. It passes over a record that lacks some of the targets if an older one has
 // them, since a job of a matrix may be late. An error that has a cure is a [metrics.Gap].
 func (s *Store) Base(ref string, targets []string) (*Base, error) {
-	parted, err := s.mergeBase(ref)
+	parted, tip, err := s.mergeBase(ref)
 	if err != nil {
 		return nil, err
 	}
@@ -65,11 +61,11 @@ func (s *Store) Base(ref string, targets []string) (*Base, error) {
 	if err != nil {
 		return nil, err
 	}
-	recorded := slices.DeleteFunc(ancestors, func(commit string) bool { return !s.Has(commit) })
+	recorded := s.firstRecorded(ancestors)
 	if len(recorded) == 0 {
 		return nil, s.noRecord(fmt.Sprintf("neither %s, the merge base with %s, nor an ancestor of it has a recorded report", phrase.Commit(parted), ref), parted)
 	}
-	commit, err := s.mostComplete(recorded[:min(len(recorded), mostRecords)], targets)
+	commit, err := s.mostComplete(recorded, targets)
 	if err != nil {
 		return nil, err
 	}
@@ -79,36 +75,74 @@ func (s *Store) Base(ref string, targets []string) (*Base, error) {
 	record, readErr := s.Read(commit)
 	summary, summaryErr := s.repo.Summarize(commit)
 	back, backErr := s.repo.Distance(commit, parted)
-	return &Base{summary, record, ref, back}, cmp.Or(readErr, summaryErr, backErr)
+	if err := cmp.Or(readErr, summaryErr, backErr, record.Conflict(commit)); err != nil {
+		return nil, err
+	}
+	base := &Base{Summary: summary, Record: record, Ref: ref, Back: back}
+	if back == 0 {
+		return base, nil
+	}
+	same, err := s.repo.DifferInDocsOnly(commit, parted)
+	if err != nil || same {
+		return base, err
+	}
+	base.Aged = true
+	base.Later, err = s.recordAfter(parted, tip, targets)
+	return base, err
 }
 
-func (s *Store) mergeBase(ref string) (string, error) {
+// firstRecorded returns the first few of the commits that have a record.
+func (s *Store) firstRecorded(commits []string) []string {
+	recorded := slices.DeleteFunc(commits, func(commit string) bool { return !s.Has(commit) })
+	return recorded[:min(len(recorded), mostRecords)]
+}
+
+// recordAfter returns the first record on the way from a commit to tip, or nil.
+func (s *Store) recordAfter(commit, tip string, targets []string) (Record, error) {
+	descendants, err := s.repo.Descendants(commit, tip)
+	recorded := s.firstRecorded(descendants)
+	if len(recorded) == 0 {
+		return nil, err
+	}
+	first, err := s.mostComplete(recorded, targets)
+	if first == "" {
+		return nil, err
+	}
+	record, readErr := s.Read(first)
+	if cmp.Or(readErr, record.Conflict(first)) != nil {
+		record = nil // it confirms nothing, and a clean build does not need it
+	}
+	return record, err
+}
+
+// mergeBase also returns the commit that ref names.
+func (s *Store) mergeBase(ref string) (parted, other string, err error) {
 	head, ok := s.repo.Resolve("HEAD")
 	if !ok {
-		return "", metrics.Gap{Cause: "no commit is checked out"}
+		return "", "", metrics.Gap{Cause: "no commit is checked out"}
 	}
-	other, ok := s.repo.Resolve(ref)
+	other, ok = s.repo.Resolve(ref)
 	if !ok {
 		branch := strings.TrimPrefix(ref, "origin/")
-		return "", metrics.Gap{
+		return "", "", metrics.Gap{
 			Cause: "this clone has no commit " + ref,
 			Cure:  fmt.Sprintf("a CI checkout often lacks other branches; run git fetch origin +%s:refs/remotes/origin/%[1]s, and give origin/%[1]s", branch),
 		}
 	}
-	parted, err := s.repo.MergeBase(other)
+	parted, err = s.repo.MergeBase(other)
 	if err == nil && (parted == head || parted == other) {
-		return parted, nil
+		return parted, other, nil
 	}
 	// Where a shallow clone lacks history of either side, a later merge base may lie in that.
 	for _, tip := range []string{head, other} {
 		if cut, _ := s.repo.IsCut(tip, strings.Fields(parted)...); cut {
-			return "", metrics.Gap{Cause: "this clone is too shallow to tell where HEAD parted from " + ref, Cure: fetchCure(true)}
+			return "", "", metrics.Gap{Cause: "this clone is too shallow to tell where HEAD parted from " + ref, Cure: fetchCure(true)}
 		}
 	}
 	if err != nil {
-		return "", metrics.Gap{Cause: "HEAD and " + ref + " have no history in common"}
+		return "", "", metrics.Gap{Cause: "HEAD and " + ref + " have no history in common"}
 	}
-	return parted, nil
+	return parted, other, nil
 }
 
 // mostComplete returns the first of the commits that has the most of the targets. It is empty if

@@ -6,11 +6,9 @@ package history
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/metrics"
@@ -39,34 +37,15 @@ func (k Key) compare(other Key) int {
 	return cmp.Or(cmp.Compare(k.Name, other.Name), cmp.Compare(k.Job, other.Job))
 }
 
-// A Part is what one commit has for one target and job. Recording both again replaces it.
+// A Part is what one commit has for one target and job.
 type Part struct {
 	Key
 	Recorded time.Time
 	Dirty    bool // it was built with uncommitted changes
 	*report.Report
-}
 
-// lacks counts the kernels of another report whose names the part does not have.
-func (p Part) lacks(other *report.Report) (n int) {
-	has := map[string]bool{}
-	for i := range p.Kernels {
-		has[p.Kernels[i].Name] = true
-	}
-	for i := range other.Kernels {
-		if !has[other.Kernels[i].Name] {
-			n++
-		}
-	}
-	return n
-}
-
-// noteLoss warns if the part has taken the place of one with other kernels, which may be another job's.
-func (p Part) noteLoss(earlier *report.Report, commit string) {
-	if n := p.lacks(earlier); n > 0 {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("the record of %s for %s replaced one that had %s; if two jobs record it, give each its own --target or --job",
-			phrase.Commit(commit), cmp.Or(p.Name, "no target"), phrase.Count(n, "other kernel")))
-	}
+	replaces  time.Time // the parts with its key that were recorded until then no longer count
+	contested bool      // another clone recorded a different build with its key
 }
 
 // A Record is the parts of one commit, sorted by name.

@@ -35,7 +35,7 @@ func TestANoteLosesNothingOfAReport(t *testing.T) {
 		builds = append(builds, r)
 	}
 	for _, build := range builds {
-		note, _, err := merge(nil, "", split(Build{Report: build}), time.Now())
+		note, _, err := merge(nil, "", split(Build{Report: build}), true, time.Now())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -54,12 +54,25 @@ func TestANoteLosesNothingOfAReport(t *testing.T) {
 	}
 }
 
+func TestOneJobsTimingsNeverReplaceAnothers(t *testing.T) {
+	part := func(name string, median float64) Record {
+		return split(Build{Report: &report.Report{Timings: []report.Timing{{Name: name, Median: median, Samples: 9}}}})
+	}
+	first, _, _ := merge(nil, "", part("gemm", 1), false, time.Now())
+	if _, _, err := merge(first, "", part("gemm", 2), false, time.Now()); err != nil {
+		t.Errorf("the same job cannot record again: %v", err)
+	}
+	if _, _, err := merge(first, "", part("fft", 1), false, time.Now()); err == nil {
+		t.Error("the timing of fft took the place of that of gemm")
+	}
+}
+
 func TestTheLastRecordingHoldsWhateverTheClocks(t *testing.T) {
 	part := func(kernel string) Record {
 		return split(Build{Report: &report.Report{Kernels: testenv.Kernels(kernel)}})
 	}
-	first, _, _ := merge(nil, "", part("first gfx908"), time.Now().Add(time.Hour))
-	second, _, _ := merge(first, "", part("second gfx908"), time.Now())
+	first, _, _ := merge(nil, "", part("first gfx908"), true, time.Now().Add(time.Hour))
+	second, _, _ := merge(first, "", part("second gfx908"), true, time.Now())
 	for _, note := range []string{string(first) + string(second), string(second) + "\n" + string(first)} {
 		rec, err := Parse([]byte(note), "")
 		if err != nil || len(rec) != 1 || rec[0].Kernels[0].Name != "second" {

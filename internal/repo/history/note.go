@@ -18,8 +18,8 @@ import (
 
 // A note has one line for each part: [report.Report.Line], with the fields of a header in front. So
 // the notes of two clones merge by taking the lines of both, as git notes merge -s cat_sort_uniq
-// does; of two lines for one part, the later holds. By the tabs in a line, a reader of many notes can
-// skip the kernels that it has seen.
+// does; of two lines for one part, the later holds, unless they may be of two jobs. By the tabs in a
+// line, a reader of many notes can skip the kernels that it has seen.
 
 // version is that of the lines that this release writes.
 const version = 1
@@ -30,6 +30,7 @@ type header struct {
 	Job      string    `json:"job,omitempty"`
 	Recorded time.Time `json:"recorded"`
 	Dirty    bool      `json:"dirty,omitempty"`
+	Replaces time.Time `json:"replaces,omitzero"`
 }
 
 // A line is a part, not yet decoded.
@@ -39,8 +40,23 @@ type line struct {
 	text   []byte
 }
 
+// part returns the line's part, given its report.
+func (l line) part(r *report.Report) Part {
+	return Part{Key: Key{l.Part, l.Job}, Recorded: l.Recorded, Dirty: l.Dirty, Report: r}
+}
+
+func readReport(text []byte) (*report.Report, error) { return report.Read(bytes.NewReader(text), "") }
+
+// succeedsAll reports whether p may take the place of all the lines. A damaged line is no loss.
+func (p Part) succeedsAll(lines []line, decode func(text []byte) (*report.Report, error)) bool {
+	return !slices.ContainsFunc(lines, func(l line) bool {
+		r, err := decode(l.text)
+		return err == nil && !p.succeeds(l.part(r))
+	})
+}
+
 func encode(p Part) ([]byte, error) {
-	head, headErr := jsondoc.Marshal(header{version, p.Name, p.Job, p.Recorded.UTC(), p.Dirty})
+	head, headErr := jsondoc.Marshal(header{version, p.Name, p.Job, p.Recorded.UTC(), p.Dirty, p.replaces.UTC()})
 	body, bodyErr := p.Line()
 	if err := cmp.Or(headErr, bodyErr); err != nil {
 		return nil, err
@@ -55,7 +71,7 @@ func opening(text []byte, kernels [][]byte) []byte {
 }
 
 // linesByPart returns the lines of each part, first the one that holds, and those that this release
-// cannot read.
+// cannot read. It drops a line that was replaced, which a merge of notes can bring back.
 func linesByPart(note []byte) (lines map[Key][]line, foreign []line) {
 	lines = map[Key][]line{}
 	number := 0
@@ -73,15 +89,18 @@ func linesByPart(note []byte) (lines map[Key][]line, foreign []line) {
 		key := Key{l.Part, l.Job}
 		lines[key] = append(lines[key], l)
 	}
-	for _, all := range lines {
+	for key, all := range lines {
 		slices.SortFunc(all, func(a, b line) int { return cmp.Or(b.Recorded.Compare(a.Recorded), bytes.Compare(b.text, a.text)) })
+		replaced := all[0].Replaces
+		rivals := slices.DeleteFunc(all[1:], func(l line) bool { return !replaced.IsZero() && !l.Recorded.After(replaced) })
+		lines[key] = all[:1+len(rivals)]
 	}
 	return lines, foreign
 }
 
 // Parse reads the note of a commit. An error is a [metrics.Gap].
 func Parse(note []byte, commit string) (Record, error) {
-	return parse(note, commit, func(text []byte) (*report.Report, error) { return report.Read(bytes.NewReader(text), "") })
+	return parse(note, commit, readReport)
 }
 
 func parse(note []byte, commit string, decode func(text []byte) (*report.Report, error)) (rec Record, _ error) {
@@ -102,12 +121,8 @@ func parse(note []byte, commit string, decode func(text []byte) (*report.Report,
 			gap.Line, gap.Cause = l.number, cmp.Or(cause.Cause, err.Error())
 			return nil, gap
 		}
-		p := Part{Key: key, Recorded: l.Recorded, Dirty: l.Dirty, Report: r}
-		for _, overtaken := range lines[key][1:] { // from another clone
-			if earlier, err := decode(overtaken.text); err == nil {
-				p.noteLoss(earlier, commit)
-			}
-		}
+		p := l.part(r)
+		p.contested = !p.succeedsAll(lines[key][1:], decode)
 		rec = append(rec, p)
 	}
 	return rec, nil

@@ -46,7 +46,7 @@ func (s *Store) Line(revisions string) (*Line, error) {
 }
 
 // Walk calls visit with each record of the line, oldest first, and the index of its commit. The
-// records lack tests and timings. What cannot be read is a gap.
+// records lack tests and timings. What cannot be read is a gap, and so is a [Record.Conflict].
 func (s *Store) Walk(l *Line, visit func(at int, rec Record)) (gaps []metrics.Gap) {
 	var ids []string
 	for _, c := range l.Commits {
@@ -62,6 +62,7 @@ func (s *Store) Walk(l *Line, visit func(at int, rec Record)) (gaps []metrics.Ga
 		rec, err := parse(text, ids[at], cache.decode)
 		note(err)
 		if err == nil {
+			note(rec.Conflict(ids[at]))
 			visit(at, rec)
 		}
 	}))

@@ -149,7 +149,7 @@ func (s *search) prepare(ctx context.Context, scratch *checkout.Scratch) error {
 		return fmt.Errorf("the good commit cannot be checked out: %w", err)
 	}
 	s.graph = tree.Supervised(ctx)
-	s.builder = &builder{Request: &s.Request, tree: tree, lock: scratch.Lock, seen: map[kernelKey]bool{}}
+	s.builder = &builder{Request: &s.Request, tree: tree, lock: scratch.Lock}
 	if !s.NoHistory {
 		s.store, err = history.Open(s.Repo.Supervised(ctx), s.Job)
 	}

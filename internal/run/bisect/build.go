@@ -29,21 +29,16 @@ type care uint8
 
 const (
 	incremental care = iota // only the inputs that are files
-	freshInputs             // also every file with kernels in a folder of inputs
 	fromClean               // all that git does not track
 )
-
-type kernelKey struct{ name, target string }
 
 type builder struct {
 	*Request
 	tree *checkout.Repo
 	lock *os.File
 
-	least  care               // for every build
-	killed bool               // the last build timed out, and may have left a file half written
-	seen   map[kernelKey]bool // the kernels of the builds since the last clean one
-	built  []string           // the commits of those builds
+	least  care // for every build
+	killed bool // the last build timed out, and may have left a file half written
 	builds int
 }
 
@@ -51,8 +46,9 @@ type builder struct {
 type build struct {
 	*report.Report
 	failure string // why there is no report
-	care    care   // how much of the earlier steps was removed before it
-	doubt   care   // with which nothing of an earlier step could show; incremental if nothing does
+	// clean says that no file of an earlier step was there. Otherwise one may show in the report, since
+	// no build system knows all that a file depends on.
+	clean bool
 }
 
 func (b *builder) folder() string { return filepath.Join(b.tree.Root, b.Repo.Prefix) }
@@ -81,14 +77,13 @@ func (b *builder) build(ctx context.Context, id string, how care) (*build, error
 	if err := b.clear(ctx, how); err != nil {
 		return nil, err
 	}
+	clean := how == fromClean || b.isBare(ctx)
 	before := maps.Collect(checkout.Files(b.paths()))
 	if err := b.tree.Switch(ctx, id); err != nil {
 		return nil, fmt.Errorf("%s cannot be checked out: %w", phrase.Commit(id), err)
 	}
 	b.builds++
-	b.built = append(b.built, id)
-	began, _ := checkout.StampOf(filepath.Join(b.tree.Root, ".git", "HEAD")) // the switch has just written it
-	res := &build{care: how, failure: b.run(ctx, id, log)}
+	res := &build{clean: clean, failure: b.run(ctx, id, log)}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if res.failure != "" {
@@ -99,11 +94,32 @@ func (b *builder) build(ctx context.Context, id string, how care) (*build, error
 		paths = append(paths, input.Stdin)
 	}
 	res.Report = input.Load(&scan.Scanner{Decode: max(b.Policy.Decoding(), b.Triggers.Decoding())}, paths, io.NewSectionReader(log, 0, math.MaxInt64), b.Targets)
-	b.weigh(res, before)
-	if res.doubt < fromClean && b.mayMissChanges(ctx, began) {
-		res.doubt = fromClean
+	if path := b.leftOver(before); clean && path != "" {
+		res.failure = strings.TrimPrefix(path, b.folder()+"/") + " is left from an earlier build, and lies outside the checkout"
 	}
 	return res, nil
+}
+
+// leftOver returns an input with kernels that still has the stamp from before the build, or "".
+func (b *builder) leftOver(before map[string]checkout.Stamp) string {
+	for path, stamp := range checkout.Files(b.paths()) {
+		if stamp == before[path] && len(scan.File(path).Kernels) > 0 {
+			return path
+		}
+	}
+	return ""
+}
+
+// isBare reports whether the checkout holds nothing that an earlier step made.
+func (b *builder) isBare(ctx context.Context) bool {
+	made, err := b.tree.Git(ctx, nil, "ls-files", "--others", "--directory")
+	return err == nil && made == "" && !b.hasSubmodules()
+}
+
+// hasSubmodules reports whether a build has filled one.
+func (b *builder) hasSubmodules() bool {
+	_, err := os.Stat(filepath.Join(b.tree.Root, ".git", "modules"))
+	return err == nil
 }
 
 func (b *builder) openLog(id string) (_ *os.File, err error) {
@@ -125,15 +141,17 @@ func (b *builder) clear(ctx context.Context, how care) error {
 	}
 	defer root.Close()
 	if how == fromClean {
-		clear(b.seen)
-		b.built = nil
 		if _, err := b.tree.Git(ctx, nil, "clean", "-ffdxq"); err != nil {
 			return err
 		}
 	}
-	paths := b.paths()
-	for path := range checkout.Files(paths) {
-		if slices.Contains(paths, path) || how >= freshInputs && holdsKernels(path) {
+	if how == fromClean && b.hasSubmodules() {
+		if _, err := b.tree.Git(ctx, nil, "submodule", "foreach", "--recursive", "git", "clean", "-ffdxq"); err != nil {
+			return err
+		}
+	}
+	for _, path := range b.paths() {
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
 			_ = root.Remove(strings.TrimPrefix(path, b.tree.Root+"/")) // a file that stays is found to be left over
 		}
 	}

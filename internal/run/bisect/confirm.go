@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 // This file makes sure of an answer.
@@ -48,9 +49,11 @@ func (s *search) confirmRecords(ctx context.Context, ids []string) (stands bool,
 		if err != nil {
 			return false, err
 		}
-		if after.status == rule.Unknown { // the record is all that there is
-			s.Warnings = append(s.Warnings, "the answer compares a build with a record, which may be of other flags, since "+after.why)
-			continue
+		if after.status == rule.Unknown {
+			return false, metrics.Gap{
+				Cause: "the search ends between a build and the record of " + s.title(id) + ", which may be of other flags and cannot be confirmed: " + after.why,
+				Cure:  "have --build mend that commit, or record its neighbours too",
+			}
 		}
 		s.note(id, after, "")
 		if after.status != before.status {
@@ -76,7 +79,7 @@ func (s *search) forgetHistory(ctx context.Context) error {
 func (s *search) confirmBuilds(ctx context.Context, ids []string) (stands bool, err error) {
 	for _, id := range ids {
 		before := s.findings[id]
-		if before == nil || before.doubt == incremental {
+		if before == nil || !before.inDoubt {
 			continue
 		}
 		after, err := s.rebuild(ctx, id)
@@ -85,8 +88,8 @@ func (s *search) confirmBuilds(ctx context.Context, ids []string) (stands bool, 
 		}
 		if after.status != before.status {
 			s.Say("an earlier step's files changed a verdict, so the search goes on without them")
-			s.builder.least = max(s.builder.least, before.doubt)
-			maps.DeleteFunc(s.findings, func(_ string, f *finding) bool { return f.doubt != incremental })
+			s.builder.least = fromClean
+			maps.DeleteFunc(s.findings, func(_ string, f *finding) bool { return f.inDoubt })
 			return false, nil
 		}
 	}

@@ -25,7 +25,7 @@ type finding struct {
 	status    rule.Status
 	diff      *gate.Diff // nil if there was nothing to compare
 	why       string     // it is skipped
-	doubt     care       // with which it must be built before an answer can rest on it
+	inDoubt   bool       // an earlier step may show in it, so no answer can rest on it
 	byRecord  bool       // it was not built
 	unmatched bool       // neither it nor the good commit has a kernel that the filter matches
 }
@@ -63,7 +63,7 @@ func (s *search) buildBase(ctx context.Context) error {
 }
 
 // recorded returns the kernels that history has for a commit, or nil. A record is passed over if it is
-// damaged, lacks what is asked for, or has a warning, as when it was made with uncommitted changes.
+// damaged, lacks what is asked for, was made with uncommitted changes, or may be of another job.
 func (s *search) recorded(id string) *report.Report {
 	if s.store == nil || !s.store.Has(id) {
 		return nil
@@ -79,7 +79,8 @@ func (s *search) recorded(id string) *report.Report {
 	})
 	needed := max(s.Policy.Decoding(), s.Triggers.Decoding())
 	lacksCode := slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return k.Undecoded(needed) })
-	if len(r.Kernels) == 0 || lacksTarget || lacksCode || slices.ContainsFunc(record, func(p history.Part) bool { return p.Dirty || len(p.Warnings) > 0 }) {
+	isDirty := slices.ContainsFunc(record, func(p history.Part) bool { return p.Dirty })
+	if len(r.Kernels) == 0 || lacksTarget || lacksCode || isDirty || record.Conflict(id) != nil {
 		return nil
 	}
 	return r
@@ -102,13 +103,12 @@ func (s *search) judge(ctx context.Context, id, progress string) (*finding, erro
 	return s.note(id, f, ""), nil
 }
 
-// rebuild builds a commit again, until no doubt is left about its verdict.
-func (s *search) rebuild(ctx context.Context, id string) (f *finding, err error) {
+// rebuild builds a commit again, from clean.
+func (s *search) rebuild(ctx context.Context, id string) (*finding, error) {
 	s.Say("to confirm, without the files of earlier steps: " + s.title(id))
-	for f = s.findings[id]; f.doubt != incremental; {
-		if f, err = s.judgeBuild(ctx, id, f.doubt); err != nil {
-			return nil, err
-		}
+	f, err := s.judgeBuild(ctx, id, fromClean)
+	if err != nil {
+		return nil, err
 	}
 	return s.note(id, f, ""), nil
 }
@@ -148,17 +148,17 @@ func (s *search) judgeBuild(ctx context.Context, id string, how care) (*finding,
 	}
 	f := s.compare(cmp.Or(s.builtBase, s.recordedBase), b.Report)
 	if f.status != rule.Unknown {
-		f.doubt = b.doubt
+		f.inDoubt = !b.clean
 		return f, nil
 	}
-	if b.care == fromClean && s.builtBase == nil && len(gate.InputGaps(b.Report, s.Policy)) == 0 {
+	if b.clean && s.builtBase == nil && len(gate.InputGaps(b.Report, s.Policy)) == 0 {
 		s.Say("  the good commit's record may be of another build, so it is built too")
 		if err := s.buildBase(ctx); err != nil {
 			return nil, err
 		}
 		return s.compare(s.builtBase, b.Report), nil
 	}
-	if b.care == fromClean {
+	if b.clean {
 		return f, nil
 	}
 	s.Say("  building again from clean, since " + f.why)

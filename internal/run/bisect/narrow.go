@@ -50,7 +50,7 @@ func (s *search) narrow(ctx context.Context) ([]string, error) {
 
 func (s *search) checkBadEnd(ctx context.Context) error {
 	f, err := s.judge(ctx, s.Bad, "the bad end")
-	if err == nil && f.status == rule.Pass && f.doubt != incremental {
+	if err == nil && f.status == rule.Pass && f.inDoubt {
 		f, err = s.rebuild(ctx, s.Bad)
 	}
 	switch {
