@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/base/files"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
 )
@@ -21,7 +22,8 @@ and removals stay. A SRC is a file, or REF:PATH in the local git repository.
 
 Without --base, the base is the newer of LIST.upstream, which each sync writes,
 and git's merge base. With neither, nothing is removed. The exit status is 1 if a conflict
-or a failing kernel is left, or with --check if the list has drifted.
+or a failing kernel is left, or with --check if the list has drifted. It is 2 if a
+kernel cannot be judged, or if the clone lacks history that could show drift.
 
 ` + aboutLists,
 	Examples: `  spillstat ignore sync spills.txt --upstream upstream/main:spills.txt
@@ -108,8 +110,10 @@ func (o *syncOptions) run(s cli.Streams, args []string) (int, error) {
 	switch {
 	case outcome.Count(listedit.Conflict)+outcome.Count(listedit.Failing) > 0 || o.check && outcome.Changed():
 		return cli.Findings, err
-	case o.check && outcome.Unsure:
-		return cli.CannotTell, cmp.Or(err, errors.New("with no base, entries that upstream lacks may be the fork's own or may have drifted"))
+	case o.check && outcome.Unsure != nil:
+		return cli.CannotTell, cmp.Or(err, outcome.Unsure)
+	case outcome.Unjudged > 0:
+		return cli.CannotTell, cmp.Or(err, errors.New(phrase.Count(outcome.Unjudged, "kernel")+" could not be judged; spillstat check says why"))
 	}
 	return cli.Fine, err
 }
@@ -120,7 +124,9 @@ func (o *syncOptions) merge(outcome *listedit.Outcome, sources listedit.Sources,
 	if err != nil {
 		return err
 	}
-	syncing.Shallow = o.base == "" && sources.HidesMerges(o.upstream)
+	if o.base == "" {
+		syncing.Interim, syncing.Hidden = sources.Interim(o.upstream, syncing.Last)
+	}
 	nextBase, err := outcome.Sync(syncing)
 	if err != nil || o.edit.dryRun {
 		return err

@@ -61,22 +61,66 @@ func (s Sources) Base(given, upstream string) (base, last *ignorelist.List, err 
 		return last, last, nil //nolint:nilerr // Having no merge base is no error.
 	}
 	data, err := repo.File(merged, path)
-	if err != nil {
+	if err != nil && repo.HasFile(merged, path) {
+		return nil, nil, fmt.Errorf("cannot read upstream's list at the merge base, %s: %w; clone without --filter, or give --base", phrase.Commit(merged), err)
+	} else if err != nil {
 		return last, last, nil //nolint:nilerr // Nor is having no file there.
 	}
 	base, err = s.parse(data, phrase.Commit(merged)+":"+path)
 	return base, nil, err
 }
 
-// HidesMerges reports whether upstream is in a clone that is too shallow to have a merge base.
-func (s Sources) HidesMerges(upstream string) bool {
-	ref, _, inGit := git.InGit(upstream)
+// mostVersions bounds the versions of upstream's file that are read. Each costs two processes.
+const mostVersions = 200
+
+// Interim returns the entries of every version of upstream's list since the base, which a squashed
+// merge or a cherry-pick may have brought into the fork. last is from [Sources.Base]. hidden says that
+// the clone may lack such a version.
+func (s Sources) Interim(upstream string, last *ignorelist.List) (entries []ignorelist.Entry, hidden bool) {
+	ref, path, inGit := git.InGit(upstream)
 	if !inGit {
-		return false
+		return nil, false
 	}
-	_, noBase := s.repo().MergeBase(ref)
-	isCut, _ := s.repo().IsCut("HEAD") // a clone that cannot say is taken to be whole
-	return noBase != nil && isCut
+	repo := s.repo()
+	tip, _ := repo.Resolve(ref) // the list was read from it
+	merged, _ := repo.MergeBase(ref)
+	since, known := repo.Resolve(commitOf(last))
+	if !known {
+		since = merged
+	}
+	// A clone that cannot say is taken to be whole.
+	hidden, _ = repo.IsCut(tip, strings.Fields(since)...)
+	if since == "" {
+		isCut, _ := repo.IsCut("HEAD")
+		return nil, hidden || isCut
+	}
+	for _, commit := range repo.Versions(since+".."+tip, path, mostVersions) {
+		data, fileErr := repo.File(commit, path)
+		version, parseErr := s.parse(data, path)
+		if fileErr == nil && parseErr == nil {
+			entries = append(entries, version.Entries()...)
+		}
+		hidden = hidden || fileErr != nil && repo.HasFile(commit, path)
+	}
+	if last != nil && !known { // those versions may be older than the state
+		entries = nil
+	}
+	// If upstream's list has had other versions, a merge of one may lie in the fork's missing history.
+	if isCut, _ := repo.IsCut("HEAD", strings.Fields(merged)...); isCut && len(repo.Versions(since+".."+tip, path, 2)) > 1 {
+		hidden = true
+	}
+	return entries, hidden
+}
+
+// commitOf returns the commit that a state names, or "".
+func commitOf(state *ignorelist.List) string {
+	if state == nil {
+		return ""
+	}
+	if m := recordedCommit.FindStringSubmatch(state.String()); m != nil {
+		return m[1]
+	}
+	return ""
 }
 
 // readState returns nil if no sync has left a state.
@@ -94,14 +138,13 @@ func (s Sources) readState() (*ignorelist.List, error) {
 // isOutdated reports whether the commit that git has merged holds a later version of upstream's
 // file than the state does.
 func (s Sources) isOutdated(state *ignorelist.List, repo git.Repo, merged, path string) bool {
-	const mostVersions = 200 // each costs two processes
 	versions := repo.Versions(merged, path, mostVersions)
 	if len(versions) == 0 {
 		return false
 	}
-	if m := recordedCommit.FindStringSubmatch(state.String()); m != nil {
-		if isEarlier, err := repo.IsAncestor(m[1], merged); err == nil {
-			return isEarlier && m[1] != versions[0]
+	if commit := commitOf(state); commit != "" {
+		if isEarlier, err := repo.IsAncestor(commit, merged); err == nil {
+			return isEarlier && commit != versions[0]
 		}
 	}
 	// The state names no commit of this clone, so its entries must tell which version it is.

@@ -65,7 +65,8 @@ type Change struct {
 type Outcome struct {
 	Before, After *ignorelist.List
 	Source        string // where the changes come from, or empty
-	Unsure        bool   // a sync had no base, and kept entries that upstream lacks
+	Unsure        error  // why a list that a sync leaves alone may still have drifted; or nil
+	Unjudged      int    // kernels of a sync's evidence that neither pass nor fail
 	Changes       []Change
 	Warnings      []string
 	Enums         *demangle.Enums // for names

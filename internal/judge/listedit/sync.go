@@ -10,6 +10,7 @@ import (
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -17,8 +18,9 @@ import (
 type Syncing struct {
 	Base     *ignorelist.List // nil if there is none
 	Upstream *ignorelist.List
-	Last     *ignorelist.List // upstream's entries at the last sync; may be nil
-	Shallow  bool             // a git merge may have outdated the base unseen
+	Last     *ignorelist.List   // upstream's entries at the last sync; may be nil
+	Interim  []ignorelist.Entry // what upstream has had since the base
+	Hidden   bool               // the clone lacks history, so a git merge may have outdated the base unseen
 	Prefer   ignorelist.Side
 	Now      time.Time
 	Evidence *Evidence // may be nil
@@ -36,6 +38,7 @@ func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 	o.Warnings = append(o.Warnings, gate.ListWarnings(s.Upstream)...)
 	if s.Base != nil {
 		merge.Base, o.Source = s.Base.Entries(), fmt.Sprintf("upstream is %s, and the base is %s", s.Upstream.Name(), s.Base.Name())
+		merge.Base = slices.Concat(merge.Base, passingEntries(s, fork))
 	} else {
 		o.Warnings = append(o.Warnings, "there is no base, so nothing was removed; give --base, the version of upstream's list that this one started from")
 	}
@@ -44,8 +47,8 @@ func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 		merge.Base, _ = asSymbols(merge.Base, fork, s.Now)
 		merge.Upstream, lost = asSymbols(merge.Upstream, fork, s.Now)
 		if lost > 0 {
-			o.Warnings = append(o.Warnings, phrase.Count(lost, "{entry of upstream has|entries of upstream have} a quoted name or conditions, which a script cannot hold,")+
-				" and so cannot be added; spillstat ignore import makes a list that can")
+			o.doubt(phrase.Count(lost, "{entry of upstream has|entries of upstream have} a quoted name or conditions, which a script cannot hold,")+
+				" and so cannot be added", "spillstat ignore import makes a list that can")
 		}
 	}
 	synced, err := merge.Into(fork)
@@ -68,11 +71,17 @@ func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 			return nil, err
 		}
 	}
-	o.After, o.Unsure = synced.List, s.Base == nil && len(synced.Own) > 0
+	o.After = synced.List
 	o.noteSynced(synced, needed)
-	if s.Shallow && s.Base != nil && len(synced.Own) > 0 {
-		o.Warnings = append(o.Warnings, phrase.Count(len(synced.Own), "{entry that upstream lacks counts|entries that upstream lacks count}")+
-			" as the fork's own, but this clone is too shallow to show what a git merge brought; run git fetch --unshallow")
+	if s.Base == nil && len(synced.Own) > 0 {
+		o.Unsure = metrics.Gap{Cause: "with no base, entries that upstream lacks may be the fork's own or may have drifted"}
+	}
+	// A sync would store its base, and so hide that drift from every later one.
+	if s.Hidden && s.Base != nil && !slices.Equal(sortedLines(o.After), sortedLines(s.Upstream)) {
+		return nil, metrics.Gap{
+			Cause: "the list differs from upstream's, and this clone is too shallow or partial to tell the fork's own changes from what a git merge brought",
+			Cure:  "fetch the whole history of both, as with git fetch --unshallow, or give --base",
+		}
 	}
 	if len(synced.Conflicts) > 0 {
 		o.Warnings = append(o.Warnings, "entries in conflict are left as they are; settle them with --prefer fork or --prefer upstream")
@@ -85,6 +94,29 @@ func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 		o.noteFailing(s.Evidence.check(o.After))
 	}
 	return synced.NextBase, err
+}
+
+// doubt notes drift that a sync cannot mend.
+func (o *Outcome) doubt(cause, cure string) {
+	o.Warnings = append(o.Warnings, cause+"; "+cure)
+	o.Unsure = metrics.Gap{Cause: "the list cannot follow all of upstream's"}
+}
+
+// passingEntries returns the entries that upstream added after the base and has dropped again, and
+// that the fork has in just that form. They belong to the base, since the fork took them from upstream.
+func passingEntries(s Syncing, fork *ignorelist.List) (passing []ignorelist.Entry) {
+	known := map[string]bool{}
+	for _, e := range slices.Concat(s.Base.Entries(), s.Upstream.Entries()) {
+		known[e.Key()] = true
+	}
+	forks := sortedLines(fork)
+	for _, e := range s.Interim {
+		if _, inFork := slices.BinarySearch(forks, e.Key()+Conditions(&e)); inFork && !known[e.Key()] {
+			known[e.Key()] = true
+			passing = append(passing, e)
+		}
+	}
+	return passing
 }
 
 // asSymbols reduces entries to what a script can hold, and counts those that lose by it.
@@ -141,7 +173,5 @@ func (o *Outcome) noteFailing(res *gate.Result) {
 		}
 		o.note(Failing, ignorelist.Entry{Name: f.Kernel.Name}, why)
 	}
-	if n := res.ByStatus[rule.Unknown]; n > 0 {
-		o.Warnings = append(o.Warnings, phrase.Count(n, "{kernel|kernels} could not be judged; spillstat check says why"))
-	}
+	o.Unjudged = res.ByStatus[rule.Unknown]
 }
