@@ -2,11 +2,9 @@ package provenance
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/internal/repo/patch"
 )
 
@@ -66,15 +64,15 @@ func (f *fix) followRenames(path, tip, except string, backward bool) (string, er
 // mostFiles bounds the files of a commit that are compared, since each costs processes.
 const mostFiles = 100
 
-// leavesLines reports whether the files at tip keep any line of the commits that carry the fix. It
-// warns of files that keep none, if others do.
+// leavesLines reports whether the files at tip keep lines of some commit that carries the fix. They
+// must do so in each of its files, apart from docs that stand beside other files.
 func (f *fix) leavesLines(carriers []*change, tip string, moved map[string]string) bool {
 	return slices.ContainsFunc(carriers, func(c *change) bool {
 		kept, lost := f.compareFiles(c, tip, moved)
-		if kept && len(lost) > 0 {
-			f.warnings = append(f.warnings, fmt.Sprintf("none of the lines that %s changed in %s is left", phrase.Commit(c.Commit), strings.Join(lost, ", ")))
+		if kept {
+			lost = slices.DeleteFunc(lost, git.IsDoc)
 		}
-		return kept || len(lost) == 0
+		return len(lost) == 0
 	})
 }
 

@@ -122,13 +122,13 @@ func (f *fix) inHistory(pin report.Submodule) (Finding, error) {
 	case has && state == patch.Unapplied:
 		return finding(Reverted, "", "it was in the history of %s, but the lines are as before it again", where), nil
 	case has && state == patch.Unclear && !f.leavesLines(t.carriers, pin.Commit, moved):
-		return unknown("see whether what replaced them fixes it too", "it is in the history of %s, but a merge or a later edit has left none of its lines", where), nil
+		return unknown("see whether what replaced them fixes it too", "it is in the history of %s, but a merge or a later edit has left none of its lines in some file", where), nil
 	case has && t.carriers[0] == f.change:
 		return finding(AsCommit, f.Commit, "it is in the history of %s", where), nil
 	case has:
 		c := t.carriers[0]
-		if c.Edits != f.Edits {
-			f.warnings = append(f.warnings, fmt.Sprintf("%s is not quite the same change as %s", phrase.Commit(c.Commit), phrase.Commit(f.Commit)))
+		if c.Edits != f.Edits && state != patch.Applied {
+			return unknown("compare the two, and ask about that commit", "%s is a cherry-pick of the commit, but not quite the same change", phrase.Commit(c.Commit)), nil
 		}
 		return finding(AsCherryPick, c.Commit, "%s makes its change, in the history of %s", phrase.Commit(c.Commit), where), nil
 	case state == patch.Applied:

@@ -14,6 +14,7 @@ import (
 	"github.com/spillstat/spillstat/internal/run/backend"
 	"github.com/spillstat/spillstat/internal/run/manifest"
 	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 // leastGuard is the size of the band on each side of a buffer.
@@ -165,8 +166,8 @@ func (b *bench) verifyAgain(kernel backend.Kernel, shape backend.Shape) error {
 	return b.verify()
 }
 
-// uncheckedOutputs warns of outputs that may hold anything in a case that can still pass.
-func uncheckedOutputs(cases []manifest.Case) []string {
+// uncheckedOutputs returns a gap for outputs that may hold anything in a case that can still pass.
+func uncheckedOutputs(cases []manifest.Case) []metrics.Gap {
 	var names []string
 	for _, c := range cases {
 		if c.Reference != nil || !slices.ContainsFunc(c.Args, func(a manifest.Arg) bool { return a.Expect != nil }) {
@@ -181,7 +182,10 @@ func uncheckedOutputs(cases []manifest.Case) []string {
 	if names == nil {
 		return nil
 	}
-	return []string{phrase.Count(len(names), "{output is|outputs are} not checked, first ") + names[0] + "; give it an expect, or a fill if it is a workspace"}
+	return []metrics.Gap{{
+		Cause: phrase.Count(len(names), "{output is|outputs are} not checked, first ") + names[0],
+		Cure:  "give it an expect, or a fill if it is a workspace",
+	}}
 }
 
 func (b *bench) expectsAnything() bool {

@@ -81,9 +81,6 @@ type run struct {
 func Run(ctx context.Context, cases []manifest.Case, o Options) *Result {
 	r := run{Options: o, Result: Result{Ran: map[string]bool{}}, host: newSite(o.Env, o.Locks), refused: map[string]error{}}
 	defer r.release()
-	if len(o.CompileFor) == 0 {
-		r.Warnings = uncheckedOutputs(cases)
-	}
 	for i := 0; i < len(cases) && ctx.Err() == nil; i++ {
 		c := &cases[i]
 		if len(o.CompileFor) > 0 {
@@ -92,7 +89,12 @@ func Run(ctx context.Context, cases []manifest.Case, o Options) *Result {
 			r.execute(ctx, c)
 		}
 	}
-	r.Warnings = append(r.Warnings, o.Libraries.Strays(r.Result.Libraries...)...)
+	for _, stray := range o.Libraries.Strays(r.Result.Libraries...) {
+		r.Gaps = append(r.Gaps, metrics.Gap{Cause: stray, Cure: "complete that installation, or leave --rocm out"})
+	}
+	if len(o.CompileFor) == 0 {
+		r.Gaps = append(r.Gaps, uncheckedOutputs(cases)...)
+	}
 	counts := r.Counts()
 	switch {
 	case ctx.Err() != nil:

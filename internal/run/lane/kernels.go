@@ -36,7 +36,7 @@ func (j *job) kernels(ctx context.Context, _ string) {
 
 	res := kernel.Run(ctx, cases, o)
 	j.res.Kernels, j.res.Timings, j.res.Provenance, j.res.Libraries = res.GPUKernels(), res.Timings, res.Provenance, res.Libraries
-	j.res.Warnings = append(j.res.Warnings, j.Libraries.Strays(res.Libraries...)...)
+	j.res.Warnings = append(j.res.Warnings, res.Warnings...)
 	for _, t := range res.Tests {
 		t.Class = j.Name
 		switch {

@@ -107,6 +107,7 @@ type job struct {
 	log       *os.File
 	script    string                    // the command, as it is run
 	read      map[string]checkout.Stamp // the reports of earlier items
+	pedigree  *pedigree                 // of the inputs of a spills lane, or nil
 }
 
 // Run runs a lane to its end, or to that of ctx.
@@ -129,6 +130,7 @@ func (r *Runner) Run(ctx context.Context, l *config.Lane) *Result {
 	if j.prepare(ctx) {
 		ctx, cancel := context.WithTimeoutCause(ctx, l.Limit, fmt.Errorf("timed out after %s", l.Timeout))
 		defer cancel()
+		j.trace()
 		if j.setUp(ctx) {
 			j.collect(ctx)
 			j.checkCoverage()

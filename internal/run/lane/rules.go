@@ -9,6 +9,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/junit"
@@ -18,10 +19,10 @@ import (
 
 // This file holds a lane's kernels to its rules.
 
-// loadPolicy reads the lane's rules and lists, and reports whether it could. What the lane does not
+// settings returns the lane's rules, and the names of its lists. What the lane does not
 // set comes from [check]. A lane sees only a part of a project, so it does not take the keys that
 // describe a whole build: baseline, fail-on-stale and, in a lane of kernels, min-kernels.
-func (j *job) loadPolicy() bool {
+func (j *job) settings() policy.Settings {
 	s := j.Check
 	s.Dir, s.BaselinePath, s.FailOnStale = j.Source, "", false
 	s.List.Set, s.MinKernels = cmp.Or(j.Set, s.List.Set), cmp.Or(j.MinKernels, s.MinKernels)
@@ -37,6 +38,12 @@ func (j *job) loadPolicy() bool {
 	if j.Kind == config.Kernels {
 		s.MinKernels = 0
 	}
+	return s
+}
+
+// loadPolicy reads the lane's rules and lists, and reports whether it could.
+func (j *job) loadPolicy() bool {
+	s := j.settings()
 	p, err := s.Load((&scan.Scanner{Decode: s.Decoding()}).File)
 	if err != nil {
 		j.fault(NotSetUp, j.Name+"-rules", junit.Harness, "%v", err)

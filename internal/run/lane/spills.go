@@ -4,15 +4,12 @@ package lane
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
-	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
@@ -63,37 +60,4 @@ func (j *job) checkTargets(kernels []metrics.Kernel) {
 			j.fault(None, j.Name+"-"+wanted, junit.Harness, "no kernels found for %s; if the lane is not for it, give it targets of its own", wanted)
 		}
 	}
-}
-
-// checkFreshness names the inputs that this run did not write. An incremental build may rightly
-// leave some, so that is only a warning unless the lane says otherwise. A lane with no command
-// is there to read what was built before.
-func (j *job) checkFreshness() {
-	if j.Lane.Run == "" && j.Setup == nil && !j.FreshInputs {
-		return
-	}
-	const most = 5
-	stale := j.staleInputs(most + 1)
-	if len(stale) == 0 {
-		return
-	} else if len(stale) > most {
-		stale[most] = "and more"
-	}
-	names := strings.Join(stale, ", ")
-	if j.FreshInputs {
-		j.fault(Broken, j.Name+"-stale", junit.Harness, "inputs are left from an earlier build, and were not written by this run: %s", names)
-		return
-	}
-	j.res.Warnings = append(j.res.Warnings, fmt.Sprintf(
-		"the lane %s judged inputs that are left from an earlier build, and were not written by this run: %s; fresh-inputs = true makes that a failure", j.Name, names))
-}
-
-// staleInputs returns up to most of the files that hold kernels and are older than the run.
-func (j *job) staleInputs(most int) (names []string) {
-	for path, stamp := range checkout.Files(j.paths(j.Inputs)) {
-		if len(names) < most && stamp.Before(j.began) && len(scan.File(path).Kernels) > 0 {
-			names = append(names, strings.TrimPrefix(path, j.Source+"/"))
-		}
-	}
-	return names
 }

@@ -27,11 +27,9 @@ func (v *run) runtime() {
 			v.Stages[stage].Log = &t.head.Log
 		}
 	}
-	var runtimes []string
+	var runtimes, strays []string
 	for _, tool := range v.tools {
-		for _, warning := range v.Host.Libraries.Strays(backend.Library{Name: tool.Name, Path: tool.Path}) {
-			v.Find(patchverdict.Note, stage, "%s", warning)
-		}
+		strays = append(strays, v.Host.Libraries.Strays(backend.Library{Name: tool.Name, Path: tool.Path})...)
 		if tool.IsRuntime && tool.Path != "" {
 			runtimes, v.Identity = append(runtimes, strings.TrimSpace(tool.Name+" "+tool.Version)), v.tools
 		}
@@ -43,6 +41,8 @@ func (v *run) runtime() {
 		v.Set(stage, patchverdict.Skip, "neither side builds on this host: %s", unbuilt[0])
 	case untried != nil:
 		v.Set(stage, patchverdict.Skip, "the head was not built in %s", untried[0])
+	case strays != nil:
+		v.Set(stage, patchverdict.Skip, "%s", strays[0])
 	case runtimes == nil:
 		v.Set(stage, patchverdict.Skip, "the head builds, and this host has no GPU runtime")
 	default:
