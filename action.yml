@@ -10,13 +10,18 @@ inputs:
     description: check judges the build by its rules. diff compares it with the baseline.
     default: check
   baseline:
-    description: A stored report or an earlier build. On a pull request it is read from the base branch, if that has it.
+    description: A stored report or an earlier build. For a change under review, it is read from the base branch.
     default: ""
   history:
     description: >-
-      Whether to use recorded history in place of a baseline. The default branch and protected ones are then recorded, which
+      Whether to use recorded history in place of a baseline. The default branch and those of branches are then recorded, which
       needs the permission contents: write. Anything else is compared with the record of the commit at which it parted.
     default: "false"
+  branches:
+    description: >-
+      More branches that are trusted as the default branch is, such as release/*, separated by white space. They use their own
+      baseline, and with history they are recorded and compared with their last record.
+    default: ""
   args:
     description: More flags for spillstat check or spillstat diff, separated by white space.
     default: ""
@@ -33,7 +38,7 @@ inputs:
     description: The SARIF file to write.
     default: spillstat.sarif
   upload-sarif:
-    description: "Whether to send it to code scanning, which needs the permission security-events: write."
+    description: "Whether to send it to code scanning, which needs the permission security-events: write, and in a private repository actions: read."
     default: "false"
   working-directory:
     description: Where the paths, and the search for spillstat.toml, start.
@@ -41,7 +46,7 @@ inputs:
 
 outputs:
   verdict:
-    description: pass, fail or unknown; or recorded, if the step only recorded history.
+    description: pass, fail or unknown; or recorded, if the step stored the first record of a branch.
     value: ${{ steps.check.outputs.verdict }}
   sarif:
     description: The path of the SARIF file, if one was written.
@@ -69,6 +74,7 @@ runs:
         SPILLSTAT_MODE: ${{ inputs.mode }}
         SPILLSTAT_BASELINE: ${{ inputs.baseline }}
         SPILLSTAT_HISTORY: ${{ inputs.history }}
+        SPILLSTAT_BRANCHES: ${{ inputs.branches }}
         SPILLSTAT_DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         SPILLSTAT_ARGS: ${{ inputs.args }}
         SPILLSTAT_SARIF: ${{ inputs.sarif }}

@@ -60,21 +60,63 @@ trust_checkout() {
   export GIT_CONFIG_GLOBAL=$config GIT_CEILING_DIRECTORIES
 }
 
-# choose_baseline sets baseline. A pull request must not be able to excuse itself, so its own copy
-# counts only if the base branch has none.
+# builds_its_ref reports whether this run builds the branch or tag in GITHUB_REF. Under an event such as
+# issue_comment or workflow_run, that is the default branch, whatever the job checks out or downloads.
+builds_its_ref() {
+  [[ -z ${GITHUB_BASE_REF:-} && ${GITHUB_REF:-} != refs/heads/gh-readonly-queue/* ]] || return
+  [[ ${GITHUB_EVENT_NAME:-push} =~ ^(push|schedule|workflow_dispatch|release)$ ]] || return
+  local head
+  head=$(git rev-parse HEAD 2>/dev/null) || return 0 # with no repository, nothing else is checked out
+  [[ $head == "${GITHUB_SHA:-$head}" ]]
+}
+
+# is_trusted_branch reports whether this run builds the default branch, or one of the input branches.
+# That a branch is protected says nothing, since a ruleset may cover every branch.
+is_trusted_branch() {
+  builds_its_ref || return
+  local patterns pattern
+  read -r -d '' -a patterns <<<"${SPILLSTAT_BRANCHES:-}" || true
+  for pattern in ${patterns[@]+"${patterns[@]}"}; do
+    # shellcheck disable=SC2053 # a pattern
+    [[ ${GITHUB_REF:-} != refs/heads/$pattern ]] || return 0
+  done
+  [[ ${GITHUB_REF:-} == "refs/heads/${SPILLSTAT_DEFAULT_BRANCH:-}" ]]
+}
+
+# fetch_base sets base to the branch that this change is meant for, with the history back to where they parted.
+fetch_base() {
+  local branch=${GITHUB_BASE_REF:-${SPILLSTAT_DEFAULT_BRANCH:-}} shallow depth=--no-tags
+  if [[ ${GITHUB_REF:-} =~ ^refs/heads/gh-readonly-queue/(.+)/[^/]+$ ]]; then
+    branch=${BASH_REMATCH[1]}
+  fi
+  [[ $branch ]] || give_up "the event names no base branch and no default branch"
+  shallow=$(git rev-parse --is-shallow-repository) ||
+    give_up "there is no git repository to read the base branch from; in a container, install git before actions/checkout"
+  [[ $shallow == false ]] || depth=--unshallow
+  base=origin/$branch
+  git fetch --quiet --no-tags "$depth" origin "+refs/heads/$branch:refs/remotes/$base" || give_up "cannot fetch the base branch"
+}
+
+# choose_baseline sets baseline. A change must not be able to excuse itself, so it gets the copy from
+# where it parted from the base branch, or else from the tip of that.
 choose_baseline() {
   baseline=${SPILLSTAT_BASELINE:-}
-  [[ $baseline && ${GITHUB_BASE_REF:-} ]] || return 0
-  local shallow stored depth=--no-tags
-  shallow=$(git rev-parse --is-shallow-repository) ||
-    give_up "there is no git repository to read the baseline from; in a container, install git before actions/checkout"
-  [[ $shallow == false ]] || depth=--depth=1
-  git fetch --quiet --no-tags "$depth" origin "refs/heads/$GITHUB_BASE_REF" || give_up "cannot fetch the base branch, which has the baseline"
-  stored=$(git rev-parse FETCH_HEAD):./$baseline
-  if git cat-file -e "$stored" 2>/dev/null; then
-    baseline=$stored
-  elif git cat-file -e "HEAD:./$baseline" 2>/dev/null; then # otherwise the job has built or downloaded it
-    echo "::warning title=spillstat::the base branch has no baseline, so that of the pull request is used"
+  if [[ -z $baseline ]] || is_trusted_branch; then
+    return
+  elif [[ ${GITHUB_REF:-} == refs/tags/* ]] && builds_its_ref; then
+    return
+  fi
+  fetch_base
+  local parted commit
+  parted=$(git merge-base HEAD "refs/remotes/$base") || give_up "this commit and the base branch have no history in common"
+  for commit in "$parted" "$(git rev-parse "refs/remotes/$base")"; do
+    if git cat-file -e "$commit:./$baseline" 2>/dev/null; then
+      baseline=$commit:./$baseline
+      return
+    fi
+  done
+  if git cat-file -e "HEAD:./$baseline" 2>/dev/null; then # otherwise the job has built or downloaded it
+    give_up "the base branch has no baseline, and a change cannot bring its own; merge the baseline first, or give it as --baseline in args"
   fi
 }
 

@@ -2,6 +2,7 @@
 name: spills
 on: pull_request
 permissions:
+  actions: read # upload-sarif needs it in a private repository
   contents: read
   security-events: write
 

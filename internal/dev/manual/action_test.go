@@ -36,7 +36,7 @@ func actionSteps(t *testing.T) string {
 	script := pullRequest + `
 export GITHUB_ACTION_PATH=` + quote(testenv.Root(t)) + ` GITHUB_WORKSPACE=$PWD GITHUB_BASE_REF=main RUNNER_TEMP=$PWD/..
 export GITHUB_OUTPUT=$PWD/../output GITHUB_STEP_SUMMARY=$PWD/../summary GITHUB_ENV=$PWD/../env
-paths=$'my build/*.log\n' baseline=ci/kernels.json sarif=out.sarif
+paths=$'my build/*.log\n' baseline=ci/kernels.json sarif=out.sarif default_branch=main
 output() { sed -n "s/^$1=//p" ../output; }
 `
 	for _, step := range action.Runs.Steps {
@@ -76,11 +76,21 @@ grep attention out.sarif
 test "$(grep -c '"primaryLocationLineHash": ".*:1",$' out.sarif)" = "$(grep -c '"ruleId"' out.sarif)"
 args='--max vgpr_spill=700' exits 0 check
 
-# Unless that has none, or this is no pull request.
-baseline=ci/new.json exits 0 check
-grep '^::warning.*the base branch has no baseline' ../log
-GITHUB_BASE_REF= exits 0 check
+# A change cannot bring its own. Only a trusted branch, or a tag, is judged by its own copy.
+baseline=ci/new.json exits 2 check
+grep '^::error.*the base branch has no baseline' ../log
+(
+export GITHUB_BASE_REF= GITHUB_EVENT_NAME=push GITHUB_REF=refs/heads/main
+exits 0 check
 grep -x verdict=pass ../output
+GITHUB_REF=refs/tags/v1 exits 0 check
+GITHUB_REF=refs/heads/release/1 branches='next release/*' exits 0 check
+GITHUB_REF=refs/heads/topic GITHUB_REF_PROTECTED=true exits 1 check
+GITHUB_EVENT_NAME=issue_comment exits 1 check
+GITHUB_EVENT_NAME=workflow_run exits 1 check
+GITHUB_EVENT_NAME=workflow_dispatch GITHUB_SHA=$(git rev-parse origin/main) exits 1 check
+GITHUB_EVENT_NAME=merge_group GITHUB_REF=refs/heads/gh-readonly-queue/main/pr-7-abc default_branch=topic branches='*' exits 1 check
+)
 
 # In a container, the checkout has another owner.
 GIT_TEST_ASSUME_DIFFERENT_OWNER=1 exits 128 'git status'

@@ -28,6 +28,15 @@ test "$(git -C origin notes --ref spillstat show main | grep -o '"part":"[a-z0-9
 (checkout main refused && git config remote.origin.pushurl "$top/nowhere" && exits 2 'on_main gfx908')
 (cd first && build=$top/testdata/logs/failed.log exits 2 'on_main gfx908')
 
+# A push straight to main is judged by the last record, and recorded even if it fails.
+pushed=$(git -C origin rev-parse main)
+for subject in Unbuilt Spills; do
+  git -C origin update-ref refs/heads/main "$(git -C origin commit-tree -p main -m $subject 'topic^{tree}')"
+done
+(checkout main same && exits 0 'on_main gfx90a' && build=$top/testdata/diff/head.log exits 1 'on_main gfx908')
+git -C origin notes --ref spillstat show main | grep -c '"part":"gfx908"'
+git -C origin update-ref refs/heads/main "$pushed"
+
 checkout topic change
 exits 0 on_change
 build=$top/testdata/diff/head.log exits 1 on_change
@@ -37,7 +46,7 @@ func TestTheActionKeepsHistory(t *testing.T) {
 	t.Parallel()
 	newDesk(t).run(t, actionSteps(t)+`
 history=true baseline= default_branch=main
-on_main() { paths=$build args="--max lds=1 --job lib --target $1" GITHUB_BASE_REF= GITHUB_REF=refs/heads/main check; }
+on_main() { paths=$build args="--job lib --target $1" GITHUB_BASE_REF= GITHUB_REF=refs/heads/main check; }
 on_change() { paths=$build args='--target gfx908 --job=lib' GITHUB_REF=refs/pull/7/merge check; }
 `+historyStory+`
 grep '^compared with .*the merge base with origin/main' ../log
@@ -46,6 +55,37 @@ grep '^### FAIL: .* regressed' ../summary
 
 # A branch with no pull request is judged too, and not recorded.
 paths=$top/testdata/diff/head.log GITHUB_BASE_REF= GITHUB_REF=refs/heads/topic args='--target gfx908 --job lib' exits 1 check
+
+# So is every run that may build a change, whatever its ref. A protected branch is recorded as well.
+export GITHUB_BASE_REF= GITHUB_REF=refs/heads/main
+paths=$top/testdata/diff/head.log args='--target gfx908 --job lib'
+GITHUB_EVENT_NAME=issue_comment exits 1 check
+GITHUB_EVENT_NAME=merge_group GITHUB_REF=refs/heads/gh-readonly-queue/main/pr-7-abc GITHUB_REF_PROTECTED=true exits 1 check
+exits 1 'git -C "$top/origin" notes --ref spillstat show topic'
+GITHUB_REF=refs/heads/topic GITHUB_REF_PROTECTED=true exits 1 check
+git -C "$top/origin" notes --ref spillstat list topic
+GITHUB_REF=refs/heads/topic branches=topic exits 1 check
+grep '^compared with .*the merge base with HEAD^' ../log
+
+# A job that is overtaken by another with the same part fails, and leaves that one's record.
+cd "$top/second"
+spillstat history record "$top/testdata/diff/base.log"
+git -C "$top/origin" update-ref -d refs/notes/spillstat
+checkout main rival
+args= PATH=$top/slow:$PATH exits 2 check
+grep 'has a record of another build' ../log
+test "$(git -C "$top/origin" rev-parse refs/notes/spillstat)" = "$(git -C "$top/second" rev-parse refs/notes/spillstat)"
+`)
+}
+
+func TestTheActionNamesANoteThatIsTooLarge(t *testing.T) {
+	t.Parallel()
+	newDesk(t).run(t, actionSteps(t)+`
+git notes --ref spillstat add -C "$(head -c 101M /dev/zero | git hash-object -w --stdin)"
+give_up() { echo "$1"; exit 2; }
+source "$GITHUB_ACTION_PATH/integrations/github/history.sh"
+(explain_refusal) >../log || true
+grep 'has 101 MiB, and GitHub takes 100' ../log
 `)
 }
 

@@ -45,8 +45,8 @@ func TestTheGitLabJob(t *testing.T) {
 		Rules  []struct{ If string }
 	}
 	readYAML(t, "integrations/gitlab/spillstat.yml", &jobs)
-	if rules := jobs[".spillstat"].Rules; len(rules) == 0 || !strings.Contains(rules[0].If, "merge_request_event") {
-		t.Errorf("with the rules %q, the job is in no merge request pipeline", rules)
+	if rules := jobs[".spillstat"].Rules; len(rules) == 0 || rules[0].If != "$CI_MERGE_REQUEST_ID" {
+		t.Errorf("with the rules %q, the job misses merge request pipelines or their children", rules)
 	}
 	newDesk(t).run(t, pullRequest+`
 job() { sh -ec `+quote(strings.Join(jobs[".spillstat"].Script, "\n"))+`; }
@@ -57,7 +57,7 @@ grep 'failures="1"' spillstat.xml
 test -s spillstat.html
 SPILLSTAT_BASELINE= exits 1 job
 grep 'failures="2"' spillstat.xml
-SPILLSTAT_BASELINE=ci/new.json CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main job 2>log
+SPILLSTAT_BASELINE=ci/new.json CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main exits 2 'job 2>log'
 grep 'the target branch has no baseline' log
 CI_MERGE_REQUEST_TARGET_BRANCH_NAME=gone exits 2 job
 
@@ -65,7 +65,17 @@ CI_MERGE_REQUEST_TARGET_BRANCH_NAME=gone exits 2 job
 export CI_DEFAULT_BRANCH=main
 CI_COMMIT_BRANCH=topic exits 1 job
 CI_COMMIT_BRANCH=main exits 0 job
-CI_COMMIT_BRANCH=release CI_COMMIT_REF_PROTECTED=true exits 0 job
+CI_COMMIT_BRANCH=topic CI_COMMIT_REF_PROTECTED=true exits 1 job
+CI_COMMIT_BRANCH=release/1 SPILLSTAT_BRANCHES='next release/*' exits 0 job
+
+# A branch is not blamed for a spill that its target has cured since they parted.
+(
+cd ../origin
+git checkout -qb cured topic
+git checkout -q main -- ci/kernels.json
+git commit -qm cure
+)
+CI_MERGE_REQUEST_TARGET_BRANCH_NAME=cured exits 0 job
 
 # The author of a fork controls its main branch too.
 git clone -q --bare ../origin ../parent.git
