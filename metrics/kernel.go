@@ -38,6 +38,13 @@ type Kernel struct {
 	// OccupancyModel is 23 if the kernel is known to come from LLVM 23 or later, which corrected
 	// how SGPRs and LDS limit occupancy. Otherwise it is 0.
 	OccupancyModel uint8
+	// RegisterCap is the most registers that ptxas could give a thread, under both arguments of
+	// __launch_bounds__, __maxnreg__ and -maxrregcount. It is 0 if unknown. Only a cubin gives it,
+	// and reports do not store it.
+	RegisterCap uint8
+	// SetsRegisters says that the kernel uses setmaxnreg, so that a warp can have more or fewer
+	// registers than [VGPRCount]. It too is known only from a cubin.
+	SetsRegisters bool
 	// Code is nil unless the instructions were decoded, and showed something.
 	Code *Code
 	// Origin is nil unless the reader was asked for it.
@@ -220,7 +227,7 @@ func (k *Kernel) IsNVIDIA() bool {
 }
 
 // Compare orders kernels by name, target, variant, source and figures. It returns 0
-// only for kernels that are equal in every respect.
+// only for kernels that are equal in all that a report stores.
 func Compare(a, b *Kernel) int {
 	if c := strings.Compare(a.Name, b.Name); c != 0 {
 		return c

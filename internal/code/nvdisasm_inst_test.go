@@ -155,6 +155,9 @@ func instFault(set *sass.Generation, in isa.Inst, l *sasslist.Line) string {
 	case set.DividesDoubles(l.Code[:]) != (l.Name == "MUFU.RCP64H"):
 		return "DividesDoubles is wrong"
 	}
+	if count, ok := set.SetsRegisters(l.Code[:]); ok != (l.Mnemonic() == "USETMAXREG") || ok && !strings.Contains(l.Operands+" ", fmt.Sprintf("%#x ", count)) {
+		return fmt.Sprintf("SetsRegisters gives %d, %v", count, ok)
+	}
 	if in != want || set.Name(in) != l.Mnemonic() {
 		return fmt.Sprintf("got %s %+v, want %+v", set.Name(in), in, want)
 	}

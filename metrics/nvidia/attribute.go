@@ -17,7 +17,9 @@ const (
 	attributeThreads    = 0x10 // EIATTR_REQNTID
 	attributeFrame      = 0x11 // EIATTR_FRAME_SIZE
 	attributeStack      = 0x12 // EIATTR_MIN_STACK_SIZE
+	attributeCap        = 0x1b // EIATTR_MAXREG_COUNT
 	attributeRegisters  = 0x2f // EIATTR_REGCOUNT
+	attributeReconfig   = 0x54 // EIATTR_REG_RECONFIG
 	compatSpecific      = 0x09 // EICOMPAT_ATTR_CUDA_ACCELERATOR_TARGET
 )
 
@@ -48,14 +50,16 @@ type function struct {
 	isKernel                bool
 	release                 uint32 // of the ptxas that compiled it: 129 for 12.9
 	threads, maxThreads     uint16 // the size of block that it requires, and the greatest; or 0
-	listsSpills             bool
+	registerCap             uint8  // or 0
+	setsRegisters           bool
+	listed                  evidence // of its list of spills alone
 	evidence                evidence
 }
 
 func isKernel(s *object.Symbol) bool { return s.IsFunction() && sass.IsKernel(s.Other) }
 
 // functions returns each function that the cubin defines, by symbol index.
-func (c cubin) functions(symbols []object.Symbol) (map[uint32]*function, error) {
+func (c cubin) functions(symbols []object.Symbol, arch string) (map[uint32]*function, error) {
 	functions := map[uint32]*function{}
 	for i := range symbols {
 		if !symbols[i].IsFunction() {
@@ -78,7 +82,7 @@ func (c cubin) functions(symbols []object.Symbol) (map[uint32]*function, error) 
 	if err != nil {
 		return nil, err
 	}
-	return functions, c.weighSpills(symbols, functions)
+	return functions, c.weighSpills(symbols, functions, sass.For(arch))
 }
 
 // takeCommon takes an attribute of the section that all functions share.
@@ -102,11 +106,17 @@ func (f *function) takeOwn(attribute byte, value []byte) {
 		f.threads = blockSize(value)
 	case attribute == attributeMaxThreads:
 		f.maxThreads = blockSize(value)
-	case attribute == sass.AttributeAnnotations: // pairs of a kind and an offset
-		// The size of a long list wraps around, and can end at 0.
-		f.listsSpills = f.listsSpills || len(value) == 0
-		for ; len(value) >= 8; value = value[8:] {
-			f.listsSpills = f.listsSpills || binary.LittleEndian.Uint32(value) == sass.AnnotationSpill
+	case attribute == attributeCap && len(value) == 2:
+		f.registerCap = uint8(min(binary.LittleEndian.Uint16(value), math.MaxUint8))
+	case attribute == attributeReconfig:
+		f.setsRegisters = true
+	case attribute == sass.AttributeAnnotations:
+		if len(value) == 0 { // the size of a long list wraps around, and can end at 0
+			f.listed = spills
+		}
+		for range sass.ListedSpills(value) {
+			f.listed = spills
+			break
 		}
 	}
 }

@@ -6,7 +6,8 @@
 //
 // From CUDA 12.6, a cubin lists its spill instructions. [metrics.SpillBytes] is then 0
 // for a kernel with none, and at least 1 for the others. In an older cubin it is 0 for
-// a kernel with no stack, and otherwise unknown.
+// a kernel with no stack, and otherwise unknown. As in the log of ptxas, spills to shared
+// memory do not count.
 //
 // Package remark reads the logs of ptxas -v, and package scan finds cubins inside
 // fatbins and libraries.
@@ -39,7 +40,7 @@ type Cubin struct {
 }
 
 // ReadCubin reads the headers, symbols and attributes of a cubin. Of its code it reads only
-// the first instructions of the functions that kernels call.
+// the first instructions of the functions that kernels call, and spills that may go to shared memory.
 func ReadCubin(r io.ReaderAt, size int64) (*Cubin, error) {
 	f, err := object.Open(io.NewSectionReader(r, 0, size))
 	if err != nil {
@@ -66,7 +67,7 @@ func FromObject(f *object.File) (*Cubin, error) {
 	if err != nil {
 		return nil, err
 	}
-	functions, err := c.functions(symbols)
+	functions, err := c.functions(symbols, arch)
 	if err != nil {
 		return nil, err
 	}
@@ -153,5 +154,6 @@ func (c cubin) fill(k *metrics.Kernel, f *function, relocatable bool) {
 
 	greatest := cmp.Or(f.threads, min(f.maxThreads, target.MostThreads))
 	k.Launch = metrics.Launch{WaveSize: target.WarpSize, MinWorkgroup: f.threads, MaxWorkgroup: greatest}
+	k.RegisterCap, k.SetsRegisters = f.registerCap, f.setsRegisters
 	k.Derive()
 }

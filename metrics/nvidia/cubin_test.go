@@ -96,3 +96,48 @@ func TestAListWhoseSizeWrappedToZeroStillShowsSpills(t *testing.T) {
 		t.Error("got", got)
 	}
 }
+
+func TestSpillsToSharedMemoryAreNotOnTheStack(t *testing.T) {
+	const pragma = `.pragma "enable_smem_spilling";`
+	const array = `.local .b32 cells[64]; .reg .b64 first, cell; mov.u64 first, cells;
+		ld.global.b64 cell, [at]; add.u64 cell, cell, first; st.local.v2.b32 [cell], {v0, v0};
+		ld.global.b64 cell, [at+8]; add.u64 cell, cell, first; ld.local.b32 v0, [cell]; st.global.b32 [at], v0;`
+	for _, c := range []struct {
+		values     int
+		statements string
+		want       string
+	}{
+		{64, pragma, "k sm_90a spill_bytes=0"},
+		{64, pragma + array, "k sm_90a spill_bytes=0"},
+		{160, pragma + array, "k sm_90a spill_bytes=1.."}, // shared memory cannot hold them all
+		{64, array, "k sm_90a spill_bytes=1.."},
+	} {
+		cubin, log := testenv.Ptxas(t, testenv.CrowdedPTX(t, c.values, ".maxntid 256 .minnctapersm 4", c.statements), "-arch=sm_90a")
+		kernels := read(t, testenv.ReadFile(t, cubin))
+		shared, _ := kernels[0].Get(metrics.LDS)
+		got := testenv.DescribeAll(kernels, metrics.SpillBytes)[0]
+		if got != c.want || (shared > 1024) != strings.HasPrefix(c.statements, pragma) || kernels[0].MayUseScratch() != strings.HasSuffix(c.statements, array) {
+			t.Errorf("got %s, want %s. The log says:\n%s", testenv.Describe(&kernels[0]), c.want, log)
+		}
+	}
+}
+
+func TestTheCapOnRegisters(t *testing.T) {
+	for _, c := range []struct {
+		directives, statements, flag string
+		limit                        uint8
+	}{
+		{limit: 255},
+		{directives: ".maxntid 512", limit: 128},
+		{directives: ".maxntid 512 .minnctapersm 2", limit: 64},
+		{directives: ".maxnreg 72", limit: 72},
+		{flag: "-maxrregcount=48", limit: 48},
+		{directives: ".maxntid 384 .minnctapersm 1", statements: "setmaxnreg.dec.sync.aligned.u32 24;", limit: 168},
+	} {
+		cubin, _ := testenv.Ptxas(t, testenv.CrowdedPTX(t, 4, c.directives, c.statements), strings.Fields("-arch=sm_90a "+c.flag)...)
+		k := read(t, testenv.ReadFile(t, cubin))[0]
+		if k.RegisterCap != c.limit || k.SetsRegisters != (c.statements != "") {
+			t.Errorf("%+v: the cap is %d, and SetsRegisters is %v", c, k.RegisterCap, k.SetsRegisters)
+		}
+	}
+}

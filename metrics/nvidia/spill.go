@@ -3,10 +3,11 @@ package nvidia
 import (
 	"debug/elf"
 	"encoding/binary"
+	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/code/object"
-
 	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -30,14 +31,42 @@ func (f *function) ownEvidence() evidence {
 	switch {
 	case f.frame.figure() == 0 && f.stack.value == 0:
 		return clean
-	case f.listsSpills:
-		return spills
+	case f.listed != clean:
+		return f.listed
 	case f.frame.figure() == metrics.Unknown || f.stack.given && f.stack.value > f.frame.value:
 		return inDoubt
 	case f.isKernel && f.release >= sass.FirstListing: // no list has the registers that a callee saves
 		return clean
 	}
 	return inDoubt
+}
+
+// withoutSharedSpills returns what a function's list shows of spills to the stack. Under
+// enable_smem_spilling it also has those to shared memory, and only their instructions tell which is which.
+func (c cubin) withoutSharedSpills(name string, set *sass.Generation) evidence {
+	code := c.Section(".text." + name)
+	if code == nil || c.Section(".nv.shared."+name) == nil {
+		return spills
+	}
+	var offsets []uint64
+	err := c.eachAttribute(".nv.info."+name, func(attribute byte, value []byte) {
+		if attribute == sass.AttributeAnnotations {
+			offsets = slices.AppendSeq(offsets, sass.ListedSpills(value))
+		}
+	})
+	if err != nil || len(offsets) == 0 {
+		return spills
+	}
+	for _, offset := range offsets {
+		in, err := c.Read(code.Offset+offset, sass.Length, "a spill")
+		if err != nil || offset >= code.FileSize || set.Decode(in).Space != isa.Shared {
+			return spills
+		}
+	}
+	if code.FileSize/sass.Length >= uint64(len(offsets))+sass.MostListed { // the list may be cut
+		return inDoubt
+	}
+	return clean
 }
 
 func (e evidence) record(k *metrics.Kernel) {
@@ -51,7 +80,7 @@ func (e evidence) record(k *metrics.Kernel) {
 }
 
 // weighSpills sets the evidence of each function that the cubin defines, with that of its callees.
-func (c cubin) weighSpills(symbols []object.Symbol, functions map[uint32]*function) error {
+func (c cubin) weighSpills(symbols []object.Symbol, functions map[uint32]*function, set *sass.Generation) error {
 	callers, err := c.callers(symbols)
 	if err != nil {
 		return err
@@ -62,9 +91,14 @@ func (c cubin) weighSpills(symbols []object.Symbol, functions map[uint32]*functi
 	}
 	var todo []rise
 	for i := range symbols {
-		if symbols[i].IsFunction() {
-			todo = append(todo, rise{uint32(i), functions[uint32(i)].ownEvidence()})
+		f := functions[uint32(i)]
+		if f == nil {
+			continue
 		}
+		if f.ownEvidence() == spills && f.release >= sass.FirstSharedSpills && set != nil {
+			f.listed = c.withoutSharedSpills(symbols[i].Name, set)
+		}
+		todo = append(todo, rise{uint32(i), f.ownEvidence()})
 	}
 	for len(todo) > 0 {
 		next := todo[len(todo)-1]

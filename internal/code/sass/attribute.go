@@ -3,6 +3,7 @@ package sass
 import (
 	"encoding/binary"
 	"errors"
+	"iter"
 )
 
 // NVIDIA does not document the attributes. The names are those that cuobjdump -elf prints.
@@ -11,12 +12,29 @@ const (
 	AttributeRelease       = 0x37 // EIATTR_CUDA_API_VERSION
 	attributeSystemCalls   = 0x46 // EIATTR_SYSCALL_OFFSETS
 	AttributeAnnotations   = 0x55 // EIATTR_ANNOTATIONS
-	AnnotationSpill        = 1    // SpillRefill
 )
 
 // FirstListing is the oldest release of ptxas that is known to list every spill, but for the
 // registers that a callee saves for its caller. 12.0 to 12.4 list none.
 const FirstListing = 126
+
+// FirstSharedSpills is the oldest release of ptxas that can spill to shared memory.
+const FirstSharedSpills = 130
+
+// MostListed is how many entries ptxas drops from a list at a time, since its size has 16 bits.
+const MostListed = 8192
+
+// ListedSpills returns the offsets of the spills and reloads in the value of [AttributeAnnotations].
+func ListedSpills(value []byte) iter.Seq[uint64] {
+	const spillRefill = 1
+	return func(yield func(uint64) bool) {
+		for rest := value; len(rest) >= 8; rest = rest[8:] { // pairs of a kind and an offset
+			if binary.LittleEndian.Uint32(rest) == spillRefill && !yield(uint64(binary.LittleEndian.Uint32(rest[4:]))) {
+				return
+			}
+		}
+	}
+}
 
 // ErrCutShort is returned for an attribute that runs past the end of its section.
 var ErrCutShort = errors.New("an attribute is cut short")
@@ -53,11 +71,9 @@ func ReadNotes(data []byte, base uint64) (*Notes, error) {
 	address := func(value []byte) uint64 { return base + uint64(binary.LittleEndian.Uint32(value)) }
 	err := EachAttribute(data, func(attribute byte, value []byte) {
 		switch attribute {
-		case AttributeAnnotations: // pairs of a kind and an offset
-			for ; len(value) >= 8; value = value[8:] {
-				if binary.LittleEndian.Uint32(value) == AnnotationSpill {
-					n.spills[address(value[4:])] = true
-				}
+		case AttributeAnnotations:
+			for offset := range ListedSpills(value) {
+				n.spills[base+offset] = true
 			}
 		case AttributeRelease:
 			if len(value) == 4 {

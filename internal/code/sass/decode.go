@@ -255,3 +255,14 @@ func (in instruction) tensorMMA() mnemonic {
 // EndsGroup reports whether the wgmma with which code begins is the last of a group, which
 // nvdisasm shows as gsb0. Where ptxas has serialized them each one is, and a wait follows it.
 func EndsGroup(code []byte) bool { return len(code) >= Length && read(code).bits(fieldQ, 3) != always }
+
+// SetsRegisters reports whether code begins with USETMAXREG. If so, count is how many registers
+// each thread that runs it has from then on.
+func (g *Generation) SetsRegisters(code []byte) (count int, ok bool) {
+	if len(code) < Length || g.mnemonic(read(code)) != opUSETMAXREG {
+		return 0, false
+	}
+	return read(code).registerCount(), true
+}
+
+func (in instruction) registerCount() int { return int(in.bits(fieldB, 10)) }

@@ -381,7 +381,7 @@ func (o *operands) control(op mnemonic) bool {
 		}
 	case opUSETMAXREG:
 		o.optionalResult(fieldP)
-		o.immediate(int64(o.bits(fieldB, 10)))
+		o.immediate(int64(o.registerCount()))
 	case opSYNCS:
 		o.memoryBarrier()
 	default:

@@ -1,9 +1,11 @@
 package testenv
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -15,6 +17,32 @@ func PTX(tb testing.TB, source string, flags ...string) string {
 		"-Wno-unknown-cuda-version", "-O3", "-S", filepath.Join(Root(tb), "testdata", "src", source),
 	}
 	path, _ := produce(tb, Program(tb, "clang-22"), "out.ptx", append(args, flags...))
+	return path
+}
+
+// CrowdedPTX writes a kernel k for sm_90a that holds some values at once, and returns its path. The
+// directives follow its parameters. The statements come first, and can use the address in at.
+func CrowdedPTX(tb testing.TB, values int, directives, statements string) string {
+	tb.Helper()
+	var ptx strings.Builder
+	fmt.Fprintf(&ptx, `.version 9.0
+.target sm_90a
+.address_size 64
+.entry k(.param .b64 io) %s {
+.reg .b32 v<%d>; .reg .b64 at;
+ld.param.b64 at, [io]; mov.u32 v0, %%tid.x; mad.wide.u32 at, v0, 4, at;
+%s
+`, directives, values, statements)
+	for i := range values {
+		fmt.Fprintf(&ptx, "ld.volatile.global.b32 v%d, [at];\n", i)
+	}
+	for i := range values {
+		fmt.Fprintf(&ptx, "st.volatile.global.b32 [at], v%d;\n", i)
+	}
+	path := filepath.Join(tb.TempDir(), "k.ptx")
+	if err := os.WriteFile(path, []byte(ptx.String()+"}\n"), 0o600); err != nil {
+		tb.Fatal(err)
+	}
 	return path
 }
 
