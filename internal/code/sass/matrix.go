@@ -62,7 +62,7 @@ func (o *operands) matrix(op mnemonic) {
 		o.use(40, 1)
 	}
 	if scaled {
-		o.use(48, 1)
+		o.use(52, 1)
 	}
 	o.enablingPredicate()
 }

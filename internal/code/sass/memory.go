@@ -148,7 +148,7 @@ func (o *operands) atomic(op mnemonic, words uint8) {
 			o.farAddress(fieldC, 70, o.signed(40, 24))
 		}
 	}
-	const increments, arrives = 0xd, 0x9 // ATOMS.POPC.INC and .ARRIVE have no value
+	const increments, arrives = 0xa, 0x9 // ATOMS.POPC.INC and .ARRIVE have no value
 	if kind := o.bits(87, 4); op == opATOMS && o.form() == formLateUniform && (kind == increments || kind == arrives) {
 		return
 	}
