@@ -63,6 +63,14 @@ func (r *run) size() int {
 	return 1
 }
 
+// stoppedIn returns how many tests of the run are skipped in the head.
+func (r *run) stoppedIn(head *run) int {
+	if testKind(r, head) != TestSkipped && !r.totals {
+		return 0
+	}
+	return min(max(head.counts[junit.Skipped]-r.counts[junit.Skipped], 0), r.size())
+}
+
 type testKey struct{ class, name, suite, device string }
 
 func runsOf(tests []junit.Test) map[testKey]*run {
@@ -102,6 +110,7 @@ func (c *comparison) tests(baseTests, headTests []junit.Test) (o overlap) {
 			delete(head, heads[blurred][0])
 			common := min(before.size(), after.size())
 			o.common, o.removed, o.added = o.common+common, o.removed+before.size()-common, o.added+after.size()-common
+			o.stopped += before.stoppedIn(after)
 			if kind := testKind(before, after); kind != "" {
 				c.Tests = append(c.Tests, TestChange{kind, before.worst, after.worst})
 			} else {

@@ -62,11 +62,41 @@ func TestASuiteOfTotalsCanBePartial(t *testing.T) {
 }
 
 func TestTimingsThatCannotBeComparedAreNoPass(t *testing.T) {
-	once := func(median float64) *report.Report {
-		return &report.Report{Timings: []report.Timing{{Name: "case", Median: median, Samples: 1}}}
+	steady := report.Timing{Name: "steady", Median: 1, Samples: 10}
+	base := &report.Report{Timings: []report.Timing{steady, {Name: "case", Median: 1, Samples: 10}}}
+	for name, timing := range map[string]report.Timing{
+		"one sample":     {Name: "case", Median: 9, Samples: 1},
+		"cold cache":     {Name: "case", Median: 9, Samples: 10, ColdCache: true},
+		"another device": {Name: "case", Median: 9, Samples: 10, Device: "other"},
+	} {
+		r := Compare(base, &report.Report{Timings: []report.Timing{steady, timing}})
+		if len(r.Gaps) != 1 || !strings.HasPrefix(r.Gaps[0].Cause, "1 timing cannot be compared, such as case") || r.Timings != nil {
+			t.Errorf("%s: %+v", name, r)
+		}
 	}
-	if r := Compare(once(1), once(9)); len(r.Gaps) != 1 || r.Timings != nil {
-		t.Errorf("%+v", r)
+}
+
+func TestAPartialBaseIsNoPass(t *testing.T) {
+	sides := map[string]func(names []string) *report.Report{
+		"kernels": func(names []string) *report.Report { return build(strings.Join(names, ",")) },
+		"tests": func(names []string) *report.Report {
+			r := new(report.Report)
+			for _, name := range names {
+				r.Tests = append(r.Tests, junit.Test{Name: name})
+			}
+			return r
+		},
+	}
+	var names []string
+	for i := range 300 {
+		names = append(names, fmt.Sprintf("k%d", i))
+	}
+	for what, side := range sides {
+		for _, c := range []struct{ base, head, gaps int }{{1, 4, 0}, {2, 20, 1}, {10, 20, 0}, {180, 300, 1}, {250, 300, 0}} {
+			if r := Compare(side(names[:c.base]), side(names[:c.head])); len(r.Gaps) != c.gaps || r.Warnings != nil {
+				t.Errorf("%d %s, then %d: got %v and %q", c.base, what, c.head, r.Gaps, r.Warnings)
+			}
+		}
 	}
 }
 
@@ -131,17 +161,17 @@ func TestSkippedTestsAreNoEvidence(t *testing.T) {
 	}
 	const pass, skip = junit.Passed, junit.Skipped
 	for _, c := range []struct {
-		name           string
-		base, head     *report.Report
-		gaps, warnings int
+		name       string
+		base, head *report.Report
+		gaps       int
 	}{
-		{"all", suite(pass, pass), suite(skip, skip), 1, 0},
-		{"all, on both sides", suite(skip), suite(skip), 1, 0},
-		{"all but a new one", suite(pass, pass), suite(skip, skip, pass), 1, 0},
-		{"many", suite(pass, pass, pass), suite(skip, skip, pass), 0, 1},
-		{"one", suite(pass, pass), suite(skip, pass), 0, 0},
+		{"all", suite(pass, pass), suite(skip, skip), 1},
+		{"all, on both sides", suite(skip), suite(skip), 1},
+		{"all but a new one", suite(pass, pass), suite(skip, skip, pass), 1},
+		{"many", suite(pass, pass, pass), suite(skip, skip, pass), 1},
+		{"one", suite(pass, pass), suite(skip, pass), 0},
 	} {
-		if r := Compare(c.base, c.head); len(r.Gaps) != c.gaps || len(r.Warnings) != c.warnings {
+		if r := Compare(c.base, c.head); len(r.Gaps) != c.gaps || r.Warnings != nil {
 			t.Errorf("%s: %v, %q", c.name, r.Gaps, r.Warnings)
 		}
 	}

@@ -2,12 +2,14 @@ package diff
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -53,16 +55,25 @@ func timingsOf(all []report.Timing) map[timingKey]report.Timing {
 
 func (c *comparison) timings(baseTimings, headTimings []report.Timing) (o overlap) {
 	base, head := timingsOf(baseTimings), timingsOf(headTimings)
-	unmeasured := 0
+	var uncompared []string
+	newlyTimed := map[string]bool{} // the cases that the head ran on a device where the base did not
+	for key := range head {
+		if _, found := base[key]; !found {
+			newlyTimed[key.name] = true
+		}
+	}
 	for key, b := range base {
 		h, found := head[key]
 		if !found {
+			if newlyTimed[key.name] {
+				uncompared = append(uncompared, key.name)
+			}
 			continue
 		}
 		o.common++
 		switch gap := math.Abs(h.Median - b.Median); {
 		case gap > 0 && (!hasNoise(b) || !hasNoise(h) || b.ColdCache != h.ColdCache):
-			unmeasured++
+			uncompared = append(uncompared, key.name)
 		case gap == 0 || gap <= b.Spread+h.Spread || gap <= c.Time*min(b.Median, h.Median):
 			c.TimingsUnchanged++
 		case h.Median > b.Median:
@@ -78,8 +89,12 @@ func (c *comparison) timings(baseTimings, headTimings []report.Timing) (o overla
 			strings.Compare(a.Head.Name, b.Head.Name), strings.Compare(a.Head.Device, b.Head.Device),
 		)
 	})
-	if unmeasured > 0 {
-		c.Warnings = append(c.Warnings, phrase.Count(unmeasured, "{timing is|timings are} not compared: the noise was not measured, or only one side flushed the cache"))
+	if uncompared != nil {
+		c.Gaps = append(c.Gaps, metrics.Gap{
+			Cause: fmt.Sprintf("%s, such as %s: the noise was not measured, the devices differ, or only one side flushed the cache",
+				phrase.Count(len(uncompared), "{timing cannot|timings cannot} be compared"), slices.Min(uncompared)),
+			Cure: "time both sides in the same way, on the same model of device, with at least 3 samples",
+		})
 	}
 	// A case that fails has no time, and is reported already.
 	failing := map[string]bool{}

@@ -58,7 +58,7 @@ func (c Converter) Rows(r io.Reader, name string) []Row {
 
 	before := len(v.rows)
 	p := newParser()
-	p.onCase = v.addCase
+	p.onCase, p.hasOwnTally = v.addCase, true
 	notes := Reader{RowPrefix: c.RowPrefix}.parse(r, name, p, func(s *suite, _ bool) {
 		v.problems = append(v.problems, s.problems...)
 		v.tally.addSuite(s)

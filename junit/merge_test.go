@@ -83,8 +83,8 @@ func TestMergeLosesNothing(t *testing.T) {
 
 func TestMergedForm(t *testing.T) {
 	got := merged(t, new(Merge),
-		`<testsuites name="all" tests="9" xmlns:x="u"><properties><property name="gpu" value="gfx908"/></properties>
-			<testsuite name="s" tests="9" x:odd="1&#10;2"><testcase name="a" time="1,5"><x:note>a &amp; b</x:note></testcase></testsuite></testsuites>`,
+		`<testsuites name="all" tests="2" xmlns:x="u"><properties><property name="gpu" value="gfx908"/></properties>
+			<testsuite name="s" tests="2" x:odd="1&#10;2"><testcase name="a" time="1,5"><x:note>a &amp; b</x:note></testcase></testsuite></testsuites>`,
 		`<testsuite name="s" disabled="1"><testcase name="a" status="disabled"/><testcase name="b"><failure/></testcase></testsuite>`)
 	const want = `<?xml version="1.0" encoding="UTF-8"?>
 <testsuites disabled="1" tests="3" failures="1" errors="0" skipped="0" time="1.500">

@@ -31,7 +31,8 @@ type parser struct {
 	body         strings.Builder
 	propertyName string
 
-	tree *treeBuilder // when merging
+	tree        *treeBuilder // when merging
+	hasOwnTally bool         // its user compares the declared counts with the cases
 
 	onCase  func(*suite, *testCase) // the case is valid during the call
 	onSuite func(*suite)            // when it has ended
@@ -131,6 +132,8 @@ func (p *parser) startCase(t *xmltok.Token, node *element) {
 			}
 		case "name":
 			c.name, c.hasName = a.String(), true
+		case "tests": // Julia's runners count the assertions of a case, and sum those
+			p.suite().countsChecks = true
 		case "time":
 			c.seconds = parseSeconds(string(a.Value))
 		case "status":

@@ -17,6 +17,8 @@ type Reader struct {
 	// Around, if not nil, gets the text outside the reports and rows, such as a build's log. Each
 	// line keeps its number.
 	Around io.Writer
+	// OnCase, if not nil, is told of each case as it ends.
+	OnCase func(class, name string, red bool)
 }
 
 // Notes are what a file shows besides its results.
@@ -69,11 +71,21 @@ func (rd Reader) Read(r io.Reader, name string, visit func(*Test)) Notes {
 // parse runs p, and hands each finished suite to done.
 func (rd Reader) parse(r io.Reader, name string, p *parser, done func(s *suite, hiddenFailure bool)) Notes {
 	var notes Notes
+	var short []metrics.Gap
+	if onCase := p.onCase; rd.OnCase != nil {
+		p.onCase = func(s *suite, c *testCase) {
+			outcome, _ := c.outcome(s)
+			rd.OnCase(c.class, c.name, outcome.IsRed())
+			onCase(s, c)
+		}
+	}
 	p.onSuite = func(s *suite) {
 		hiddenFailure := s.finish()
-		// pytest counts subtests, and Catch2 assertions, so this is only a hint.
-		if declared := s.count("tests"); declared > s.cases+s.retried.Red() && !s.onlyTotals() && s.name != "pytest" && notes.Warnings == nil {
-			notes.Warnings = []string{fmt.Sprintf("%s: suite %.80q declares %d tests, and holds %d", name, s.name, declared, s.cases)}
+		if s.isShort() && short == nil && !p.hasOwnTally {
+			short = []metrics.Gap{{
+				Input: name, Cause: fmt.Sprintf("suite %.80q declares %d tests, and holds %d", s.name, s.count("tests"), s.cases),
+				Cure: "the runner may have stopped early, or the report was cut; run the tests again",
+			}}
 		}
 		for i := range s.tests {
 			rd.Manifest.Apply(&s.tests[i])
@@ -83,5 +95,6 @@ func (rd Reader) parse(r io.Reader, name string, p *parser, done func(s *suite, 
 	}
 	notes.Gaps = rd.walk(r, name, p)
 	p.endSuite() // cases outside any suite
+	notes.Gaps = append(notes.Gaps, short...)
 	return notes
 }

@@ -23,12 +23,17 @@ func readAll(text string) (tests []Test, counts Counts, notes Notes) {
 
 func spell(c Counts) string { return fmt.Sprint(c[Passed], c[Failed], c[Errored], c[Skipped]) }
 
+// isShortExcerpt reports whether a row is of a file that was trimmed to far fewer cases than it declares.
+func isShortExcerpt(row map[string]string) bool {
+	return strings.Contains(row["note"], "excerpt: root declares")
+}
+
 func TestTruthBeforeAndAfterMerge(t *testing.T) {
 	recoverable := 0
 	for _, row := range testenv.Table(t, testenv.Shared(t, "junit/truth.tsv")[0]) {
 		text := testenv.ReadFile(t, testenv.Shared(t, "junit/"+row["file"])[0])
 		_, counts, notes := readAll(text)
-		if cut := strings.Contains(row["note"], "cut ") || strings.Contains(row["file"], "truncated"); cut != (len(notes.Gaps) > 0) {
+		if cut := strings.Contains(row["note"], "cut ") || strings.Contains(row["file"], "truncated") || isShortExcerpt(row); cut != (len(notes.Gaps) > 0) {
 			t.Errorf("%s: gaps %v", row["file"], notes.Gaps)
 		}
 		want := strings.Join([]string{row["passed"], row["failed"], row["errored"], row["skipped"]}, " ")
@@ -189,5 +194,26 @@ func TestATestWithNoCountIsOne(t *testing.T) {
 	data, _ := failed.MarshalJSON()
 	if err := back.UnmarshalJSON(data); err != nil || counts.Red() != 1 || back.Count != 1 {
 		t.Errorf("got %d red, and %+v, %v from JSON", counts.Red(), back, err)
+	}
+}
+
+func TestSuiteThatDeclaresFarMoreThanItHolds(t *testing.T) {
+	cases := ""
+	for i := range 20 {
+		cases += fmt.Sprintf(`<testcase name="t%d"/>`, i)
+	}
+	for text, gaps := range map[string]int{
+		`<testsuite name="s" tests="100">` + cases + `</testsuite>`:                                1,
+		`<testsuites tests="100"><testsuite name="s">` + cases + `</testsuite></testsuites>`:       1,
+		`<testsuite name="s" tests="22">` + cases + `</testsuite>`:                                 0,
+		`<testsuite name="s" tests="100"/>`:                                                        0,
+		`<testsuites tests="100"><testsuite name="pytest">` + cases + `</testsuite></testsuites>`:  0,
+		`<testsuite name="catch2" hostname="tbd" tests="100">` + cases + `</testsuite>`:            0,
+		`<testsuite name="doctest" doctest_version="2.4.11" tests="100">` + cases + `</testsuite>`: 0,
+		`<testsuite name="julia" tests="100"><testcase name="a" tests="100"/></testsuite>`:         0,
+	} {
+		if _, _, notes := readAll(text); len(notes.Gaps) != gaps || notes.Warnings != nil {
+			t.Errorf("%.70s: got %+v, want %d gaps", text, notes, gaps)
+		}
 	}
 }

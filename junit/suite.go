@@ -30,6 +30,8 @@ type suite struct {
 	beneath   Counts // of the suites inside it
 	retried   Counts // attempts of tests that then passed, at any depth; Surefire may count them in its totals
 	hasInner  bool
+	// countsChecks says that its runner counts assertions or subtests as tests.
+	countsChecks bool
 }
 
 // A testKey has a device only for a test that one suite has on several.
@@ -54,8 +56,11 @@ func newSuite(t *xmltok.Token, parent *suite, node *element) *suite {
 			s.declared[name] = a.String()
 		} else if name == "gpu" || name == "device" || name == "target" { // googletest writes properties so
 			s.property(name, a.String())
+		} else if name == "doctest_version" || name == "hostname" && string(a.Value) == "tbd" { // the latter is Catch2's
+			s.countsChecks = true
 		}
 	}
+	s.countsChecks = s.countsChecks || s.name == "pytest" || parent.name == "pytest tests"
 	return s
 }
 
@@ -128,6 +133,13 @@ func (s *suite) addOwn(outcome Outcome, count int, message string) {
 // onlyTotals reports whether the suite's attributes are all that it has.
 func (s *suite) onlyTotals() bool { return s.cases == 0 && !s.hasInner && len(s.problems) == 0 }
 
+// isShort reports whether a finished suite holds far fewer tests than it declares. If it lacks only
+// a few, its count of failures still speaks for them.
+func (s *suite) isShort() bool {
+	declared := s.count("tests")
+	return !s.countsChecks && !s.onlyTotals() && declared-s.cases-s.retried.Red() > max(declared/10, 1)
+}
+
 // finish adds the results that only the suite shows, and tells its parent. It
 // reports whether it had to make up a failure.
 func (s *suite) finish() (hiddenFailure bool) {
@@ -165,6 +177,7 @@ func (s *suite) finish() (hiddenFailure bool) {
 		s.parent.beneath.addAll(all)
 		s.parent.retried.addAll(s.retried)
 		s.parent.cases += s.cases
+		s.parent.countsChecks = s.parent.countsChecks || s.countsChecks
 		if s.onlyTotals() {
 			s.parent.cases += all.Total()
 		}

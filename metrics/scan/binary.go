@@ -12,8 +12,6 @@ import (
 	"github.com/spillstat/spillstat/metrics/nvidia"
 )
 
-const relocatable = "some cubins are not linked yet (-rdc), so their registers and stack leave out callees"
-
 // object reads a code object or a cubin.
 func (p place) object(item walk.Item) result {
 	f, err := object.Open(item.Code)
@@ -55,7 +53,7 @@ func (p place) figures(f *object.File) (r result, kernels []metrics.Kernel, _ er
 		}
 		r, kernels, compilers = p.nothing("the cubin defines none", ""), read.Kernels, read.Compilers
 		if read.Relocatable && len(kernels) > 0 {
-			r.warnings = append(r.warnings, relocatable)
+			r.unlinked = []unlinked{{p.Name, kernels, hasCalls(f)}}
 		}
 	}
 	r.add(found(fromBinary, kernels))
@@ -71,22 +69,5 @@ func (p place) artifact(parts []*walk.Part[result]) result {
 	if r.compiled {
 		r.empty = p.nothing("its GPU code defines none", "").empty
 	}
-	return r
-}
-
-// unit finishes a translation unit, where PTX or SPIR-V beside machine code is another form of
-// the same kernels.
-func (r result) unit() result {
-	if r.compiled {
-		r.unfinished = nil
-	}
-	r.unfinished = r.unfinished[:min(len(r.unfinished), 1)]
-	return r
-}
-
-// linked makes the unfinished code of a linked file a gap: no other file can be made from it,
-// and so stand in for it.
-func (r result) linked() result {
-	r.gaps, r.unfinished = append(r.gaps, r.unfinished...), nil
 	return r
 }

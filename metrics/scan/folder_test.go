@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/spillstat/spillstat/internal/dev/testenv"
+	"github.com/spillstat/spillstat/junit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -97,11 +98,11 @@ func TestBuildFolderListsEachKernelOnce(t *testing.T) {
 		"lib/libboth.a", testenv.Sample(t, "amd/libboth.a"),
 		"lib/libboth.so", library,
 		"lib/libboth.so.1", library,
-		"last-run.json", testenv.Sample(t, "stored/report-v1.json"),
+		"last-run.json", stored(t, readString(library)),
 	}, clutter...)
 	eachCollection(t, files, func(t *testing.T, r *report.Report) {
 		t.Helper()
-		if diff := cmp.Diff(rows(readString(library)), rows(whole(t, r))); diff != "" || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "last-run.json") {
+		if diff := cmp.Diff(rows(readString(library)), rows(whole(t, r))); diff != "" || r.Warnings != nil {
 			t.Errorf("warnings %q; (-library +collection):\n%s", r.Warnings, diff)
 		}
 	})
@@ -155,13 +156,32 @@ func TestCollectionWithoutKernelsIsAGap(t *testing.T) {
 	})
 }
 
-func TestBitcodeBesideMachineCodeIsAWarning(t *testing.T) {
-	bitcode := testenv.Sample(t, "amd/bitcode.o")
-	if r := whole(t, File(folderOf(t, "a.o", bitcode, "lib.so", testenv.Sample(t, "amd/libboth.so")))); len(r.Warnings) != 1 {
-		t.Errorf("got warnings %q", r.Warnings)
+func TestStoredReportBesideOtherEvidence(t *testing.T) {
+	log := testenv.Sample(t, "metrics.log")
+	with := func(change func(*report.Report)) string {
+		r := readString(log)
+		change(r)
+		return stored(t, r)
 	}
-	if r := File(folderOf(t, "a.o", bitcode)); len(r.Gaps) == 0 || !strings.Contains(r.Gaps[0].Cause, "only LLVM bitcode") {
-		t.Errorf("alone: got gaps %v", r.Gaps)
+	withKernels := func(kernels ...string) string {
+		return with(func(r *report.Report) { r.Kernels = append(r.Kernels, testenv.Kernels(kernels...)...) })
+	}
+	for name, test := range map[string]struct {
+		report string
+		gaps   int
+	}{
+		"the last run's":         {withKernels(), 0},
+		"a clean kernel is gone": {withKernels("gone vgpr_spill=0 scratch=0"), 0},
+		"about to be written":    {"", 0},
+		"several are gone":       {withKernels("a vgpr_spill=0 scratch=0", "b vgpr_spill=0 scratch=0"), 1},
+		"one that spills":        {withKernels("gone vgpr_spill=4 scratch=16"), 1},
+		"with tests":             {with(func(r *report.Report) { r.Tests = []junit.Test{{Name: "t"}} }), 1},
+		"with timings":           {with(func(r *report.Report) { r.Timings = []report.Timing{{Name: "t", Median: 1, Samples: 1}} }), 1},
+		"of a job that failed":   {stored(t, readString("make: *** [k.o] Error 1\n")), 1},
+	} {
+		if r := File(folderOf(t, "build.log", log, "r.json", test.report)); len(r.Gaps) != test.gaps || len(r.Kernels) != 6 || r.Warnings != nil {
+			t.Errorf("%s: got %d kernels, gaps %v and warnings %q", name, len(r.Kernels), r.Gaps, r.Warnings)
+		}
 	}
 }
 
@@ -173,18 +193,27 @@ func TestFolderOfReports(t *testing.T) {
 }
 
 func TestLinks(t *testing.T) {
-	dir, elsewhere := folderOf(t), folderOf(t, "small.o", testenv.Sample(t, "amd/small.o"))
+	dir, elsewhere := folderOf(t), folderOf(t, "small.o", testenv.Sample(t, "amd/small.o"), "more/model.co", testenv.Sample(t, "amd/model.co"))
+	folderOf(t, "sibling.o", "")
 	if err := errors.Join(
 		os.Symlink(filepath.Join(elsewhere, "small.o"), filepath.Join(dir, "file")),
 		os.Symlink(dir, filepath.Join(dir, "loop")),
-		os.Symlink("absent", filepath.Join(dir, "dangling")),
+		os.Symlink(filepath.Join(elsewhere, "more"), filepath.Join(dir, "folder")),
+		os.Symlink("..", filepath.Join(dir, "above")),
+		os.Symlink("absent", filepath.Join(dir, "dangling.png")),
 	); err != nil {
 		t.Skip("needs symbolic links:", err)
 	}
 	var s Scanner
 	r := whole(t, s.File(filepath.Join(dir, "loop")))
-	if done, total := s.Progress(); len(r.Kernels) != 4 || len(r.Warnings) != 2 || done != total || total == 0 {
+	if done, total := s.Progress(); len(r.Kernels) != 4+6 || r.Warnings != nil || done != total || total == 0 {
 		t.Errorf("got %d kernels, and progress %d of %d", len(r.Kernels), done, total)
+	}
+	if err := os.RemoveAll(filepath.Join(elsewhere, "more")); err != nil {
+		t.Fatal(err)
+	}
+	if gaps := File(dir).Gaps; len(gaps) != 1 || gaps[0].Cause != "it is a link to nothing" {
+		t.Errorf("without the linked folder, got the gaps %v", gaps)
 	}
 }
 
@@ -230,7 +259,7 @@ func TestLinkedFileWithOnlyPTXIsAGapInAFolder(t *testing.T) {
 	object := strings.Replace(testenv.Sample(t, "nvidia/small.o"), fatbin, ptx+strings.Repeat("\x00", len(fatbin)-len(ptx)), 1)
 	library := object[:16] + "\x03" + object[17:] // ET_DYN
 	for data, gaps := range map[string]int{object: 0, library: 1} {
-		if r := File(folderOf(t, "clean.o", testenv.Sample(t, "amd/small.o"), "ptx", data)); len(r.Gaps) != gaps || len(r.Warnings) != 1-gaps {
+		if r := File(folderOf(t, "k.fatbin", fatbin, "ptx", data)); len(r.Gaps) != gaps || r.Warnings != nil {
 			t.Errorf("want %d gaps; got %v and warnings %q", gaps, r.Gaps, r.Warnings)
 		}
 	}

@@ -87,12 +87,10 @@ func (p place) outOfItsEntry(r result) result {
 	return r.warned([]string{p.Name + ": lds and occupancy are unknown without the shared memory that Triton gives at launch; name the folder instead"})
 }
 
-// unreadCache is the result for a file of a cache that is known and not read. All the files of a
-// folder give the same warning, which is then shown once.
+// unreadCache is the result for a file of a cache that is known and not read.
 func (p place) unreadCache(whose string) result {
-	r := p.nothing(fmt.Sprintf("this is part of %s, which spillstat does not read", whose), giveAnInput)
-	if p.Among {
-		r.warnings = []string{fmt.Sprintf("passed over %s, which spillstat does not read", whose)}
-	}
-	return r
+	return p.failed(metrics.Gap{
+		Input: p.Name, Cause: fmt.Sprintf("this is part of %s, which spillstat does not read", whose),
+		Cure: "leave it out of the input, and " + giveAnInput,
+	})
 }

@@ -205,8 +205,8 @@ func TestUnreadCachesAreNamed(t *testing.T) {
 	} {
 		dir := folderOf(t, file[0], file[1], "k.cubin", testenv.Sample(t, "nvidia/small.cubin"))
 		among, alone := File(dir), File(filepath.Join(dir, file[0]))
-		if !strings.Contains(fmt.Sprint(among.Warnings), whose) || !strings.Contains(fmt.Sprint(alone.Gaps), whose) {
-			t.Errorf("%s: got the warnings %q, and alone the gaps %v", whose, among.Warnings, alone.Gaps)
+		if !strings.Contains(fmt.Sprint(among.Gaps), whose) || !strings.Contains(fmt.Sprint(alone.Gaps), whose) {
+			t.Errorf("%s: got the gaps %v, and alone %v", whose, among.Gaps, alone.Gaps)
 		}
 	}
 }

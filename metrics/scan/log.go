@@ -2,13 +2,13 @@ package scan
 
 import (
 	"io"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/code"
 	"github.com/spillstat/spillstat/internal/code/asm"
 	"github.com/spillstat/spillstat/internal/read/buildlog"
 	"github.com/spillstat/spillstat/internal/read/filekind"
+	"github.com/spillstat/spillstat/internal/read/ir"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -17,19 +17,29 @@ const noRemark = "compile with -Rpass-analysis=kernel-resource-usage (for nvcc, 
 
 // log reads text for kernels in every dialect. Its head only words the message if there are none.
 func (p place) log(text io.Reader, head []byte) result {
-	if p.Among && textenc.IsBinary(head) && !strings.HasSuffix(p.FileName(), ".log") {
+	if p.Among && (textenc.IsBinary(head) && !logName.MatchString(p.FileName()) || filekind.IsProgram(p.FileName())) {
 		return p.noKernels(head)
 	}
 	var instructions asm.Reader
 	if filekind.IsAssembly(head) {
 		text = io.TeeReader(text, &instructions)
 	}
+	var ptx ir.Module
+	tap := filekind.NewTap(func(text io.Reader) { ptx = ir.Read(text) }, func([]byte) bool { return true })
+	isPTX := filekind.IsPTX(head)
+	if isPTX {
+		text = io.TeeReader(text, tap)
+	}
 	log := buildlog.Read(text, p.Name, p.Size)
+	tap.Finish(nil)
+	if isPTX && len(log.Forms) == 0 && !log.HasRemarks { // a log can start with a dump of PTX
+		return p.holdsOnly("PTX", ptx)
+	}
 	p.leadToAllocations(log)
 	// Among other files, text that only mentions an error need not be the log of this build.
 	if len(log.Forms) == 0 && (len(log.Gaps) == 0 || p.Among && !log.HasRemarks) {
 		r := p.noKernels(head).warned(log.Warnings)
-		r.add(p.failedLog(log.Gaps))
+		r.add(p.failedLog(log, head))
 		r.unnamed = log.Unnamed
 		return r
 	}
@@ -76,8 +86,6 @@ func (p place) noKernels(head []byte) result {
 		return p.nothing("the assembly defines none", "")
 	case filekind.IsRecords(head):
 		return p.nothing("no record is from the pass kernel-resource-usage", "")
-	case filekind.IsPTX(head):
-		return p.holdsOnly("PTX")
 	}
 	return p.nothing("the log has no resource remarks", noRemark)
 }

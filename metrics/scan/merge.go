@@ -2,12 +2,10 @@ package scan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/parallel"
-	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
@@ -16,12 +14,7 @@ import (
 // collection finishes the result of a folder or an archive.
 func (p place) collection(parts []*walk.Part[result], what string) result {
 	r := joined(parts)
-	// Beside machine code, bitcode and PTX are most likely what it was made from.
-	if n := len(r.unfinished); n > 0 && len(r.groups) > 0 {
-		r.warnings = append(r.warnings, fmt.Sprintf("%s only bitcode or PTX, checked only if what is linked from it is here too; the first is %s",
-			phrase.Count(n, "{part holds|parts hold}"), r.unfinished[0].Input))
-		r.unfinished = nil
-	}
+	r.settleUnfinished()
 	r.empty = p.nothing("no file in the "+what+" holds any", giveAnInput).empty
 	return r
 }

@@ -73,7 +73,7 @@ func checkPackage(t *testing.T, name, data string) {
 	t.Helper()
 	checkSmall(t, name, data, 1)
 	checkCuts(t, name, data, 60)
-	if warnings := readString(data).Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "libhip.so") {
+	if warnings := readString(data).Warnings; warnings != nil {
 		t.Errorf("%s: got warnings %q", name, warnings)
 	}
 }
@@ -128,19 +128,19 @@ func TestRealThinArchives(t *testing.T) {
 
 const lfsPointer = "version https://git-lfs.github.com/spec/v1\noid sha256:abc\nsize 1234\n"
 
-func TestWhatWasNotReadIsNeverSilent(t *testing.T) {
+func TestFileWithoutItsContentIsAGapByItsName(t *testing.T) {
 	for _, test := range []struct {
-		name, content  string
-		gaps, warnings int
+		name, content string
+		gaps          int
 	}{
-		{"libk.so", lfsPointer, 1, 0}, {"k.whl", lfsPointer, 1, 0}, {"logo.png", lfsPointer, 0, 1},
-		{"k.whl", "", 1, 0}, {"k.tar.gz", "<html>Not Found</html>", 1, 0}, {"k.tar.gz", gzipped(""), 1, 0}, {"k.7z", "7z\xbc\xaf\x27\x1c\x00\x04", 1, 0},
-		{"k.o.gz", gzipped(""), 1, 0}, {"k.hsaco", "Not Found", 1, 0}, {"libk.so", "libk.so.1", 0, 1}, {"build.log", "", 0, 1},
-		{"notes.txt.gz", gzipped(""), 0, 0},
+		{"libk.so", lfsPointer, 1}, {"k.whl", lfsPointer, 1}, {"logo.png", lfsPointer, 0},
+		{"k.whl", "", 1}, {"k.tar.gz", "<html>Not Found</html>", 1}, {"k.tar.gz", gzipped(""), 1}, {"k.7z", "7z\xbc\xaf\x27\x1c\x00\x04", 1},
+		{"k.o.gz", gzipped(""), 1}, {"k.hsaco", "Not Found", 1}, {"libk.so", "libk.so.1", 0}, {"build.log", "", 0},
+		{"notes.txt.gz", gzipped(""), 0},
 	} {
 		eachCollection(t, []string{"clean.o", testenv.Sample(t, "amd/small.o"), test.name, test.content}, func(t *testing.T, r *report.Report) {
 			t.Helper()
-			if len(r.Gaps) != test.gaps || len(r.Warnings) != test.warnings {
+			if len(r.Gaps) != test.gaps || r.Warnings != nil {
 				t.Errorf("%s with %q: got gaps %v and warnings %q", test.name, test.content, r.Gaps, r.Warnings)
 			}
 		})

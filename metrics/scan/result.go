@@ -8,6 +8,7 @@ import (
 	"github.com/spillstat/spillstat/internal/model/compiler"
 	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/internal/read/buildlog"
+	"github.com/spillstat/spillstat/internal/read/filekind"
 	"github.com/spillstat/spillstat/internal/read/jitcache"
 	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/junit"
@@ -29,12 +30,14 @@ type result struct {
 
 	stored     []storedReport // kept apart, since they count only if there is no other evidence
 	compiled   bool           // there is machine code, though perhaps with no kernel
-	unfinished []metrics.Gap  // code that has no figures yet
-	empty      metrics.Gap    // why there are no kernels, if that is so and no gap says
+	unfinished []unfinished
+	unlinked   []unlinked
+	empty      metrics.Gap // why there are no kernels, if that is so and no gap says
 
 	suspects   []suspect
 	spoilt     []metrics.Gap // of what may have been test reports; they count only beside tests
-	logEndings []string      // of the names of the logs that gave kernels, each once
+	unreadRuns []filekind.UnreadRun
+	logEndings []string // of the names of the logs that gave kernels, each once
 
 	unnamed buildlog.Unnamed
 	sidecar *jitcache.Sidecar // of one file; its folder gives it to the binary beside it
@@ -72,26 +75,10 @@ func found(from source, kernels []metrics.Kernel) result {
 // failed returns a result with a gap for err, which may be one already.
 func (p place) failed(err error) result { return result{gaps: []metrics.Gap{p.Gap(err)}} }
 
-// unread is for a file that could hold kernels, in a form that is not supported.
-func (p place) unread(why string) result {
-	r := p.nothing(why, giveAnInput)
-	if p.Among {
-		r.warnings = []string{p.Name + ": passed over, because " + why}
-	}
-	return r
-}
-
 // nothing returns a result without kernels, which is a gap only if all of the
 // input is like that.
 func (p place) nothing(why, cure string) result {
 	return result{empty: metrics.Gap{Input: p.Name, Cause: "no kernels found: " + why, Cure: cure}}
-}
-
-func (p place) holdsOnly(code string) result {
-	return result{unfinished: []metrics.Gap{{
-		Input: p.Name, Cause: "holds only " + code + ", which has no register figures yet",
-		Cure: "give the file that is linked from it, or build machine code for a target",
-	}}}
 }
 
 func (r result) warned(warnings []string) result {
@@ -115,6 +102,8 @@ func (r *result) add(other result) {
 	r.gaps = append(r.gaps, other.gaps...)
 	r.stored = append(r.stored, other.stored...)
 	r.unfinished = append(r.unfinished, other.unfinished...)
+	r.unlinked = append(r.unlinked, other.unlinked...)
+	r.unreadRuns = append(r.unreadRuns, other.unreadRuns...)
 	r.unnamed = append(r.unnamed, other.unnamed...)
 	r.spoilt = append(r.spoilt, other.spoilt...)
 	r.suspects = append(r.suspects, other.suspects...)
@@ -167,9 +156,11 @@ func (r result) report(name string) *report.Report {
 	r.provenance.Compilers = compiler.Precise(r.provenance.Compilers)
 	r.settleStored(name)
 	r.settleSuspects()
+	r.settleUnreadTests()
+	r.settleUnlinked()
 	out := &report.Report{
 		Provenance: r.provenance, Kernels: variant.Distinguish(merge(r.groups)), Tests: r.tests, Timings: r.timings,
-		Gaps: append(abridge(r.gaps), abridge(r.unfinished)...), Warnings: r.warnings,
+		Gaps: append(abridge(r.gaps), abridge(gapsOf(r.unfinished))...), Warnings: r.warnings,
 	}
 	if len(out.Kernels)+len(out.Tests)+len(out.Timings)+len(out.Gaps) == 0 {
 		r.empty.Input, r.empty.Empty = name, true

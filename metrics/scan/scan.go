@@ -13,7 +13,9 @@ package scan
 
 import (
 	"io"
+	"slices"
 
+	"github.com/spillstat/spillstat/internal/read/filekind"
 	"github.com/spillstat/spillstat/internal/read/walk"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -67,7 +69,7 @@ func (s *Scanner) readItem(item walk.Item) result {
 	case walk.CodeObject, walk.Cubin:
 		return p.outOfItsEntry(p.object(item))
 	case walk.Unfinished:
-		return p.holdsOnly(item.Detail)
+		return p.intermediate(item)
 	case walk.PassedOver:
 		return p.passedOver(item.Detail)
 	case walk.Failed:
@@ -80,13 +82,17 @@ func join(at walk.Place, shape walk.Shape, parts []*walk.Part[result]) result {
 	p := place{Place: at}
 	switch shape {
 	case walk.Folder:
-		return p.withCaches(parts, "folder")
+		return p.withCaches(withoutProbes(parts), "folder")
 	case walk.Archive:
-		return p.withCaches(parts, "archive")
+		return p.withCaches(withoutProbes(parts), "archive")
 	case walk.Linked:
 		return p.artifact(parts).linked()
 	case walk.Unit:
 		return p.artifact(parts).unit()
 	}
 	return p.artifact(parts)
+}
+
+func withoutProbes(parts []*walk.Part[result]) []*walk.Part[result] {
+	return slices.DeleteFunc(parts, func(part *walk.Part[result]) bool { return filekind.IsProbe(part.Place.Dir() + part.Place.FileName()) })
 }

@@ -34,7 +34,10 @@ func checkTruth(t *testing.T, table string, files int, adapt func(row map[string
 		want[row["file"]].Kernels = append(want[row["file"]].Kernels, k)
 	}
 	for _, file := range slices.Sorted(maps.Keys(want)) {
-		got := whole(t, File(testenv.Shared(t, "artifacts/"+file)[0]))
+		got := File(testenv.Shared(t, "artifacts/"+file)[0])
+		if isUnlinked := strings.HasSuffix(file, "-rdc-sm_80.cubin"); isUnlinked != (got.Gaps != nil) {
+			t.Errorf("%s: got the gaps %v", file, got.Gaps)
+		}
 		if diff := cmp.Diff(rows(want[file], only...), rows(got, only...)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", file, diff)
 		}

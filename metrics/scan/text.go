@@ -8,6 +8,7 @@ import (
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/internal/read/filekind"
 	"github.com/spillstat/spillstat/junit"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 const giveAnInput = "give a build log, a binary with GPU code, or a build folder"
@@ -21,7 +22,10 @@ func (p place) text(raw *bufio.Reader) result {
 	copy(magic[:], start)
 	source := &textenc.Sticky{R: raw}
 	var r result
-	switch json := filekind.OfJSON(head); {
+	json, foreign := filekind.OfJSON(head), filekind.ForeignTests(p.FileName(), head)
+	switch {
+	case foreign != nil:
+		r = p.unreadTests(foreign.Skim(textenc.Decode(source), p.Name))
 	case json == filekind.Report:
 		r = p.stored(textenc.Decode(source))
 	case filekind.StartsTests(p.FileName(), head, junit.DefaultRowPrefix):
@@ -91,5 +95,41 @@ func (p place) tests(raw io.Reader, around io.Writer) result {
 	r := p.nothing("this is a test report, and holds no test either", "")
 	notes := junit.Reader{Around: around}.Read(raw, p.Name, func(t *junit.Test) { r.tests = append(r.tests, *t) })
 	r.gaps, r.warnings = notes.Gaps, notes.Warnings
+	if notes.Tests == 0 && len(notes.Gaps) == 0 {
+		r.spoilt = []metrics.Gap{filekind.EmptyShard(p.Name)}
+	}
 	return r
+}
+
+func (p place) unreadTests(run filekind.UnreadRun) result {
+	if p.Among {
+		return result{unreadRuns: []filekind.UnreadRun{run}}
+	}
+	return p.failed(run.Gap)
+}
+
+func (r *result) readTests() *filekind.ReadTests {
+	read := new(filekind.ReadTests)
+	for i := range r.tests {
+		t := &r.tests[i]
+		read.Add(t.Class, t.Name, t.Outcome.IsRed())
+	}
+	return read
+}
+
+// settleUnreadTests makes a gap of each report of tests that was lost or is not read. Beside kernels
+// alone, the tests are not what the input is for.
+func (r *result) settleUnreadTests() {
+	if len(r.tests) > 0 {
+		r.gaps = append(r.gaps, r.spoilt...)
+	}
+	if len(r.unreadRuns) == 0 || len(r.tests) == 0 && len(r.groups) > 0 {
+		return
+	}
+	read := r.readTests()
+	for i := range r.unreadRuns {
+		if !read.Cover(&r.unreadRuns[i]) {
+			r.gaps = append(r.gaps, r.unreadRuns[i].Gap)
+		}
+	}
 }

@@ -154,7 +154,7 @@ func prefixSize(s []byte) int {
 	if !found || len(word) == 0 {
 		return 0
 	}
-	if isCounter(word) {
+	if isCounter(word) || isBullet(word) {
 		return len(word)
 	}
 	rest = bytes.TrimLeft(rest, " ")
@@ -162,6 +162,11 @@ func prefixSize(s []byte) int {
 		return len(s) - len(rest) + 1
 	}
 	return 0
+}
+
+// isBullet reports whether word is like CMake's "--", Portage's "*" or makepkg's "==>".
+func isBullet(word []byte) bool {
+	return len(bytes.Trim(word, "-*/=>!")) == 0 && string(word) != "-" // that starts an item of YAML
 }
 
 // isCounter reports whether word is like Docker's "#12" and "3.456", GitLab's

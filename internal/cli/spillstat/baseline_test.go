@@ -20,7 +20,8 @@ func (m meanwhile) Read([]byte) (int, error) {
 
 // One job reads the baseline and waits for its build, while the job of another target updates it.
 func TestTwoUpdatesOfABaselineBothHold(t *testing.T) {
-	dir, log := t.TempDir(), testenv.Sample(t, "metrics.log")
+	dir := t.TempDir()
+	log := strings.ReplaceAll(testenv.Sample(t, "metrics.log"), "[waves/SIMD]: 10", "[waves/SIMD]: 8") // so that it fits both targets
 	better := strings.ReplaceAll(log, "VGPRs Spill: 638", "VGPRs Spill: 600")
 	first, second, baseline := filepath.Join(dir, "1.json"), filepath.Join(dir, "2.json"), filepath.Join(dir, "baseline.json")
 	run(log, "scan", "-", "--target", "gfx908", "-o", first)

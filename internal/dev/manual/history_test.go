@@ -17,7 +17,8 @@ checkout() { git clone -q --depth 1 --branch "$1" "file://$top/origin" "$top/$2"
 (checkout topic early && build=$top/testdata/diff/base.log exits 2 on_change)
 
 build=$top/testdata/diff/base.log
-(checkout main second && on_main gfx90a && git -C "$top/origin" update-ref -d refs/notes/spillstat)
+sed 's/SIMD.: 10/SIMD]: 8/' "$build" >"$top/gfx90a.log"
+(checkout main second && build=$top/gfx90a.log && on_main gfx90a && git -C "$top/origin" update-ref -d refs/notes/spillstat)
 mkdir slow
 printf '#!/bin/sh\n%s "$@" && git -C %s push -q origin refs/notes/spillstat\n' "$(command -v spillstat)" "$top/second" >slow/spillstat
 chmod +x slow/spillstat
@@ -33,7 +34,7 @@ pushed=$(git -C origin rev-parse main)
 for subject in Unbuilt Spills; do
   git -C origin update-ref refs/heads/main "$(git -C origin commit-tree -p main -m $subject 'topic^{tree}')"
 done
-(checkout main same && exits 0 'on_main gfx90a' && build=$top/testdata/diff/head.log exits 1 'on_main gfx908')
+(checkout main same && build=$top/gfx90a.log exits 0 'on_main gfx90a' && build=$top/testdata/diff/head.log exits 1 'on_main gfx908')
 git -C origin notes --ref spillstat show main | grep -c '"part":"gfx908"'
 git -C origin update-ref refs/heads/main "$pushed"
 

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	cmakeLine = regexp.MustCompile(`-- The (?:HIP|CUDA) compiler identification is (Clang|ROCMClang|NVIDIA) (\d{1,4}(?:\.\d{1,6}){1,2})`)
+	cmakeLine = regexp.MustCompile(`\bThe (?:HIP|CUDA) compiler identification is (Clang|ROCMClang|NVIDIA) (\d{1,4}(?:\.\d{1,6}){1,2})`)
 	// A vendor may precede the banner. Other words make it a message about a version.
 	clangLine = regexp.MustCompile(`^(?:[A-Z][\w.-]* ){0,2}clang version \d`)
 )
@@ -22,7 +22,7 @@ type Log struct {
 	banners    []string // from --version or -v, of any compiler
 }
 
-// Add takes in a line, without any prefix of a CI system.
+// Add takes in a line, without any prefix of CMake or a CI system.
 func (l *Log) Add(line []byte) {
 	const longest = 400
 	if len(line) > longest {

@@ -59,6 +59,8 @@ type Log struct {
 	// HasRemarks says that some line plainly gives figures, even if no kernel
 	// could be made of it. Other text can have gaps just by mentioning an error.
 	HasRemarks bool
+	// Compiles says that the text shows a compiler at work, and so is the log of some build.
+	Compiles bool
 }
 
 // Kernels returns the kernels of all forms.

@@ -61,7 +61,7 @@ func TestCalleesCountForTheirKernels(t *testing.T) {
 		if diff := cmp.Diff(test.want, stacks(log)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
-		if len(log.Warnings) == 0 || !strings.HasSuffix(log.Warnings[0], ": descend, heavy") {
+		if isExact := slices.Equal(test.want, private); isExact != (log.Warnings == nil) || !isExact && !strings.HasSuffix(log.Warnings[0], ": descend, heavy") {
 			t.Errorf("%s: got the warnings %q", name, log.Warnings)
 		}
 	}
@@ -129,10 +129,22 @@ func TestPerformanceLossIsAWarning(t *testing.T) {
 	}
 }
 
-func TestClangsDeviceFunctionsAreNamed(t *testing.T) {
+func TestSpillsOfClangsDeviceFunctions(t *testing.T) {
 	text := testenv.Sample(t, "logs/clang17.log")
-	if log := readWhole(t, text); len(log.Warnings) == 0 || !strings.HasSuffix(log.Warnings[0], ": _Z6smoothPfi") {
+	if log := readWhole(t, text); log.Warnings != nil {
 		t.Errorf("got the warnings %q", log.Warnings)
+	}
+	callers := 0
+	for _, k := range readWhole(t, strings.Replace(text, "calls.hip:4:1: remark:     SGPRs Spill: 0", "calls.hip:4:1: remark:     SGPRs Spill: 9", 1)).Kernels {
+		if _, exact := k.Get(metrics.SGPRSpill); !exact {
+			callers++
+			if !k.MayUseScratch() {
+				t.Errorf("%s has no stack, and so calls no function that spills", k.Name)
+			}
+		}
+	}
+	if callers == 0 {
+		t.Error("no kernel is charged with the SGPRs that a function spills")
 	}
 	log := readString(strings.Replace(text, "calls.hip:4:1: remark:     VGPRs Spill: 0", "calls.hip:4:1: remark:     VGPRs Spill: 9", 1))
 	wantGap(t, log, 0, "call it: _Z6smoothPfi")

@@ -36,6 +36,8 @@ var decorations = map[string]func(log string) string{
 	"MSBuild":        prefixed("NN>"),
 	"Docker":         prefixed("#12 34.NN "),
 	"Compose":        prefixed("build-1  | "),
+	"CMake":          prefixed("-- "),
+	"Portage":        prefixed(" * "),
 	"BitBake":        prefixed("| "),
 	"act":            prefixed("[CI/build]   | "),
 	"GitHub":         prefixed("2026-01-21T09:47:NN.09427NNZ "),

@@ -185,9 +185,21 @@ func TestDamagedDialectIsAGap(t *testing.T) {
 
 func TestQuotedDialectsAreSkipped(t *testing.T) {
 	for name, s := range samples(t) {
-		for _, quote := range []string{"   12 | ", "// ", `    puts("`} {
+		for _, quote := range []string{"   12 | ", `    puts("`} {
 			if log := readString(prefixed(quote)(s.text)); len(log.Kernels)+len(log.Gaps) > 0 {
 				t.Errorf("%s behind %q gives %q, %v", name, quote, describeAll(log, false), log.Gaps)
+			}
+		}
+	}
+}
+
+func TestDialectsCountBehindAnyPrefix(t *testing.T) {
+	for name, s := range samples(t) {
+		want := describeAll(readString(s.text), false)
+		for _, prefix := range []string{"-- ", " * ", "==> ", "// ", `[job "gpu"] `, "(worker pid=7) ", "INFO:root:", "  info : ", "cargo:warning=", "warning: k-sys@0.1.0: "} {
+			log := readString(prefixed(prefix)(s.text))
+			if diff := cmp.Diff(want, describeAll(log, false)); diff != "" || log.Gaps != nil {
+				t.Errorf("%s behind %q: gaps %v; (-plain +prefixed):\n%s", name, prefix, log.Gaps, diff)
 			}
 		}
 	}

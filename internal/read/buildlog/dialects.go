@@ -86,6 +86,7 @@ func (r *readers) finish(log *Log, gaps *dialect.Gaps) {
 		gaps.Join(&f.Gaps)
 		log.Warnings = append(log.Warnings, f.Warnings...)
 		log.HasRemarks = log.HasRemarks || f.Seen
+		log.Compiles = log.Compiles || f.Compiles
 	}
 	for i := range r.findings {
 		f := &r.findings[i]

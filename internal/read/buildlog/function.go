@@ -17,31 +17,24 @@ func isDeviceFunction(k *metrics.Kernel) bool {
 	return !hasLDS && occupancy == 0
 }
 
-// withoutFunctions returns a log of the kernels among the blocks, in the same memory. It names the
-// device functions that spill or may.
+// withoutFunctions returns a log of the kernels among the blocks, in the same memory.
 func (a *assembler) withoutFunctions() *Log {
 	log, blocks := &Log{Allocated: map[int]*traffic.Profile{}}, a.blocks
-	var (
-		functions, spilling []string
-		suspects            int // how many of the functions precede a kernel with unexplained scratch
-		kept                int
-	)
+	kept, calleeSpillsSGPRs := 0, false
 	for i := range blocks {
 		k := &blocks[i]
-		vector, _ := k.Bounds(metrics.VGPRSpill)
 		if isDeviceFunction(k) {
-			functions = append(functions, k.Name)
-			scalar, _ := k.Bounds(metrics.SGPRSpill)
-			if vector > 0 {
+			if vector, _ := k.Bounds(metrics.VGPRSpill); vector > 0 {
 				a.gaps.Add(dialect.Callee, 0, "a device function spills VGPRs, and the log does not say which kernels call it: "+dialect.Excerpt([]byte(k.Name)))
-			} else if scalar > 0 {
-				spilling = append(spilling, k.Name)
 			}
+			scalar, _ := k.Bounds(metrics.SGPRSpill)
+			calleeSpillsSGPRs = calleeSpillsSGPRs || scalar > 0
 			continue
 		}
-		// Clang prints a function before its callers.
-		if scratch, _ := k.Get(metrics.Scratch); scratch > 0 && vector == 0 {
-			suspects = len(functions)
+		// Clang prints a function before its callers, and it saves the VGPR that it spills to on their stack.
+		if calleeSpillsSGPRs && k.MayUseScratch() {
+			own, _ := k.Bounds(metrics.SGPRSpill)
+			k.SetRange(metrics.SGPRSpill, own, metrics.Unbounded)
 		}
 		if pass := a.allocator.passOf(i, k); pass != nil {
 			log.Allocated[kept] = pass
@@ -50,13 +43,6 @@ func (a *assembler) withoutFunctions() *Log {
 			blocks[kept] = *k
 		}
 		kept++
-	}
-	if spilling != nil {
-		log.Warnings = append(log.Warnings, "device functions spill SGPRs, and no kernel's sgpr_spill includes that: "+dialect.List(spilling))
-	}
-	if suspects > 0 {
-		log.Warnings = append(log.Warnings, "kernels use scratch with no spills of their own, and may call a device function that spills, "+
-			"which clang does not count (--max scratch=BYTES limits it): "+dialect.List(functions[:suspects]))
 	}
 	if kept > 0 {
 		log.Forms = append(log.Forms, blocks[:kept:kept])

@@ -107,6 +107,7 @@ func (r *progressReader) buildOf(now count) int {
 func (r *progressReader) report(c count) {
 	if c.compiles {
 		r.Gaps.Quote(dialect.Unfinished, c.line, c.text)
+		r.Compiles = true
 	}
 }
 

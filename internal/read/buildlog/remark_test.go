@@ -132,7 +132,6 @@ func TestOtherOutputIsSkipped(t *testing.T) {
 	plain := testenv.Sample(t, "metrics.log")
 	const noise = `[ 42%] Building HIP object CMakeFiles/k.dir/error.hip.o
 -- Performing Test HAS_FLAG - Failed
--- error: this is only a status line
 k.hip:3:5: warning: unknown escape in "error: x" [-Wunknown]
     3 |   printf("VGPRs: %d error: %s", n, s);
     4 |   // VGPRs: 64

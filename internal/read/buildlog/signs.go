@@ -121,6 +121,9 @@ var patterns = sync.OnceValue(func() []signPatterns {
 // quotedLocation matches how NVHPC starts a message. Its quotes do not make that source text.
 var quotedLocation = regexp.MustCompile(`^"[^"]+", line \d+`)
 
+// namesCode matches a sign that is about a source file or an object, or comes from NVIDIA's tools.
+var namesCode = regexp.MustCompile(`\w\.(c|cc|cpp|cxx|cu|cuh|h|hip|hpp|[fF]90)(:\d+:\d+|\(\d+[,\d]*\)): |(FAILED: |\*\*\* \[).*\.(o|obj)\b|(ptxas|nvlink|nvcc) (error|fatal)`)
+
 // A signReader makes a gap of each line that has a sign.
 type signReader struct{ *dialect.Findings }
 
@@ -138,6 +141,7 @@ func (r signReader) Take(line dialect.Line) bool {
 		}
 		if p := patterns()[i]; !logline.IsQuoted(before) && p.before.Match(before) && p.after.Match(after) {
 			r.Gaps.Quote(s.kind, line.Number, line.Text)
+			r.Compiles = r.Compiles || namesCode.Match(line.Text)
 			break
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
 )
@@ -47,6 +48,17 @@ type Part struct {
 	// Target is what a Link, Outside or Split part refers to. For GPU code in a kpack archive,
 	// it is the name by which a Split part refers to it.
 	Target string
+}
+
+// Open returns the content of a part, which is empty if its container does not give that.
+func (p Part) Open() (io.ReadCloser, error) {
+	switch {
+	case p.Unpack != nil:
+		return p.Unpack()
+	case p.Data != nil:
+		return io.NopCloser(fromStart(p.Data)), nil
+	}
+	return io.NopCloser(strings.NewReader("")), nil
 }
 
 // Whole is what Unpack returns for a part that it had to unpack all at once.

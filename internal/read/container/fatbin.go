@@ -57,9 +57,10 @@ func fatbinEntries(r *io.SectionReader, visit func(Part) error) error {
 		}
 		switch kind := le.Uint16(header); kind {
 		case entryCubin:
-			err = unpackCubin(&part, header)
+			err = unpackEntry(&part, header)
 		case entryPTX:
 			part.PTXTarget = part.Label + suffixes[le.Uint64(header[40:])&(flagSpecific|flagFamily)]
+			err = unpackEntry(&part, header)
 			part.Kind, part.Label = Unfinished, "PTX"
 		case entryLTO:
 			part.Kind, part.Label = Unfinished, "LTO-IR"
@@ -77,8 +78,8 @@ func fatbinEntries(r *io.SectionReader, visit func(Part) error) error {
 	return nil
 }
 
-// unpackCubin sets up the decompression that an entry's header asks for.
-func unpackCubin(part *Part, header []byte) error {
+// unpackEntry sets up the decompression that an entry's header asks for.
+func unpackEntry(part *Part, header []byte) error {
 	flags := le.Uint64(header[40:])
 	if flags&(flagLZ4|flagZstd) == 0 {
 		return nil

@@ -80,6 +80,3 @@ func WasToBeAReport(name string, head []byte) bool {
 	opening := []byte(`{"schema":"spillstat/v1"`)
 	return PromiseOf(name) == Data && bytes.HasPrefix(opening, written)
 }
-
-// StoredAside is the warning for a stored report that does not count.
-const StoredAside = "passed over, because a stored report beside other evidence may be of an earlier run; name it to have it read"

@@ -64,6 +64,22 @@ func PromiseOf(name string) Promise {
 	return promises[path.Ext(name)]
 }
 
+// probePath matches what CMake, Meson and Autoconf leave of their trials of a compiler.
+var probePath = regexp.MustCompile(`(^|/)(CMakeFiles/(\d+\.\d+\.\d+[^/]*|CMakeScratch|CMakeTmp|Check(CUDA|HIP)|_CMakeLTOTest-\w+)/|meson-private/sanity|` +
+	`(CMake(Error|Output)\.log|CMakeConfigureLog\.yaml|config\.log|meson-log\.txt)$)`)
+
+// IsProbe reports whether a path is that of a build tool's trial of a compiler. Those are no part of
+// the build, and some are meant to fail.
+func IsProbe(path string) bool {
+	mayBe := strings.Contains(path, "CMake") || strings.Contains(path, "meson-") || strings.HasSuffix(path, "config.log")
+	return mayBe && probePath.MatchString(strings.ReplaceAll(path, `\`, "/"))
+}
+
+var programEndings = strings.Fields(".c .cc .cpp .cxx .cu .cuh .h .hip .hpp .inl .ii .hipi .go .java .js .ts .rs")
+
+// IsProgram reports whether a file is named like source code whose comments may quote a compiler.
+func IsProgram(name string) bool { return slices.Contains(programEndings, path.Ext(name)) }
+
 // Decompressed returns the name of what a compressed file holds: "a.xml" for "a.xml.gz".
 func Decompressed(name string) string {
 	ending := path.Ext(name)

@@ -17,11 +17,11 @@ const MagicSize = 16
 
 var foreignMagics = []string{
 	"\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xfe\xed\xfa", "\xca\xfe\xba\xbe", // Mach-O, thin and universal
-	"\x00asm",          // WebAssembly
-	"\x00\x00\xff\xff", // MSVC's imports, and its objects from /GL
-	"\x4c\x01",         // COFF for 32-bit x86
-	"\xc4\x01",         // COFF for 32-bit ARM
-	"\x41\xa6",         // COFF for ARM64EC
+	"\x00asm",              // WebAssembly
+	"\x00\x00\xff\xff\x00", // MSVC's imports
+	"\x4c\x01",             // COFF for 32-bit x86
+	"\xc4\x01",             // COFF for 32-bit ARM
+	"\x41\xa6",             // COFF for ARM64EC
 	"go object ",
 }
 
@@ -34,9 +34,14 @@ var (
 	manualPage   = regexp.MustCompile(`\A[.'](\\"|TH )`)
 )
 
-// IsForeignCode recognises code for a system or a linker that is not read, by its raw first bytes.
+// IsForeignCode recognises code for a system that has no HIP or CUDA, or a list of imports, by its raw first bytes.
 func IsForeignCode(start []byte) bool {
 	return slices.ContainsFunc(foreignMagics, func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) })
+}
+
+// IsMSVCIntermediate recognises an object from MSVC's /GL, by its raw first bytes.
+func IsMSVCIntermediate(start []byte) bool {
+	return bytes.HasPrefix(start, []byte("\x00\x00\xff\xff\x01"))
 }
 
 // IsLinkerScript recognises text that stands for a library.

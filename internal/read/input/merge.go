@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"hash/maphash"
 	"io"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
@@ -12,22 +13,25 @@ import (
 )
 
 // Merge adds the test reports of each path to m, and a case for each gap. It finds the same
-// reports as [Tests] does. If expect is not 0, there must be that many, each with a test.
+// reports as [Tests] does. If expect is not 0, there must be that many, and none a copy of another.
 func Merge(m *junit.Merge, paths []string, stdin io.Reader, expect int) (all junit.Notes) {
 	addGap := func(gap metrics.Gap) {
 		m.AddGap(gap)
 		all.Gaps = append(all.Gaps, gap)
 	}
+	seed, originals := maphash.MakeSeed(), map[uint64]string{} // names, by the hash of their content
 	add := func(r io.Reader, name string) junit.Notes {
-		notes := m.Add(r, name)
-		if empty := notes.Tests == 0 && len(notes.Gaps) == 0; empty && expect > 0 {
-			addGap(metrics.Gap{Input: name, Cause: "this shard ran no test"})
-		} else if empty {
-			all.Warnings = append(all.Warnings, name+": it holds no test")
+		var content maphash.Hash
+		content.SetSeed(seed)
+		notes := m.Add(io.TeeReader(r, &content), name)
+		if original, isCopy := originals[content.Sum64()]; isCopy && expect > 0 && notes.Tests > 0 {
+			addGap(metrics.Gap{Input: name, Cause: "this shard is a copy of " + original, Cure: "give each shard once; one may have overwritten another"})
 		}
+		originals[content.Sum64()] = name
 		return notes
 	}
-	f := testFinder{stdin: stdin, rowPrefix: cmp.Or(m.Reader.RowPrefix, junit.DefaultRowPrefix), read: add}
+	f := testFinder{stdin: stdin, rowPrefix: cmp.Or(m.Reader.RowPrefix, junit.DefaultRowPrefix), read: add, several: true}
+	m.Reader.OnCase = f.remember
 	f.stored = func(tests []junit.Test, name string) {
 		var report bytes.Buffer
 		_ = junit.Write(&report, tests) // a buffer never fails

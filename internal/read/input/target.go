@@ -109,7 +109,9 @@ func (s *selection) label(r *report.Report, name string) {
 			}
 		}
 		if !fits {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: its AGPRs or occupancy cannot be those of %s; check --target", name, amd[0]))
+			r.Gaps = append(r.Gaps, metrics.Gap{
+				Input: name, Cause: "its AGPRs or occupancy cannot be those of " + amd[0], Cure: "give --target the target that the log was built for",
+			})
 		}
 	}
 }

@@ -15,22 +15,18 @@ import (
 
 // Tests calls visit for the tests of each path. Reports stream, one at a time.
 func Tests(paths []string, stdin io.Reader, reader junit.Reader, visit func(*junit.Test)) (all junit.Notes) {
-	f := testFinder{
-		stdin: stdin, rowPrefix: cmp.Or(reader.RowPrefix, junit.DefaultRowPrefix),
-		read: func(r io.Reader, name string) junit.Notes { return reader.Read(r, name, visit) },
-		stored: func(tests []junit.Test, _ string) {
-			for i := range tests {
-				reader.Manifest.Apply(&tests[i])
-				visit(&tests[i])
-			}
-		},
+	f := testFinder{stdin: stdin, rowPrefix: cmp.Or(reader.RowPrefix, junit.DefaultRowPrefix), several: len(paths) > 1}
+	reader.OnCase = f.remember
+	f.read = func(r io.Reader, name string) junit.Notes { return reader.Read(r, name, visit) }
+	f.stored = func(tests []junit.Test, _ string) {
+		for i := range tests {
+			reader.Manifest.Apply(&tests[i])
+			visit(&tests[i])
+		}
 	}
 	for _, path := range paths {
 		notes := f.input(path)
 		notes.Gaps = append(notes.Gaps, f.unread...)
-		if notes.Tests == 0 && len(notes.Gaps) == 0 && len(paths) > 1 {
-			notes.Warnings = append(notes.Warnings, path+": it holds no test")
-		}
 		all.Add(notes)
 	}
 	return all
@@ -43,12 +39,16 @@ type testFinder struct {
 	rowPrefix string
 	read      func(r io.Reader, name string) junit.Notes
 	stored    func(tests []junit.Test, name string)
+	several   bool // other reports are expected, so one with no test is an empty shard
 
 	// These are of the latest input.
 	notes   junit.Notes   // what read returned, and warnings
 	unread  []metrics.Gap // the other gaps
 	reports int           // how many were read, or could not be
 	aside   []storedTests
+	among   bool // the file that is being read is one of a folder or an archive
+	seen    filekind.ReadTests
+	foreign []filekind.UnreadRun
 }
 
 type storedTests struct {
@@ -58,6 +58,7 @@ type storedTests struct {
 
 func (f *testFinder) input(path string) junit.Notes {
 	f.notes, f.unread, f.reports, f.aside = junit.Notes{}, nil, 0, nil
+	f.seen, f.foreign = filekind.ReadTests{}, nil
 	walker := walk.Each(f.item)
 	walker.SkipBinaries = true
 	if path == Stdin {
@@ -67,6 +68,11 @@ func (f *testFinder) input(path string) junit.Notes {
 		walker.Path(path)
 	}
 	f.settleStored()
+	for i := range f.foreign {
+		if !f.seen.Cover(&f.foreign[i]) {
+			f.failed(f.foreign[i].Gap)
+		}
+	}
 	if f.reports == 0 {
 		f.unread = append(f.unread, metrics.Gap{Input: path, Cause: "no test report found", Empty: true})
 	}
@@ -77,9 +83,8 @@ func (f *testFinder) item(item walk.Item) {
 	switch item.Kind {
 	case walk.Failed:
 		f.failed(item.Gap(item.Err))
-	case walk.PassedOver:
-		f.notes.Warnings = append(f.notes.Warnings, item.Name+": passed over, because "+item.Detail)
 	case walk.File:
+		f.among = item.Among
 		f.file(item)
 	}
 }
@@ -90,8 +95,19 @@ func (f *testFinder) failed(gap metrics.Gap) {
 }
 
 func (f *testFinder) report(r io.Reader, name string) {
-	f.notes.Add(f.read(r, name))
+	notes := f.read(r, name)
+	if notes.Tests == 0 && len(notes.Gaps) == 0 && (f.among || f.several) {
+		f.unread = append(f.unread, filekind.EmptyShard(name))
+	}
+	f.notes.Add(notes)
 	f.reports++
+}
+
+// remember keeps a test's name for as long as a file beside it may turn out to be of the same run.
+func (f *testFinder) remember(class, name string, red bool) {
+	if f.among {
+		f.seen.Add(class, name, red)
+	}
 }
 
 func (f *testFinder) file(item walk.Item) {
@@ -99,7 +115,9 @@ func (f *testFinder) file(item walk.Item) {
 	head := textenc.DecodeBytes(start)
 	json := filekind.OfJSON(head)
 	isStored := json == filekind.Report || item.Among && filekind.WasToBeAReport(item.FileName(), head)
-	switch {
+	switch foreign := filekind.ForeignTests(item.FileName(), head); {
+	case foreign != nil:
+		f.foreign = append(f.foreign, foreign.Skim(textenc.Decode(item.Stream), item.Name))
 	case isStored || json == filekind.MaybeReport || json == filekind.Result && !item.Among:
 		stored := scan.Read(item.Stream, item.Name)
 		// Among others, a whole report of kernels alone is an unrelated file.
@@ -139,12 +157,15 @@ func (f *testFinder) search(item walk.Item, spoilt string) {
 	}
 }
 
-// settleStored takes in the stored reports, if the input holds no other tests.
+// settleStored takes in the stored reports, if the input holds no other tests. Otherwise each must be
+// of an earlier run of those.
 func (f *testFinder) settleStored() {
 	hasOther := f.notes.Tests > 0
 	for _, stored := range f.aside {
 		if hasOther {
-			f.notes.Warnings = append(f.notes.Warnings, stored.name+": "+filekind.StoredAside)
+			if !f.seen.AreThoseOf(stored.Tests) {
+				f.unread = append(f.unread, filekind.OtherRun(stored.name, "tests"))
+			}
 			continue
 		}
 		f.stored(stored.Tests, stored.name)

@@ -3,9 +3,13 @@ package walk
 import (
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/spillstat/spillstat/internal/base/files"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 // Progress tells other goroutines how far a walk is. The zero value is ready.
@@ -44,7 +48,7 @@ func (w Walker[R]) path(p Place) R {
 
 // folder reads every regular file under a folder.
 func (w Walker[R]) folder(p Place) R {
-	found := files.Under(p.Name)
+	found := followed(p.Name)
 	for _, file := range found {
 		w.Progress.expect(file.Size)
 	}
@@ -59,12 +63,50 @@ func (w Walker[R]) folder(p Place) R {
 	return w.join(p, Folder, ps)
 }
 
+// followed lists what lies under root, and under the folders that its links lead to, each once. It
+// leaves out a link that leads above root, as one to the sources does from a build folder.
+func followed(root string) (found []files.File) {
+	entered := []string{realFolder(root)}
+	var enter func(dir string, known []string)
+	enter = func(dir string, known []string) {
+		for _, file := range files.Under(dir) {
+			switch {
+			case len(known) > 0 && isUnder(realFolder(filepath.Dir(file.Path)), known):
+			case file.Link != files.ToFolder:
+				found = append(found, file)
+			case isUnder(realFolder(file.Path), entered), strings.HasPrefix(entered[0], realFolder(file.Path)):
+			default:
+				entered = append(entered, realFolder(file.Path))
+				enter(file.Path, entered[:len(entered)-1])
+			}
+		}
+	}
+	enter(root, nil)
+	return found
+}
+
+// realFolder returns the path of a folder without links, and with a separator at its end.
+func realFolder(path string) string {
+	const separator = string(filepath.Separator)
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	return strings.TrimSuffix(path, separator) + separator
+}
+
+func isUnder(folder string, roots []string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(folder, root) })
+}
+
 func (w Walker[R]) file(p Place, file files.File) R {
 	switch {
 	case file.Err != nil:
 		return w.failed(p, file.Err)
-	case file.Link == files.ToFolder:
-		return w.passedOver(p, "it is a link to a folder")
+	case file.Link == files.ToNothing && !strings.Contains(p.FileName(), "."): // it may have led to a folder or a program
+		return w.failed(p, metrics.Gap{Input: p.Name, Cause: "it is a link to nothing", Cure: linkCure})
 	case file.Link == files.ToNothing:
 		return w.absent(p, "it is a link to nothing", linkCure)
 	}

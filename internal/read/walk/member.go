@@ -114,7 +114,7 @@ func (w Walker[R]) part(p Place, part container.Part) R {
 	}
 	switch part.Kind {
 	case container.Unfinished:
-		return w.Read(Item{Place: p, Kind: Unfinished, Detail: part.Label})
+		return w.Read(Item{Place: p, Kind: Unfinished, Detail: part.Label, Open: part.Open})
 	case container.Link, container.Outside, container.Split:
 		return w.refer(p, part)
 	case container.Member:

@@ -75,7 +75,7 @@ func (w Walker[R]) stream(p Place, r io.Reader) (none R) {
 	case f.kind == PassedOver:
 		return w.absent(p, "it is a "+f.name+", and not the file itself", "fetch the file with git lfs pull")
 	}
-	return w.Read(Item{Place: p, Kind: f.kind, Detail: f.name})
+	return w.Read(Item{Place: p, Kind: f.kind, Detail: f.name, Stream: raw})
 }
 
 func (w Walker[R]) unwrapped(p Place, f *format, packed io.Reader) R {

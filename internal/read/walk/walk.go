@@ -20,7 +20,7 @@ const (
 	CodeObject             // AMD's machine code
 	Cubin                  // NVIDIA's machine code
 	Unfinished             // GPU code that has no figures yet, such as bitcode
-	PassedOver             // something that was not read, and deserves a warning
+	PassedOver             // a file whose content is not there, and whose name promises no binary or archive
 	Failed                 // something that may hold evidence, and could not be read
 )
 
@@ -30,7 +30,11 @@ type Item struct {
 	Place
 	Kind Kind
 
-	Stream *bufio.Reader     // of a File; its first textenc.HeadSize bytes can be peeked at
+	// Open gives Unfinished code that its container has named. It stays valid until that is joined,
+	// so a reader unpacks only the code that it turns out to need.
+	Open func() (io.ReadCloser, error)
+
+	Stream *bufio.Reader     // of a File, or of Unfinished code that has no Open; its first textenc.HeadSize bytes can be peeked at
 	Code   *io.SectionReader // of a CodeObject or a Cubin
 	Detail string            // what Unfinished code is, or why the item was PassedOver
 	Err    error             // why it Failed; see [Place.Gap]

@@ -54,7 +54,7 @@ type document struct {
 
 func (p *records) Take(line dialect.Line) bool {
 	d, text := &p.document, line.Text
-	if before, _, found := bytes.Cut(text, []byte(recordStart)); found && endsInPrefix(before) {
+	if before, _, found := bytes.Cut(text, []byte(recordStart)); found && !logline.IsSourceText(logline.TrimPrefixes(before)) {
 		if d.open && p.anyPass {
 			p.Gaps.Add(dialect.CutShort, line.Number, "the record before this line is cut short")
 		}
@@ -68,7 +68,7 @@ func (p *records) Take(line dialect.Line) bool {
 		text = fromKey(text)
 	}
 	switch {
-	case isDocumentEnd(text):
+	case isDocumentEnd(text), d.prefixed && logline.HasSuffix(text, "...") && !recordKey.Match(text):
 		if d.wanted {
 			p.add(d, line.Number)
 		}
@@ -91,7 +91,7 @@ func (p *records) Take(line dialect.Line) bool {
 	return d.open
 }
 
-var recordKey = regexp.MustCompile(`(?:^|[\s>])((?:Pass|Name|Function|DebugLoc|Line|- [A-Z][A-Za-z]+): .*)`)
+var recordKey = regexp.MustCompile(`(?:^|[^A-Za-z-])((?:Pass|Name|Function|DebugLoc|Line|- [A-Z][A-Za-z]+): .*)`)
 
 // fromKey returns a line of a record without its prefix.
 func fromKey(line []byte) []byte {

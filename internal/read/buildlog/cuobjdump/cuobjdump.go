@@ -140,11 +140,19 @@ func (r *reader) Finish() {
 	for _, stream := range slices.Sorted(maps.Keys(r.listings)) {
 		r.abandon(r.listings[stream])
 	}
-	if r.unlinked && len(r.Kernels) > 0 {
-		r.Warnings = append(r.Warnings, "cuobjdump lists code that is not linked yet (-rdc), for which it always gives a stack of 0")
-		return
-	}
 	for i := range r.Kernels {
-		dialect.NoteReserve(&r.Kernels[i])
+		if r.unlinked {
+			leaveRoomForCallees(&r.Kernels[i])
+		} else {
+			dialect.NoteReserve(&r.Kernels[i])
+		}
+	}
+}
+
+// leaveRoomForCallees is for code that is not linked yet (-rdc), whose figures are only the least.
+func leaveRoomForCallees(k *metrics.Kernel) {
+	for _, m := range []metrics.Metric{metrics.VGPRCount, metrics.Scratch} {
+		least, _ := k.Bounds(m)
+		k.SetRange(m, least, metrics.Unbounded)
 	}
 }

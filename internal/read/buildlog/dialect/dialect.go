@@ -35,6 +35,8 @@ type Findings struct {
 	Held int
 	// Seen says that some line plainly gives figures, even if no kernel could be made of it.
 	Seen bool
+	// Compiles says that a gap is plainly a compiler's or a build tool's.
+	Compiles bool
 }
 
 // Finish serves a reader that embeds its findings, and has nothing to do at the end.

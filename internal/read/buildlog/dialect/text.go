@@ -12,10 +12,10 @@ import (
 )
 
 // After returns what follows cue in the line. It returns false if the line lacks the cue,
-// or has it only in code or text that a compiler quotes.
+// or has it only in code that a compiler quotes.
 func (l Line) After(cue string) (string, bool) {
 	before, after, found := bytes.Cut(l.Text, []byte(cue))
-	if !found || logline.IsQuoted(logline.TrimPrefixes(before)) {
+	if !found || logline.IsSourceText(logline.TrimPrefixes(before)) {
 		return "", false
 	}
 	return string(after), true

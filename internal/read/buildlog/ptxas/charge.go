@@ -28,10 +28,10 @@ func (p *parser) straysOf(u *unit) *strays {
 
 func (p *parser) chargeCallees() {
 	var (
-		private          []*callee
-		charged, unowned []string
-		firstUnowned     int
-		anyFrame         bool
+		private      []*callee
+		unowned      []string
+		firstUnowned int
+		anyFrame     bool
 	)
 	for _, c := range p.callees {
 		anyFrame = anyFrame || c.frame > 0
@@ -53,14 +53,8 @@ func (p *parser) chargeCallees() {
 	}
 	for _, c := range private {
 		p.charge(c)
-		if c.maySpill() {
-			charged = append(charged, c.name)
-		}
 	}
 
-	if charged != nil {
-		p.Warnings = append(p.Warnings, "the spill_bytes of kernels include those of the device functions that they call: "+dialect.List(charged))
-	}
 	const noCaller = "device functions spill, and the log does not say which kernels call them"
 	switch {
 	case unowned == nil:

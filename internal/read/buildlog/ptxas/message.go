@@ -70,7 +70,7 @@ func parseLine(line dialect.Line) (message, bool) {
 
 // cutHead splits a line after "info    :" or its like, or else before the figures of a frame.
 func cutHead(line []byte) (head, text []byte, ok bool) {
-	for i, c := range line {
+	for i, c := range slices.Backward(line) { // a logger can put the same words in front
 		if c != ':' {
 			continue
 		}
