@@ -24,6 +24,7 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
+	"github.com/spillstat/spillstat/internal/model/rule"
 )
 
 const maxSize = 64 << 20
@@ -40,6 +41,7 @@ type List struct {
 	entries  []Entry
 	places   []place // of each entry
 	set      *set    // nil in a plain list
+	rules    []rule.Rule
 	warnings []Warning
 	matcher
 }

@@ -23,6 +23,12 @@ func (l *List) parsePlain() error {
 		c := cursor{text: l.flat[:offset+len(strings.TrimRightFunc(line, isSpace))], at: offset}
 		offset += len(line)
 		c.skipSpace()
+		if text, ok := strings.CutPrefix(c.rest(), "# "+ruleNote); ok {
+			var err error
+			if l.rules, err = rule.Append(l.rules, text, false); err != nil {
+				return l.errorf(number, "%v", err)
+			}
+		}
 		if c.done() {
 			continue
 		}
@@ -158,11 +164,12 @@ func (e *Entry) addCeiling(key, operator, value string) error {
 	if err != nil {
 		return err
 	}
-	limit, err := strconv.ParseUint(value, 10, 31)
-	if err != nil || limit == metrics.Unbounded {
+	number, open := strings.CutSuffix(value, "+")
+	limit, err := strconv.ParseUint(number, 10, 31)
+	if err != nil || limit == metrics.Unbounded || open && operator == ">=" {
 		return fmt.Errorf("the ceiling of %s must be a whole number, not %.40q", key, value)
 	}
-	c := rule.Rule{Sum: terms, Limit: int(limit), Min: operator == ">="}
+	c := rule.Rule{Sum: terms, Limit: int(limit), Min: operator == ">=", Open: open}
 	if slices.ContainsFunc(e.Ceilings, c.SameSubject) {
 		return fmt.Errorf("%s%s is given twice", terms, operator)
 	}

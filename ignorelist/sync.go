@@ -160,23 +160,26 @@ func (s Sync) mergeEntry(base, fork, upstream *Entry) (merged Entry, ok bool) {
 	merged.Comment, _ = threeWay(base.Comment, fork.Comment, upstream.Comment, Fork)
 	merged.Expires, ok = threeWay(base.Expires, fork.Expires, upstream.Expires, s.Prefer)
 
-	const none = -1
+	type bound struct {
+		limit       int
+		open, given bool
+	}
 	merged.Ceilings = nil
 	all := slices.Concat(fork.Ceilings, upstream.Ceilings)
 	for at, c := range all {
 		if slices.ContainsFunc(all[:at], c.SameSubject) {
 			continue
 		}
-		limit := func(e *Entry) int {
+		ceiling := func(e *Entry) bound {
 			if i := slices.IndexFunc(e.Ceilings, c.SameSubject); i >= 0 {
-				return e.Ceilings[i].Limit
+				return bound{e.Ceilings[i].Limit, e.Ceilings[i].Open, true}
 			}
-			return none
+			return bound{}
 		}
-		value, agreed := threeWay(limit(base), limit(fork), limit(upstream), s.Prefer)
+		value, agreed := threeWay(ceiling(base), ceiling(fork), ceiling(upstream), s.Prefer)
 		ok = ok && agreed
-		if value != none {
-			merged.Ceilings = append(merged.Ceilings, rule.Rule{Sum: c.Sum, Limit: value, Min: c.Min})
+		if value.given {
+			merged.Ceilings = append(merged.Ceilings, rule.Rule{Sum: c.Sum, Limit: value.limit, Min: c.Min, Open: value.open})
 		}
 	}
 	return merged, ok

@@ -25,6 +25,7 @@ const (
 	CodeSize
 	SpillLoadBytes
 	CannotLaunch
+	CalleeSpills
 
 	numMetrics
 )
@@ -46,6 +47,7 @@ type Info struct {
 	Gravity int    // ranks the metrics that have a Harm; a higher one is graver
 	SpillOf string // the vendor whose vector spills the metric measures, or empty
 	Decoded bool   // the metric comes from instructions
+	Rare    bool   // a table leaves it out unless some kernel has more than 0
 }
 
 const (
@@ -147,6 +149,12 @@ var table = [numMetrics]Info{
 		Name: "cannot_launch", Heading: "NO-LAUNCH", Unit: "for a launch that must fail", Boolean: true,
 		Meaning: "1 if the kernel needs more than its target gives a block",
 		HeldBy:  "any input that names the target, and only for such a kernel",
+	},
+	CalleeSpills: {
+		Name: "callee_spills", Heading: "CALLEE", Unit: "spill stores in callees",
+		Meaning: "stores by which an AMD kernel's callees spill or save registers",
+		HeldBy:  "AMD's binaries and clang's assembly; on NVIDIA, spill_bytes includes callees",
+		Harm:    "spills", Gravity: 45, Decoded: true, Rare: true,
 	},
 }
 

@@ -28,7 +28,7 @@ func DeclareRules(flags *pflag.FlagSet, p *gate.Policy) {
 			return err
 		}
 	}
-	ListFunc(flags, "max", "fail above `RULE`, such as vgpr_spill=0 or vgpr+agpr=256@gfx90a; may repeat", add(false))
+	ListFunc(flags, "max", "fail above `RULE`, such as vgpr_spill=0, vgpr+agpr=256@gfx90a or default; may repeat", add(false))
 	ListFunc(flags, "min", "fail below `RULE`, such as occupancy=2; may repeat", add(true))
 	for _, name := range []string{"max", "min"} {
 		var starts []string

@@ -37,8 +37,7 @@ func MeasureAssembly(text *asm.Reader, kernels []metrics.Kernel) (objects []*Obj
 			o, homes[k.Name] = modules[0], modules[1:]
 		}
 		objects = append(objects, o)
-		k.Set(metrics.ScratchOps, 0)
-		k.Set(metrics.LoopScratchOps, 0)
+		setClean(k)
 		if k.MayUseScratch() {
 			first = cmp.Or(first, o.measure(k))
 		}

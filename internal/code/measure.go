@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/code/object"
 	"github.com/spillstat/spillstat/internal/code/sass"
+	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -21,8 +23,7 @@ func Measure(f *object.File, kernels []metrics.Kernel, demand metrics.Decoding) 
 	o.hasLines = f.File.Section(".debug_line") != nil
 	calls := hasUncountedCallees(f)
 	for i := range kernels {
-		kernels[i].Set(metrics.ScratchOps, 0)
-		kernels[i].Set(metrics.LoopScratchOps, 0)
+		setClean(&kernels[i])
 	}
 	locates := o.hasLines && f.Machine == elf.EM_CUDA
 	needed := calls || slices.ContainsFunc(kernels, func(k metrics.Kernel) bool { return k.MayUseScratch() })
@@ -95,6 +96,9 @@ func (o *Object) measure(k *metrics.Kernel) error {
 	}
 	setCount(k, metrics.ScratchOps, all, exact)
 	setCount(k, metrics.LoopScratchOps, inLoops, exact)
+	if !k.IsNVIDIA() {
+		setCalleeSpills(k, visits, exact)
+	}
 	if err != nil {
 		return ifDamage(err)
 	}
@@ -104,6 +108,37 @@ func (o *Object) measure(k *metrics.Kernel) error {
 	visits[0].graph = nil // it is larger than the instructions, and quick to build again
 	o.kernels[k.Name] = visits
 	return damage(visits)
+}
+
+// setClean gives a kernel the figures of one that has no scratch.
+func setClean(k *metrics.Kernel) {
+	k.Set(metrics.ScratchOps, 0)
+	k.Set(metrics.LoopScratchOps, 0)
+	if !k.IsNVIDIA() {
+		k.Set(metrics.CalleeSpills, 0)
+	}
+}
+
+// setCalleeSpills counts the stores of callees to fixed places of their frames. Machine code does not
+// say which are spills, so in a callee that indexes an array they may as well fill that.
+func setCalleeSpills(k *metrics.Kernel, visits []visit, exact bool) {
+	least, most := 0, 0
+	for i := 1; i < len(visits); i++ {
+		hasArray := slices.ContainsFunc(visits[i].Instructions, func(in isa.Instruction) bool { return in.Indexed })
+		for _, in := range visits[i].Instructions {
+			if in.Op != isa.Store || in.Indexed || in.Cause == traffic.Private {
+				continue
+			}
+			most++
+			if in.Cause == traffic.Spill || !hasArray {
+				least++
+			}
+		}
+	}
+	setCount(k, metrics.CalleeSpills, least, exact)
+	if exact && most > least {
+		k.SetRange(metrics.CalleeSpills, least, most)
+	}
 }
 
 // setCount records a figure, or else a lower bound.

@@ -87,15 +87,19 @@ func (c Card) Figures() (lines []string) {
 	return slices.DeleteFunc(append(lines, c.traffic()), isEmpty)
 }
 
-// traffic counts the kernel's scratch accesses, and names the hottest line.
+// traffic counts the kernel's scratch accesses, unless a rule's line does, and names the hottest line.
 func (c Card) traffic() string {
-	switch {
-	case c.Profile == nil:
+	if c.Profile == nil {
 		return ""
-	case len(c.Profile.Sites) == 0 || c.Profile.Sites[0].Line == 0:
-		return headlineOf(c.Kernel)
 	}
-	return headlineOf(c.Kernel) + "; the hottest at " + c.clean(c.Profile.Sites[0].Place)
+	count, hottest := "", ""
+	if c.Change != nil || !slices.ContainsFunc(c.Breaches, func(b *gate.Finding) bool { return b.Rule.LimitsLoops() }) {
+		count = headlineOf(c.Kernel)
+	}
+	if len(c.Profile.Sites) > 0 && c.Profile.Sites[0].Line != 0 {
+		hottest = "the hottest at " + c.clean(c.Profile.Sites[0].Place)
+	}
+	return joined("; ", count, hottest)
 }
 
 // Remedies returns the most relevant pieces of advice. Each says why the kernel is as it is, in its

@@ -67,7 +67,13 @@ func FindingStory(res *gate.Result, f *gate.Finding) string {
 	if f.Rule.Min {
 		limit = ", minimum "
 	}
-	return strings.Join(append([]string{amount(f) + limit + strconv.Itoa(f.Rule.Limit)}, excuses(res, f)...), "; ")
+	limit += strconv.Itoa(f.Rule.Limit)
+	if f.Rule.StandsIn && f.Kernel.Lacks(metrics.ScratchOps) {
+		limit += " for a log; the binary would tell whether loops use it"
+	} else if f.Rule.StandsIn {
+		limit += ", since the binary does not show whether loops or callees use it"
+	}
+	return strings.Join(append([]string{amount(f) + limit}, excuses(res, f)...), "; ")
 }
 
 func obstacleText(o *gate.Obstacle, k *metrics.Kernel, enums *demangle.Enums) string {
@@ -79,6 +85,8 @@ func obstacleText(o *gate.Obstacle, k *metrics.Kernel, enums *demangle.Enums) st
 		return fmt.Sprintf("%s has the ceiling %s, and the kernel is at %s", entry, o.Ceiling, inWords(o.Ceiling.Bounds(k)))
 	case gate.CeilingUnknown:
 		return fmt.Sprintf("%s has the ceiling %s, which the input cannot decide", entry, o.Ceiling)
+	case gate.BaselineIsStricter:
+		return entry + " allows it, but the baseline is stricter"
 	case gate.Renamed:
 		return fmt.Sprintf("%s, %s, probably means this kernel; ignore prune --follow-renames rewrites it", entry, o.Use.Readable(enums))
 	}

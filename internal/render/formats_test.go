@@ -32,7 +32,7 @@ var hostile = []string{"=cmd|'/c calc'!A1", "a<img src=x>|b", "`x`` y", "::error
 func spilling(spills int, names ...string) *report.Report {
 	r := &report.Report{}
 	for _, name := range names {
-		k := testenv.Kernels(fmt.Sprint("k gfx908 vgpr=64 vgpr_spill=", spills))[0]
+		k := testenv.Kernels(fmt.Sprint("k gfx908 vgpr=64 scratch=64 vgpr_spill=", spills))[0]
 		k.Name, k.Source = name, "a b,c:d.hip:7"
 		r.Kernels = append(r.Kernels, k)
 	}

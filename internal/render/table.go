@@ -126,7 +126,11 @@ func figureColumns(kernels []metrics.Kernel) []column {
 		}
 	}
 	for _, m := range metrics.All() {
-		if m != metrics.DynamicStack {
+		hasSome := func(k metrics.Kernel) bool {
+			least, _ := k.Bounds(m)
+			return least > 0
+		}
+		if m != metrics.DynamicStack && (!m.Info().Rare || slices.ContainsFunc(kernels, hasSome)) {
 			add(m.Info().Heading, func(k *metrics.Kernel) string { return FigureOf(k, m) })
 		}
 	}

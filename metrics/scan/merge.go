@@ -61,7 +61,7 @@ func merge(groups []group) []metrics.Kernel {
 const mostCompared = 4096
 
 // covers reports whether nothing in k contradicts kept, so that both can be one
-// compiled kernel. The size and the digest of the code do not count, since not every reading has them.
+// compiled kernel.
 func covers(kept, k *metrics.Kernel) bool {
 	if k.Target != "" && k.Target != kept.Target || kept.Ambiguous() || k.Variant != kept.Variant || k.Source != "" && kept.Source != "" && k.Source != kept.Source {
 		return false
@@ -72,7 +72,13 @@ func covers(kept, k *metrics.Kernel) bool {
 	if k.Target == "" && knows(k, metrics.VGPR) && knows(k, metrics.AGPR) != knows(kept, metrics.AGPR) && !k.Ambiguous() {
 		return false // the log is of another target
 	}
-	return !slices.ContainsFunc(allMetrics, func(m metrics.Metric) bool { return m != metrics.CodeSize && !agree(kept, k, m) })
+	return !slices.ContainsFunc(allMetrics, func(m metrics.Metric) bool { return isTelling(m) && !agree(kept, k, m) })
+}
+
+// isTelling reports whether every reading of one kernel gives the same figure, if it gives any. Of what
+// comes from instructions, assembly and machine code agree only on the counts of accesses.
+func isTelling(m metrics.Metric) bool {
+	return !m.Info().Decoded || m == metrics.ScratchOps || m == metrics.LoopScratchOps
 }
 
 var allMetrics = metrics.All()

@@ -108,7 +108,7 @@ func tightenBaseline(build *report.Report, limits gate.Policy) (*gate.Ratchet, e
 		return nil, err
 	}
 	latest.Report, limits.Baseline = stored, &latest
-	r := gate.Check(build, limits).Ratchet(limits.Rules)
+	r := gate.Check(build, limits).Ratchet()
 	if !r.Changed() {
 		return r, nil
 	}

@@ -62,7 +62,7 @@ func TestGGMLVerdictIsTheSameInParallel(t *testing.T) {
 		return fmt.Sprintln(status) + stdout + stderr
 	}
 	serial := check("logs/ggml-gfx908-serial.log")
-	for _, want := range []string{"FAIL  rwkv_wkv_f32<128>", "284 VGPRs (64 + 220 spilled), limit 256", "FAIL: 3 of 664 kernels", "3 kernels spill yet pass"} {
+	for _, want := range []string{"FAIL  rwkv_wkv_f32<128>", "220 spilled VGPRs, limit 0", "144 bytes of scratch, limit 64", "FAIL: 10 of 664 kernels"} {
 		if !strings.Contains(serial, want) {
 			t.Errorf("%q is not in:\n%s", want, serial)
 		}

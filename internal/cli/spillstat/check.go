@@ -20,10 +20,12 @@ var checkCommand = cli.Command{
 
 ` + aboutInputs + `
 
-A rule that ends in @amd, @nvidia or @TARGET is for those kernels only. A kernel
-that no rule is for gets --max vgpr+vgpr_spill=256 on AMD, and --max
-spill_bytes=0 on NVIDIA. The exit status is 0 for a pass, 1 if a kernel fails,
-and 2 if evidence is missing.
+By default, neither a kernel nor its callees may spill a vector register, and no
+loop may touch scratch. Where loops cannot be seen, as in a log, scratch=64 stands
+in. With llama.cpp's script as the list, its vgpr+vgpr_spill=256 holds instead.
+Your own rules replace these, unless --max default is among them. A rule that
+ends in @amd, @nvidia or @TARGET is for those kernels only. The exit status is 0
+for a pass, 1 if a kernel fails, and 2 if evidence is missing.
 
 ` + aboutMetrics(),
 	Examples: `  make 2>&1 | spillstat check - --tee
@@ -84,6 +86,7 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 		if limits.Baseline, err = o.recordedBaseline(s, build, limits); err != nil {
 			return 0, err
 		}
+		limits.Baseline.Entries = policy.EntriesAt(limits.Baseline.Name, limits.Lists, o.settings.List)
 	}
 	limits.Targets = o.input.targets
 	res := gate.Check(build, limits)

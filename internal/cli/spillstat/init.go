@@ -24,8 +24,8 @@ var initCommand = cli.Command{
 	About: `Start checking a project. Write spillstat.toml with the rules, and an ignore list
 with each kernel that breaks them today, at today's figures. From then on,
 spillstat check fails only on a kernel that is new or has got worse. With no
-rule given, the rules fail every spill: vgpr_spill=0 on AMD and spill_bytes=0 on
-NVIDIA.
+rule given, it writes the default rules of check, which fail every vector spill
+and all scratch traffic in loops.
 
 ` + aboutInputs,
 	Examples: `  spillstat init build/libkernels.so

@@ -18,6 +18,7 @@ import (
 // A real fork's list went from 85 entries to upstream's 5 and 2 of its own. Its log
 // is not public, so the log here is made from the four kernels and their figures.
 func TestRealForkIsMendedByOneSync(t *testing.T) {
+	const itsRule = "# spillstat: max vgpr+vgpr_spill=256@amd\n" // the samples are the names from its script
 	shared := func(name string) string { return testenv.Shared(t, "ignore-lists/"+name+".txt")[0] }
 	want := strings.Fields(testenv.ReadFile(t, shared("TheTom-68f7cd0")))
 	block := func(name string, vgpr, spilled int) string {
@@ -28,7 +29,7 @@ func TestRealForkIsMendedByOneSync(t *testing.T) {
 	}
 	log := block(want[2], 64, 323) + block(want[3], 128, 189) + block(want[5], 255, 4) + block(want[6], 255, 4)
 	list := filepath.Join(t.TempDir(), "list.txt")
-	if err := os.WriteFile(list, []byte(testenv.ReadFile(t, shared("TheTom-69d8e4b"))), 0o644); err != nil {
+	if err := os.WriteFile(list, []byte(itsRule+testenv.ReadFile(t, shared("TheTom-69d8e4b"))), 0o644); err != nil {
 		t.Fatal(err)
 	}
 
@@ -45,7 +46,7 @@ func TestRealForkIsMendedByOneSync(t *testing.T) {
 	step(cli.Findings, "FAIL: 1 of 5", log+block("_Z5freshv", 64, 200), "check", "-", "--ignore", list)
 
 	var got []string
-	for line := range strings.Lines(testenv.ReadFile(t, list)) {
+	for line := range strings.Lines(strings.TrimPrefix(testenv.ReadFile(t, list), itsRule)) {
 		got = append(got, strings.Fields(line)[0])
 	}
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {

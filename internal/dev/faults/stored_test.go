@@ -87,7 +87,8 @@ func TestStoredReport(t *testing.T) {
 
 func TestStoredGates(t *testing.T) {
 	for line, want := range map[string]string{
-		"diff/head.log --target gfx908 --baseline stored/baseline-v1.json": "_Z9attentionPfi vgpr+vgpr_spill<=256 328 fail; _Z10recurrenceILi320EEvPfi vgpr+vgpr_spill<=256 702 ignored",
+		"diff/head.log --target gfx908 --baseline stored/baseline-v1.json": "_Z9attentionPfi vgpr_spill<=0 264 fail; _Z9attentionPfi scratch<=64 536 fail; " +
+			"_Z10recurrenceILi320EEvPfi vgpr_spill<=0 638 ignored; _Z10recurrenceILi320EEvPfi scratch<=64 1280 ignored",
 		"stored/report-v1.json --config stored/spillstat-v1.toml": "_Z10recurrenceILi128EEvPfi scratch<=64 284 fail; _Z10recurrenceILi128EEvPfi vgpr_spill<=0 138 fail; " +
 			"_Z10recurrenceILi320EEvPfi scratch<=64 1280 ignored; _Z10recurrenceILi320EEvPfi vgpr_spill<=0 638 ignored",
 	} {

@@ -136,7 +136,7 @@ func (f *Finding) faults() (faults []metrics.Metric) {
 // advise says how to cure the kernel, and returns f. The profile may be nil.
 func (f *Finding) advise(p *traffic.Profile) *Finding {
 	faults := f.faults()
-	if slices.ContainsFunc(faults, gate.IsOfScratch) {
+	if slices.ContainsFunc(faults, rule.IsOfScratch) {
 		f.Advice = advice.For(f.Kernel, p)
 		if p != nil && p.Decoded {
 			f.Profile = p

@@ -221,6 +221,9 @@ func (r *Result) Acceptance(expand bool) (lines, notes []string) {
 	if hasOthers {
 		notes = append(notes, "To accept all that break a rule, use spillstat ignore add.")
 	}
+	if r.Check != nil && r.Check.BindsLists && slices.ContainsFunc(r.Findings, func(f *Finding) bool { return f.Level == Error && f.Breach().Before != nil }) {
+		notes = append(notes, "No entry excuses a kernel that is worse than in this baseline. To accept one, store the baseline again.")
+	}
 	if r.Diff != nil && slices.ContainsFunc(r.Findings, func(f *Finding) bool { return f.Level == Error && r.Diff.Regresses(f.Change) }) {
 		notes = append(notes, gate.AcceptChange)
 	}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/pairing"
-	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -18,6 +18,9 @@ type Baseline struct {
 	*report.Report
 	Name    string
 	Missing float64 // the share of its kernels that a whole build may lack
+	// Entries has the [Terms] of each list's entries as they were at the baseline's commit, if it has one.
+	// Only another entry accepts a kernel that is worse than the baseline.
+	Entries map[*ignorelist.List]map[string]bool
 }
 
 // An ancestry is a baseline matched to a build.
@@ -111,18 +114,22 @@ func targetsBuilt(pairs []pairing.Pair) (built map[string]bool, twins map[*metri
 	return built, twins
 }
 
-// excuse marks a finding that the baseline covers. What was unknown
-// there excuses nothing, and what is unknown here is not known to be no worse.
-func (a *ancestry) excuse(f *Finding) {
-	if a == nil || a.before[f.Kernel] == nil {
-		return
+// of returns a kernel as the baseline has it, or nil.
+func (a *ancestry) of(k *metrics.Kernel) *metrics.Kernel {
+	if a == nil {
+		return nil
 	}
-	f.Before = a.before[f.Kernel]
-	switch before := f.Rule.Judge(f.Before); {
-	case f.Status != rule.Fail || before == rule.Pass:
-	case f.Rule.Sum.Undecoded(f.Before) || f.Rule.Sum.Undecoded(f.Kernel):
-		f.Status = rule.Unknown
-	case before == rule.Fail && !f.Rule.MayBeWorse(f.Before, f.Kernel):
-		f.Status, f.InBaseline = rule.Ignored, true
-	}
+	return a.before[k]
 }
+
+// isLater reports whether an entry is known to have been written or changed since the baseline.
+func (a *ancestry) isLater(u *Use) bool {
+	if a.Entries == nil {
+		return false
+	}
+	entries, known := a.Entries[u.List]
+	return known && !entries[Terms(u.Entry)]
+}
+
+// Terms is equal for entries that accept the same.
+func Terms(e *ignorelist.Entry) string { return e.Key() + fmt.Sprint(e.Ceilings) }

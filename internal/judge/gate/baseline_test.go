@@ -15,6 +15,9 @@ func buildOf(kernels string) *report.Report {
 	return &report.Report{Kernels: testenv.Kernels(strings.Split(kernels, ",")...)}
 }
 
+// scriptRule is a sum, of which a binary only bounds one term.
+var scriptRule = []rule.Rule{rule.Script}
+
 func TestBaseline(t *testing.T) {
 	const bad, good = " vgpr=64 vgpr_spill=300", " vgpr=8 vgpr_spill=0"
 	const same = " agpr=0" + good
@@ -45,9 +48,9 @@ func TestBaseline(t *testing.T) {
 		{"unknown then and now", "k vgpr_spill=0", "k vgpr_spill=0", rule.Unknown, ""},
 		{"perhaps worse", "k" + bad, "k vgpr=64 vgpr_spill=250|400", rule.Fail, ""},
 	} {
-		res := Check(buildOf(c.head), Policy{Baseline: &Baseline{Report: buildOf(c.base), Name: "b.json", Missing: 0.1}})
+		res := Check(buildOf(c.head), Policy{Rules: scriptRule, Baseline: &Baseline{Report: buildOf(c.base), Name: "b.json", Missing: 0.1}})
 		updated := ""
-		if r := res.Ratchet(nil); r.Changed() {
+		if r := res.Ratchet(); r.Changed() {
 			updated = strings.Join(testenv.DescribeAll(r.Report.Kernels, metrics.VGPRSpill), ",")
 		}
 		if res.Verdict != c.want || updated != c.updated {
@@ -58,7 +61,7 @@ func TestBaseline(t *testing.T) {
 
 func TestRatchetLoosensNoOtherRule(t *testing.T) {
 	base, head := buildOf("k vgpr=64 vgpr_spill=300 scratch=100 sgpr_spill=9 occupancy=4"), buildOf("k vgpr=64 vgpr_spill=200 scratch=900 sgpr_spill=1 occupancy=2")
-	tight := Check(head, Policy{Baseline: &Baseline{Report: base}}).Ratchet(nil).Report
+	tight := Check(head, Policy{Rules: scriptRule, Baseline: &Baseline{Report: base}}).Ratchet().Report
 	want := buildOf("k vgpr=64 vgpr_spill=200 scratch=100 sgpr_spill=1 occupancy=4")
 	if got, want := testenv.Describe(&tight.Kernels[0]), testenv.Describe(&want.Kernels[0]); got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -95,7 +98,7 @@ func TestDiffVerdict(t *testing.T) {
 		{"a scratch=0,b,c", "a scratch=4", "", rule.Fail},
 		{"a scratch=4,b,c", "a scratch=0", "none", rule.Unknown},
 	} {
-		if got := JudgeDiff(diff.Compare(buildOf(c.base), buildOf(c.head)), Policy{}, strings.Fields(c.triggers)).Verdict; got != c.want {
+		if got := JudgeDiff(diff.Compare(buildOf(c.base), buildOf(c.head)), Policy{Rules: scriptRule}, strings.Fields(c.triggers)).Verdict; got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}

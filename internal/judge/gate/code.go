@@ -13,7 +13,7 @@ import (
 
 // Decoding returns how much of a binary's instructions the rules and the ceilings need.
 func (p *Policy) Decoding() (decoding metrics.Decoding) {
-	for _, r := range p.Rules {
+	for _, r := range p.given() {
 		decoding = max(decoding, r.Sum.Decoding())
 	}
 	for _, list := range p.Lists {
@@ -65,7 +65,7 @@ func (d *Diff) requireLoops() {
 
 // warnOfCallees names the kernels that pass a rule on spills while a callee uses scratch in a
 // loop. A kernel's count of spills leaves out its callees.
-func (res *Result) warnOfCallees(given []rule.Rule) {
+func (res *Result) warnOfCallees() {
 	const mostNamed = 5
 	var kernels []*metrics.Kernel
 	for i := range res.Build.Kernels {
@@ -73,7 +73,7 @@ func (res *Result) warnOfCallees(given []rule.Rule) {
 		if k.Code == nil || k.Code.CalleeLoopOps == 0 || res.Statuses[i] != rule.Pass {
 			continue
 		}
-		if rules := RulesFor(k, given); slices.ContainsFunc(rules, rule.Rule.LimitsSpills) && !slices.ContainsFunc(rules, rule.Rule.LimitsLoops) {
+		if rules := rule.For(k, res.Given); slices.ContainsFunc(rules, rule.Rule.LimitsSpills) && !slices.ContainsFunc(rules, rule.Rule.LimitsLoops) {
 			kernels = append(kernels, k)
 		}
 	}
@@ -82,7 +82,7 @@ func (res *Result) warnOfCallees(given []rule.Rule) {
 	})
 	kernels = slices.CompactFunc(kernels, func(a, b *metrics.Kernel) bool { return metrics.Compare(a, b) == 0 })
 	for _, k := range kernels[:min(len(kernels), mostNamed)] {
-		res.Warnings = append(res.Warnings, fmt.Sprintf("%s on %s passes, but its callee %s makes %s; --max loop_scratch_ops=0 fails that",
+		res.Warnings = append(res.Warnings, fmt.Sprintf("%s on %s passes, but its callee %s makes %s; --max default fails that",
 			res.Enums.Short(k.Name), k.Target, res.Enums.Short(k.Code.Callee), phrase.Count(k.Code.CalleeLoopOps, "{scratch access|scratch accesses} in loops")))
 	}
 	res.warn(len(kernels)-mostNamed, "more {kernel passes|kernels pass} with such a callee; spillstat explain lists them")

@@ -65,7 +65,7 @@ type Diff struct {
 
 // JudgeDiff decides whether a comparison fails.
 func JudgeDiff(res *diff.Result, p Policy, triggers Triggers) *Diff {
-	d := &Diff{Result: res, Background: Background{Given: p.Rules, Lists: p.Lists}, Broken: map[*metrics.Kernel]*Finding{}, triggers: triggers}
+	d := &Diff{Result: res, Background: Background{Given: p.given(), Lists: p.Lists}, Broken: map[*metrics.Kernel]*Finding{}, triggers: triggers}
 	if res.Disjoint {
 		d.Verdict = rule.Unknown
 		return d
@@ -87,7 +87,7 @@ func JudgeDiff(res *diff.Result, p Policy, triggers Triggers) *Diff {
 
 // isSuspect reports whether the head newly breaks a rule, or may, if no list excuses it.
 func isSuspect(c *diff.Change, given []rule.Rule) bool {
-	return c.Head != nil && slices.ContainsFunc(RulesFor(c.Head, given), func(r rule.Rule) bool { return newlyBreaks(c, &r, r.Judge(c.Head)) })
+	return c.Head != nil && slices.ContainsFunc(rule.For(c.Head, given), func(r rule.Rule) bool { return newlyBreaks(c, &r, r.Judge(c.Head)) })
 }
 
 // listSuspects makes a change of each kernel that counts as unchanged and yet is a suspect.
@@ -109,12 +109,12 @@ func (d *Diff) listSuspects(given []rule.Rule) {
 }
 
 func (d *Diff) applyRules(p Policy) {
-	d.listSuspects(p.Rules)
+	d.listSuspects(d.Given)
 	var suspects report.Report
 	var changes []*diff.Change
 	for i := range d.Changes {
 		c := &d.Changes[i]
-		if isSuspect(c, p.Rules) {
+		if isSuspect(c, d.Given) {
 			suspects.Kernels, changes = append(suspects.Kernels, *c.Head), append(changes, c)
 		}
 	}
@@ -125,7 +125,7 @@ func (d *Diff) applyRules(p Policy) {
 	var res Result
 	lists := newLedger(p.Lists, suspects.Kernels, p.Now)
 	for i := range suspects.Kernels {
-		res.judge(i, &suspects.Kernels[i], p.Rules, lists)
+		res.judge(i, &suspects.Kernels[i], d.Given, lists)
 	}
 	findings := slices.DeleteFunc(res.Findings, func(f Finding) bool { return !newlyBreaks(byCopy[f.Kernel], f.Rule, f.Status) })
 	for i := range findings {

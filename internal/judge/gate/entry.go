@@ -72,12 +72,13 @@ type ObstacleKind string
 
 // The obstacles. With the last two, the entry may well hold.
 const (
-	HasExpired     ObstacleKind = "expired"
-	OverCeiling    ObstacleKind = "over_ceiling"
-	OtherTarget    ObstacleKind = "other_target"
-	Renamed        ObstacleKind = "renamed" // it names what was probably this kernel
-	CeilingUnknown ObstacleKind = "ceiling_unknown"
-	TargetUnknown  ObstacleKind = "target_unknown"
+	HasExpired         ObstacleKind = "expired"
+	OverCeiling        ObstacleKind = "over_ceiling"
+	OtherTarget        ObstacleKind = "other_target"
+	Renamed            ObstacleKind = "renamed" // it names what was probably this kernel
+	BaselineIsStricter ObstacleKind = "baseline_is_stricter"
+	CeilingUnknown     ObstacleKind = "ceiling_unknown"
+	TargetUnknown      ObstacleKind = "target_unknown"
 )
 
 func (o *Obstacle) inDoubt() bool { return o.Kind == CeilingUnknown || o.Kind == TargetUnknown }
@@ -119,4 +120,13 @@ func (u *Use) WhyStale(enums *demangle.Enums) string {
 		return "is within the limit"
 	}
 	return "expired after " + u.Expires
+}
+
+// Form returns the variant by which an entry tells apart a log's copies of an AMD kernel. A log names
+// no target, but shows whether it has AGPRs.
+func Form(k *metrics.Kernel) string {
+	if k.Lacks(metrics.AGPR) {
+		return "agprs=no"
+	}
+	return "agprs=yes"
 }

@@ -37,12 +37,12 @@ func (res *Result) judgeKept(p Policy, lists *ledger) {
 		k := &all[i]
 		switch {
 		case p.Filter.Keeps == nil:
-			res.judge(i, k, p.Rules, lists)
+			res.judge(i, k, res.Given, lists)
 		case p.Filter.Keeps(k):
-			res.judge(i, k, p.Rules, lists)
+			res.judge(i, k, res.Given, lists)
 			kept = append(kept, *k)
 		default:
-			aside.judge(i, k, p.Rules, lists)
+			aside.judge(i, k, res.Given, lists)
 		}
 	}
 	if p.Filter.Keeps == nil {

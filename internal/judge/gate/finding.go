@@ -79,7 +79,7 @@ func doubtOf(f *Finding) doubt {
 	if i := slices.IndexFunc(f.Rule.Sum, f.Kernel.HasRange); i >= 0 {
 		m := f.Rule.Sum[i]
 		if m.Info().Decoded {
-			return doubt{name, m.String() + " is only a lower bound, as with a call through a pointer", "spillstat explain says why; make the call direct, or add the kernel to an ignore list"}
+			return doubt{name, m.String() + " is only bounded, as with a call or an access through a pointer", "spillstat explain says why; make the call direct, or add the kernel to an ignore list"}
 		}
 		if _, most := f.Kernel.Bounds(m); m == metrics.LDS && most == metrics.Unbounded {
 			return doubt{name, "the input gives no exact lds", "give the whole folder of Triton's cache, with its metadata"}

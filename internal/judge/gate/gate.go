@@ -20,7 +20,7 @@ import (
 
 // A Policy says what a build must meet.
 type Policy struct {
-	Rules       []rule.Rule // a kernel that none is for gets its vendor's default
+	Rules       []rule.Rule // if there are none, those of the lists hold; a kernel that none is for gets the default
 	Lists       []*ignorelist.List
 	Baseline    *Baseline // or nil
 	Filter      Filter
@@ -28,6 +28,21 @@ type Policy struct {
 	MinKernels  int
 	FailOnStale bool
 	Now         time.Time // for entries that expire
+}
+
+// given returns the policy's rules, or else those that its lists were made for.
+func (p *Policy) given() (rules []rule.Rule) {
+	if len(p.Rules) > 0 {
+		return p.Rules
+	}
+	for _, list := range p.Lists {
+		for _, r := range list.Rules() {
+			if !slices.ContainsFunc(rules, r.Same) {
+				rules = append(rules, r)
+			}
+		}
+	}
+	return rules
 }
 
 // Sees reports whether the build may have every target for which an entry holds. If not, the
@@ -53,14 +68,14 @@ type Result struct {
 	Build         *report.Report // what was judged
 	Statuses      []rule.Status  // of each of its kernels
 	BaselineName  string         // empty if there is none
+	BindsLists    bool           // the baseline has no commit, so no entry is known to be later than it
 
 	Kernels    int
 	ByStatus   [rule.Fail + 1]int // kernels, each under its weightiest status
 	InBaseline int                // of the ignored kernels, those that the baseline excuses
-	Spilling   int                // kernels that spill VGPRs and pass the default rule
+	Spilling   int                // kernels that spill vector registers and meet the rules
 
 	bounded, estimated int // kernels judged by an upper bound, and by an estimate
-	spilling           []*metrics.Kernel
 	applied            []rule.Rule
 	ancestry           *ancestry
 	partial            bool // kernels may be missing
@@ -69,11 +84,12 @@ type Result struct {
 // Check judges r. The findings point into r.Kernels.
 func Check(r *report.Report, p Policy) *Result {
 	res := &Result{
-		Background: Background{Given: p.Rules, Lists: p.Lists, Enums: r.Enums}, Kernels: len(r.Kernels),
+		Background: Background{Given: p.given(), Lists: p.Lists, Enums: r.Enums}, Kernels: len(r.Kernels),
 		Gaps: InputGaps(r, p), Warnings: slices.Clone(r.Warnings), Build: r, Statuses: make([]rule.Status, 0, len(r.Kernels)),
 	}
 	if p.Baseline != nil {
 		res.ancestry, res.BaselineName = p.Baseline.match(r), p.Baseline.Name
+		res.BindsLists = p.Baseline.Entries == nil
 		res.Gaps = append(res.Gaps, res.ancestry.gaps...)
 	}
 	res.partial = len(res.Gaps) > 0
@@ -97,8 +113,10 @@ func Check(r *report.Report, p Policy) *Result {
 	res.Gaps = append(res.Gaps, explain(res.Findings)...)
 	res.warn(res.bounded, "{kernel has|kernels have} no exact vgpr in the binary, so rules used its upper bound, which is what the hardware allocates")
 	res.warn(res.estimated, "{kernel was|kernels were} judged by an estimate of occupancy; on AMD the compiler's log or assembly has the real figure, and on NVIDIA a cubin with __launch_bounds__")
-	res.warnOfCallees(p.Rules)
-	res.warnOfSpills()
+	res.warnOfCallees()
+	if len(p.Rules) == 0 {
+		res.warn(res.Spilling, "{kernel spills|kernels spill} within the rule of the list; --max default fails every vector spill")
+	}
 
 	switch {
 	case res.ByStatus[rule.Fail] > 0 || res.FailedOnStale:
@@ -159,68 +177,20 @@ func (res *Result) warn(kernels int, wording string) {
 	}
 }
 
-func (res *Result) judge(index int, k *metrics.Kernel, given []rule.Rule, lists *ledger) {
-	first, outcome := len(res.Findings), rule.Pass
-	rules, hasDefault := rule.For(k, given)
-	for i := range rules {
-		if !slices.ContainsFunc(res.applied, rules[i].Same) {
-			res.applied = append(res.applied, rules[i])
-		}
-		if status := rules[i].Judge(k); status != rule.Pass {
-			res.Findings = append(res.Findings, Finding{Kernel: k, Rule: &rules[i], Status: status, Count: 1})
-			outcome = max(outcome, status)
-		}
-	}
-	by, obstacle := lists.record(index, k, outcome != rule.Pass)
-	if by != nil {
-		outcome, obstacle = rule.Ignored, nil
-	} else if obstacle != nil && obstacle.inDoubt() {
-		outcome = rule.Unknown
-	}
-	worst := rule.Pass
-	for i := first; i < len(res.Findings); i++ {
-		f := &res.Findings[i]
-		if by == nil {
-			res.ancestry.excuse(f)
-		}
-		f.Status, f.ExcusedBy, f.Obstacle = min(f.Status, outcome), by, obstacle
-		worst = max(worst, f.Status)
-	}
-	outcome = worst
-	if outcome == rule.Ignored && by == nil {
-		res.InBaseline++
-	}
-	res.ByStatus[outcome]++
-	res.Statuses = append(res.Statuses, outcome)
-	if k.HasRange(metrics.VGPR) && slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.UsesUpperBound(k) }) {
-		res.bounded++
-	}
-	if k.OccupancyEstimated && slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.UsesEstimate(k) }) {
-		res.estimated++
-	}
-	if hasDefault && outcome == rule.Pass && rule.Spills(k) {
-		res.spilling = append(res.spilling, k)
-		res.Spilling++
-	}
-}
-
-// RulesFor returns the rules that apply to k.
-func RulesFor(k *metrics.Kernel, given []rule.Rule) []rule.Rule {
-	rules, _ := rule.For(k, given)
-	return rules
-}
-
 // reviewRules lists the given rules and the defaults that were used. It warns of a rule that is
 // for no kernel, since its target may be misspelled.
-func (res *Result) reviewRules(given []rule.Rule) {
-	res.Rules = slices.Clone(given)
-	for _, r := range given {
-		if res.Kernels > 0 && !slices.ContainsFunc(res.applied, r.Same) {
+func (res *Result) reviewRules(own []rule.Rule) {
+	for _, r := range res.Given {
+		switch isUsed := slices.ContainsFunc(res.applied, r.Same); {
+		case r.IsDefault(), !isUsed && len(own) == 0:
+			continue
+		case !isUsed && res.Kernels > 0:
 			res.Warnings = append(res.Warnings, fmt.Sprintf("the rule %s is for no kernel of this build", r))
 		}
+		res.Rules = append(res.Rules, r)
 	}
 	for _, r := range rule.Defaults() {
-		if slices.ContainsFunc(res.applied, r.Same) && !slices.ContainsFunc(given, r.Same) {
+		if slices.ContainsFunc(res.applied, r.Same) && !slices.ContainsFunc(res.Rules, r.Same) {
 			res.Rules = append(res.Rules, r)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/spillstat/spillstat/report"
 )
 
-func TestDefaultRule(t *testing.T) {
+func TestTheScriptsRule(t *testing.T) {
 	const unknown = metrics.Unknown
 	for _, test := range []struct {
 		vgpr, spill []int
@@ -35,9 +35,39 @@ func TestDefaultRule(t *testing.T) {
 		k := metrics.Kernel{Name: "k"}
 		k.SetCandidates(metrics.VGPR, test.vgpr)
 		k.SetCandidates(metrics.VGPRSpill, test.spill)
-		res := Check(&report.Report{Kernels: []metrics.Kernel{k}}, Policy{})
+		res := Check(&report.Report{Kernels: []metrics.Kernel{k}}, Policy{Rules: scriptRule})
 		if res.Verdict != test.want || (res.Verdict == rule.Unknown) != (len(res.Gaps) > 0) {
 			t.Errorf("%v + %v: got %s with gaps %v, want %s", test.vgpr, test.spill, res.Verdict, res.Gaps, test.want)
+		}
+	}
+}
+
+func TestTheDefaultRule(t *testing.T) {
+	const decoded = "k gfx942 scratch_ops=4 "
+	for kernel, want := range map[string]string{
+		"k vgpr=301 vgpr_spill=0 scratch=64": "",
+		"k scratch=0":                        "",
+		"k vgpr=64 vgpr_spill=1 scratch=0":   "fail vgpr_spill<=0",
+		"k vgpr_spill=0 scratch=68":          "fail scratch<=64",
+		"k vgpr_spill=0":                     "unknown scratch<=64",
+		"k scratch=8":                        "unknown vgpr_spill<=0",
+		"k sm_90 spill_bytes=4 scratch=8":    "fail spill_bytes<=0",
+		"k sm_90 spill_bytes=0 scratch=68":   "fail scratch<=64",
+		"k sm_90 spill_bytes=0 scratch=900 scratch_ops=4 loop_scratch_ops=0":      "",
+		"k sm_90 spill_bytes=0 scratch=8 scratch_ops=4 loop_scratch_ops=1":        "fail loop_scratch_ops<=0",
+		decoded + "vgpr_spill=0 scratch=900 callee_spills=0 loop_scratch_ops=0":   "",
+		decoded + "vgpr_spill=0 scratch=8 callee_spills=0 loop_scratch_ops=1":     "fail loop_scratch_ops<=0",
+		decoded + "vgpr_spill=0 scratch=8 callee_spills=2 loop_scratch_ops=0":     "fail callee_spills<=0",
+		decoded + "vgpr_spill=0 scratch=8 callee_spills=0 loop_scratch_ops=0..":   "",
+		decoded + "vgpr_spill=0 scratch=8 callee_spills=0 loop_scratch_ops=1..":   "fail loop_scratch_ops<=0",
+		decoded + "vgpr_spill=0 scratch=68 callee_spills=0..2 loop_scratch_ops=0": "fail scratch<=64",
+	} {
+		var got []string
+		for _, f := range Check(buildOf(kernel), Policy{}).Findings {
+			got = append(got, fmt.Sprint(f.Status, " ", f.Rule))
+		}
+		if got := strings.Join(got, ", "); got != want {
+			t.Errorf("%s: got %q, want %q", kernel, got, want)
 		}
 	}
 }

@@ -70,17 +70,12 @@ func KindOf(c *diff.Change, breach *Finding) *Kind {
 
 func kindOfRule(r *rule.Rule) *Kind {
 	name, help := r.String(), []string{acceptRule}
-	if slices.ContainsFunc(r.Sum, IsOfScratch) {
+	if slices.ContainsFunc(r.Sum, rule.IsOfScratch) {
 		help = []string{cureScratch, acceptRule}
 	} else if slices.ContainsFunc(r.Sum, IsOfOccupancy) {
 		help = []string{cureOccupancy, acceptRule}
 	}
 	return &Kind{name, "A kernel must meet " + name + ".", help}
-}
-
-// IsOfScratch reports whether a metric is one of those that explain's advice is about.
-func IsOfScratch(m metrics.Metric) bool {
-	return m == metrics.ScratchOps || m.Info().Harm != "" && m != metrics.Occupancy && m != metrics.SGPRSpill
 }
 
 // IsOfOccupancy reports whether a metric is occupancy, or can limit it.

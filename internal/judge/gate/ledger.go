@@ -81,7 +81,7 @@ func (l *ledger) record(index int, k *metrics.Kernel, needsExcuse bool) (by *Use
 	for list, uses := range l.uses {
 		for _, i := range l.matches[list][index] {
 			u := &uses[i]
-			if !variant.Covers(u.Variant, k.Variant) {
+			if !variant.Covers(u.Variant, k.Variant) && u.Variant != Form(k) {
 				continue
 			}
 			if len(u.Targets) > 0 && !slices.ContainsFunc(u.Targets, func(t string) bool { return mayBeFor(k, t) }) {

@@ -23,7 +23,7 @@ func (r *Ratchet) Changed() bool { return r.Tightened+r.Renamed+r.Dropped > 0 }
 // better under a rule and worse under none. It follows renames, drops kernels that are
 // gone, and adds none. The result has the provenance of the build. A build with a gap
 // changes nothing.
-func (res *Result) Ratchet(given []rule.Rule) *Ratchet {
+func (res *Result) Ratchet() *Ratchet {
 	a, out := res.ancestry, &Ratchet{}
 	if res.partial {
 		return out
@@ -37,7 +37,7 @@ func (res *Result) Ratchet(given []rule.Rule) *Ratchet {
 	for i := range a.Kernels {
 		base := &a.Kernels[i]
 		head, built := after[base]
-		k, rules := *base, RulesFor(base, given)
+		k, rules := *base, rule.For(base, res.Given)
 		switch {
 		case !built: // it stays, and is not from the build's source
 			tight.Provenance.Unsourced = tight.Provenance.Source != nil

@@ -22,17 +22,16 @@ func TestWhichRulesAKernelGets(t *testing.T) {
 		{"vgpr_spill=0@amd,spill_bytes=8@nvidia", "a spill_bytes=8", rule.Pass},
 		{"vgpr_spill=0@amd", "a gfx908 vgpr_spill=0,a sm_90 spill_bytes=4", rule.Fail}, // by the default
 		{"vgpr=64@gfx90a@gfx942", "a gfx90a:xnack- vgpr=65", rule.Fail},
-		{"vgpr=64@gfx90a@gfx942", "a gfx908 vgpr=65 vgpr_spill=0", rule.Pass},
+		{"vgpr=64@gfx90a@gfx942", "a gfx908 vgpr=65 vgpr_spill=0 scratch=0", rule.Pass},
 		{"vgpr_spill=400@gfx908", "a gfx908 vgpr=64 vgpr_spill=300", rule.Pass},
 		{"vgpr_spill=400@gfx908", "a vgpr=64 vgpr_spill=300", rule.Unknown},
-		{"vgpr=64@gfx90a", "a vgpr=65 vgpr_spill=0", rule.Unknown},
-		{"vgpr=64@gfx90a", "a vgpr=64 vgpr_spill=0", rule.Pass},
-		{"vgpr_count=64@sm_90", "a vgpr=65 vgpr_spill=0", rule.Pass},
-		{"", "a gfx1250 vgpr=301 vgpr_spill=0", rule.Pass},
-		{"", "a vgpr=301 vgpr_spill=0 occupancy=3", rule.Pass},
-		{"", "a gfx1100 vgpr=301 vgpr_spill=0", rule.Fail},
-		{"", "a gfx1250 vgpr=301 vgpr_spill=1", rule.Fail},
-		{"", "a gfx1250 vgpr=128 vgpr_spill=173", rule.Fail},
+		{"vgpr=64@gfx90a", "a vgpr=65 vgpr_spill=0 scratch=0", rule.Unknown},
+		{"vgpr=64@gfx90a", "a vgpr=64 vgpr_spill=0 scratch=0", rule.Pass},
+		{"vgpr_count=64@sm_90", "a vgpr=65 vgpr_spill=0 scratch=0", rule.Pass},
+		{"lds=8", "a lds=8 vgpr_spill=1 scratch=0", rule.Pass},
+		{"lds=8,default", "a lds=8 vgpr_spill=1 scratch=0", rule.Fail},
+		{"vgpr_spill=9@amd,default@gfx942", "a gfx908 vgpr_spill=1 scratch=0", rule.Pass},
+		{"vgpr_spill=9@amd,default@gfx942", "a gfx942 vgpr_spill=1 scratch=0", rule.Fail},
 	} {
 		var p Policy
 		if c.rules != "" {
@@ -48,13 +47,32 @@ func TestWhichRulesAKernelGets(t *testing.T) {
 	}
 }
 
-func TestSpillsThatPassAreNamed(t *testing.T) {
-	base := buildOf("a vgpr=8 vgpr_spill=0,b vgpr=8 vgpr_spill=9")
-	res := Check(buildOf("a vgpr=8 vgpr_spill=131,b vgpr=8 vgpr_spill=9"), Policy{Baseline: &Baseline{Report: base}})
-	want := "2 kernels spill yet pass the default rule; --max vgpr_spill=0 fails every spill: a (131), b (9)\n" +
-		"1 kernel newly spills since the baseline: a (131)"
-	if got := strings.Join(res.Warnings, "\n"); got != want {
-		t.Errorf("got %s", got)
+func listOf(t *testing.T, name, text string) []*ignorelist.List {
+	t.Helper()
+	list, err := ignorelist.Parse(strings.NewReader(text), name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return []*ignorelist.List{list}
+}
+
+func TestAListBringsItsRule(t *testing.T) {
+	script, plain := listOf(t, "gate.py", "ignored = {'other'}"), listOf(t, "list", "# spillstat: max vgpr_spill=9@amd\n")
+	for _, c := range []struct {
+		policy  Policy
+		kernels string
+		want    rule.Status
+	}{
+		{Policy{Lists: script}, "a vgpr=64 vgpr_spill=192", rule.Pass},
+		{Policy{Lists: script}, "a vgpr=64 vgpr_spill=193", rule.Fail},
+		{Policy{Lists: script}, "a sm_90 spill_bytes=4", rule.Fail},
+		{Policy{Lists: script, Rules: []rule.Rule{{}}}, "a vgpr=64 vgpr_spill=1", rule.Fail},
+		{Policy{Lists: plain}, "a vgpr_spill=9", rule.Pass},
+		{Policy{Lists: plain}, "a vgpr_spill=10", rule.Fail},
+	} {
+		if got := Check(buildOf(c.kernels), c.policy).Verdict; got != c.want {
+			t.Errorf("%s with %s: got %s, want %s", c.kernels, c.policy.Lists[0].Name(), got, c.want)
+		}
 	}
 }
 
@@ -63,7 +81,7 @@ func TestRatchetTakesTheBuildsProvenance(t *testing.T) {
 		old, head := buildOf(base), buildOf("k gfx908 vgpr=8 vgpr_spill=0")
 		old.Provenance = report.Provenance{Compilers: []string{"clang 19"}, Source: &report.Source{Commit: "old"}}
 		head.Provenance = report.Provenance{Compilers: []string{"clang 22"}, Source: &report.Source{Commit: "new"}}
-		p := Check(head, Policy{Baseline: &Baseline{Report: old}}).Ratchet(nil).Report.Provenance
+		p := Check(head, Policy{Baseline: &Baseline{Report: old}}).Ratchet().Report.Provenance
 		if fmt.Sprint(p.Compilers) != "[clang 22]" || p.Source.Commit != "new" || p.Unsourced != unsourced {
 			t.Errorf("%s: %+v", base, p)
 		}
@@ -80,7 +98,7 @@ func TestAThresholdHidesNoBrokenRule(t *testing.T) {
 }
 
 func TestEntriesOfOpenMPKernels(t *testing.T) {
-	const bad, good = " vgpr=64 vgpr_spill=300", " vgpr=8 vgpr_spill=0"
+	const bad, good = " vgpr=64 vgpr_spill=300", " vgpr=8 vgpr_spill=0 scratch=0"
 	list, err := ignorelist.Parse(strings.NewReader("__omp_offloading_fe00_9c4cef_saxpy_l2\n"), "list")
 	if err != nil {
 		t.Fatal(err)

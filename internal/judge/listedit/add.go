@@ -3,6 +3,7 @@ package listedit
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/symbol"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -39,13 +41,11 @@ func (o *Outcome) Add(e *Evidence, a Addition) error {
 		}
 	} else if n := res.ByStatus[rule.Unknown]; n > 0 && a.Unknown {
 		kernels = append(kernels, kernelsWith(res, rule.Unknown)...)
-		o.Warnings = append(o.Warnings, phrase.Count(n, "{kernel is|kernels are} accepted that this input cannot judge; spillstat check --config none says what would"))
 	} else if n > 0 {
 		o.Warnings = append(o.Warnings, phrase.Count(n, "{kernel|kernels} could not be judged; name those to accept with --filter"))
 	}
 
 	edit, place := ignorelist.Edit{Replace: map[int]ignorelist.Entry{}}, placer(o.After.Entries())
-	hiding := 0
 	for _, s := range o.subjects(kernels, res, a.Reason) {
 		if o.After.IsScript() {
 			if s.uses == nil {
@@ -54,18 +54,22 @@ func (o *Outcome) Add(e *Evidence, a Addition) error {
 			}
 			continue
 		}
-		for _, g := range s.grants(e.Policy.Rules, a.Targets) {
-			if s.hidesCopies(g, e.Policy.Rules) {
-				hiding++
+		for _, g := range s.grants(res.Given, a.Targets) {
+			if s.hidesCopies(g, res.Given) {
+				return metrics.Gap{
+					Cause: "the copies of " + s.entry.Readable(o.Enums) + " differ, and a log names no targets, so one entry would give the better copy the room of the worse",
+					Cure:  "give the binaries, or the log of one target at a time with --target",
+				}
 			}
-			if entry, isNew := o.grant(&edit, s, g, a, e.Policy.Rules); isNew {
+			entry, isNew := o.grant(&edit, s, g, a, res.Given)
+			if isNew && entry.Ceilings == nil {
+				return fmt.Errorf("the input gives no figure of %s that a rule limits, so its entry would have no ceiling", entry.Readable(o.Enums))
+			}
+			if isNew {
 				edit.Insert = append(edit.Insert, ignorelist.Insertion{At: place(entry.Name), Entry: entry})
 				o.note(Added, entry, "")
 			}
 		}
-	}
-	if hiding > 0 {
-		o.Warnings = append(o.Warnings, phrase.Count(hiding, "{entry gives|entries give} every copy of a kernel the worst one's ceiling, since a log names no targets; the binaries give each target its own"))
 	}
 	if o.After.IsScript() && len(edit.Insert) > 0 {
 		o.Warnings = append(o.Warnings, "a script holds no ceilings, targets or dates; spillstat ignore import makes a list that does")
@@ -90,8 +94,13 @@ func (o *Outcome) subjects(accepted []metrics.Kernel, res *gate.Result, reason s
 		if !o.After.IsScript() {
 			entry.Variant = variant.Listed(k.Variant)
 		}
+		copies := built[plain(k)]
+		isOtherForm := func(other *metrics.Kernel) bool { return gate.Form(other) != gate.Form(k) }
+		if !o.After.IsScript() && entry.Variant == "" && !target.IsNamed(k.Target) && slices.ContainsFunc(copies, isOtherForm) {
+			entry.Variant, copies = gate.Form(k), slices.DeleteFunc(slices.Clone(copies), isOtherForm)
+		}
 		if byName[entry.Key()] == nil {
-			byName[entry.Key()] = &subject{entry: entry, accepted: map[string][]*metrics.Kernel{}, built: built[plain(k)]}
+			byName[entry.Key()] = &subject{entry: entry, accepted: map[string][]*metrics.Kernel{}, built: copies}
 		}
 		s := byName[entry.Key()]
 		s.accepted[k.Target] = append(s.accepted[k.Target], k)
@@ -129,9 +138,6 @@ func (o *Outcome) grant(edit *ignorelist.Edit, s *subject, g grant, a Addition, 
 		o.inherit(&entry, u, a.Reason)
 	}
 	entry.Ceilings = ceilingsFor(kernels, earlier, rules)
-	if entry.Ceilings == nil {
-		o.Warnings = append(o.Warnings, entry.Readable(o.Enums)+" gets no ceiling, since its figures have no known bound; it can grow unseen")
-	}
 	if renews {
 		edit.Replace[u.Index] = entry
 		o.note(Updated, entry, "was "+cmp.Or(Conditions(u.Entry), "unconditional"))
@@ -182,7 +188,7 @@ func Conditions(e *ignorelist.Entry) string {
 }
 
 // Import appends the entries of another list that this one lacks, with their
-// comments. A symbol also gets its readable name as a comment.
+// comments. A symbol also gets its readable name as a comment, and the list gets the other's rule.
 func (o *Outcome) Import(from *ignorelist.List) error {
 	var edit ignorelist.Edit
 	present := map[string]bool{}
@@ -204,6 +210,9 @@ func (o *Outcome) Import(from *ignorelist.List) error {
 		return err
 	}
 	after, err := o.After.WithCommentsOf(from, nil)
+	if err == nil {
+		after, err = after.WithRulesOf(from)
+	}
 	if err == nil {
 		o.After = after
 	}

@@ -22,9 +22,13 @@ func TestAddGivesNoKernelMoreRoomThanItNeeds(t *testing.T) {
 		{"features that differ", strict, "", "f gfx90a:xnack+ vgpr_spill=9,f gfx90a:xnack- vgpr_spill=0", "f vgpr_spill<=9 target=gfx90a:xnack+"},
 		{
 			"two vendors", "vgpr_spill=0@amd,spill_bytes=0@nvidia", "", "f gfx908 vgpr_spill=9,f sm_90 spill_bytes=1.. scratch=40",
-			"f vgpr_spill<=9 target=gfx908; f scratch<=40 target=sm_90",
+			"f vgpr_spill<=9 target=gfx908; f spill_bytes<=1+ scratch<=40 target=sm_90",
 		},
-		{"a log of two targets", strict, "", "f vgpr_spill=300,f vgpr_spill=0", "f vgpr_spill<=300; warning"},
+		{"a log of two targets", strict, "", "f vgpr_spill=300,f vgpr_spill=0", "refused"},
+		{
+			"and only one has AGPRs", strict, "", "f agpr=0 vgpr_spill=300,f vgpr_spill=5",
+			`f vgpr_spill<=5 variant="agprs=no"; f vgpr_spill<=300 variant="agprs=yes"`,
+		},
 		{
 			"one target outgrows a shared entry", strict, "f vgpr_spill<=9 expires=9999-01-01", "f gfx908 vgpr_spill=90,f gfx90a vgpr_spill=9",
 			"f vgpr_spill<=9 expires=9999-01-01; f vgpr_spill<=90 target=gfx908 expires=9999-01-01",
@@ -43,7 +47,11 @@ func TestAddGivesNoKernelMoreRoomThanItNeeds(t *testing.T) {
 			t.Fatal(err)
 		}
 		o := Begin(list, nil)
-		if err := o.Add(e, Addition{}); err != nil {
+		err = o.Add(e, Addition{})
+		if c.want == "refused" && err != nil && !o.Changed() {
+			continue
+		}
+		if err != nil {
 			t.Fatal(err)
 		}
 		if err := o.Prune(e, Pruning{Tighten: true}); err != nil { // which must find nothing to do

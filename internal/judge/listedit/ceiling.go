@@ -3,7 +3,6 @@ package listedit
 import (
 	"slices"
 
-	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -31,7 +30,7 @@ func ceilingsFor(kernels []*metrics.Kernel, earlier []rule.Rule, given []rule.Ru
 // rulesOf returns the rules that can become ceilings for the kernels.
 func rulesOf(kernels []*metrics.Kernel, given []rule.Rule) (rules []rule.Rule) {
 	for _, k := range kernels {
-		for _, r := range gate.RulesFor(k, given) {
+		for _, r := range rule.For(k, given) {
 			rules = append(rules, boundable(r, k)...)
 		}
 	}
@@ -55,16 +54,17 @@ func noStricterThan(rules []rule.Rule, c rule.Rule) rule.Rule {
 	return c
 }
 
-// boundable returns the rule if k's figures bound its sum. Otherwise it returns one for each term,
-// so that what is known is still held.
+// boundable returns the rule if k's figures bound its sum. Otherwise it returns one for each term, and
+// for each witness of the kernel's scratch, so that what is known is still held.
 func boundable(r rule.Rule, k *metrics.Kernel) (rules []rule.Rule) {
-	if _, ok := tightest(r, []*metrics.Kernel{k}); ok {
+	if c, ok := tightest(r, []*metrics.Kernel{k}); ok && !c.Open {
 		return []rule.Rule{r}
 	}
-	for _, m := range r.Sum {
-		if m == metrics.SpillBytes {
-			m = metrics.Scratch // where a cubin's spills go
-		}
+	terms := r.Sum
+	if !r.Min && slices.ContainsFunc(terms, rule.IsOfScratch) {
+		terms = slices.Concat(terms, rule.Witnesses)
+	}
+	for _, m := range terms {
 		term := rule.Rule{Sum: rule.Sum{m}, Min: r.Min}
 		if r.Min {
 			term.Limit = metrics.Unbounded
@@ -82,20 +82,23 @@ func isTermByTerm(r rule.Rule, ceilings []rule.Rule) bool {
 	})
 }
 
-// tightest returns the strictest ceiling on r's subject that all the kernels certainly meet.
+// tightest returns the strictest ceiling on r's subject that all the kernels meet. It is open if the
+// sum has no upper bound for some of them.
 func tightest(r rule.Rule, kernels []*metrics.Kernel) (c rule.Rule, ok bool) {
 	c = rule.Rule{Sum: r.Sum, Min: r.Min}
 	for i, k := range kernels {
-		least, worst := c.Bounds(k)
-		if _, lacks := c.Sum.Lacking(k); lacks || !c.Min && worst == metrics.Unbounded {
+		if _, lacks := c.Sum.Lacking(k); lacks {
 			return c, false
 		}
-		if c.Min {
+		least, worst := c.Bounds(k)
+		isOpen := !c.Min && worst == metrics.Unbounded
+		if c.Min || isOpen {
 			worst = least
 		}
 		if i == 0 || !c.Allows(worst) {
 			c.Limit = worst
 		}
+		c.Open = c.Open || isOpen
 	}
 	return c, len(kernels) > 0
 }

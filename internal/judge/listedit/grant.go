@@ -82,7 +82,7 @@ func (s *subject) spelling(name string) string {
 func (s *subject) hidesCopies(g grant, rules []rule.Rule) bool {
 	granted := fmt.Sprint(ceilingsFor(g.kernels, nil, rules))
 	return !target.IsNamed(g.kernels[0].Target) && slices.ContainsFunc(s.built, func(k *metrics.Kernel) bool {
-		return fmt.Sprint(ceilingsFor([]*metrics.Kernel{k}, nil, rules)) != granted
+		return !k.Ambiguous() && !g.kernels[0].Ambiguous() && fmt.Sprint(ceilingsFor([]*metrics.Kernel{k}, nil, rules)) != granted
 	})
 }
 

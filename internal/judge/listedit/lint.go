@@ -95,7 +95,7 @@ func noStricter(a, b *ignorelist.Entry) bool {
 		return !slices.ContainsFunc(a.Targets, func(wanted string) bool { return target.Covers(wanted, t) })
 	}
 	stricter := func(c rule.Rule) bool {
-		return !slices.ContainsFunc(b.Ceilings, func(d rule.Rule) bool { return c.SameSubject(d) && c.Allows(d.Limit) })
+		return !slices.ContainsFunc(b.Ceilings, func(d rule.Rule) bool { return c.SameSubject(d) && c.Allows(d.Limit) && (c.Open || !d.Open) })
 	}
 	return (len(a.Targets) == 0 || len(b.Targets) > 0 && !slices.ContainsFunc(b.Targets, missesTarget)) && variant.Covers(a.Variant, b.Variant) &&
 		(a.Expires == "" || b.Expires != "" && b.Expires <= a.Expires) && !slices.ContainsFunc(a.Ceilings, stricter)

@@ -25,7 +25,8 @@ func (o *Outcome) Prune(e *Evidence, p Pruning) error {
 	}
 	edit := ignorelist.Edit{Replace: map[int]ignorelist.Entry{}}
 	absent, renamed, unseen := 0, 0, 0
-	for _, u := range e.check(o.After).Uses[0] {
+	res := e.check(o.After)
+	for _, u := range res.Uses[0] {
 		switch staleness := u.Staleness(); {
 		case u.Glued: // it may hide names that are needed
 		case !e.Policy.Sees(u.Entry):
@@ -40,7 +41,7 @@ func (o *Outcome) Prune(e *Evidence, p Pruning) error {
 		case staleness == gate.Absent:
 			absent++
 		case p.Tighten && u.SawAllTargets():
-			if entry, ok := tightened(&u, e.Policy.Rules); ok {
+			if entry, ok := tightened(&u, res.Given); ok {
 				edit.Replace[u.Index] = entry
 				o.note(Updated, entry, "was "+Conditions(u.Entry))
 			}

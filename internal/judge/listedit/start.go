@@ -9,18 +9,24 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 // Start makes a build pass, by adding to the list every kernel that does not. It returns the
-// table [check] of a configuration that keeps it so. With no rules, it takes the strict ones.
+// table [check] of a configuration that keeps it so. With no rules, it takes those of the list, or else the default.
 func (o *Outcome) Start(e *Evidence, a Addition, listPath string, enums []string) (table []byte, _ error) {
 	a.Unknown = true
-	if e.Policy.Rules == nil {
-		e.Policy.Rules = rule.Strict(e.Report.Kernels)
-	}
 	e.Policy.Rules = rule.WithLoops(e.Policy.Rules, e.Report.Kernels)
+	about := ""
+	if e.Policy.Rules == nil && o.After.Rules() == nil {
+		e.Policy.Rules = []rule.Rule{{}}
+		about = "# No vector spill, and no scratch traffic in loops; where loops cannot be seen, at most 64 bytes of scratch.\n"
+	}
 	if err := o.Add(e, a); err != nil {
 		return nil, err
+	}
+	if o.After.IsScript() && o.Changed() {
+		return nil, metrics.Gap{Input: listPath, Cause: "a script holds no ceilings, so the added kernels could grow unseen", Cure: "make a list of it with spillstat ignore import"}
 	}
 	if res := e.check(o.After); res.Verdict != rule.Pass {
 		return nil, errors.New("no list makes this build pass; spillstat check says why")
@@ -40,7 +46,7 @@ func (o *Outcome) Start(e *Evidence, a Addition, listPath string, enums []string
 			}
 		}
 		if rules != nil {
-			key(name, rules, "")
+			key(name, rules, about)
 		}
 	}
 	key("ignore", strings.ReplaceAll(listPath, `\`, "/"), "")

@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
+	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -59,6 +61,9 @@ func (s Settings) Load(read func(path string) *report.Report) (gate.Policy, erro
 		return p, fmt.Errorf("cannot use the baseline: %w; spillstat scan INPUT -o FILE.json stores one", stored.Gaps[0])
 	}
 	p.Baseline = &gate.Baseline{Report: stored, Name: s.BaselinePath, Missing: s.Missing}
+	if commit, _, ok := git.InGit(s.BaselinePath); ok {
+		p.Baseline.Entries = EntriesAt(commit, p.Lists, s.List)
+	}
 	return p, nil
 }
 
@@ -77,4 +82,29 @@ func ReadHeader(enums *demangle.Enums, path string) error {
 	}
 	defer f.Close()
 	return enums.ReadHeader(f, path)
+}
+
+// EntriesAt returns the entries that lists had at a commit of the clone around them. It leaves out a
+// list of which git cannot tell that.
+func EntriesAt(commit string, lists []*ignorelist.List, o ignorelist.Options) map[*ignorelist.List]map[string]bool {
+	all := map[*ignorelist.List]map[string]bool{}
+	for _, list := range lists {
+		repo, name := git.Repo{Dir: filepath.Dir(list.Name())}, "./"+filepath.Base(list.Name())
+		data, err := repo.File(commit, name)
+		if err != nil {
+			_, err = repo.File("HEAD", name) // if it is there, the whole list is later
+		}
+		if err != nil {
+			continue
+		}
+		earlier, err := o.Parse(bytes.NewReader(data), list.Name())
+		if err != nil {
+			continue
+		}
+		all[list] = map[string]bool{}
+		for _, e := range earlier.Entries() {
+			all[list][gate.Terms(&e)] = true
+		}
+	}
+	return all
 }

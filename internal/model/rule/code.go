@@ -19,6 +19,9 @@ func (s Sum) Decoding() metrics.Decoding {
 func (s Sum) Undecoded(k *metrics.Kernel) bool {
 	return slices.ContainsFunc(s, func(m metrics.Metric) bool {
 		least, most := k.Implied(m)
+		if m == metrics.CalleeSpills { // which no older release stored
+			return least != most && k.Lacks(m) && k.Launch.WaveSize != 0 && !k.IsNVIDIA()
+		}
 		needsCode := m.Info().Decoded || m == metrics.SpillBytes && k.IsNVIDIA()
 		return needsCode && least != most && k.Undecoded(Sum{m}.Decoding())
 	})
@@ -35,9 +38,7 @@ func (r Rule) LimitsLoops() bool { return slices.Contains(r.Sum, metrics.LoopScr
 // WithLoops adds loop_scratch_ops=0 to rules on spills, for the same kernels, since a spill
 // count misses callees. It adds nothing unless all the kernels come from binaries or assembly.
 func WithLoops(rules []Rule, kernels []metrics.Kernel) []Rule {
-	isUndecoded := func(k metrics.Kernel) bool {
-		return k.Lacks(metrics.ScratchOps)
-	}
+	isUndecoded := func(k metrics.Kernel) bool { return k.Lacks(metrics.ScratchOps) }
 	if !slices.ContainsFunc(rules, Rule.LimitsSpills) || slices.ContainsFunc(rules, Rule.LimitsLoops) || slices.ContainsFunc(kernels, isUndecoded) {
 		return rules
 	}

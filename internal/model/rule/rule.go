@@ -21,14 +21,23 @@ type Rule struct {
 	// Perhaps marks a rule that [For] gave to a kernel whose input names no target. It may not be
 	// for that kernel, so it cannot fail it.
 	Perhaps bool
+	// Open marks a ceiling that is written "N+". It holds a sum with no upper bound by its lower one.
+	Open bool
+	// StandsIn marks the limit on scratch that takes the place of the rules on loops and callees.
+	StandsIn bool
+
+	Vendor string // like For, and not printed
 }
 
-// Parse reads the value of --max, or of --min: "SUM=N", and then "@SCOPE" for each vendor or
+// Parse reads the value of --max, or of --min: "SUM=N" or "default", and then "@SCOPE" for each vendor or
 // target that the rule is limited to.
 func Parse(text string, isMin bool) (Rule, error) {
 	text, scopes, err := cutScope(text)
 	if err != nil {
 		return Rule{}, err
+	}
+	if text == defaultName && !isMin {
+		return Rule{For: scopes}, nil
 	}
 	left, right, ok := strings.Cut(text, "=")
 	if !ok || strings.ContainsAny(left, "<>") {
@@ -62,14 +71,24 @@ func Append(rules []Rule, list string, isMin bool) ([]Rule, error) {
 
 // String returns the rule as an inequality, such as "occupancy>=2".
 func (r Rule) String() string {
-	if r.Min {
+	switch {
+	case r.IsDefault():
+		return r.Flag()
+	case r.Min:
 		return fmt.Sprintf("%s>=%d%s", r.Sum, r.Limit, r.scope())
+	case r.Open:
+		return fmt.Sprintf("%s<=%d+", r.Sum, r.Limit)
 	}
 	return fmt.Sprintf("%s<=%d%s", r.Sum, r.Limit, r.scope())
 }
 
 // Flag returns the rule as --max or --min takes it.
-func (r Rule) Flag() string { return fmt.Sprintf("%s=%d%s", r.Sum, r.Limit, r.scope()) }
+func (r Rule) Flag() string {
+	if r.IsDefault() {
+		return defaultName + r.scope()
+	}
+	return fmt.Sprintf("%s=%d%s", r.Sum, r.Limit, r.scope())
+}
 
 // Same reports whether two rules are spelled alike.
 func (r Rule) Same(other Rule) bool {
@@ -113,6 +132,9 @@ func (r Rule) Bounds(k *metrics.Kernel) (least, most int) {
 // Judge decides only if every value within the bounds gives the same answer.
 func (r Rule) Judge(k *metrics.Kernel) Status {
 	least, most := r.Bounds(k)
+	if _, lacks := r.Sum.Lacking(k); r.Open && most == metrics.Unbounded && !lacks {
+		most = least
+	}
 	fails, passes := least > r.Limit, most <= r.Limit
 	if r.Min {
 		_, lacks := r.Sum.Lacking(k)
@@ -125,29 +147,4 @@ func (r Rule) Judge(k *metrics.Kernel) Status {
 		return Pass
 	}
 	return Unknown
-}
-
-// MayBeWorse reports whether the rule's sum can be worse in head than base allowed.
-func (r Rule) MayBeWorse(base, head *metrics.Kernel) bool {
-	baseLeast, baseMost := r.Sum.Bounds(base)
-	headLeast, headMost := r.Sum.Bounds(head)
-	switch {
-	case r.Min:
-		return headLeast < baseLeast
-	case baseMost == metrics.Unbounded:
-		return headLeast > baseLeast
-	case r.UsesUpperBound(head) && !r.UsesUpperBound(base) && headMost != metrics.Unbounded:
-		return headLeast > baseMost // a binary gives the VGPRs of a log only to within their granule
-	}
-	return headMost > baseMost
-}
-
-// IsBetter reports whether the rule's sum is certainly better in head.
-func (r Rule) IsBetter(base, head *metrics.Kernel) bool {
-	baseLeast, baseMost := r.Sum.Bounds(base)
-	headLeast, headMost := r.Sum.Bounds(head)
-	if r.Min {
-		return headLeast > baseMost
-	}
-	return headMost < baseLeast || headMost == metrics.Unbounded && baseMost == headMost && !head.Ambiguous() && headLeast < baseLeast && r.Judge(head) == Fail
 }

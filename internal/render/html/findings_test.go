@@ -38,7 +38,7 @@ func TestAFailingCheckOpensWithWhatToDo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	before, after := gate.Check(r, gate.Policy{}), gate.Check(r, gate.Policy{Lists: []*ignorelist.List{list}})
+	before, after := gate.Check(r, gate.Policy{Rules: scriptRule}), gate.Check(r, gate.Policy{Rules: scriptRule, Lists: []*ignorelist.List{list}})
 	if before.Statuses[1] == after.Statuses[1] {
 		t.Errorf("the line %q does not accept the kernel", p.eval("window.copied"))
 	}

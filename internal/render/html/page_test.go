@@ -14,6 +14,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/listing"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/render/html"
 	"github.com/spillstat/spillstat/junit"
@@ -47,15 +48,19 @@ func queryOf(r *report.Report, q listing.Query) func(io.Writer) error {
 	return func(w io.Writer) error { return html.Scan(w, listing.New(r, q), []string{"-"}) }
 }
 
+// scriptRule lets some spills pass, so that a page has spilling kernels of every status.
+var scriptRule = []rule.Rule{rule.Script}
+
 func checkOf(r *report.Report, p gate.Policy) func(io.Writer) error {
 	return func(w io.Writer) error {
+		p.Rules = scriptRule
 		j := &render.Judged{Result: finding.OfCheck(gate.Check(r, p), finding.Options{Advised: html.MostAdvised})}
 		return html.Judged(w, j, []string{"./build/../head.log"})
 	}
 }
 
 func judged(base, head *report.Report) *render.Judged {
-	d := gate.JudgeDiff(diff.Compare(base, head), gate.Policy{}, nil)
+	d := gate.JudgeDiff(diff.Compare(base, head), gate.Policy{Rules: scriptRule}, nil)
 	d.BaseName, d.HeadName = "base.log", "head.log"
 	return &render.Judged{Result: finding.OfDiff(d, finding.Options{Advised: html.MostAdvised})}
 }
