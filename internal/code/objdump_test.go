@@ -65,13 +65,7 @@ func compareWithObjdump(t *testing.T, objdump string, s sample, total map[string
 		if len(code) == 0 { // padding
 			return
 		}
-		length := 0
-		for _, field := range fields[1:] {
-			if field[0] == '<' || field[0] == ';' {
-				break
-			}
-			length += 4
-		}
+		length := listedLength(comment)
 		if problem := disagreement(set, code[:length], text); problem != "" {
 			t.Errorf("%s: %s: %s", s.kernels[0].Target, problem, line)
 		}

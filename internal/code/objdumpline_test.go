@@ -128,7 +128,7 @@ var (
 
 // listedRegisters reads a word such as -v[4:5] or v1.h.
 func listedRegisters(word string) (o isa.Operand, ok bool) {
-	word, _, _ = strings.Cut(strings.TrimPrefix(word, "-"), ".")
+	word, _, _ = strings.Cut(strings.TrimLeft(word, "-["), ".")
 	if special, ok := listedSpecials[word]; ok {
 		return isa.Operand{File: isa.Special, Number: uint16(special[0]), Count: uint8(special[1])}, true
 	}
@@ -148,7 +148,7 @@ func listedRegisters(word string) (o isa.Operand, ok bool) {
 func sameOperands(operands []isa.Operand, name string, words []string) bool {
 	isPacked := strings.HasPrefix(name, "v_pk_")
 	rest := slices.Clone(operands)
-	if strings.Contains(name, "buffer_atomic") || strings.HasPrefix(name, "s_atomic") { // the data that it returns
+	if strings.Contains(name, "buffer_atomic") || strings.HasPrefix(name, "s_atomic") || strings.HasPrefix(name, "image_atomic") { // the data that it returns
 		rest = slices.DeleteFunc(rest, func(o isa.Operand) bool { return o.Role == isa.Def })
 	}
 	isAccess := slices.ContainsFunc(operands, func(o isa.Operand) bool { return o.Address })
@@ -164,7 +164,7 @@ func sameOperands(operands []isa.Operand, name string, words []string) bool {
 			}
 		}
 		want, ok := listedRegisters(strings.TrimPrefix(word, "r"))
-		if !ok {
+		if !ok || word == "ra16" && strings.HasPrefix(name, "image_") { // a modifier
 			continue
 		}
 		i := slices.IndexFunc(rest, func(o isa.Operand) bool {
@@ -263,6 +263,10 @@ func randomCode() (lines []string) {
 		first |= pick(0, 0xc0000000, 0xc0000000)
 		if prefix := pick(0, 0, 0, 0, 0, 0, 0, 0, 0x17d, 0x17e, 0x17f, 0x1a7, 0x198, 0x0fc, 0x0fd, 0x0f8); prefix != 0 {
 			first = prefix<<23 | first&(1<<23-1)
+		}
+		if random.IntN(8) == 0 { // an image, with few modifiers
+			first = pick(0x3c, 0x3c, 0x34, 0x39)<<26 | random.Uint32()&pick(0x03fc0f3f, 0x03fc0f1d, 0x03dfc067, 0x01fd6f3f)
+			second = random.Uint32() & pick(0x000e3f3f, 0x01ce3f3f, 0xc00e3f3f, 0x1c0e3f3f, 0x1e10783f)
 		}
 		if first&511 == sdwa { // LLVM's disassembler crashes on some other operands of SDWA
 			second = 0x06060600 | random.Uint32()&0x808000ff | pick(0, 0x1000, 0x8000)

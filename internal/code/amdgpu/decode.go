@@ -67,6 +67,8 @@ func (g *Generation) locate(code []byte) (row uint16, length uint8) {
 	switch opcodes[row].kind {
 	case withLiteral:
 		extra = 1
+	case withMessage:
+		extra = 0
 	case loadScale:
 		scaled, product := &g.encodings[len(g.encodings)-1], wordsAt(code, 8)
 		if whole := scaled.rowOf(product); whole != 0 && g.encodingOf(product) == e {

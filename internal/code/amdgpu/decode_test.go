@@ -105,6 +105,7 @@ func TestRolesAndImplicitOperands(t *testing.T) {
 			global_atomic_add v1, v[2:3], v4, off glc => =v1 @v2x2 v4 @0 execx2
 			buffer_atomic_cmpswap v[2:3], off, s[4:7], 0 glc => v2x2 =v2 @s4x4 @0 @0 execx2
 			buffer_store_dword v1, off, s[0:3], s33 offset:12 => v1 @s0x4 @s33 @12 execx2
+			image_load v0, v[4:5], s[8:15] dmask:0x1 => unknown
 			s_set_gpr_idx_on s0, gpr_idx(SRC0) => unknown`,
 		"gfx950": `
 			scratch_load_dwordx2 a[2:3], off, s32 offset:16 => =a2x2 @s32 @16 execx2
@@ -121,10 +122,18 @@ func TestRolesAndImplicitOperands(t *testing.T) {
 			v_add_f16 v1.h, v2.l, v3.h => ~v1 v2 v3 exec
 			v_cvt_f32_f16 v1, v2.h => =v1 v2 exec
 			v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7] => =v0x8 v8x8 v16x8 v0x8 exec
+			v_add_f32_e64_dpp v1, v2, v3 dpp8:[0,1,2,3,4,5,6,7] => =v1 v2 v3 exec
+			image_sample_c_d v[0:1], [v4, v9, v6, v7, v[10:12]], s[8:15], s[4:7] dmask:0x5 dim:SQ_RSRC_IMG_2D => =v0x2 @v4 @v9 @v6 @v7 @v10x3 @s8x8 s4x4 exec
+			image_store v[0:1], v4, s[8:15] dmask:0xf dim:SQ_RSRC_IMG_2D a16 d16 => v0x2 @v4 @s8x8 exec
+			image_atomic_cmpswap v[0:1], v[4:5], s[8:15] dmask:0x3 dim:SQ_RSRC_IMG_2D glc => v0x2 =v0 @v4x2 @s8x8 exec
+			image_load v[0:1], v4, s[8:15] dmask:0x1 dim:SQ_RSRC_IMG_1D tfe => unknown
 			scratch_store_b64 off, v[2:3], off offset:320 => v2x2 @320 exec`,
 		"gfx1201": `
 			s_add_co_ci_u32 s1, s2, s3 => =s1 s2 s3 +=scc
 			s_add_nc_u64 s[0:1], s[2:3], 8 => =s0x2 s2x2 8
+			s_sendmsg sendmsg(MSG_DEALLOC_VGPRS) => 3
+			s_sendmsg sendmsg(MSG_INTERRUPT) => 1 m0
+			s_sendmsg_rtn_b32 s1, 255 => =s1 255
 			s_fmac_f32 s1, s2, s3 => +=s1 s2 s3
 			scratch_load_b32 v1, v2, s3 offset:-4 => =v1 @v2 @s3 @-4 exec`,
 	} {
@@ -189,6 +198,7 @@ func TestTargetsWithOtherEncodingsAreUnknown(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(uint8(0), codeOf(0x7e0202f9, 0x00060602))
 	f.Add(uint8(16), codeOf(0xd3ac0000, 0x00023318, 0xd3ad0800, 0x04521904))
+	f.Add(uint8(24), codeOf(0xf0700f05, 0x04020004, 0x0a070609))
 	f.Fuzz(func(t *testing.T, choice uint8, code []byte) {
 		g := &Generation{table: *generations[int(choice>>1)%len(generations)].table, wave64: choice&1 != 0}
 		in := g.Decode(code)

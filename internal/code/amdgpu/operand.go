@@ -45,16 +45,17 @@ func (g *Generation) scalars() uint64 {
 // Operands appends the registers and constants of the instruction with which code begins: those
 // of the listing in its order, then an access's offset, then the implicit registers.
 //
-// Every access ends its address with a constant offset in bytes, which may be 0; a Paired one has
-// two. A part of an address that is off or null is left out. A packed instruction reads only those
-// words of a pair that op_sel picks. A buffer's or scalar atomic that returns a value has its data
+// Every access but an image's ends its address with an offset in bytes, which may be 0; a Paired one
+// has two. A part of an address that is off or null is left out. A packed instruction reads only those
+// words of a pair that op_sel picks. An atomic that returns a value in its data has that
 // twice, as a Use and as a Def. An inline float is the bits of a float32. The mode register and
 // the implicit use of flat_scratch are left out.
 //
 // DPP is a PartDef unless it writes every active lane, and SDWA if it preserves the unused bits.
 //
-// They are not known for images, exports, interpolation, and registers that are picked at run
-// time. s_set_gpr_idx_on and its kin report that for the instructions that follow them.
+// They are not known for images before gfx10, rays, exports, interpolation, loads that also return
+// a status, and registers that are picked at run time.
+// s_set_gpr_idx_on and its kin report that for the instructions that follow them.
 func (g *Generation) Operands(to []isa.Operand, code []byte) (_ []isa.Operand, known bool) {
 	row, length := g.locate(code)
 	op := &opcodes[row]
@@ -78,6 +79,9 @@ func (g *Generation) Operands(to []isa.Operand, code []byte) (_ []isa.Operand, k
 		switch o.reading {
 		case opaque:
 			known = false
+			continue
+		case image:
+			to, known = g.imageOperands(to, op, code[:length])
 			continue
 		case vector, halfVector, accumulator:
 			g.setSource(&operand, o, firstVector+value)

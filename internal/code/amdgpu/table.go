@@ -82,6 +82,7 @@ const (
 
 	// From here on, they matter to Decode.
 	withLiteral
+	withMessage // its source is the number of a message, and never asks for a word
 	twoAddresses
 	loadScale  // v_mfma_ld_scale_b32, which may be the first half of a matrix instruction
 	waitCounts // s_waitcnt
@@ -117,6 +118,7 @@ const (
 	literalWord                      // the field is empty, and the constant follows the instruction
 	signed
 	unsigned
+	image // all the listed operands of an image instruction
 )
 
 // A condition holds if a field lies in a range. The zero value always holds.

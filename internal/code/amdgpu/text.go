@@ -15,7 +15,7 @@ var (
 		return regexp.MustCompile(`^(?:\S+ \S+, (?:[vs][\[\d]|vcc|exec|m0|ttmp|flat_scratch|xnack_mask)\S*(?: :: |$))+$`)
 	})
 	noLoads = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`vmcnt\(0\)|^s_wait(?:cnt|cnt_vmcnt \S+|_loadcnt) (?:0x)?0$|_dscnt 0x\w\w?$`)
+		return regexp.MustCompile(`vmcnt\(0\)|^s_wait(?:cnt|cnt_vmcnt \S+|_loadcnt) (?:0x)?0$|_dscnt 0x(?:[48c]0)?\w\w?$`)
 	})
 )
 

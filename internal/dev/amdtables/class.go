@@ -73,6 +73,7 @@ var kinds = []rule{
 	{starts(`v_writelane_`), "writeLane"},
 	{starts(`scratch_(load|store)`), "scratchAccess"},
 	{starts(`buffer_(load_lds|(load|store)_(d16_(hi_)?)?([usib]\d|[us]?(byte|short)|dword))`), "bufferAccess"},
+	{starts(`s_sendmsg_rtn`), "withMessage"},
 	{starts(`v_mfma_ld_scale`), "loadScale"},
 	{starts(`s_waitcnt$`), "waitCounts"},
 	{starts(`s_wait_loadcnt_dscnt`), "waitLoadsAndLDS"},

@@ -68,6 +68,7 @@ var (
 	// These have an address, and move nothing to or from registers.
 	onlyTouches = starts(`s_(buffer_)?prefetch_|s_atc_probe|s_dcache_discard`)
 
+	isImage      = starts(`image_(load|store|atomic|sample|gather|get|msaa)`)
 	selectsWords = starts(`v_pk_\w+_[fb]32`)
 	hasFormats   = starts(`v_mfma\w+f8f6f4`)
 	isUnsigned   = starts(`s_cmpk_\w+_u32|s_[gs]etreg|s_wait|s_sendmsg|s_delay|s_version`)
@@ -95,6 +96,9 @@ var implicit = []struct {
 // formOf returns the operands of an opcode.
 func (s set) formOf(f *finding, class string) []operand {
 	opaque := []operand{{reading: "opaque"}}
+	if isImage(f.name) {
+		return []operand{{reading: "image"}, special(mask, use)}
+	}
 	if f.format.slots == nil || isIndirect(f.name) {
 		return opaque
 	}
@@ -146,6 +150,11 @@ func (s set) implicit(f *finding, class string) (form []operand) {
 			if strings.HasSuffix(f.name, "exec_b32") || strings.HasSuffix(f.name, "exec_b64") {
 				o = o.sized(f.operands[0].count, condition{})
 			}
+		}
+		if f.name == "s_sendmsg" && s.number >= 11 { // the message that frees the VGPRs takes no data
+			const deallocate = 3
+			form = append(form, o.sized(1, condition{at(0, 8), 0, deallocate - 1}))
+			o.when = condition{at(0, 8), deallocate + 1, 0xff}
 		}
 		form = append(form, o)
 	}

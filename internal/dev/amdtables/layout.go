@@ -260,7 +260,7 @@ func (s set) wideFormats() []format {
 	}}
 }
 
-// graphicsFormats returns those whose operands are not decoded.
+// graphicsFormats returns those whose operands are not probed.
 func (s set) graphicsFormats() []format {
 	formats := []format{{name: "export", prefix: since(s, "110001", "110001", "111110"), words: 2}}
 	if s.number < 11 {
