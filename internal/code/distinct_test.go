@@ -47,25 +47,25 @@ func TestDistinctInstructionsOfAMD(t *testing.T) {
 // collectInstructions adds the bytes of each instruction to a set, and returns how many there are.
 func collectInstructions(t *testing.T, s sample, seen map[string]bool) (count int) {
 	t.Helper()
-	for i := range s.symbols {
+	for _, i := range s.functions {
 		symbol := &s.symbols[i]
-		if f, _ := s.around(s.functions, symbol.Address); f != symbol {
-			continue
-		}
 		s.Rest()
 		code, err := s.read(symbol.Section, symbol.Address, symbol.Size)
 		must(t, err)
-		for len(code) > 0 {
-			length := int(s.amd.Decode(code).Len)
-			if length == 0 || length > len(code) {
-				t.Fatalf("%s has an instruction of %d bytes, %d before its end", symbol.Name, length, len(code))
-			}
-			if !seen[string(code[:length])] {
-				seen[string(code[:length])] = true
-			}
-			code = code[length:]
-			count++
+		all, size := s.amd.DecodeAll(nil, code)
+		if size != len(code) {
+			t.Fatalf("%s is decoded only up to offset %#x", symbol.Name, size)
 		}
+		for _, in := range all {
+			if want := s.amd.Decode(code); in != want {
+				t.Fatalf("%x: DecodeAll gives %+v, and Decode %+v", code[:in.Len], in, want)
+			}
+			if !seen[string(code[:in.Len])] { // the lookup alone allocates nothing
+				seen[string(code[:in.Len])] = true
+			}
+			code = code[in.Len:]
+		}
+		count += len(all)
 	}
 	return count
 }

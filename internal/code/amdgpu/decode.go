@@ -93,13 +93,15 @@ func (g *Generation) Decode(code []byte) (in isa.Inst) {
 // copies reports whether the sources of a move are whole registers.
 func (g *Generation) copies(op *opcode, words uint64) bool {
 	for _, i := range forms[op.form] {
-		if o := &operands[i]; o.reading == source && o.role == isa.Use {
-			if from := o.field.of(words); from >= firstConstant && from < firstVector || from == g.null() {
-				return false
-			}
+		if o := &operands[i]; o.reading == source && o.role == isa.Use && !g.isRegister(o.field.of(words)) {
+			return false
 		}
 	}
 	return true
+}
+
+func (g *Generation) isRegister(source uint64) bool {
+	return source >= firstVector || source < firstConstant && source != g.null()
 }
 
 // loadCounter returns the bits of a wait that say how many loads may still be under way.

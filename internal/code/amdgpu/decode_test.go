@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
+	"math/rand/v2"
 	"os/exec"
 	"strings"
 	"testing"
@@ -201,6 +202,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(uint8(24), codeOf(0xf0700f05, 0x04020004, 0x0a070609))
 	f.Fuzz(func(t *testing.T, choice uint8, code []byte) {
 		g := &Generation{table: *generations[int(choice>>1)%len(generations)].table, wave64: choice&1 != 0}
+		checkDecodeAll(t, g, code)
 		in := g.Decode(code)
 		listed, known := g.Operands(nil, code)
 		if in.Len%4 != 0 || (in.Opcode == 0) != (in.Class == isa.Unknown) || (in.Opcode == 0) != (g.Name(in) == "") {
@@ -217,21 +219,65 @@ func FuzzDecode(f *testing.F) {
 	})
 }
 
+// checkDecodeAll compares DecodeAll with Decode, and returns the bytes that they have decoded.
+func checkDecodeAll(t *testing.T, g *Generation, code []byte) int {
+	t.Helper()
+	all, size := g.DecodeAll(make([]isa.Inst, 1), code)
+	at := 0
+	for _, got := range all[1:] {
+		if want := g.Decode(code[at:]); got != want {
+			t.Fatalf("%#016x of gfx%d: got %+v, want %+v", twoWords(code[at:]), g.number, got, want)
+		}
+		at += int(got.Len)
+	}
+	if next := int(g.Decode(code[at:]).Len); at != size || next != 0 && at+next <= len(code) {
+		t.Fatalf("it stopped at %d of %d bytes, and says %d", at, len(code), size)
+	}
+	return size
+}
+
+func TestDecodeAllAgreesWithDecode(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	sources := []uint32{0, 124, 125, 128, 260, dpp8, dpp16, sdwa, literal, 256 + literal}
+	var code []byte
+	for range 1 << 18 {
+		word := random.Uint32() | uint32(random.IntN(2))<<31
+		if shift := []int{0, 0, 8, 9, 18, 32}[random.IntN(6)]; shift < 32 {
+			word = word&^(511<<shift) | sources[random.IntN(len(sources))]<<shift
+		}
+		code = append(code, codeOf(word)...)
+	}
+	for _, row := range generations {
+		g := &Generation{table: *row.table}
+		for at := 0; at < len(code); at += 4 {
+			at += checkDecodeAll(t, g, code[at:min(at+256, len(code))])
+		}
+	}
+}
+
 func BenchmarkInstructions(b *testing.B) {
 	g, code := For("gfx908"), textOf(b, []byte(testenv.Sample(b, "code/gfx908.co")))
-	for _, withOperands := range []bool{false, true} {
-		b.Run(fmt.Sprint("operands=", withOperands), func(b *testing.B) {
-			var listed []isa.Operand
-			count := 0
+	all, size := g.DecodeAll(nil, code)
+	var listed []isa.Operand
+	measure := func(name string, decode func()) {
+		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				for at := 0; at < len(code); count++ {
-					if withOperands {
-						listed, _ = g.Operands(listed[:0], code[at:])
-					}
-					at += int(max(g.Decode(code[at:]).Len, 4))
-				}
+				decode()
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(count), "ns/instruction")
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(all)), "ns/instruction")
 		})
 	}
+	measure("DecodeAll", func() { all, _ = g.DecodeAll(all[:0], code) })
+	measure("Decode", func() {
+		for at := 0; at < size; {
+			at += int(g.Decode(code[at:]).Len)
+		}
+	})
+	measure("Operands", func() {
+		at := 0
+		for _, in := range all {
+			listed, _ = g.Operands(listed[:0], code[at:])
+			at += int(in.Len)
+		}
+	})
 }
