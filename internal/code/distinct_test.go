@@ -38,7 +38,7 @@ func TestDistinctInstructionsOfAMD(t *testing.T) {
 		all += collectInstructions(t, s, distinct[p])
 	})
 	for p, seen := range distinct {
-		compareInstructions(t, p, slices.Sorted(maps.Keys(seen)))
+		compareDistinct(t, p, slices.Sorted(maps.Keys(seen)))
 		t.Logf("%v: %d distinct instructions", p, len(seen))
 	}
 	t.Logf("%d instructions in all", all)
@@ -70,7 +70,7 @@ func collectInstructions(t *testing.T, s sample, seen map[string]bool) (count in
 	return count
 }
 
-func compareInstructions(t *testing.T, p processor, instructions []string) {
+func compareDistinct(t *testing.T, p processor, instructions []string) {
 	t.Helper()
 	folder := t.TempDir()
 	raw, source, object := filepath.Join(folder, "raw"), filepath.Join(folder, "all.s"), filepath.Join(folder, "all.o")

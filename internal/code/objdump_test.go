@@ -22,6 +22,17 @@ func TestListingOfObjdump(t *testing.T) {
 	t.Log(total)
 }
 
+// The samples have the newer targets, which rocRAND lacks.
+func TestSamplesAgreeWithObjdump(t *testing.T) {
+	objdump, total := testenv.Program(t, "llvm-objdump-22"), map[string]int{}
+	for _, pattern := range []string{"mix/*.co", "pressure/*.co", "triton/head/*/*.hsaco"} {
+		for _, path := range testenv.Shared(t, pattern) {
+			eachSample(t, path, walk.CodeObject, func(s sample) { compareWithObjdump(t, objdump, s, total) })
+		}
+	}
+	t.Log(total)
+}
+
 // compareWithObjdump checks every instruction of every function, and what the decoder of
 // functions makes of it. It adds to the totals.
 func compareWithObjdump(t *testing.T, objdump string, s sample, total map[string]int) {

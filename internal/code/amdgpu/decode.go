@@ -79,7 +79,7 @@ func (g *Generation) locate(code []byte) (row uint16, length uint8) {
 }
 
 // Decode returns the instruction with which code begins. Its Len is 0 if the encoding is damaged,
-// and can exceed the length of code.
+// and can exceed the length of code. For a whole function, [Generation.DecodeAll] is faster.
 func (g *Generation) Decode(code []byte) (in isa.Inst) {
 	row, length := g.locate(code)
 	op := &opcodes[row]

@@ -50,7 +50,7 @@ var places = map[span]uint8{
 	{0, 511}: vectorFirst, {0, 255}: scalarFirst, {8, 255}: scalarSecond, {32, 511}: longFirst, {41, 511}: longOthers, {50, 511}: longOthers,
 }
 
-// DecodeAll appends what Decode gives for each instruction in turn, and is several times as fast.
+// DecodeAll appends what Decode gives for each instruction in turn, and is twice as fast.
 // It stops before one that is damaged or cut short, and returns the bytes that it has decoded.
 func (g *Generation) DecodeAll(to []isa.Inst, code []byte) (_ []isa.Inst, size int) {
 	x, count := g.index(), len(to)
