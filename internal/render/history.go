@@ -10,9 +10,11 @@ import (
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/finding"
+	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/judge/trend"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/repo/history"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 // This file holds what the history commands print.
@@ -21,7 +23,7 @@ import (
 func trendSummary(t *trend.Trend) string {
 	moved := 0
 	for _, s := range t.Steps {
-		if s.Changes != nil {
+		if len(s.Changes) > 0 {
 			moved++
 		}
 	}
@@ -46,12 +48,13 @@ func StepNotes(t *trend.Trend, s *trend.Step) (notes []string) {
 // the gravest changes of each.
 func Trend(t *trend.Trend, expand bool) *Document {
 	d := &Document{Title: "History of", Subject: t.Range, Summary: trendSummary(t), Gaps: t.Gaps, Warnings: t.Warnings}
+	nameOf := TrendNames(t)
 	d.add(&list{title: "Commits, newest first", count: len(t.Steps), most: len(t.Steps), mixed: true, indent: 2, item: func(i int) Item {
 		s := &t.Steps[i]
 		changes := &list{count: len(s.Changes), most: mostListed, item: func(i int) Item {
 			c := &s.Changes[i]
-			name := WithVariant(t.Enums.Short(c.Kernel().Name), c.Kernel().Variant) + prefixed(" on ", c.Target())
-			return Item{Label: fmt.Sprintf("%-11s", c.Kind), Tone: KindTones[c.Kind], Name: name, Text: MoveText(c, nil, t.Enums)}
+			name := nameOf(c.Kernel()) + TargetAndJob(c.Target(), c.Job)
+			return Item{Label: fmt.Sprintf("%-11s", c.Kind), Tone: ChangeTone(c), Name: name, Text: MoveText(&c.Change, nil, t.Enums)}
 		}}
 		changes.more = func(shown int) string { return fmt.Sprintf("and %d more; --expand lists them", changes.count-shown) }
 		if expand {
@@ -66,19 +69,56 @@ func Trend(t *trend.Trend, expand bool) *Document {
 	return d
 }
 
+// TrendNames returns a function that names the kernels of a trend's changes, so that overloads differ.
+func TrendNames(t *trend.Trend) func(*metrics.Kernel) string {
+	var symbols []string
+	for _, s := range t.Steps {
+		for i := range s.Changes {
+			symbols = append(symbols, s.Changes[i].Latest().Name) // a kernel is no overload of its former self
+		}
+	}
+	all, _ := listing.Names(len(symbols), func(i int) string { return symbols[i] }, t.Enums)
+	overloaded := map[string]bool{}
+	for _, name := range all {
+		overloaded[name.Short] = name.Overloaded
+	}
+	return func(k *metrics.Kernel) string {
+		short := t.Enums.Short(k.Name)
+		return displayName(listing.Name{Symbol: k.Name, Short: short, Overloaded: overloaded[short]}, k.Variant, t.Enums)
+	}
+}
+
+// TargetAndJob follows a kernel's name, as in " on gfx942 in the job blas". Either may be empty.
+func TargetAndJob(target, job string) string {
+	return prefixed(" on ", target) + prefixed(" in the job ", job)
+}
+
+// ChangeTone gives the tone of a change in history, where a new kernel that spills is a harm too.
+func ChangeTone(c *trend.Change) Tone {
+	if c.IsHarm() {
+		return Bad
+	}
+	return KindTones[c.Kind]
+}
+
 // KindTones gives the tone of each kind of change.
 var KindTones = map[diff.Kind]Tone{diff.Regressed: Bad, diff.Added: Notable, diff.Improved: Good, diff.Changed: Plain, diff.Removed: Plain}
 
 type stepJSON struct {
-	Commit     string             `json:"commit"`
-	Subject    string             `json:"subject"`
-	Author     string             `json:"author"`
-	Date       string             `json:"date"`
-	Since      string             `json:"since"`
-	Unrecorded int                `json:"unrecorded"`
-	Dirty      bool               `json:"dirty"`
-	Moves      []moveJSON         `json:"moves"`
-	Changes    []kernelChangeJSON `json:"changes"`
+	Commit     string          `json:"commit"`
+	Subject    string          `json:"subject"`
+	Author     string          `json:"author"`
+	Date       string          `json:"date"`
+	Since      string          `json:"since"`
+	Unrecorded int             `json:"unrecorded"`
+	Dirty      bool            `json:"dirty"`
+	Moves      []moveJSON      `json:"moves"`
+	Changes    []jobChangeJSON `json:"changes"`
+}
+
+type jobChangeJSON struct {
+	kernelChangeJSON
+	Job string `json:"job,omitempty"`
 }
 
 // TrendJSON writes every step, newest first.
@@ -91,7 +131,9 @@ func TrendJSON(w io.Writer, t *trend.Trend) error {
 		return stepJSON{
 			commit.ID, commit.Subject, commit.Author, commit.Date.Format(time.RFC3339), t.Commits[s.Since].ID, s.Unrecorded(), s.Dirty,
 			mapped(s.Compilers, func(m diff.Move) moveJSON { return moveJSON{m.What, &m.Base, &m.Head} }),
-			mapped(s.Findings(), func(f *finding.Finding) kernelChangeJSON { return newKernelChangeJSON(f, t.Enums) }),
+			mapped(s.Changes, func(c trend.Change) jobChangeJSON {
+				return jobChangeJSON{newKernelChangeJSON(finding.OfChange(&c.Change), t.Enums), c.Job}
+			}),
 		}
 	})
 	return doc.Close(t.Gaps, t.Warnings)

@@ -19,13 +19,14 @@ const ellipsis = "…"
 // overloads share that name.
 func displayNames(kernels []metrics.Kernel, enums *demangle.Enums) []string {
 	names, nameOf := listing.Names(len(kernels), func(i int) string { return kernels[i].Name }, enums)
-	return parallel.Map(len(kernels), func(i int) string {
-		name := names[nameOf[i]]
-		if name.Overloaded {
-			name.Short = strings.TrimPrefix(enums.Full(name.Symbol), "void ")
-		}
-		return Text(WithVariant(name.Short, kernels[i].Variant))
-	})
+	return parallel.Map(len(kernels), func(i int) string { return Text(displayName(names[nameOf[i]], kernels[i].Variant, enums)) })
+}
+
+func displayName(name listing.Name, variant string, enums *demangle.Enums) string {
+	if name.Overloaded {
+		name.Short = strings.TrimPrefix(enums.Full(name.Symbol), "void ")
+	}
+	return WithVariant(name.Short, variant)
 }
 
 // WithVariant tells apart the builds of one kernel, as in "gemm [tile=8]".
@@ -36,8 +37,8 @@ func WithVariant(name, variant string) string {
 	return name + " [" + variant + "]"
 }
 
-// shorten fits names into width so that different ones stay different.
-func shorten(names []string, width int) []string {
+// Shorten fits names into width so that different ones stay different.
+func Shorten(names []string, width int) []string {
 	templates := map[string][]string{} // the distinct names, by what precedes their arguments
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		base, _, _ := strings.Cut(name, "<")

@@ -27,7 +27,7 @@ func TestShorten(t *testing.T) {
 			[]string{"the_sam…ng_left_and_the…", "the_sam…ng_right_and_th…"},
 		},
 	} {
-		if diff := cmp.Diff(test.want, shorten(test.names, 24)); diff != "" {
+		if diff := cmp.Diff(test.want, Shorten(test.names, 24)); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 	}
@@ -36,7 +36,7 @@ func TestShorten(t *testing.T) {
 func checkShortened(t *testing.T, names []string, width int) {
 	t.Helper()
 	owner := map[string]string{}
-	for i, short := range shorten(names, width) {
+	for i, short := range Shorten(names, width) {
 		if runewidth.StringWidth(short) > width {
 			t.Fatalf("%q is wider than %d", short, width)
 		}

@@ -169,7 +169,7 @@ func (l *list) text(t *sheet) {
 	items, more := l.shown(t)
 	names := mapped(items, func(it Item) string { return Text(it.Name) })
 	if t.fits {
-		names = shorten(mapped(names, func(name string) string { return strings.ReplaceAll(name, listing.Anonymous, "") }), t.style.room(t.indent))
+		names = Shorten(mapped(names, func(name string) string { return strings.ReplaceAll(name, listing.Anonymous, "") }), t.style.room(t.indent))
 	}
 	for i, it := range items {
 		t.head(it, runewidth.FillRight(names[i], l.nameWidth))

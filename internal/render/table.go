@@ -92,7 +92,7 @@ func kernelTable(w io.Writer, l *listing.Listing, style Style) error {
 			}
 			columns = slices.Delete(columns, i, i+1)
 		}
-		names = newColumn(names.heading, shorten(names.cells, max(room(), leastNameRoom)))
+		names = newColumn(names.heading, Shorten(names.cells, max(room(), leastNameRoom)))
 	}
 
 	out := bufio.NewWriter(w)

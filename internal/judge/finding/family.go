@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -66,6 +67,26 @@ func (s *Section) Shown(expand bool) []Family {
 		return families
 	}
 	return families[:min(len(families), MostShown)]
+}
+
+// Leads returns the most families that a page opens with, and counts the kernels of the others that
+// keep the command from passing. In a diff, grown spills go before the other regressions.
+func (r *Result) Leads(most int) (leads []Family, more int) {
+	for _, s := range r.Sections {
+		if s.Rank > gate.InDoubt {
+			break
+		}
+		families := s.Families(false)
+		if s.Rank == gate.FailsAnyway && slices.ContainsFunc(s.Findings, (*Finding).spillsMore) {
+			grown := slices.DeleteFunc(slices.Clone(s.Findings), func(f *Finding) bool { return !f.spillsMore() })
+			others := slices.DeleteFunc(slices.Clone(s.Findings), (*Finding).spillsMore)
+			families = slices.Concat(fold(grown, r.Enums), fold(others, r.Enums))
+		}
+		room := min(most-len(leads), len(families))
+		leads = append(leads, families[:room]...)
+		more += Kernels(families[room:]...)
+	}
+	return leads, more
 }
 
 func sectionsOf(findings []*Finding, enums *demangle.Enums) (sections []*Section) {

@@ -104,6 +104,13 @@ func (f *Finding) kind() diff.Kind {
 	return f.Change.Kind
 }
 
+// spillsMore reports whether a change grew the kernel's vector spills, or its scratch traffic in loops.
+func (f *Finding) spillsMore() bool {
+	return f.Change != nil && slices.ContainsFunc(f.Change.Effects, func(e diff.Effect) bool {
+		return e.Worse && (e.Harm == diff.MoreInLoops || e.Metric == rule.SpillMetric(f.Kernel))
+	})
+}
+
 // needsCure reports whether the kernel is known to have a fault that nothing excuses.
 func (f *Finding) needsCure() bool {
 	return f.Rank != gate.InDoubt && f.Rank != gate.Harmless && f.kind() != diff.Removed

@@ -150,6 +150,7 @@ func (r *Result) worst(most int) (worst []*Finding) {
 	type key struct {
 		kind    diff.Kind
 		inDoubt bool // of another rule, which is annotated apart from the failures
+		grown   bool // it may be one of the [Result.Leads]
 	}
 	for _, s := range r.Sections {
 		if most == 0 || !s.Findings[0].needsCure() {
@@ -162,7 +163,7 @@ func (r *Result) worst(most int) (worst []*Finding) {
 			}
 		}
 		for _, f := range s.Findings {
-			k := key{f.kind(), slices.ContainsFunc(f.Breaches, func(b *gate.Finding) bool { return b.Status == rule.Unknown })}
+			k := key{f.kind(), slices.ContainsFunc(f.Breaches, func(b *gate.Finding) bool { return b.Status == rule.Unknown }), s.Rank == gate.FailsAnyway && f.spillsMore()}
 			taken[k]++
 			if taken[k] <= most || leads[f] {
 				worst = append(worst, f)

@@ -11,7 +11,6 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
-	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/model/compiler"
 	"github.com/spillstat/spillstat/internal/repo/history"
@@ -30,7 +29,7 @@ type Trend struct {
 	Gaps     []metrics.Gap
 	Warnings []string
 
-	last      map[history.Key]*lastRecord
+	last      map[history.Key]*series
 	ambiguous bool
 }
 
@@ -40,26 +39,18 @@ type Step struct {
 	Since     int // that of the oldest record that it was compared with
 	Dirty     bool
 	Compilers []diff.Move
-	Changes   []diff.Change // the gravest kind first
-
-	tracks []*Track // of each change
+	Changes   []Change // the worst first
 }
 
 // Unrecorded counts the commits before the step's own that may be the cause instead.
 func (s *Step) Unrecorded() int { return s.At - s.Since - 1 }
 
-// Findings returns a finding for each of the step's changes.
-func (s *Step) Findings() (all []*finding.Finding) {
-	for i := range s.Changes {
-		all = append(all, finding.OfChange(&s.Changes[i]))
-	}
-	return all
-}
-
-type lastRecord struct {
-	at     int
-	report *report.Report
-	tracks map[trackKey]*Track
+// A series is the records of one target and job.
+type series struct {
+	key     history.Key
+	records []int          // the indices of their commits
+	report  *report.Report // of the last
+	tracks  map[trackKey]*Track
 }
 
 // Read compares the records of a range. With filters, it keeps the kernels that match under any
@@ -69,14 +60,13 @@ func Read(store *history.Store, revisions string, filters []string, enums *deman
 	if err != nil {
 		return nil, err
 	}
-	t := &Trend{Line: line, Range: revisions, Enums: enums, last: map[history.Key]*lastRecord{}}
+	t := &Trend{Line: line, Range: revisions, Enums: enums, last: map[history.Key]*series{}}
 	t.Gaps = store.Walk(line, t.add)
 	if len(filters) > 0 {
 		t.keep(filters)
 	}
 	for i := range t.Steps {
-		kinds := diff.Kinds()
-		slices.SortStableFunc(t.Steps[i].Changes, func(a, b diff.Change) int { return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind) })
+		slices.SortStableFunc(t.Steps[i].Changes, worseFirst)
 	}
 	slices.Reverse(t.Steps)
 	if t.ambiguous {
@@ -88,13 +78,10 @@ func Read(store *history.Store, revisions string, filters []string, enums *deman
 	return t, nil
 }
 
-// First returns the index of the commit at which tracks begin: the one before the range, if it has one.
-func (t *Trend) First() int { return max(t.Start-1, 0) }
-
 func (t *Trend) add(at int, rec history.Record) {
 	if at < t.Start {
 		for _, part := range rec {
-			t.last[part.Key] = &lastRecord{at: at, report: part.Report}
+			t.last[part.Key] = &series{key: part.Key, records: []int{at}, report: part.Report}
 		}
 		return
 	}
@@ -104,18 +91,23 @@ func (t *Trend) add(at int, rec history.Record) {
 		t.Warnings = append(t.Warnings, part.Warnings...)
 		last := t.last[part.Key]
 		if last == nil {
-			last = &lastRecord{at: at, report: part.Report}
+			last = &series{key: part.Key, records: []int{at}, report: part.Report}
 			t.last[part.Key] = last
 		}
+		since := last.records[len(last.records)-1]
 		if last.tracks == nil {
 			last.tracks = map[trackKey]*Track{}
-			t.extend(last, max(last.at, t.First()), nil, last.report.Kernels)
+			t.extend(last, since, nil, last.report.Kernels)
+		}
+		if since == at {
+			continue
 		}
 		if t.compare(&step, last, part.Report) {
-			step.Since = min(step.Since, last.at)
+			step.Since = min(step.Since, since)
 			step.Dirty = step.Dirty || part.Dirty
 		}
-		last.at, last.report = at, part.Report
+		last.records = append(last.records, at)
+		last.report = part.Report
 	}
 	if step.Changes != nil || step.Compilers != nil {
 		t.Steps = append(t.Steps, step)
@@ -123,7 +115,7 @@ func (t *Trend) add(at int, rec history.Record) {
 }
 
 // compare adds to step what moved in one part, and reports whether anything did.
-func (t *Trend) compare(step *Step, last *lastRecord, head *report.Report) (moved bool) {
+func (t *Trend) compare(step *Step, last *series, head *report.Report) (moved bool) {
 	base := last.report
 	if compiler.Differ(base.Provenance.Compilers, head.Provenance.Compilers) {
 		moved = true
@@ -150,9 +142,9 @@ func (t *Trend) compare(step *Step, last *lastRecord, head *report.Report) (move
 		if track == nil { // a namesake of a renamed kernel was removed
 			track = &Track{Points: []Point{{Kernels: []metrics.Kernel{*c.Kernel()}}}}
 		}
-		track.note(&c)
-		step.Changes = append(step.Changes, c)
-		step.tracks = append(step.tracks, track)
+		change := Change{Change: c, At: step.At, Job: last.key.Job, track: track}
+		track.changes = append(track.changes, change)
+		step.Changes = append(step.Changes, change)
 	}
 	return moved || changes != nil
 }
@@ -198,14 +190,7 @@ func (t *Trend) keep(filters []string) {
 		t.Gaps = append(t.Gaps, metrics.Gap{Cause: "none of the " + phrase.Count(total, "recorded kernel") + " matches --filter " + strings.Join(filters, " --filter ")})
 	}
 	for i := range t.Steps {
-		s := &t.Steps[i]
-		var changes []diff.Change
-		for j, c := range s.Changes {
-			if matches(s.tracks[j]) {
-				changes = append(changes, c)
-			}
-		}
-		s.Changes = changes
+		t.Steps[i].Changes = slices.DeleteFunc(t.Steps[i].Changes, func(c Change) bool { return !matches(c.track) })
 	}
-	t.Steps = slices.DeleteFunc(t.Steps, func(s Step) bool { return s.Changes == nil && s.Compilers == nil })
+	t.Steps = slices.DeleteFunc(t.Steps, func(s Step) bool { return len(s.Changes) == 0 && s.Compilers == nil })
 }

@@ -221,11 +221,15 @@ func (p *tab) wantValue(script, want string) {
 func (p *tab) wantInView(selector string) {
 	p.Helper()
 	p.need(selector)
-	p.wantValue(fmt.Sprintf(`[document.querySelector(%q)].every((node) => {
+	p.wantValue(isInView(selector), "true")
+}
+
+func isInView(selector string) string {
+	return fmt.Sprintf(`[document.querySelector(%q)].every((node) => {
 		const box = node.getBoundingClientRect();
 		return box.top >= -1 && box.left >= 0 && box.bottom <= innerHeight + 1 && box.right <= innerWidth &&
 			node.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
-	})`, selector), "true")
+	})`, selector)
 }
 
 // travel presses Back (-1) or Forward (1), within the page.

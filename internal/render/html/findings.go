@@ -2,9 +2,10 @@ package html
 
 import (
 	"io"
+	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/judge/finding"
+	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/render"
 )
@@ -40,24 +41,43 @@ type lead struct {
 	Badge          cell
 	Symbol, Others string
 	Line, Place    string
+	SameAs         string // an earlier lead that tells a remedy of this one
+}
+
+// dropRepeats leaves out what the earlier leads have said already. A cure of a few words costs no more
+// than a reference to it, and stays.
+func (l *lead) dropRepeats(earlier []lead) {
+	if slices.ContainsFunc(earlier, func(e lead) bool { return e.Place == l.Place }) {
+		l.Place = ""
+	}
+	var kept []advice.Advice
+	for _, a := range l.Remedies {
+		hasCure := func(told advice.Advice) bool { return told.Action == a.Action }
+		at := slices.IndexFunc(earlier, func(e lead) bool { return slices.ContainsFunc(e.Remedies, hasCure) })
+		switch {
+		case at < 0 || a.Fact == "":
+			kept = append(kept, a)
+		case l.SameAs == "" && slices.Contains(earlier[at].Remedies, a):
+			l.SameAs = earlier[at].Name
+		default:
+			a.Action = "As for " + earlier[at].Name + "."
+			kept = append(kept, a)
+		}
+	}
+	l.Remedies = kept
 }
 
 // Judged writes a check or a diff: the verdict, the worst findings, and tables of the rest.
 func Judged(w io.Writer, j *render.Judged, inputs []string) error {
 	d := &document{Document: j.Heading(), Command: j.Command(), Inputs: subjectOf(inputs)}
-	for _, s := range j.Sections {
-		if s.Rank > gate.InDoubt {
-			break
-		}
-		families := s.Families(false)
-		room := min(mostLeads-len(d.Findings), len(families))
-		for _, f := range families[:room] {
-			l := lead{Item: j.Whole(f), Badge: rankBadges[s.Rank], Symbol: f.Lead().Kernel.Name, Others: render.Others(f)}
-			l.Line, l.Place = acceptingLine(render.Card{Finding: f.Lead(), Of: j})
-			d.Findings = append(d.Findings, l)
-		}
-		d.MoreFindings += finding.Kernels(families[room:]...)
+	leads, more := j.Leads(mostLeads)
+	for _, f := range leads {
+		l := lead{Item: j.Whole(f), Badge: rankBadges[f.Lead().Rank], Symbol: f.Lead().Kernel.Name, Others: render.Others(f)}
+		l.Line, l.Place = acceptingLine(render.Card{Finding: f.Lead(), Of: j})
+		l.dropRepeats(d.Findings)
+		d.Findings = append(d.Findings, l)
 	}
+	d.MoreFindings = more
 	_, d.Notes = j.Acceptance(false)
 	if j.Diff != nil {
 		d.addDiff(j)

@@ -69,3 +69,21 @@ func TestADiffPutsTheWorstFirst(t *testing.T) {
 	p.want("tr.grave .name > button", "breaker")
 	p.want(spilled+" .bad", "1", "4")
 }
+
+func TestADiffOpensWithGrownSpillsAndTellsACureOnce(t *testing.T) {
+	base, head := build(), build()
+	for i := range 6 {
+		name := fmt.Sprint("slower", i)
+		base.Kernels, head.Kernels = append(base.Kernels, kernel(name, "gfx908", 24, 0)), append(head.Kernels, kernel(name, "gfx908", 128, 0))
+	}
+	for i := range 3 {
+		name := fmt.Sprint("grown", i)
+		base.Kernels, head.Kernels = append(base.Kernels, kernel(name, "gfx908", 256, 2)), append(head.Kernels, kernel(name, "gfx908", 256, 9-i))
+	}
+	p := open(t, diffOf(base, head))
+	p.want("#findings h3 a", "grown0", "grown1", "grown2", "slower0", "slower1")
+	p.wantIn("#findings > p", "4 more kernels")
+	p.wantIn("#findings li:nth-child(2)", "As for grown0.")
+	p.wantIn("#findings li:nth-child(3)", "As for grown0.")
+	p.wantInView("#findings li:last-child h3")
+}

@@ -33,7 +33,7 @@ func kernelTable(title, statusHeading string, rows []kernelRow, enums *demangle.
 	rows = joinEqual(rows)
 	t := &table{ID: "kernels", Title: title, Noun: "kernels", Rows: len(rows)}
 	t.Compares = slices.ContainsFunc(rows, func(r kernelRow) bool { return r.before != nil })
-	nameOf := namesOf(rows, enums)
+	nameOf := namesOf(len(rows), func(i int) string { return rows[i].Name }, enums)
 	t.add(column{Key: "status", Role: asBadge, Heading: statusHeading}, func(i int) cell { return rows[i].status })
 	t.add(column{Key: "gate", Role: asBadge, Heading: "Gate"}, func(i int) cell { return rows[i].gate })
 	t.add(column{Key: "name", Role: asName, Heading: "Kernel"}, func(i int) cell {

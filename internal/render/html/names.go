@@ -17,11 +17,14 @@ import (
 // This file names and places the rows of kernels, so that no two look the same without a reason beside them.
 
 // namesOf returns the name of each row.
-func namesOf(rows []kernelRow, enums *demangle.Enums) func(row int) cell {
-	names, nameOf := listing.Names(len(rows), func(i int) string { return rows[i].Name }, enums)
+func namesOf(rows int, symbolOf func(row int) string, enums *demangle.Enums) func(row int) cell {
+	names, nameOf := listing.Names(rows, symbolOf, enums)
 	cells := parallel.Map(len(names), func(i int) cell {
-		_, parameters, _ := strings.Cut(enums.Full(names[i].Symbol), names[i].Short)
-		return cell{Text: names[i].Short, Symbol: names[i].Symbol, Parameters: parameters, Overloaded: names[i].Overloaded && parameters != ""}
+		returns, parameters, _ := strings.Cut(enums.Full(names[i].Symbol), names[i].Short)
+		return cell{
+			Text: names[i].Short, Symbol: names[i].Symbol, Returns: strings.TrimPrefix(returns, "void "), Parameters: parameters,
+			Overloaded: names[i].Overloaded && parameters != "",
+		}
 	})
 	return func(row int) cell { return cells[nameOf[row]] }
 }

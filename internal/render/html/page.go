@@ -42,7 +42,7 @@ type document struct {
 	Notes        []string // under the findings
 	Tiles        []tile
 	Panels       []panel
-	Timelines    []timeline
+	Galleries    []gallery
 	Ranking      render.Grid
 	Accounts     []account
 	Tables       []*table
@@ -112,7 +112,7 @@ func source(names ...string) string {
 }
 
 var layout = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{"text": render.Text, "count": phrase.Count}).Parse(source("page.html", "explain.html")))
+	return template.Must(template.New("page").Funcs(template.FuncMap{"text": render.Text, "count": phrase.Count}).Parse(source("page.html", "explain.html", "timeline.html")))
 })
 
 // policy lets the page run its own script and style, and load nothing.

@@ -64,6 +64,7 @@ type cell struct {
 	Was    number `json:"was,omitzero"`    // the earlier figure, if the two compare
 
 	Symbol     string `json:"symbol,omitzero"`
+	Returns    string `json:"returns,omitzero"` // what a signature has before the name, unless that is void
 	Parameters string `json:"parameters,omitzero"`
 	Overloaded bool   `json:"overloaded,omitzero"` // only the parameters tell the name from another
 }

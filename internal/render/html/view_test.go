@@ -6,6 +6,9 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/report"
 )
 
 const controls = `Array.from(document.querySelectorAll(".tools :is(input, select)"), (node) => node.type === "checkbox" ? node.checked : node.value)`
@@ -100,4 +103,59 @@ func TestPagesHeadingsAndAPhone(t *testing.T) {
 	p.want(".stacked")
 	p.search("k101")
 	p.want(names, "k101")
+}
+
+func TestANameIsFoundAsTheCSVGivesIt(t *testing.T) {
+	r := build(kernel("_Z4gemmILi16EEvPKfi", "gfx908", 64, 9), kernel("_Z4gemmILi32EEvPKfi", "gfx908", 64, 8),
+		kernel("_Z4axpyIfENSt9enable_ifILb1EvE4typeEPT_", "gfx908", 64, 7))
+	r.Kernels[1].Variant = "tile=8"
+	p := open(t, scanOf(r))
+	for i, want := range []string{"9", "8", "7"} {
+		name := demangle.Full(r.Kernels[i].Name)
+		for _, pasted := range []string{name, `"` + name + `"`} {
+			p.eval("document.activeElement.blur()")
+			p.search(pasted)
+			p.want(spilled, want)
+		}
+	}
+}
+
+// manySpills has more than a page of rows.
+func manySpills() *report.Report {
+	r := build()
+	for i := range 120 {
+		r.Kernels = append(r.Kernels, kernel(fmt.Sprint("k", i), "gfx908", 256, i+1))
+	}
+	return r
+}
+
+// focusAboveThePager leaves the next stop of Tab, the first heading, in the window but under the pager.
+const focusAboveThePager = `[document.querySelector(".bars li:last-child button").focus(),
+	scrollBy(0, document.querySelector(".grid").getBoundingClientRect().top + 40 - innerHeight)]`
+
+func TestTheFocusStaysInView(t *testing.T) {
+	p := open(t, checkOf(manySpills(), gate.Policy{}))
+	p.eval(focusAboveThePager)
+	p.press(kb.Tab)
+	p.wantInView("thead :focus")
+	p.eval(`document.querySelector(".grid thead th:last-child button").focus({preventScroll: true})`)
+	p.press(kb.Tab)
+	for range 30 {
+		p.wantInView("tbody :focus")
+		p.press(kb.ArrowDown)
+	}
+
+	p.do(chromedp.Focus(p.need("#findings li:nth-child(2) a")))
+	p.press(kb.Enter)
+	p.want(":focus", "k118")
+	p.wantInView("tbody :focus")
+}
+
+func TestAScanHasRowsOnItsFirstScreen(t *testing.T) {
+	p := open(t, scanOf(manySpills()))
+	p.need("#occupancy svg")
+	for _, size := range [][2]int64{{1280, 900}, {1366, 650}, {360, 700}} {
+		p.do(chromedp.Navigate("about:blank"), chromedp.EmulateViewport(size[0], size[1]), chromedp.Navigate(p.address))
+		p.wantInView("#kernels tbody tr:nth-child(2) .name")
+	}
 }

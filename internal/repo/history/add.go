@@ -95,7 +95,7 @@ func merge(old []byte, commit string, parts Record, force bool, now time.Time) (
 		lines[p.Key] = []line{{text: text}}
 	}
 	var all []line
-	for _, key := range slices.SortedFunc(maps.Keys(lines), Key.compare) {
+	for _, key := range slices.SortedFunc(maps.Keys(lines), Key.Compare) {
 		all = append(all, lines[key]...)
 	}
 	for _, l := range append(all, foreign...) {

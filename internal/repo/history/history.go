@@ -33,7 +33,8 @@ type Key struct {
 	Job  string // tells builds for one target apart, such as two libraries; mostly empty
 }
 
-func (k Key) compare(other Key) int {
+// Compare orders keys by their names, and then by their jobs.
+func (k Key) Compare(other Key) int {
 	return cmp.Or(cmp.Compare(k.Name, other.Name), cmp.Compare(k.Job, other.Job))
 }
 

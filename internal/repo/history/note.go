@@ -113,7 +113,7 @@ func parse(note []byte, commit string, decode func(text []byte) (*report.Report,
 		}
 		return nil, gap
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(lines), Key.compare) {
+	for _, key := range slices.SortedFunc(maps.Keys(lines), Key.Compare) {
 		l := lines[key][0]
 		r, err := decode(l.text)
 		if err != nil {

@@ -7,8 +7,12 @@ document.querySelector("main").append(...sections.map((section) => section.node)
 showAll();
 addEventListener("popstate", showAll);
 
+// With no findings, the rows are what a reader came for. The plots start closed if they would hide them.
+if (!document.getElementById("findings")) sections[0]?.makeRoom();
+
 // A link to a view opens at its table. After Back or a reload, the browser knows the place.
-const scrollToView = () => sections.find((section) => section.view.isSet())?.node.scrollIntoView();
+const addressedSection = () => sections.find((section) => section.view.isSet());
+const scrollToView = () => addressedSection()?.node.scrollIntoView();
 if (performance.getEntriesByType("navigation")[0]?.type === "navigate") scrollToView();
 
 addEventListener("keydown", (event) => {
@@ -19,15 +23,15 @@ addEventListener("keydown", (event) => {
   search.focus();
 });
 
-// A finding's name leads to its row.
-for (const link of document.querySelectorAll("#findings a")) {
-  link.addEventListener("click", (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    go(link.hash.slice(1));
-    scrollToView();
-  });
-}
+// A finding's name, or a step of a plot, leads to its row, and takes the keyboard's focus along.
+addEventListener("click", (event) => {
+  const link = event.target.closest(".to-rows");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  go(link.getAttribute("href").slice(1));
+  scrollToView();
+  addressedSection()?.grid.focus(0);
+});
 
 // A CI server may serve the page over plain HTTP, where only the older command can copy.
 for (const button of document.querySelectorAll(".copy")) button.hidden = false;

@@ -32,10 +32,10 @@ class Table {
   search(text) {
     let rows = this.all;
     const columns = this.withRole("name", "note", "detail", "choice");
-    for (const word of text.toLowerCase().split(/\s+/).filter(Boolean)) {
+    for (const word of asked(text).toLowerCase().split(/\s+/).filter(Boolean)) {
       const parts = word.split("*");
       const hits = columns.map((column) => {
-        column.lower ??= column.cells.map((cell) => (column.role === "name" ? squeezed(`${cell.text}${cell.parameters ?? ""}\n${cell.symbol ?? ""}`) : cell.text.toLowerCase()));
+        column.lower ??= column.cells.map((cell) => (column.role === "name" ? squeezed(`${cell.text}\n${signatureOf(cell)}\n${cell.symbol ?? ""}`) : cell.text.toLowerCase()));
         return column.lower.map((lower) => hasInOrder(lower, parts));
       });
       rows = rows.filter((row) => columns.some((column, i) => hits[i][column.at[row]]));
@@ -45,11 +45,12 @@ class Table {
 
   // closeness ranks each name by how well it answers a search, from 0 for the name itself.
   closeness(search) {
-    const { name } = this.by, wanted = squeezed(search);
+    const { name } = this.by, wanted = squeezed(asked(search));
     if (!wanted) return undefined;
-    name.spellings ??= name.cells.map(({ text, parameters = "", symbol = "" }) => {
+    name.spellings ??= name.cells.map((cell) => {
+      const { text, symbol = "" } = cell;
       const bare = text.replace(/[<([].*/, (rest, at) => (at ? "" : rest));
-      return [text, text + parameters, symbol, bare].map(squeezed);
+      return [text, signatureOf(cell), symbol, bare].map(squeezed);
     });
     return name.spellings.map(([text, signature, symbol, bare]) => {
       if (text === wanted || signature === wanted || symbol === wanted) return 0;
@@ -95,6 +96,10 @@ class Table {
 }
 
 const squeezed = (text) => text.toLowerCase().replaceAll(" ", "");
+
+// A name may be pasted from the CSV or from a compiler's message: in quotes, and with its return type.
+const asked = (search) => search.trim().replace(/^"(.*)"$/, "$1").replace(/^void\s+/, "");
+const signatureOf = ({ returns = "", text, parameters = "" }) => returns + text.replace(/ \[[^[]*\]$/, "") + parameters;
 
 // worstOf returns the row with the greatest harm in a column, or else the greatest move, or else
 // the worst figure. An unknown figure is worse than 0.

@@ -29,6 +29,12 @@ class Section {
       table.fits && html("p", { class: "legend" }, "? is unknown, <=64 an upper bound, 32..64 a range, 16+ a lower bound and ~4 an estimate. A closed fold takes each figure from the kernel that is worst in it."));
   }
 
+  // makeRoom closes the plots unless the first screen has the headings, a few rows and the pager too.
+  makeRoom() {
+    const needed = 220;
+    if (this.plots && this.grid.node.getBoundingClientRect().top + scrollY + needed > innerHeight) this.plots.node.open = false;
+  }
+
   // The address names a checkbox only while it is not as it was at first.
   checkbox(name, atFirst) {
     const change = ({ target }) => this.view.set({ [name]: target.checked !== Boolean(atFirst) && (target.checked ? "yes" : "no"), page: "" });
