@@ -15,6 +15,7 @@ func TestOccupancyOfLogs(t *testing.T) {
 		{"and registers that do", "vgpr=3 sgpr=10 occupancy=10", "vgpr=40 sgpr=14 occupancy=6", "regressed k occupancy"},
 		{"clang 22, then 23", "vgpr=3 sgpr=90 occupancy=8", "vgpr=3 sgpr=91 occupancy=7", "changed k"},
 		{"SGPRs under clang 23", "vgpr=3 sgpr=64 occupancy=10", "vgpr=3 sgpr=65 occupancy=8", "regressed k occupancy"},
+		{"a limit on waves", "vgpr=3 sgpr=10 occupancy=8", "vgpr=3 sgpr=10 occupancy=1", "regressed k occupancy"},
 		{"a figure that no model gives", "vgpr=3 sgpr=10 occupancy=10", "vgpr=4 sgpr=10 occupancy=2", "regressed k occupancy"},
 	} {
 		r := Compare(build("k "+c.base+rest), build("k "+c.head+rest))

@@ -61,6 +61,11 @@ type Launch struct {
 	WaveSize                   uint16 // lanes
 	MinWorkgroup, MaxWorkgroup uint16 // threads
 	TensorColumns              uint16 // of NVIDIA's tensor memory, for each block
+	// Allocated is the vector registers that an AMD kernel's descriptor asks for, if those that
+	// it does not use cost it waves, as amdgpu_waves_per_eu makes them do.
+	Allocated uint16
+	// CUMode says that a workgroup runs on two SIMDs and not on four, as with -mcumode.
+	CUMode bool
 }
 
 // A figureRange holds most plus one, so that the zero value is no range.
@@ -242,6 +247,7 @@ func Compare(a, b *Kernel) int {
 		slices.Compare(a.figures[:], b.figures[:]),
 		cmp.Compare(a.launchKey(), b.launchKey()),
 		cmp.Compare(a.Launch.TensorColumns, b.Launch.TensorColumns),
+		cmp.Compare(a.Launch.Allocated, b.Launch.Allocated),
 		compareCode(a.Code, b.Code),
 	)
 	for m := Metric(0); c == 0 && m < numMetrics; m++ {
@@ -255,6 +261,9 @@ func (k *Kernel) launchKey() uint64 {
 	key := uint64(k.Launch.WaveSize)<<48 | uint64(k.Launch.MinWorkgroup)<<32 | uint64(k.Launch.MaxWorkgroup)<<16 | uint64(k.OccupancyModel)<<8
 	if k.OccupancyEstimated {
 		key++
+	}
+	if k.Launch.CUMode {
+		key += 2
 	}
 	return key
 }

@@ -17,7 +17,7 @@ func (k *Kernel) DeriveCannotLaunch() {
 // WhyCannotLaunch returns a sentence that says what the kernel needs more of than its target gives
 // a block, or "" if its figures show no such thing.
 func (k *Kernel) WhyCannotLaunch() string {
-	most, known := target.BlockOf(k.Target, int(k.Launch.WaveSize), int(k.Launch.MinWorkgroup))
+	most, known := target.BlockOf(k.Target, int(k.Launch.WaveSize), int(k.Launch.MinWorkgroup), k.Launch.CUMode)
 	if !known {
 		return ""
 	}

@@ -11,6 +11,7 @@ func (k *Kernel) usage() (u target.Usage, ok bool) {
 	u = target.Usage{
 		Family: target.FamilyOf(k.Target), Corrected: k.OccupancyModel >= target.Corrected,
 		WaveSize: int(k.Launch.WaveSize), MinWorkgroup: int(k.Launch.MinWorkgroup), MaxWorkgroup: int(k.Launch.MaxWorkgroup),
+		Allocated: int(k.Launch.Allocated), CUMode: k.Launch.CUMode,
 	}
 	u.Registers, _ = k.Get(VGPRCount)
 	u.SGPRs, _ = k.Get(SGPR)
@@ -24,9 +25,31 @@ func (k *Kernel) usage() (u target.Usage, ok bool) {
 	return u, u.WaveSize == 0 || u.WaveSize == 32 || u.WaveSize == 64
 }
 
+// Allocate records that the hardware gives an AMD kernel so many vector registers, although it
+// uses fewer. That is kept only if it costs waves: LLVM also asks for more where LDS sets the limit.
+func (k *Kernel) Allocate(registers int) {
+	u, ok := k.usage()
+	if !ok || u.WaveSize == 0 {
+		return
+	}
+	with, without := u.VectorLimit(registers), u.VectorLimit(u.Registers)
+	if u.MaxWorkgroup != 0 {
+		without = u.Waves()
+	}
+	if with < without {
+		k.Launch.Allocated = uint16(registers)
+	}
+	if printed, _ := k.Get(Occupancy); printed > with {
+		k.Set(Occupancy, with)
+	}
+}
+
+// ByAllocation is the [Limiter] of a kernel whose [Launch.Allocated] holds it.
+const ByAllocation = "waves_per_eu"
+
 // A Limiter is something that keeps a kernel from gaining a wave.
 type Limiter struct {
-	// By is "vgpr_count", "sgpr", "lds" or "workgroup". The last is the workgroup's
+	// By is "vgpr_count", "sgpr", "lds", [ByAllocation] or "workgroup". The last is the workgroup's
 	// size. A log does not give that size, so there it can also be LDS.
 	By string
 	// Cut is how many registers or bytes must go; 0 if that is not known.
@@ -49,6 +72,8 @@ func (k *Kernel) Limiters() (limiters []Limiter, ok bool) {
 		return nil, false
 	case waves >= u.MaxWaves:
 		return nil, true
+	case u.Allocated > 0 && u.VectorLimit(u.Allocated) <= waves && (u.MaxWorkgroup == 0 || u.GroupLimit(u.LDS) > waves):
+		limiters = []Limiter{{By: ByAllocation}}
 	case u.MaxWorkgroup == 0 || u.WaveSize == 0:
 		limiters = limitersOfLog(u, waves)
 	default:

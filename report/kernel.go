@@ -79,7 +79,12 @@ func (f form) appendLaunch(out []byte, k *metrics.Kernel) []byte {
 	out = f.appendNumber(out, `,"wave_size":`, int(k.Launch.WaveSize))
 	out = f.appendNumber(out, `,"workgroup_min":`, int(k.Launch.MinWorkgroup))
 	out = f.appendNumber(out, `,"workgroup_max":`, int(k.Launch.MaxWorkgroup))
-	return terse.appendNumber(out, `,"tensor_columns":`, int(k.Launch.TensorColumns))
+	out = terse.appendNumber(out, `,"tensor_columns":`, int(k.Launch.TensorColumns))
+	out = terse.appendNumber(out, `,"vgpr_allocated":`, int(k.Launch.Allocated))
+	if k.Launch.CUMode {
+		out = append(out, `,"cu_mode":true`...)
+	}
+	return out
 }
 
 // appendLimiters writes what [jsondoc.Limiters] returns.

@@ -106,6 +106,10 @@ func (s *lineScanner) readLaunch(k *metrics.Kernel) {
 	if s.skip(`,"tensor_columns":`) {
 		k.Launch.TensorColumns = s.size()
 	}
+	if s.skip(`,"vgpr_allocated":`) {
+		k.Launch.Allocated = s.size()
+	}
+	k.Launch.CUMode = s.skip(`,"cu_mode":true`)
 }
 
 func (s *lineScanner) skipLimiters() {

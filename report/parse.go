@@ -43,6 +43,8 @@ func parseKernel(element any) (k metrics.Kernel, err error) {
 	k.OccupancyModel = uint8(min(size("occupancy_model"), math.MaxUint8))
 	k.Launch = metrics.Launch{WaveSize: size("wave_size"), MinWorkgroup: size("workgroup_min"), MaxWorkgroup: size("workgroup_max")}
 	k.Launch.TensorColumns = size("tensor_columns")
+	k.Launch.Allocated = size("vgpr_allocated")
+	k.Launch.CUMode, _ = fields["cu_mode"].(bool)
 	k.Code = parseCode(fields["code"])
 	k.ReservedLDS = size("lds_reserved")
 	return k, nil

@@ -21,7 +21,7 @@ func NextWave(k *metrics.Kernel) string {
 	for _, l := range limiters {
 		switch m, isMetric := metrics.Lookup(l.By); {
 		case !isMetric:
-			cuts = append(cuts, "workgroup")
+			cuts = append(cuts, l.By)
 		case l.Cut == 0:
 			cuts = append(cuts, "less "+heading(m))
 		default:
@@ -45,6 +45,8 @@ func OccupancyHint(k *metrics.Kernel) string {
 			needs = append(needs, "cut "+phrase.Count(l.Cut, wording))
 		case wording != "":
 			needs = append(needs, "use less LDS")
+		case l.By == metrics.ByAllocation:
+			needs = append(needs, fmt.Sprintf("lift the limit, such as amdgpu_waves_per_eu, that makes it take %d vector registers", k.Launch.Allocated))
 		case k.Launch.MaxWorkgroup == 0:
 			needs = append(needs, "use less LDS or another workgroup size")
 		default:

@@ -60,7 +60,7 @@ func TestKeysThatAreAbsentOrOddAreUnknown(t *testing.T) {
 	kernels, err := appendKernels(nil, note(map[string]any{
 		".name": "k", ".vgpr_count": 40, ".sgpr_count": -3, ".vgpr_spill_count": uint64(1 << 40), ".sgpr_spill_count": "many",
 		".args": []any{map[string]any{".name": "x", ".vgpr_count": 1}},
-	}), amdmeta.Origin{})
+	}), amdmeta.Origin{}, nil)
 	if diff := cmp.Diff([]string{"k gfx908:xnack- vgpr=0..40 vgpr_count=40"}, testenv.DescribeAll(kernels)); diff != "" {
 		t.Errorf("error %v; (-want +got):\n%s", err, diff)
 	}
@@ -85,7 +85,7 @@ func FuzzNote(f *testing.F) {
 		if want, err := msgp.Skip(data); (err == nil) != (gotErr == nil) || err == nil && len(got) != len(want) {
 			t.Errorf("skip leaves %d bytes, %v; msgp leaves %d, %v", len(got), gotErr, len(want), err)
 		}
-		kernels, _ := appendKernels(nil, data, amdmeta.Origin{Release: 22})
+		kernels, _ := appendKernels(nil, data, amdmeta.Origin{Release: 22}, nil)
 		checkSound(t, kernels)
 	})
 }

@@ -5,8 +5,9 @@
 //	.agpr_count:       40
 //	.vgpr_spill_count: 0
 //
-// Its count of vector registers includes AGPRs, and it has no occupancy, so the
-// reader completes each kernel with [metrics.Kernel.Derive]. Package scan finds
+// Where that disagrees with a kernel's descriptor, by which the hardware allocates, the
+// descriptor counts. The count of vector registers includes AGPRs, and there is no occupancy,
+// so the reader completes each kernel with [metrics.Kernel.Derive]. Package scan finds
 // code objects inside bundles, libraries and archives.
 package amdgpu
 
@@ -29,7 +30,7 @@ type Code struct {
 }
 
 // ReadCodeObject returns the kernels of a code object of version 3 or later. It
-// reads only headers and notes. A code object can have no kernels.
+// reads no instructions. A code object can have no kernels.
 func ReadCodeObject(r io.ReaderAt, size int64) (*Code, error) {
 	f, err := object.Open(io.NewSectionReader(r, 0, size))
 	if err != nil {
@@ -51,10 +52,15 @@ func FromObject(f *object.File) (*Code, error) {
 	}
 	origin.Identify(comment)
 
+	described, err := readDescriptors(f)
+	if err != nil {
+		return nil, err
+	}
+
 	code, found := &Code{Compilers: origin.Compilers}, false
 	err = f.EachMetadata(func(note []byte) (err error) {
 		found = true
-		code.Kernels, err = appendKernels(code.Kernels, note, origin)
+		code.Kernels, err = appendKernels(code.Kernels, note, origin, described)
 		return err
 	})
 	if err != nil {

@@ -15,7 +15,8 @@ import (
 	"github.com/spillstat/spillstat/metrics/remark"
 )
 
-// randomModule returns LLVM IR whose kernels claim registers and LDS at random.
+// randomModule returns LLVM IR whose kernels claim registers and LDS at random. Some have a limit
+// on their waves, or run in CU mode.
 func randomModule(rng *rand.Rand, family *target.Family, release int) string {
 	var ir strings.Builder
 	fmt.Fprintf(&ir, "!llvm.ident = !{!0}\n!0 = !{!\"clang version %d.0.0\"}\n", release)
@@ -24,13 +25,20 @@ func randomModule(rng *rand.Rand, family *target.Family, release int) string {
 		if family != nil && family.AGPRs != target.NoAGPRs && i%2 == 0 {
 			clobbers += fmt.Sprintf(",~{a%d}", rng.IntN(48))
 		}
+		threads, attribute := 32*(1+rng.IntN(32)), ""
+		switch {
+		case i%4 == 1:
+			threads, attribute = 64, fmt.Sprintf(`"amdgpu-waves-per-eu"="1,%d"`, 1+rng.IntN(8))
+		case i%4 == 2 && family != nil && family.HasCUMode():
+			attribute = `"target-features"="+cumode"`
+		}
 		fmt.Fprintf(&ir, `@lds%[1]d = addrspace(3) global [%[2]d x i8] undef
-define amdgpu_kernel void @k%[1]d() "amdgpu-flat-work-group-size"="1,%[3]d" {
+define amdgpu_kernel void @k%[1]d() "amdgpu-flat-work-group-size"="1,%[3]d" %[5]s {
   call void asm sideeffect "", "%[4]s"()
   store volatile i8 0, ptr addrspace(3) @lds%[1]d
   ret void
 }
-`, i, 1+rng.IntN(1<<(6+rng.IntN(11))), 32*(1+rng.IntN(32)), clobbers)
+`, i, 1+rng.IntN(1<<(6+rng.IntN(11))), threads, clobbers, attribute)
 	}
 	return ir.String()
 }

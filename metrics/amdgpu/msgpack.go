@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/model/symbol"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/amdmeta"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/tinylib/msgp/msgp"
@@ -13,8 +14,9 @@ import (
 
 // appendKernels decodes one metadata note. It builds no tree: most of a note
 // describes arguments, and is only skipped.
-func appendKernels(kernels []metrics.Kernel, note []byte, o amdmeta.Origin) ([]metrics.Kernel, error) {
+func appendKernels(kernels []metrics.Kernel, note []byte, o amdmeta.Origin, described descriptors) ([]metrics.Kernel, error) {
 	first, listed := len(kernels), false
+	var symbols [][]byte // of their descriptors
 	_, err := eachField(note, func(key, value []byte) (rest []byte, err error) {
 		switch string(key) {
 		case "amdhsa.target":
@@ -27,8 +29,8 @@ func appendKernels(kernels []metrics.Kernel, note []byte, o amdmeta.Origin) ([]m
 			const leastKernelSize = 100 // so that a false count reserves little
 			kernels = slices.Grow(kernels, min(int(n), len(rest)/leastKernelSize))
 			for listed = true; err == nil && n > 0; n-- {
-				kernels = append(kernels, metrics.Kernel{})
-				rest, err = decodeKernel(&kernels[len(kernels)-1], rest)
+				kernels, symbols = append(kernels, metrics.Kernel{}), append(symbols, nil)
+				rest, err = decodeKernel(&kernels[len(kernels)-1], &symbols[len(symbols)-1], rest)
 			}
 			return rest, err
 		}
@@ -40,11 +42,20 @@ func appendKernels(kernels []metrics.Kernel, note []byte, o amdmeta.Origin) ([]m
 	if !listed {
 		return nil, errors.New("the metadata note has no amdhsa.kernels")
 	}
-	o.Complete(kernels[first:])
+	family := target.FamilyOf(o.Target)
+	var d amdmeta.Descriptor
+	o.Complete(kernels[first:], func(i int) *amdmeta.Descriptor {
+		data := described[string(symbols[i])]
+		if data == nil || family == nil {
+			return nil
+		}
+		d = amdmeta.DecodeDescriptor(data, family)
+		return &d
+	})
 	return kernels, nil
 }
 
-func decodeKernel(k *metrics.Kernel, data []byte) ([]byte, error) {
+func decodeKernel(k *metrics.Kernel, descriptor *[]byte, data []byte) ([]byte, error) {
 	rest, err := eachField(data, func(key, value []byte) (rest []byte, err error) {
 		switch {
 		case len(value) > 0 && value[0] < 0x80: // a small integer, as most are
@@ -53,6 +64,9 @@ func decodeKernel(k *metrics.Kernel, data []byte) ([]byte, error) {
 		case string(key) == ".name":
 			name, rest, err := msgp.ReadStringZC(value)
 			k.Name = symbol.SharedBytes(name)
+			return rest, err
+		case string(key) == ".symbol":
+			*descriptor, rest, err = msgp.ReadStringZC(value)
 			return rest, err
 		case string(key) == amdmeta.FixedSizeKey:
 			k.Launch.MinWorkgroup = amdmeta.FixedSize

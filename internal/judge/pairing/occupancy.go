@@ -33,10 +33,10 @@ func Occupancies(base, head *metrics.Kernel) (before, after int, ok bool) {
 		return before, after, true
 	case before == after && (modelOf(base) == modelOf(head) || !hasLaunch(base) || !hasLaunch(head)):
 		return before, after, true
-	case RestsOnTheSame(base, head):
-		return max(before, after), max(before, after), true
 	case !hasLaunch(base) || !hasLaunch(head):
 		return explain(base, head)
+	case restsOnTheSame(base, head):
+		return max(before, after), max(before, after), true
 	}
 	family := target.FamilyOf(cmp.Or(base.Target, head.Target))
 	b, baseOK := usageOf(base, family)
@@ -48,9 +48,8 @@ func Occupancies(base, head *metrics.Kernel) (before, after int, ok bool) {
 	return common.waves(b), common.waves(h), true
 }
 
-// RestsOnTheSame reports whether two AMD kernels are known to have the same registers and LDS,
-// and are not known to differ in their launch.
-func RestsOnTheSame(a, b *metrics.Kernel) bool {
+// restsOnTheSame reports whether two AMD kernels are known to have the same registers, LDS and launch.
+func restsOnTheSame(a, b *metrics.Kernel) bool {
 	same := func(m metrics.Metric) bool {
 		sign, sure := Direction(a, b, m)
 		return sure && sign == 0
@@ -59,10 +58,11 @@ func RestsOnTheSame(a, b *metrics.Kernel) bool {
 		sign, _ := Direction(a, b, m)
 		return sign == 0
 	}
-	sameLaunch := !hasLaunch(a) || !hasLaunch(b) || a.Launch.WaveSize == b.Launch.WaveSize && a.Launch.MaxWorkgroup == b.Launch.MaxWorkgroup
+	x, y := a.Launch, b.Launch
+	sameLaunch := x.WaveSize == y.WaveSize && x.MaxWorkgroup == y.MaxWorkgroup && x.Allocated == y.Allocated && x.CUMode == y.CUMode
 	sameAGPRs := same(metrics.AGPR) || a.Lacks(metrics.AGPR) && b.Lacks(metrics.AGPR)
 	sameRegisters := same(metrics.VGPRCount) || same(metrics.VGPR) && sameAGPRs && mayBeSame(metrics.VGPRCount)
-	return sameLaunch && sameRegisters && same(metrics.SGPR) && same(metrics.LDS) && !a.IsNVIDIA()
+	return sameLaunch && sameRegisters && same(metrics.SGPR) && same(metrics.LDS)
 }
 
 func hasLaunch(k *metrics.Kernel) bool { return k.Launch.MaxWorkgroup != 0 && k.Launch.WaveSize != 0 }
@@ -87,6 +87,7 @@ func usageOf(k *metrics.Kernel, family *target.Family) (u target.Usage, ok bool)
 	if family == nil {
 		return u, false
 	}
+	u.Allocated, u.CUMode = int(k.Launch.Allocated), k.Launch.CUMode
 	u.SGPRs, _ = k.Get(metrics.SGPR)
 	u.LDS, _ = k.Get(metrics.LDS)
 	u.Registers, _ = k.Get(metrics.VGPRCount)
@@ -116,7 +117,7 @@ func explain(base, head *metrics.Kernel) (before, after int, ok bool) {
 		common := model{corrected: baseModels[0].corrected || headModels[0].corrected}
 		outcomes = append(outcomes, [2]int{common.waves(b), common.waves(h)})
 	}
-	if outcomes == nil { // the launch changed, unless an estimate is off
+	if outcomes == nil { // the launch or a limit on waves changed, unless an estimate is off
 		return before, after, base.OccupancyEstimated == head.OccupancyEstimated
 	}
 	direction := func(o [2]int) int { return cmp.Compare(o[1], o[0]) }
@@ -152,6 +153,7 @@ func sharedLaunches(base, head *metrics.Kernel) func(yield func(b, h target.Usag
 			if !baseOK || !headOK {
 				continue
 			}
+			b.CUMode, h.CUMode = known.CUMode, known.CUMode
 			for _, wave := range family.WaveSizes {
 				if known.WaveSize != 0 && int(known.WaveSize) != wave {
 					continue

@@ -10,7 +10,7 @@ type Block struct {
 
 // BlockOf returns the limits of a target for a block of so many threads. If those or the size of a
 // wave are 0, they set no limit on registers. ok is false for a target that is not modelled.
-func BlockOf(name string, waveSize, threads int) (most Block, ok bool) {
+func BlockOf(name string, waveSize, threads int, cuMode bool) (most Block, ok bool) {
 	most.Registers = math.MaxInt
 	if sm := SMOf(name); sm != nil {
 		most.Shared = sm.SharedPool - sm.Reserved
@@ -20,14 +20,14 @@ func BlockOf(name string, waveSize, threads int) (most Block, ok bool) {
 		}
 		return most, true
 	}
-	u := Usage{Family: FamilyOf(name), WaveSize: waveSize}
+	u := Usage{Family: FamilyOf(name), WaveSize: waveSize, CUMode: cuMode}
 	if u.Family == nil {
 		return most, false
 	}
 	most.Shared = u.MostLDS
 	if threads > 0 && waveSize > 0 {
 		file, step := u.vectorFile()
-		waves := divideUp(divideUp(threads, waveSize), SIMDsPerUnit)
+		waves := divideUp(divideUp(threads, waveSize), u.SIMDs())
 		most.Registers = file / waves / step * step
 	}
 	return most, true

@@ -3,7 +3,7 @@ package target
 // On AMD, occupancy is the least of three limits: from vector registers, from scalar
 // registers and from whole workgroups. They are modelled as LLVM computes them.
 
-// SIMDsPerUnit is how many SIMDs share the waves of a workgroup.
+// SIMDsPerUnit is how many SIMDs share the waves of a workgroup, unless [Usage.CUMode] halves that.
 const SIMDsPerUnit = 4
 
 // MostThreads is the largest workgroup, and the bound of a HIP kernel that states none.
@@ -17,7 +17,9 @@ const Corrected = 23
 type Usage struct {
 	*Family
 	Registers, SGPRs, LDS int
+	Allocated             int // vector registers, if the kernel's descriptor asks for more than it uses
 	WaveSize              int
+	CUMode                bool // a workgroup has half of the processor's SIMDs, LDS and barriers
 	// From release 20, LLVM takes the best size of workgroup in this range. With no least
 	// size, the largest counts, as in earlier releases.
 	MinWorkgroup, MaxWorkgroup int
@@ -34,7 +36,18 @@ func (f *Family) Registers(vgprs, agprs int) int {
 
 // Waves returns the occupancy.
 func (u *Usage) Waves() int {
-	return min(u.VectorLimit(u.Registers), u.ScalarLimit(u.SGPRs), u.GroupLimit(u.LDS))
+	return min(u.VectorLimit(max(u.Registers, u.Allocated)), u.ScalarLimit(u.SGPRs), u.GroupLimit(u.LDS))
+}
+
+// SIMDs returns how many SIMDs share the waves of a workgroup.
+func (u *Usage) SIMDs() int { return u.share(SIMDsPerUnit) }
+
+// share returns how much of a processor's resource the workgroups of one unit have.
+func (u *Usage) share(whole int) int {
+	if u.CUMode {
+		return whole / 2
+	}
+	return whole
 }
 
 func (u *Usage) clamp(waves int) int { return max(1, min(waves, u.MaxWaves)) }
@@ -76,12 +89,12 @@ func (u *Usage) GroupLimit(lds int) int {
 	if u.Corrected {
 		lds = roundUp(lds, u.LDSStep)
 	}
-	slots := SIMDsPerUnit * u.MaxWaves
+	slots := u.SIMDs() * u.MaxWaves
 	resident := func(threads int) (wavesEach, groups int) {
 		wavesEach = divideUp(threads, u.WaveSize)
-		groups = min(slots/wavesEach, u.LDSPool/max(lds, 1))
+		groups = min(slots/wavesEach, u.share(u.LDSPool)/max(lds, 1))
 		if wavesEach > 1 {
-			groups = min(groups, u.Barriers)
+			groups = min(groups, u.share(u.Barriers))
 		}
 		return wavesEach, groups
 	}
@@ -93,7 +106,7 @@ func (u *Usage) GroupLimit(lds int) int {
 			waves = groups * (small + min((slots-groups*small)/groups, large-small))
 		}
 	}
-	limit := u.clamp(divideUp(waves, SIMDsPerUnit))
+	limit := u.clamp(divideUp(waves, u.SIMDs()))
 	if u.Corrected && !u.RDNA && limit == 9 {
 		return 8 // LLVM pads the SGPRs to rule out a tenth wave, and no block of them gives nine
 	}
@@ -104,8 +117,8 @@ func (u *Usage) GroupLimit(lds int) int {
 // resident than at the given one.
 func (u *Usage) WithAnotherGroup(waves int) int {
 	wavesEach := divideUp(u.MaxWorkgroup, u.WaveSize)
-	groups := SIMDsPerUnit * waves / wavesEach
-	return divideUp((groups+1)*wavesEach, SIMDsPerUnit)
+	groups := u.SIMDs() * waves / wavesEach
+	return divideUp((groups+1)*wavesEach, u.SIMDs())
 }
 
 func roundUp(n, step int) int { return divideUp(n, step) * step }

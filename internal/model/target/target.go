@@ -42,10 +42,11 @@ var (
 	rdna2     = &Family{16, 1024, 16, 128 << 10, 64 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
 	rdnaLarge = &Family{16, 1536, 24, 128 << 10, 64 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
 	gfx125    = &Family{16, 1024, 16, 320 << 10, 320 << 10, 2048, 16, NoAGPRs, true, 1024, []int{32}}
+	gfx13     = &Family{16, 1536, 24, 128 << 10, 64 << 10, 512, 32, NoAGPRs, true, 256, []int{32, 64}}
 )
 
 // Families lists them all.
-var Families = []*Family{cdna2, cdna1, gcn, rdnaLarge, rdna2, cdna4, rdna1, gfx125}
+var Families = []*Family{cdna2, cdna1, gcn, rdnaLarge, rdna2, cdna4, rdna1, gfx125, gfx13}
 
 // A Processor is one row of the table.
 type Processor struct {
@@ -72,7 +73,7 @@ var Processors = []Processor{
 	{"gfx1100", 0x41, rdnaLarge}, {"gfx1101", 0x46, rdnaLarge}, {"gfx1151", 0x4a, rdnaLarge},
 	{"gfx1200", 0x48, rdnaLarge}, {"gfx1201", 0x4e, rdnaLarge}, {"gfx12-generic", 0x59, rdnaLarge},
 	{"gfx1250", 0x49, gfx125}, {"gfx1251", 0x5a, gfx125}, {"gfx12-5-generic", 0x5b, gfx125},
-	{"gfx1310", 0x50, rdnaLarge}, {"gfx13-generic", 0x63, rdnaLarge},
+	{"gfx1310", 0x50, gfx13}, {"gfx13-generic", 0x63, gfx13},
 }
 
 var families = func() map[string]*Family {

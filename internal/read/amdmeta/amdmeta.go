@@ -1,5 +1,5 @@
 // Package amdmeta gives meaning to the keys of AMD's kernel metadata, which is MessagePack
-// in a code object and YAML in assembly.
+// in a code object and YAML in assembly, and holds them to the kernel's descriptor.
 package amdmeta
 
 import (
@@ -63,8 +63,9 @@ type Origin struct {
 	Release   int // of clang; 0 if unknown
 }
 
-// Complete gives kernels their target and the figures that follow from it.
-func (o Origin) Complete(kernels []metrics.Kernel) {
+// Complete gives kernels their target and the figures that follow from it. describe returns the
+// descriptor of one of them, or nil.
+func (o Origin) Complete(kernels []metrics.Kernel, describe func(i int) *Descriptor) {
 	for i := range kernels {
 		k := &kernels[i]
 		k.Target = o.Target
@@ -80,6 +81,9 @@ func (o Origin) Complete(kernels []metrics.Kernel) {
 		}
 		if k.Target == "" {
 			k.Target = "gfx-unknown"
+		}
+		if d := describe(i); d != nil {
+			d.Correct(k, !k.Lacks(metrics.VGPRSpill)) // which a compiler always gives
 		}
 		k.Derive()
 	}

@@ -29,6 +29,7 @@ var assemblyLines = append([]assemblyLine{
 	{",@function", (*assembly).nameByType},
 	{", .Lfunc_end", (*assembly).nameBySize},
 	{".amdhsa_kernel ", (*assembly).beginDescriptor},
+	{".amdhsa_kernel\t", (*assembly).beginDescriptor},
 	{".amdhsa_uses_dynamic_stack ", (*assembly).setDynamicStack},
 	{"; Kernel info:", (*assembly).beginBlock},
 	{"; Function info:", (*assembly).skipBlock},
@@ -48,7 +49,7 @@ func AssemblyCues() []string {
 
 // NewAssembly returns a reader of assembly and notes. A module's metadata gives most figures,
 // and the comments after each kernel give the exact VGPRs and the occupancy. Where the
-// metadata is missing, the comments give all that they can.
+// metadata is missing, the comments give all that they can. A descriptor corrects both.
 func NewAssembly(f *dialect.Findings) dialect.Reader { return &assembly{Findings: f} }
 
 type assembly struct {
@@ -62,6 +63,7 @@ type module struct {
 	idents        []byte // its own, and those of device libraries
 	needsMetadata bool   // it starts as clang's do; a helper written by hand need have none
 	comments
+	descriptors
 	metadata *metadata // while that is being read
 	orphaned bool      // a gap says that the start of metadata is missing
 }
@@ -70,14 +72,17 @@ func (a *assembly) Take(line dialect.Line) bool {
 	if a.metadata != nil && a.takeMetadata(line) {
 		return a.metadata != nil
 	}
+	if a.open != nil && a.takeDirective(line) {
+		return a.open != nil
+	}
 	for _, l := range assemblyLines {
 		if rest, ok := line.After(l.cue); ok {
 			l.read(a, line, rest)
 			break
 		}
 	}
-	a.Held = len(a.blocks)
-	return a.metadata != nil
+	a.Held = max(len(a.blocks), len(a.described))
+	return a.metadata != nil || a.open != nil
 }
 
 func (a *assembly) Finish() {
@@ -107,36 +112,50 @@ func (a *assembly) beginFunction(dialect.Line, string) {
 	a.needsMetadata = a.needsMetadata || a.origin.Target != ""
 }
 
-func (a *assembly) beginDescriptor(line dialect.Line, name string) {
-	a.beginFunction(line, name)
-	a.name(name)
-}
-
 // endWithoutMetadata ends a module of which only the comments are there. That is no gap in an
 // excerpt, which lacks the start of the module too.
 func (a *assembly) endWithoutMetadata(line int, cause string) {
 	if a.metadata != nil && !a.metadata.inAssembly {
 		cause = "the notes are cut short: their metadata has no end"
 	}
-	if a.needsMetadata || a.metadata != nil {
+	if a.needsMetadata || a.metadata != nil || a.open != nil && a.origin.Target != "" {
 		a.Gaps.Add(dialect.CutShort, line, cause)
 	}
 	a.endModule(nil, "")
 }
 
-// endModule adds the kernels that have only comments, and those that the metadata lists
-// for its target. A target that the text does not name stays empty.
+// endModule adds the kernels that have only comments or a descriptor, and those that the metadata
+// lists for its target. A target that the text does not name stays empty.
 func (a *assembly) endModule(listed []metrics.Kernel, target string) {
+	unused := a.byKernel()
+	describe := func(k *metrics.Kernel) *amdmeta.Descriptor {
+		d := unused[k.Name]
+		if d == nil {
+			return nil
+		}
+		delete(unused, k.Name)
+		return d.on(a.origin.Target)
+	}
+
 	unlisted := a.complete(listed)
 	for i := range unlisted {
-		unlisted[i].Target = a.origin.Target
-		unlisted[i].Derive()
+		k := &unlisted[i]
+		k.Target = a.origin.Target
+		if d := describe(k); d != nil {
+			correctComments(k, d)
+		}
+		k.Derive()
 	}
 	a.origin.Target = cmp.Or(target, a.origin.Target)
 	a.origin.Identify(a.idents)
-	a.origin.Complete(listed)
+	a.origin.Complete(listed, func(i int) *amdmeta.Descriptor { return describe(&listed[i]) })
 	for i := range listed {
 		listed[i].Target = a.origin.Target
+	}
+	for i := range a.described {
+		if d := &a.described[i]; unused[d.name] == d && !a.needsMetadata {
+			unlisted = append(unlisted, d.bare(a.origin.Target))
+		}
 	}
 	a.Kernels = append(append(a.Kernels, unlisted...), listed...)
 	if len(listed)+len(unlisted) > 0 {

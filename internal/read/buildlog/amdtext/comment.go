@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/read/amdmeta"
 	"github.com/spillstat/spillstat/internal/read/buildlog/dialect"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -52,6 +53,10 @@ func (a *assembly) nameByType(line dialect.Line, _ string) { a.name(lastWord(lin
 
 func (a *assembly) nameBySize(line dialect.Line, _ string) {
 	a.name(lastWord(line.Text, ", .Lfunc_end"))
+	// Only a compiler puts a kernel's descriptor inside its function.
+	if last := len(a.described) - 1; last >= 0 && a.described[last].name == a.next.Name {
+		a.beginFunction(line, "")
+	}
 }
 
 func (a *assembly) setDynamicStack(_ dialect.Line, rest string) {
@@ -95,10 +100,41 @@ func (c *comments) complete(listed []metrics.Kernel) (unlisted []metrics.Kernel)
 		if k == nil {
 			return false
 		}
+		if isStale(&block, k) {
+			return true
+		}
 		for _, m := range []metrics.Metric{metrics.VGPR, metrics.Occupancy} {
 			figure, _ := block.Get(m)
 			k.Set(m, figure)
 		}
 		return true
 	})
+}
+
+// countOf returns the vector registers that a block of comments gives. It has a total only where
+// the target has AGPRs.
+func countOf(block *metrics.Kernel) int {
+	if total, known := block.Get(metrics.VGPRCount); known || !block.Lacks(metrics.AGPR) {
+		return total
+	}
+	vgprs, _ := block.Get(metrics.VGPR)
+	return vgprs
+}
+
+// isStale reports whether the metadata was edited after a compiler wrote the comments.
+func isStale(block, listed *metrics.Kernel) bool {
+	differ := func(comment int, m metrics.Metric) bool {
+		figure, known := listed.Get(m)
+		return known && comment != metrics.Unknown && comment != figure
+	}
+	shared, _ := block.Get(metrics.LDS)
+	return differ(countOf(block), metrics.VGPRCount) || differ(shared, metrics.LDS)
+}
+
+// correctComments holds a kernel that has no metadata to its descriptor.
+func correctComments(k *metrics.Kernel, d *amdmeta.Descriptor) {
+	if d.Registers != metrics.Unknown {
+		k.Set(metrics.VGPRCount, countOf(k))
+	}
+	d.Correct(k, true)
 }
