@@ -59,14 +59,14 @@ func checkOf(r *report.Report, p gate.Policy) func(io.Writer) error {
 	}
 }
 
-func judged(base, head *report.Report) *render.Judged {
-	d := gate.JudgeDiff(diff.Compare(base, head), gate.Policy{Rules: scriptRule}, nil)
+func judged(base, head *report.Report, rules []rule.Rule) *render.Judged {
+	d := gate.JudgeDiff(diff.Compare(base, head), gate.Policy{Rules: rules}, nil)
 	d.BaseName, d.HeadName = "base.log", "head.log"
 	return &render.Judged{Result: finding.OfDiff(d, finding.Options{Advised: html.MostAdvised})}
 }
 
 func diffOf(base, head *report.Report) func(io.Writer) error {
-	return func(w io.Writer) error { return html.Judged(w, judged(base, head), nil) }
+	return func(w io.Writer) error { return html.Judged(w, judged(base, head, scriptRule), nil) }
 }
 
 func TestFiltersNarrowRowsAndPlots(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/spillstat/spillstat/internal/dev/testenv"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
+	pages "github.com/spillstat/spillstat/internal/render/html"
 	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
 )
@@ -36,14 +37,14 @@ func TestPictures(t *testing.T) {
 			}
 		}
 	}
-	p := open(t, diffOf(base, head))
+	d := judged(base, head, nil) // by the default rules, as the pictured command is
+	p := open(t, func(w io.Writer) error { return pages.Judged(w, d, nil) })
 	p.scheme("light")
 	p.want(".word", "FAIL")
 	p.need("#occupancy .guide")
 	p.settle()
 	save("diff-page.png", run(p, chromedp.FullScreenshot(100)))
 
-	d := judged(base, head)
 	ansi := written(t, func(w io.Writer) error {
 		style := render.Style{Colour: true, Width: 110}
 		return d.Document(false).Text(w, style)
