@@ -49,11 +49,11 @@ func compareInstructions(t *testing.T, nvdisasm, cubin, target string, total map
 		case !known && (*unlearned || opaque.MatchString(l.Name)):
 			total["unknown operands"]++
 			total["unknown operands of "+l.Mnemonic()]++
-			fault = instFault(set, in, l)
+			fault = instFault(target, in, l)
 		case !known:
 			fault = "its operands are unknown"
 		default:
-			fault = cmp.Or(instFault(set, in, l), registerFault(operands, l), constantFault(operands, l), markFault(operands, l, total))
+			fault = cmp.Or(instFault(target, in, l), registerFault(operands, l), constantFault(operands, l), markFault(operands, l, total))
 		}
 		if key := "faults of " + l.Name; fault != "" {
 			total[key]++
@@ -142,13 +142,13 @@ func sassInst(name string) isa.Inst {
 	return want
 }
 
-func instFault(set *sass.Generation, in isa.Inst, l *sasslist.Line) string {
-	want := sassInst(l.Name)
+func instFault(target string, in isa.Inst, l *sasslist.Line) string {
+	set, want := sass.For(target), sassInst(l.Name)
 	want.Opcode, want.Guarded = in.Opcode, l.Guard != ""
 	switch text := l.Name + " " + strings.TrimSpace(strings.ReplaceAll(l.Operands, ".reuse", "")); {
 	case listedMove.MatchString(text):
 		want.Class = isa.Move
-	case text == "DEPBAR.LE SB0, 0x0":
+	case strings.HasPrefix(text, "DEPBAR.LE SB0, 0x0") && sasslist.Number(target) >= 80:
 		want.Class = isa.FullWait
 	case want.Class == isa.AsyncMatrix && sass.EndsGroup(l.Code[:]) != strings.Contains(text, "gsb0"):
 		return "EndsGroup is wrong"
@@ -242,15 +242,16 @@ func constantFault(operands []isa.Operand, l *sasslist.Line) string {
 var unmarked = regexp.MustCompile(`^(CALL|RET)`)
 
 // isUnmarked reports whether -plr is known to leave out a register. It never marks the predicates
-// of P2R and R2P. From sm_100 it forgets a texture's fourth component, though later code reads it.
+// of P2R and R2P. From sm_100 it forgets a texture's fourth component, though later code reads it,
+// and it has no column for UR79.
 func isUnmarked(l *sasslist.Line, register string) bool {
 	switch l.Mnemonic() {
-	case "P2R", "R2P":
-		return strings.HasPrefix(register, "PRED")
+	case "P2R", "UP2UR", "R2P":
+		return strings.Contains(register, "PRED")
 	case "TEX", "TLD", "TLD4":
 		return register == "GPR"+strconv.Itoa(sasslist.Number(listedRegister.FindString(l.Operands))+1)
 	}
-	return false
+	return register == "UGPR79"
 }
 
 // markFault compares the registers that an instruction uses and defines with the marks of -plr.
@@ -284,7 +285,7 @@ func markFault(operands []isa.Operand, l *sasslist.Line, total map[string]int) s
 				continue
 			}
 			name := column + strconv.Itoa(number)
-			if column == "PRED" && want == 'x' && l.Mnemonic() == "LDGSTS" { // it only reads whether to fill with zeros
+			if column == "PRED" && want == 'x' && strings.HasPrefix(l.Name, "LDG") { // it only reads whether to fill with zeros
 				want = 'v'
 			}
 			if got[name] != want && (got[name] != 'x' || !isUnmarked(l, name)) {

@@ -180,7 +180,7 @@ func (g *Generation) modifiedClass(op mnemonic, in instruction) isa.Class {
 			return isa.MatrixWait
 		}
 	case opDEPBAR:
-		if in.bits(38, 10) == 1<<9 { // .LE SB0, 0: until no asynchronous copy is left
+		if g.family >= sm80 && in.bits(38, 10) == 1<<9 { // .LE SB0, 0: until no asynchronous copy is left
 			return isa.FullWait
 		}
 	}

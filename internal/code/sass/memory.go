@@ -106,7 +106,7 @@ func (o *operands) load(op mnemonic, words uint8) {
 	}
 	o.def(fieldD, words)
 	o.farAddress(fieldB, 90, offset)
-	if inverted := o.bits(64, 3); inverted != 0 && o.family >= sm80 {
+	if inverted := o.bits(64, 3); inverted != 0 && (op == opLDG || o.family >= sm80) {
 		o.add(isa.Operand{File: isa.Predicate, Role: isa.Use, Count: 1, Number: uint16(always - inverted)})
 	}
 }
@@ -148,8 +148,9 @@ func (o *operands) atomic(op mnemonic, words uint8) {
 			o.farAddress(fieldC, 70, o.signed(40, 24))
 		}
 	}
-	const increments, arrives = 0xa, 0x9 // ATOMS.POPC.INC and .ARRIVE have no value
-	if kind := o.bits(87, 4); op == opATOMS && o.form() == formLateUniform && (kind == increments || kind == arrives) {
+	kind := o.bits(87, 4)
+	hasNoValue := kind >= 0x9 && kind <= 0xb // .ARRIVE and .POPC.INC
+	if op == opATOMS && o.form() == formLateUniform && hasNoValue {
 		return
 	}
 	o.use(fieldB, words)
@@ -163,8 +164,8 @@ func (o *operands) atomic(op mnemonic, words uint8) {
 func (o *operands) asyncCopy() {
 	wide := uint(70)
 	if o.family >= sm100 {
-		wide = hasDescriptor
-		o.known = o.has(hasDescriptor)
+		wide = hasUniform // every listing has a pair
+		o.known = o.has(hasDescriptor) || o.form() == formUniform || o.isZeroUniform(o.instruction, fieldC)
 	}
 	o.address(isa.Vector, fieldD, 1)
 	if o.form() == formUniform {
@@ -172,9 +173,6 @@ func (o *operands) asyncCopy() {
 		o.offset(o.signed(44, 20))
 		o.address(isa.Vector, fieldA, pairIf(o.has(wide)))
 		o.offset(o.signed(32, 12))
-		if o.has(hasDescriptor) {
-			o.known = false
-		}
 	} else {
 		o.offset(o.signed(44, 20))
 		o.farAddress(fieldC, wide, o.signed(32, 12))

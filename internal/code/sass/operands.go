@@ -147,10 +147,10 @@ func (o *operands) arithmetic(op mnemonic) bool {
 	case opF2F, opF2I, opI2F, opFRND, opUF2I, opUI2F:
 		o.def(fieldD, o.convertsTo())
 		o.formed(o.convertsFrom())
-	case opFADD, opUFADD, opFMUL, opUFMUL, opHADD2, opHMUL2, opSGXT, opUSGXT, opBMSK, opVIADD:
+	case opFADD, opFMUL, opUFMUL, opHADD2, opHMUL2, opSGXT, opUSGXT, opBMSK, opVIADD:
 		o.def(fieldD, 1)
 		o.two(1)
-	case opFFMA, opUFFMA, opPRMT, opUPRMT, opSHF, opUSHF, opIDP, opI2IP, opHFMA2, opF2FP:
+	case opFFMA, opUFFMA, opPRMT, opUPRMT, opSHF, opUSHF, opIDP, opI2IP, opHFMA2, opF2FP, opUF2FP, opF2IP:
 		o.def(fieldD, 1)
 		o.three(1, 1, 1)
 	case opVABSDIFF, opVABSDIFF4:
@@ -177,14 +177,8 @@ func (o *operands) arithmetic(op mnemonic) bool {
 	case opFCHK:
 		o.predicate(isa.Def, fieldP)
 		o.two(1)
-	case opDADD:
-		o.def(fieldD, 2)
-		if o.form() == formRegister {
-			o.use(fieldA, 2)
-			o.use(fieldC, 2)
-		} else {
-			o.two(2)
-		}
+	case opDADD, opUFADD:
+		o.lateSum(pairIf(op == opDADD))
 	case opDMUL:
 		o.def(fieldD, 2)
 		o.two(2)
@@ -220,6 +214,17 @@ func (o *operands) compare(count uint8) {
 	o.predicate(isa.Def, fieldQ)
 	o.two(count)
 	o.predicate(isa.Use, condition)
+}
+
+// lateSum lists the operands of an addition that has its second register in the place of a third.
+func (o *operands) lateSum(count uint8) {
+	o.def(fieldD, count)
+	if o.form() != formRegister {
+		o.two(count)
+		return
+	}
+	o.use(fieldA, count)
+	o.use(fieldC, count)
 }
 
 func (o *operands) move() {
@@ -357,9 +362,7 @@ func (o *operands) control(op mnemonic) bool {
 		}
 	case opWARPSYNC:
 		o.optionalSource(condition)
-		if o.form() == formRegister && o.has(86) { // .COLLECTIVE
-			o.use(fieldA, 1)
-		} else if o.form() == formRegister {
+		if o.form() == formRegister {
 			o.use(o.maskField(), 1)
 		}
 	case opNANOSLEEP:
@@ -382,6 +385,8 @@ func (o *operands) control(op mnemonic) bool {
 	case opUSETMAXREG:
 		o.optionalResult(fieldP)
 		o.immediate(int64(o.registerCount()))
+	case opUSETSHMSZ:
+		o.formed(1)
 	case opSYNCS:
 		o.memoryBarrier()
 	default:
@@ -450,7 +455,7 @@ func (o *operands) other(op mnemonic) {
 		o.use(fieldA, pairIf(o.has(73)))
 	case opSHFL:
 		o.shuffle()
-	case opP2R:
+	case opP2R, opUP2UR:
 		o.def(fieldD, 1)
 		o.maskedPredicates(isa.Use)
 		o.two(1)
@@ -492,12 +497,16 @@ func (o *operands) shuffle() {
 	}
 }
 
-// maskedPredicates lists the predicates that P2R or R2P moves.
+// maskedPredicates lists the predicates that P2R, UP2UR or R2P moves.
 func (o *operands) maskedPredicates(role isa.Role) {
 	o.known = o.form() == formImmediate
+	first := uint16(0)
+	if o.file == isa.Scalar {
+		first = firstUniformPredicate
+	}
 	for number := range uint(always) {
 		if o.has(fieldB + number) {
-			o.add(isa.Operand{File: isa.Predicate, Role: role, Count: 1, Number: uint16(number)})
+			o.add(isa.Operand{File: isa.Predicate, Role: role, Count: 1, Number: first + uint16(number)})
 		}
 	}
 }

@@ -78,7 +78,8 @@ func (o *operands) cacheHint() {
 	}
 }
 
-// tensorMatrix lists A, B, the accumulator, the metadata with the shape, and the scales.
+// tensorMatrix lists A, B, the accumulator, the metadata with the shape, and the scales or else
+// the mask of lanes to leave out.
 func (o *operands) tensorMatrix() {
 	inTensorMemory := o.form() == formImmediate || o.form() == formLateUniform
 	o.use(fieldA, pairIf(!inTensorMemory))
@@ -86,7 +87,12 @@ func (o *operands) tensorMatrix() {
 	o.use(fieldC, 1)
 	o.use(40, 1)
 	o.add(isa.Operand{File: isa.Scalar, Role: isa.Use, Count: 1, Number: uint16(o.bits(40, 7)) + 1})
-	o.use(48, 2)
+	const ofTwoBlocks = 85 // .2CTA
+	if o.form() >= formUniform {
+		o.use(48, 2)
+	} else {
+		o.use(48, 4*pairIf(o.has(ofTwoBlocks)))
+	}
 	o.predicate(isa.Use, condition)
 }
 

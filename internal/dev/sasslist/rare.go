@@ -25,12 +25,12 @@ var (
 )
 
 // CompileRare compiles the instructions of rare.txt to a cubin in a folder, and returns its path.
-func CompileRare(ptxas, target, folder string) (string, error) {
+func CompileRare(ptxas, target, folder string, flags ...string) (string, error) {
 	source, cubin := filepath.Join(folder, target+".ptx"), filepath.Join(folder, target+".cubin")
 	if err := os.WriteFile(source, []byte(rarePTX(target)), 0o600); err != nil {
 		return "", err
 	}
-	if log, err := exec.Command(ptxas, "-arch", target, "-o", cubin, source).CombinedOutput(); err != nil {
+	if log, err := exec.Command(ptxas, append(flags, "-arch", target, "-o", cubin, source)...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%s: %w: %s", ptxas, err, log)
 	}
 	return cubin, nil

@@ -3,9 +3,9 @@
 //	go run ./internal/dev/sasslist/generate -tools CUDA/bin -o internal/code/sass/table.go LIBRARY...
 //
 // It compiles rare.txt for each family of targets, and then reads each function of the libraries
-// that has an opcode which it has not met yet. The table in the repository comes from cuRAND 10.4,
-// libggml-cuda.so of llama.cpp 7880, libcudadevrt.a, the samples, and internal/code/testdata/shapes.hip
-// compiled with and without -c for each family, with the tools of CUDA 13.2.
+// that has an opcode which it has not met yet. The table in the repository comes from the tools of
+// CUDA 13.2 and these: cuRAND 10.4, cuBLASLt 13.3, libggml-cuda.so of llama.cpp 7880, libcudadevrt.a,
+// the samples, and internal/code/testdata/shapes.hip compiled with and without -c for each family.
 package main
 
 import (
@@ -39,11 +39,7 @@ func generate(tools, output string, libraries []string) error {
 	defer os.RemoveAll(folder)
 	l := &learner{nvdisasm: filepath.Join(tools, "nvdisasm"), mnemonics: map[string]bool{}}
 	for _, target := range sasslist.RareTargets {
-		cubin, err := sasslist.CompileRare(filepath.Join(tools, "ptxas"), target, folder)
-		if err != nil {
-			return err
-		}
-		if err := l.learn(cubin, target, nil); err != nil {
+		if err := l.learnRare(filepath.Join(tools, "ptxas"), target, folder); err != nil {
 			return err
 		}
 	}
@@ -88,6 +84,20 @@ type learner struct {
 	nvdisasm  string
 	table     [opcodes][len(families)]string
 	mnemonics map[string]bool
+}
+
+// learnRare compiles rare.txt with and without optimization, since some opcodes come only of one.
+func (l *learner) learnRare(ptxas, target, folder string) error {
+	for _, level := range []string{"-O3", "-O0"} {
+		cubin, err := sasslist.CompileRare(ptxas, target, folder, level)
+		if err != nil {
+			return err
+		}
+		if err := l.learn(cubin, target, nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // sample learns from a cubin of a library, by way of a file.
