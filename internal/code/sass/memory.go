@@ -169,7 +169,7 @@ func (o *operands) asyncCopy() {
 	}
 	o.address(isa.Vector, fieldD, 1)
 	if o.form() == formUniform {
-		o.address(isa.Scalar, fieldC, 1)
+		o.address(isa.Scalar, fieldC, pairIf(o.has(hasDescriptor)))
 		o.offset(o.signed(44, 20))
 		o.address(isa.Vector, fieldA, pairIf(o.has(wide)))
 		o.offset(o.signed(32, 12))

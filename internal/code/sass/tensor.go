@@ -88,7 +88,7 @@ func (o *operands) tensorMatrix() {
 	o.use(40, 1)
 	o.add(isa.Operand{File: isa.Scalar, Role: isa.Use, Count: 1, Number: uint16(o.bits(40, 7)) + 1})
 	const ofTwoBlocks = 85 // .2CTA
-	if o.form() >= formUniform {
+	if o.form() >= formUniform || o.tensorMMA() == opUTCOMMA {
 		o.use(48, 2)
 	} else {
 		o.use(48, 4*pairIf(o.has(ofTwoBlocks)))
