@@ -105,7 +105,7 @@ func (o *Options) classify(c *Change) {
 		}
 	}
 	traded := c.settleTrade()
-	c.dropEffects(func(e Effect) bool { return !e.Worse && cannotLaunch(c.Head) })
+	c.dropEffects(func(e Effect) bool { return !e.Worse && c.Head.CannotLaunch() })
 	c.putSpillsFirst()
 	switch {
 	case c.Effects != nil && c.Effects[0].Worse:
@@ -115,11 +115,6 @@ func (o *Options) classify(c *Change) {
 	default:
 		c.Kind = Improved
 	}
-}
-
-func cannotLaunch(k *metrics.Kernel) bool {
-	figure, _ := k.Get(metrics.CannotLaunch)
-	return figure == 1
 }
 
 func (c *Change) dropEffects(drop func(Effect) bool) {

@@ -41,6 +41,9 @@ func (l *List) parseScript() error {
 		if !t.first || !slices.ContainsFunc(variables, t.is) {
 			continue
 		}
+		if shrinks(tokens[i+1:]) {
+			return l.errorf(t.line, "the script takes names out of %s, and is never executed: write the set as one literal", t.text)
+		}
 		found, items := literalAt(tokens[i:])
 		if found == nil {
 			continue
@@ -59,6 +62,18 @@ func (l *List) parseScript() error {
 		return fmt.Errorf("%s: the script assigns no set of quoted names to %s; name the set with --set", l.name, strings.Join(variables, " or "))
 	}
 	return nil
+}
+
+// shrinks reports whether the tokens after a set's name remove some of its items. The literal would then
+// excuse more than the script does.
+func shrinks(after []token) bool {
+	if len(after) < 2 {
+		return false
+	}
+	operators := []string{"-=", "&=", "^="}
+	methods := []string{"remove", "discard", "pop", "clear", "difference_update", "intersection_update", "symmetric_difference_update"}
+	return slices.Contains(operators, after[0].text) || slices.Contains(operators, after[0].text+after[1].text) ||
+		after[0].is(".") && slices.ContainsFunc(methods, after[1].is)
 }
 
 // rank chooses among empty literals: a set beats a list that some function fills, and

@@ -35,6 +35,8 @@ type Kernel struct {
 	// OccupancyEstimated says that the occupancy was computed from the other figures, and not
 	// printed by the compiler. On NVIDIA, it says that the size of a block is not known.
 	OccupancyEstimated bool
+	// Dropped marks a JIT variant that cannot launch while another can. An autotuner never runs it.
+	Dropped bool
 	// OccupancyModel is 23 if the kernel is known to come from LLVM 23 or later, which corrected
 	// how SGPRs and LDS limit occupancy. Otherwise it is 0.
 	OccupancyModel uint8

@@ -14,6 +14,12 @@ func (k *Kernel) DeriveCannotLaunch() {
 	}
 }
 
+// CannotLaunch reports whether the kernel is known to need more than its target gives a block.
+func (k *Kernel) CannotLaunch() bool {
+	figure, _ := k.Get(CannotLaunch)
+	return figure == 1
+}
+
 // WhyCannotLaunch returns a sentence that says what the kernel needs more of than its target gives
 // a block, or "" if its figures show no such thing.
 func (k *Kernel) WhyCannotLaunch() string {

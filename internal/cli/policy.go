@@ -39,7 +39,7 @@ func DeclareRules(flags *pflag.FlagSet, p *gate.Policy) {
 		}
 		Choices(flags, name, starts...)
 	}
-	CountVar(flags, &p.MinKernels, "min-kernels", 0, "take fewer than `N` kernels for a partial build")
+	ListFunc(flags, "min-kernels", "take fewer than `N` kernels for a partial build; N@TARGET counts those of one target", p.MinKernels.Add)
 }
 
 // DeclareSet adds --set.

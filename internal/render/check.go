@@ -63,6 +63,9 @@ func excuses(res *gate.Result, f *gate.Finding) (all []string) {
 
 // FindingStory returns a finding's value and limit, and what a list or the baseline has to do with it.
 func FindingStory(res *gate.Result, f *gate.Finding) string {
+	if f.Rule.Same(rule.Launches) {
+		return launchStory(res, f)
+	}
 	limit := ", limit "
 	if f.Rule.Min {
 		limit = ", minimum "
@@ -74,6 +77,17 @@ func FindingStory(res *gate.Result, f *gate.Finding) string {
 		limit += ", since the binary does not show whether loops or callees use it"
 	}
 	return strings.Join(append([]string{amount(f) + limit}, excuses(res, f)...), "; ")
+}
+
+func launchStory(res *gate.Result, f *gate.Finding) string {
+	story := "cannot launch"
+	if why := f.Kernel.WhyCannotLaunch(); why != "" {
+		story += ": " + strings.ToLower(why[:1]) + strings.TrimSuffix(why[1:], ".")
+	}
+	if f.Kernel.Dropped {
+		return story + "; another variant can, so an autotuner drops this one"
+	}
+	return strings.Join(append([]string{story}, excuses(res, f)...), "; ")
 }
 
 func obstacleText(o *gate.Obstacle, k *metrics.Kernel, enums *demangle.Enums) string {
@@ -131,7 +145,8 @@ func otherCounts(res *gate.Result) string {
 	}
 	add(res.ByStatus[rule.Unknown], "{kernel|kernels} unknown")
 	add(res.InBaseline, "{kernel|kernels} excused by the baseline")
-	add(res.ByStatus[rule.Ignored]-res.InBaseline, "{kernel|kernels} ignored")
+	add(res.Dropped, "{variant cannot launch and is|variants cannot launch and are} left to the autotuner")
+	add(res.ByStatus[rule.Ignored]-res.InBaseline-res.Dropped, "{kernel|kernels} ignored")
 	add(stale[gate.Absent], "{entry matches|entries match} nothing")
 	add(stale[gate.WithinLimit], "{entry is|entries are} no longer needed")
 	add(stale[gate.Expired], "{entry has|entries have} expired")

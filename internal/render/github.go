@@ -35,7 +35,12 @@ func (j *Judged) GitHub(w io.Writer) error {
 	for _, gap := range j.Gaps[:early] {
 		add("error", "Missing evidence", "", gapText(gap))
 	}
+	annotated := map[*Card]bool{} // GitHub shows few, so a kernel gets one, for its worst rule
 	for _, n := range j.notices(finding.Warning) {
+		if n.card != nil && annotated[n.card] {
+			continue
+		}
+		annotated[n.card] = true
 		if command := n.severity(); len(lines[command]) < mostAnnotations {
 			add(command, n.heading(), n.source, brief(n.title)+": "+brief(n.text), n.nextSteps()...)
 		} else {

@@ -89,6 +89,7 @@ func (o *bisectOptions) load(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	o.settings.List.Enums = r.Enums
+	o.settings.Targets = r.Targets
 	if o.filters != nil {
 		o.settings.Filter = gate.Filter{Keeps: listing.Matcher(o.filters, r.Enums), Text: "--filter " + strings.Join(o.filters, " or ")}
 	}

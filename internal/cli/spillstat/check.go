@@ -88,7 +88,6 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 		}
 		limits.Baseline.Entries = policy.EntriesAt(limits.Baseline.Name, limits.Lists, o.settings.List)
 	}
-	limits.Targets = o.input.targets
 	res := gate.Check(build, limits)
 	err = o.writeVerdict(s, finding.OfCheck(res, o.told()), paths)
 	storeErr := o.storeBaseline(s, build, limits)

@@ -86,7 +86,7 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 		return 0, err
 	}
 	base, head := sides[0], sides[1]
-	if limits.MinKernels > 0 {
+	if len(limits.MinKernels) > 0 {
 		head.Gaps = gate.InputGaps(head, limits)
 	}
 	d := gate.JudgeDiff(limits.Filter.Compare(o.options, base, head), limits, o.triggers)

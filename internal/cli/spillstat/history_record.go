@@ -80,7 +80,8 @@ func (o *recordOptions) run(s cli.Streams, paths []string) (int, error) {
 	build := o.input.load(s, paths)
 	provenance.Record(build, labels)
 	gaps := build.Gaps
-	if len(build.Tests) == 0 || o.policy.MinKernels > 0 {
+	o.policy.Targets = o.input.targets
+	if len(build.Tests) == 0 || len(o.policy.MinKernels) > 0 {
 		gaps = gate.InputGaps(build, o.policy)
 	}
 	render.Problems(s.Err, build.Warnings, gaps, cli.StyleOf(s.Err))

@@ -1,9 +1,11 @@
 package spillstat
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
 )
@@ -37,9 +39,16 @@ outlived its entry gets that entry renewed. A list that does not exist is create
 				return 0, err
 			}
 			addition.Targets = build.input.targets
-			return cli.Fine, edit.apply(s, list, &build, inputs, func(outcome *listedit.Outcome, evidence *listedit.Evidence) error {
-				return outcome.Add(evidence, addition)
+			unjudged := 0
+			err = edit.apply(s, list, &build, inputs, func(outcome *listedit.Outcome, evidence *listedit.Evidence) error {
+				err := outcome.Add(evidence, addition)
+				unjudged = outcome.Unjudged
+				return err
 			})
+			if err == nil && unjudged > 0 {
+				err = errors.New(phrase.Count(unjudged, "kernel") + " could not be judged, so the build does not pass yet; name those to accept with --filter")
+			}
+			return cli.Fine, err
 		}
 	},
 }

@@ -49,6 +49,7 @@ func (f *gateFlags) declareShown(flags *pflag.FlagSet, noun string) {
 // loadPolicy reads the files that the flags name, the baseline with read.
 func (f *gateFlags) loadPolicy(read func(path string) *report.Report) (gate.Policy, error) {
 	f.settings.List.Enums = f.input.enums
+	f.settings.Targets = f.input.targets
 	if f.filters != nil {
 		f.settings.Filter = gate.Filter{Keeps: listing.Matcher(f.filters, f.input.enums), Text: "--filter " + strings.Join(f.filters, " --filter ")}
 	}

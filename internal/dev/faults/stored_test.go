@@ -137,6 +137,14 @@ func TestStoredScopesAndVariants(t *testing.T) {
 	}
 }
 
+// The sample names its rules, and has an open ceiling and an entry for a log's copy with AGPRs.
+func TestStoredListWithItsRules(t *testing.T) {
+	const want = "2 kernels ignored\nPASS: no kernel fails vgpr_spill<=200@amd or scratch<=300 (7 checked, 2 excused)\n"
+	if got := printed(t, 0, "spillstat check metrics.log logs/symbolic.log --ignore stored/rule-v1.txt"); !strings.HasSuffix(got, want) {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestStoredTests(t *testing.T) {
 	rest := []string{"test_compiles passed compiler", "test_needs_a_device skipped compiler-capable", "test_needs_the_compiler skipped compiler-capable", "test_padding failed logic", "test_tiles passed logic", "test_axpy passed compiler"}
 	for line, want := range map[string]string{
@@ -183,7 +191,7 @@ func TestStoredLanes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, 6, check.MinKernels)
+	equal(t, 6, check.MinKernels[""])
 	equal(t, []string{"list-v1.txt"}, check.Ignore)
 	equal(t, "scratch=10%", f.Table("diff")["threshold"])
 	equal(t, []config.Lane{{

@@ -114,9 +114,9 @@ func targetsBuilt(pairs []pairing.Pair) (built map[string]bool, twins map[*metri
 	return built, twins
 }
 
-// of returns a kernel as the baseline has it, or nil.
+// of returns a kernel as the baseline has it, or nil. A variant that was never run there excuses nothing.
 func (a *ancestry) of(k *metrics.Kernel) *metrics.Kernel {
-	if a == nil {
+	if a == nil || a.before[k] == nil || a.before[k].Dropped {
 		return nil
 	}
 	return a.before[k]

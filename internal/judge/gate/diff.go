@@ -143,11 +143,11 @@ func (d *Diff) applyRules(p Policy) {
 // a log and a binary of one compile can fall on either side of a limit. A kernel that met the rule
 // and can no longer be judged always counts.
 func newlyBreaks(c *diff.Change, r *rule.Rule, status rule.Status) bool {
-	if c.Base == nil {
+	if c.Base == nil || c.Base.Dropped && !c.Head.Dropped {
 		return status >= rule.Unknown && c.Head.Target != target.CPU
 	}
 	moved := func(m metrics.Metric) bool {
-		return slices.Contains(c.Moved, m) || m == metrics.VGPR && slices.Contains(c.Moved, metrics.VGPRCount)
+		return slices.Contains(c.Moved, m) || m == metrics.CannotLaunch || m == metrics.VGPR && slices.Contains(c.Moved, metrics.VGPRCount)
 	}
 	if status < rule.Unknown || r.Judge(c.Base) != rule.Pass {
 		return false

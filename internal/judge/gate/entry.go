@@ -88,6 +88,9 @@ func (u *Use) obstacle(k *metrics.Kernel) *Obstacle {
 	if u.Expired {
 		return &Obstacle{Use: u, Kind: HasExpired}
 	}
+	if k.CannotLaunch() && !slices.ContainsFunc(u.Ceilings, rule.Launches.SameSubject) {
+		return &Obstacle{u, OverCeiling, rule.Launches} // which every entry has, unless it says otherwise
+	}
 	var doubt *Obstacle
 	for _, ceiling := range u.Ceilings {
 		switch ceiling.Judge(k) {

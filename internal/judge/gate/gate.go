@@ -25,7 +25,7 @@ type Policy struct {
 	Baseline    *Baseline // or nil
 	Filter      Filter
 	Targets     []string // those that the build was limited to, if any
-	MinKernels  int
+	MinKernels  Floors
 	FailOnStale bool
 	Now         time.Time // for entries that expire
 }
@@ -73,6 +73,7 @@ type Result struct {
 	Kernels    int
 	ByStatus   [rule.Fail + 1]int // kernels, each under its weightiest status
 	InBaseline int                // of the ignored kernels, those that the baseline excuses
+	Dropped    int                // and those that an autotuner drops, since they cannot launch
 	Spilling   int                // kernels that spill vector registers and meet the rules
 
 	bounded, estimated int // kernels judged by an upper bound, and by an estimate
@@ -103,7 +104,7 @@ func Check(r *report.Report, p Policy) *Result {
 			f.Obstacle = &Obstacle{Use: meant[f.Kernel.Name], Kind: Renamed}
 		}
 	}
-	res.reviewRules(p.Rules)
+	res.reviewRules(&p, r)
 
 	res.reviewLists(&p)
 	if p.Filter.Keeps != nil {
@@ -125,20 +126,6 @@ func Check(r *report.Report, p Policy) *Result {
 		res.Verdict = rule.Unknown
 	}
 	return res
-}
-
-// InputGaps returns the signs that kernels are missing from r.
-func InputGaps(r *report.Report, p Policy) []metrics.Gap {
-	gaps := slices.Clone(r.Gaps)
-	if n := len(r.Kernels); n < p.MinKernels {
-		gaps = append(gaps, metrics.Gap{
-			Cause: fmt.Sprintf("found %s, and --min-kernels asks for %d", phrase.Count(n, "kernel"), p.MinKernels),
-			Cure:  "give the whole build; up-to-date files print nothing in a log, so rebuild from clean",
-		})
-	} else if n == 0 && len(gaps) == 0 {
-		gaps = append(gaps, metrics.Gap{Cause: "no kernels found", Cure: "give a build log or a binary; test results are for spillstat junit summary"})
-	}
-	return gaps
 }
 
 // ListWarnings returns a list's own warnings, each with its place.
@@ -177,12 +164,20 @@ func (res *Result) warn(kernels int, wording string) {
 	}
 }
 
-// reviewRules lists the given rules and the defaults that were used. It warns of a rule that is
-// for no kernel, since its target may be misspelled.
-func (res *Result) reviewRules(own []rule.Rule) {
+// reviewRules lists the given rules and the defaults that were used. A rule for a target that is neither
+// known nor built is misspelled, and so leaves kernels unjudged. One for a known target may be for another job.
+func (res *Result) reviewRules(p *Policy, build *report.Report) {
 	for _, r := range res.Given {
+		name, isUnknown := r.UnknownScope()
+		if isUnknown && !slices.ContainsFunc(build.Targets(), func(t string) bool { return target.Fits(name, t) }) {
+			res.Gaps = append(res.Gaps, metrics.Gap{
+				Cause: fmt.Sprintf("the rule %s names %s, which is no known target and is not in this build", r, name),
+				Cure:  "correct the name, or give the rule only where that target is built",
+			})
+			continue
+		}
 		switch isUsed := slices.ContainsFunc(res.applied, r.Same); {
-		case r.IsDefault(), !isUsed && len(own) == 0:
+		case r.IsDefault(), !isUsed && (len(p.Rules) == 0 || len(p.Targets) > 0):
 			continue
 		case !isUsed && res.Kernels > 0:
 			res.Warnings = append(res.Warnings, fmt.Sprintf("the rule %s is for no kernel of this build", r))

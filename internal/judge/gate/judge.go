@@ -21,7 +21,7 @@ func (res *Result) judge(index int, k *metrics.Kernel, given []rule.Rule, lists 
 		}
 	}
 	findings := res.Findings[first:]
-	by, obstacle := lists.record(index, k, len(findings) > 0)
+	by, obstacle := lists.record(index, k, len(findings) > 0 && !k.Dropped)
 	outcome := rule.Pass
 	for i := range findings {
 		res.excuse(&findings[i], by, obstacle)
@@ -30,7 +30,9 @@ func (res *Result) judge(index int, k *metrics.Kernel, given []rule.Rule, lists 
 
 	res.ByStatus[outcome]++
 	res.Statuses = append(res.Statuses, outcome)
-	if outcome == rule.Ignored && by == nil {
+	if k.Dropped {
+		res.Dropped++
+	} else if outcome == rule.Ignored && by == nil {
 		res.InBaseline++
 	}
 	if outcome == rule.Pass && rule.Spills(k) {
@@ -47,6 +49,10 @@ func (res *Result) judge(index int, k *metrics.Kernel, given []rule.Rule, lists 
 // excuse applies to a finding the entry that covers its kernel, or else the one that comes close, and
 // the baseline. Where both know the kernel, the stricter holds.
 func (res *Result) excuse(f *Finding, by *Use, obstacle *Obstacle) {
+	if f.Kernel.Dropped {
+		f.Status = rule.Ignored
+		return
+	}
 	before := res.ancestry.of(f.Kernel)
 	if by != nil && (before == nil || res.ancestry.isLater(by) || !f.Rule.IsWorse(before, f.Kernel) || f.Rule.Sum.Undecoded(before)) {
 		f.Status, f.ExcusedBy = rule.Ignored, by

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/ignorelist"
-	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -41,8 +40,8 @@ func (o *Outcome) Add(e *Evidence, a Addition) error {
 		}
 	} else if n := res.ByStatus[rule.Unknown]; n > 0 && a.Unknown {
 		kernels = append(kernels, kernelsWith(res, rule.Unknown)...)
-	} else if n > 0 {
-		o.Warnings = append(o.Warnings, phrase.Count(n, "{kernel|kernels} could not be judged; name those to accept with --filter"))
+	} else {
+		o.Unjudged = n
 	}
 
 	edit, place := ignorelist.Edit{Replace: map[int]ignorelist.Entry{}}, placer(o.After.Entries())
@@ -209,9 +208,9 @@ func (o *Outcome) Import(from *ignorelist.List) error {
 	if err := o.apply(edit); err != nil {
 		return err
 	}
-	after, err := o.After.WithCommentsOf(from, nil)
+	after, err := o.After.WithRulesOf(from)
 	if err == nil {
-		after, err = after.WithRulesOf(from)
+		after, err = after.WithCommentsOf(from, nil)
 	}
 	if err == nil {
 		o.After = after

@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
 )
 
 // Start makes a build pass, by adding to the list every kernel that does not. It returns the
@@ -56,10 +60,40 @@ func (o *Outcome) Start(e *Evidence, a Addition, listPath string, enums []string
 	if enums != nil {
 		key("enums", enums, "")
 	}
-	least := e.Policy.MinKernels
-	if least == 0 {
-		least = max(1, len(e.Report.Kernels)*9/10)
-	}
-	key("min-kernels", least, fmt.Sprintf("# A whole build had %d. Far fewer mean a cached or partial one, which must not pass.\n", len(e.Report.Kernels)))
+	key("min-kernels", floorsOf(e), fmt.Sprintf("# A whole build had %d. Far fewer mean a cached or partial one, which must not pass.\n", len(e.Report.Kernels)))
 	return text.Bytes(), nil
+}
+
+// floorsOf returns the value of min-kernels: the given one, or else nine tenths of the build's kernels. A
+// build for several targets gets a number for each, so that a job can check one of them.
+func floorsOf(e *Evidence) any {
+	floors := e.Policy.MinKernels
+	if len(floors) == 0 {
+		floors = countKernels(e.Report)
+		for name, n := range floors {
+			floors[name] = max(1, n*9/10)
+		}
+	}
+	if least, ok := floors[""]; ok && len(floors) == 1 {
+		return least
+	}
+	var spelled []string
+	for _, name := range slices.Sorted(maps.Keys(floors)) {
+		spelled = append(spelled, strings.TrimSuffix(fmt.Sprint(floors[name], "@", name), "@"))
+	}
+	return spelled
+}
+
+// countKernels counts by target if there are several, and all can be named.
+func countKernels(r *report.Report) gate.Floors {
+	counts := gate.Floors{}
+	for i := range r.Kernels {
+		counts[r.Kernels[i].Target]++
+	}
+	for name := range counts {
+		if len(counts) == 1 || !target.IsNamed(name) || target.CheckName(name) != nil {
+			return gate.Floors{"": len(r.Kernels)}
+		}
+	}
+	return counts
 }

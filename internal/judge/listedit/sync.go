@@ -29,6 +29,9 @@ type Syncing struct {
 
 // Sync merges upstream's changes, and returns the base for the next sync.
 func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
+	if err := o.takeRules(s.Upstream); err != nil {
+		return nil, err
+	}
 	fork := o.After
 	merge := ignorelist.Sync{Upstream: s.Upstream.Entries(), Prefer: s.Prefer}
 	// If the last sync took in this very upstream, what differs now is the fork's doing.
@@ -94,6 +97,17 @@ func (o *Outcome) Sync(s Syncing) (nextBase []ignorelist.Entry, err error) {
 		o.noteFailing(s.Evidence.check(o.After))
 	}
 	return synced.NextBase, err
+}
+
+// takeRules gives a plain list that names no rule those of upstream, whose entries were made for them.
+func (o *Outcome) takeRules(upstream *ignorelist.List) error {
+	after, err := o.After.WithRulesOf(upstream)
+	if err != nil || after == o.After {
+		return err
+	}
+	o.After = after
+	o.Warnings = append(o.Warnings, fmt.Sprintf(`the list now names upstream's rule, %s; for the rules of a bare check, change that line to "# spillstat: max default"`, after.Rules()[0]))
+	return nil
 }
 
 // doubt notes drift that a sync cannot mend.

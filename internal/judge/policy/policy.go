@@ -21,7 +21,7 @@ import (
 
 // Settings are a policy whose files have not been read yet. Start from [Defaults].
 type Settings struct {
-	gate.Policy // its rules, Filter, MinKernels and FailOnStale count
+	gate.Policy // its rules, Filter, Targets, MinKernels and FailOnStale count
 
 	Dir          string   // from which relative paths count; empty for the working folder
 	Ignore       []string // the paths of lists
@@ -37,7 +37,7 @@ func Defaults() Settings { return Settings{Missing: diff.Defaults().Missing} }
 // Load reads the files that s names. Judges know no file formats, so the caller supplies read
 // for the baseline. It is not called if there is none.
 func (s Settings) Load(read func(path string) *report.Report) (gate.Policy, error) {
-	p := gate.Policy{Rules: slices.Clone(s.Rules), Filter: s.Filter, MinKernels: s.MinKernels, FailOnStale: s.FailOnStale, Now: time.Now()}
+	p := gate.Policy{Rules: slices.Clone(s.Rules), Filter: s.Filter, Targets: s.Targets, MinKernels: s.MinKernels, FailOnStale: s.FailOnStale, Now: time.Now()}
 	if s.Headers != nil {
 		s.List.Enums = new(demangle.Enums)
 	}

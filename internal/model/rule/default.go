@@ -28,9 +28,12 @@ var (
 // Script is the rule of llama.cpp's script.
 var Script = Rule{Sum: Sum{metrics.VGPR, metrics.VGPRSpill}, Limit: 256, Vendor: target.AMD}
 
+// Launches is the rule that a kernel can launch. It holds beside any others.
+var Launches = Rule{Sum: Sum{metrics.CannotLaunch}}
+
 // Defaults returns all the rules that a kernel can get by default.
 func Defaults() []Rule {
-	return []Rule{noSpill, noSpillBytes, noCalleeSpill, noLoopTraffic, smallFrame}
+	return []Rule{noSpill, noSpillBytes, noCalleeSpill, noLoopTraffic, smallFrame, Launches}
 }
 
 // IsDefault reports whether r stands for the default rules. It has no sum then.

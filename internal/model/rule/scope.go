@@ -10,8 +10,20 @@ import (
 )
 
 // For returns the given rules that may be for k. If none certainly is, k gets the default rules as
-// well, so that no kernel goes unjudged. The result must not be changed.
-func For(k *metrics.Kernel, given []Rule) (rules []Rule) {
+// well, so that no kernel goes unjudged. One that cannot launch also gets [Launches], and if it is never
+// run, no other. The result must not be changed.
+func For(k *metrics.Kernel, given []Rule) []Rule {
+	if k.Dropped {
+		return []Rule{Launches}
+	}
+	rules := chosen(k, given)
+	if k.CannotLaunch() && !slices.ContainsFunc(rules, Launches.SameSubject) {
+		return slices.Concat([]Rule{Launches}, rules)
+	}
+	return rules
+}
+
+func chosen(k *metrics.Kernel, given []Rule) (rules []Rule) {
 	if len(given) == 0 || len(given) == 1 && given[0].IsDefault() {
 		return defaultFor(k)
 	}
@@ -60,6 +72,16 @@ func (r Rule) isFor(k *metrics.Kernel) (does, may bool) {
 }
 
 func isVendor(scope string) bool { return scope == target.AMD || scope == target.NVIDIA }
+
+// UnknownScope returns the first target that the rule is limited to and that spillstat does not know.
+func (r Rule) UnknownScope() (name string, found bool) {
+	for _, scope := range r.For {
+		if !isVendor(scope) && target.FamilyOf(scope) == nil && target.SMOf(scope) == nil {
+			return scope, true
+		}
+	}
+	return "", false
+}
 
 // cutScope takes the "@SCOPE" parts off a rule.
 func cutScope(text string) (rest string, scopes []string, _ error) {

@@ -72,7 +72,8 @@ func Covers(wanted, name string) bool {
 }
 
 // Distinguish gives the JIT kernels of each name and target the shortest variants that differ,
-// and drops those that repeat another in code and figures. It reuses the slice.
+// and drops those that repeat another in code and figures. It marks those that an autotuner drops,
+// and reuses the slice.
 func Distinguish(kernels []metrics.Kernel) []metrics.Kernel {
 	type key struct{ name, target, configuration string }
 	alike := map[key][]*metrics.Kernel{}
@@ -107,6 +108,7 @@ func Distinguish(kernels []metrics.Kernel) []metrics.Kernel {
 			rest = append(rest, kernels[i])
 		}
 	}
+	markDropped(rest)
 	return rest
 }
 

@@ -52,7 +52,7 @@ func (j *job) kernels(ctx context.Context, _ string) {
 	for _, gap := range res.Gaps {
 		j.fault(Broken, "lane-"+j.Name, j.Tier, "%v", gap)
 	}
-	if len(j.res.Policy.Rules) > 0 && len(j.res.Kernels) > 0 && !j.Compares {
+	if len(j.res.Kernels) > 0 && !j.Compares {
 		build := &report.Report{Kernels: j.res.Kernels, Provenance: j.res.Provenance}
 		j.addGaps(j.check(build), build)
 	}

@@ -25,7 +25,11 @@ import (
 func (j *job) settings() policy.Settings {
 	s := j.Check
 	s.Dir, s.BaselinePath, s.FailOnStale = j.Source, "", false
-	s.List.Set, s.MinKernels = cmp.Or(j.Set, s.List.Set), cmp.Or(j.MinKernels, s.MinKernels)
+	s.List.Set = cmp.Or(j.Set, s.List.Set)
+	s.Targets = j.targets()
+	if j.MinKernels > 0 {
+		s.MinKernels = gate.Floors{"": j.MinKernels}
+	}
 	if j.Max != nil || j.Min != nil {
 		s.Rules = j.Rules
 	}
@@ -36,7 +40,7 @@ func (j *job) settings() policy.Settings {
 		s.BaselinePath = j.path(j.Baseline)
 	}
 	if j.Kind == config.Kernels {
-		s.MinKernels = 0
+		s.MinKernels = nil
 	}
 	return s
 }
