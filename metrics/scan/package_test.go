@@ -41,6 +41,16 @@ func checkCuts(t *testing.T, name, data string, cuts int) {
 	}
 }
 
+func TestRealLZMA(t *testing.T) {
+	packed := tool(t, "", plainBundle(t), "xz", "--format=lzma", "-0", "-c")
+	checkSmall(t, "one stream", packed, 1)
+	for _, damaged := range []string{packed + packed, packed[:len(packed)-1], packed[:len(packed)/2], packed[:1] + "\x00\x00\x00\x40" + packed[5:]} {
+		if len(readString(damaged).Gaps) == 0 {
+			t.Errorf("no gap in %d bytes, where %d are sound", len(damaged), len(packed))
+		}
+	}
+}
+
 func TestRealCompressors(t *testing.T) {
 	bundle := plainBundle(t)
 	for _, command := range []string{"xz -0", "xz --x86 --lzma2=preset=0", "bzip2 -1", "lz4 -B4"} {
@@ -96,7 +106,7 @@ func TestRealRPMPackages(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "k.spec"), []byte(spec), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	for _, payload := range []string{"w1.zstdio", "w.ufdio"} {
+	for _, payload := range []string{"w1.zstdio", "w6.lzdio", "w.ufdio"} {
 		tool(t, dir, "", "rpmbuild", "-bb", "k.spec", "--nodeps", "-D", "_topdir "+dir, "-D", "_dbpath "+dir, "-D", "_tmppath "+dir, "-D", "_rpmfilename k.rpm",
 			"-D", "_binary_payload "+payload, "-D", "__os_install_post %nil", "-D", "_build_id_links none")
 		checkPackage(t, payload, testenv.ReadFile(t, filepath.Join(dir, "RPMS/k.rpm")))

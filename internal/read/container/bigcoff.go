@@ -37,7 +37,7 @@ func bigCOFF(r *io.SectionReader, header []byte, visit func(Part) error) error {
 
 	var sections []section
 	for ; len(table) > 0; table = table[sectionSize:] {
-		s := section{binfile.CString(table[:8]), uint64(le.Uint32(table[20:])), uint64(le.Uint32(table[16:]))}
+		s := section{binfile.CString(table[:8]), uint64(le.Uint32(table[20:])), uint64(le.Uint32(table[16:])), isPEData(le.Uint32(table[36:]))}
 		if digits, long := strings.CutPrefix(s.name, "/"); long {
 			if at, err := strconv.Atoi(digits); err == nil && at >= 0 && at < len(names) {
 				s.name = binfile.CString(names[at:min(at+256, len(names))])

@@ -15,12 +15,13 @@ import (
 type section struct {
 	name         string
 	offset, size uint64
+	isData       bool // it may hold the arrays of the program
 }
 
 // errNoSections is the error for a host file that cannot say where its GPU code is.
 var errNoSections = errors.New("the ELF file has no table of sections, so any GPU code in it cannot be found")
 
-// ELF lists the sections with GPU code of an object, library or executable.
+// ELF lists the sections and the arrays with GPU code of an object, library or executable.
 func ELF(r *io.SectionReader, visit func(Part) error) error {
 	f, err := binfile.ELF(r)
 	if err != nil {
@@ -32,10 +33,19 @@ func ELF(r *io.SectionReader, visit func(Part) error) error {
 	var sections []section
 	for _, s := range f.Sections {
 		if s.Type != elf.SHT_NOBITS { // as all are in a file of debug information
-			sections = append(sections, section{s.Name, s.Offset, s.FileSize})
+			sections = append(sections, section{s.Name, s.Offset, s.FileSize, isELFData(s)})
 		}
 	}
 	return deviceSections(r, sections, f.Type != elf.ET_REL, visit)
+}
+
+func isELFData(s *elf.Section) bool {
+	isForUnwinding := strings.HasPrefix(s.Name, ".eh_frame") || strings.HasPrefix(s.Name, ".gcc_except_table")
+	return s.Type == elf.SHT_PROGBITS && s.Flags&(elf.SHF_ALLOC|elf.SHF_EXECINSTR) == elf.SHF_ALLOC && !isForUnwinding
+}
+
+func isPEData(characteristics uint32) bool {
+	return characteristics&(pe.IMAGE_SCN_CNT_INITIALIZED_DATA|pe.IMAGE_SCN_MEM_DISCARDABLE) == pe.IMAGE_SCN_CNT_INITIALIZED_DATA
 }
 
 // PE is like ELF for Windows: an EXE, a DLL or a COFF object.
@@ -55,7 +65,7 @@ func PE(r *io.SectionReader, visit func(Part) error) error {
 			size = min(size, s.VirtualSize)
 		}
 		if s.Offset != 0 {
-			sections = append(sections, section{s.Name, uint64(s.Offset), uint64(size)})
+			sections = append(sections, section{s.Name, uint64(s.Offset), uint64(size), isPEData(s.Characteristics)})
 		}
 	}
 	return deviceSections(r, sections, linked, visit)
@@ -79,11 +89,12 @@ func deviceSections(r *io.SectionReader, sections []section, linked bool, visit 
 		sections = slices.DeleteFunc(sections, func(s section) bool { return s.is(".hip_fatbin") })
 	}
 	var total uint64
+	var arrays []Part
 	for _, s := range sections {
 		id, inBundle := strings.CutPrefix(s.name, bundleMagic)
-		wanted := s.is(".hip_fatbin") || s.is(".nv_fatbin") || s.is("__nv_relfatbin") && !deviceLinked ||
+		isDevice := s.is(".hip_fatbin") || s.is(".nv_fatbin") || s.is("__nv_relfatbin") ||
 			s.is(".llvm.offloading") || inBundle && !strings.HasPrefix(id, "host-")
-		if !wanted || s.size == 0 {
+		if !isDevice && !s.isData || s.is("__nv_relfatbin") && deviceLinked || s.size == 0 {
 			continue
 		}
 		label := fmt.Sprintf("%.80s", s.name)
@@ -95,7 +106,16 @@ func deviceSections(r *io.SectionReader, sections []section, linked bool, visit 
 		if total > uint64(r.Size()) {
 			return errors.New("the file is damaged: its sections overlap")
 		}
-		if err := visit(Part{Label: label, Kind: Device, Data: data}); err != nil {
+		part := Part{Label: label, Kind: Device, Data: data}
+		if !isDevice {
+			arrays = append(arrays, part)
+		} else if err := visit(part); err != nil {
+			return err
+		}
+	}
+	// These come last, so that other cores read the sections above during the search.
+	for _, part := range arrays {
+		if err := embedded(part.Data, part.Label, visit); err != nil {
 			return err
 		}
 	}

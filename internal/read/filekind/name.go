@@ -30,7 +30,7 @@ const (
 var promises = byEnding(map[Promise]string{
 	HostCode: ".o .obj .a .lib .so .dll .pyd .co", // other programs use .co too
 	GPUCode:  ".hsaco .hipfb .cubin .fatbin .kpack",
-	Packed:   ".whl .zip .tar .conda .deb .rpm .7z .rar .cpio .lzma .lz .lzo .tgz .txz .tzst .tbz .tbz2 " + compressed,
+	Packed:   ".whl .zip .tar .conda .deb .rpm .7z .rar .cpio .lz .lzo .tgz .txz .tzst .tbz .tbz2 " + compressed,
 	Image:    ".run .pyz .pex .appimage .msi .cab .sif .sqsh .squashfs .iso",
 	XML:      ".xml",
 	Data:     ".json",
@@ -38,7 +38,7 @@ var promises = byEnding(map[Promise]string{
 		".md .rst .html .xsd .xsl .xslt .yml .yaml .diff .patch",
 })
 
-const compressed = ".gz .zst .xz .bz2 .lz4"
+const compressed = ".gz .zst .xz .lzma .bz2 .lz4"
 
 func byEnding(lists map[Promise]string) map[string]Promise {
 	all := map[string]Promise{}

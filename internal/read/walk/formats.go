@@ -37,6 +37,7 @@ var formats = []format{
 	{name: "gzip stream", test: magic("\x1f\x8b"), unwrap: container.OpenGzip},
 	{name: "zstd stream", test: magic("\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"), unwrap: container.OpenZstd}, // pzstd starts with a skippable frame
 	{name: "xz stream", test: magic("\xfd7zXZ\x00"), unwrap: container.OpenXZ},
+	{name: "LZMA stream", test: container.IsLZMA, unwrap: container.OpenLZMA},
 	{name: "bzip2 stream", test: magicAt(4, "1AY&SY", "\x17rE8P\x90"), unwrap: container.OpenBzip2}, // a block, or the end
 	{name: "LZ4 stream", test: magic("\x04\x22\x4d\x18", "\x02\x21\x4c\x18"), unwrap: container.OpenLZ4},
 
