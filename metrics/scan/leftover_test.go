@@ -37,6 +37,7 @@ func TestLeftoversOfAFailedBuild(t *testing.T) {
 		{"test-suite.log", failure, 0},
 		{"build.log.1", failure, 1},
 		{"logs.d/stderr", failure, 1},
+		{"sycl.txt", "warning: kernel k  compiled SIMD32 allocated 128 regs and spilled around 10\n", 1},
 		{"slurm-12.out", failure, 1},
 		{"job.sh.e4711", "Killed\n", 1},
 		{"gfx90a.txt", failure, 1},

@@ -65,7 +65,7 @@ func escapeSize(s []byte) int {
 			n++
 		}
 		return n + 1
-	case ']': // a title or a hyperlink, up to BEL or the next sequence
+	case ']', '_': // a title, a hyperlink or Buildkite's time, up to BEL or the next sequence
 		if n := bytes.IndexAny(s[1:], "\a\x1b"); n >= 0 {
 			if s[n+1] == '\a' {
 				n++

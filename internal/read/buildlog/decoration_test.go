@@ -38,6 +38,7 @@ var decorations = map[string]func(log string) string{
 	"Compose":        prefixed("build-1  | "),
 	"CMake":          prefixed("-- "),
 	"Portage":        prefixed(" * "),
+	"Buildkite":      prefixed("\x1b_bk;t=17600000000NN\a"),
 	"BitBake":        prefixed("| "),
 	"act":            prefixed("[CI/build]   | "),
 	"GitHub":         prefixed("2026-01-21T09:47:NN.09427NNZ "),

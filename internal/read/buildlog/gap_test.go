@@ -44,6 +44,16 @@ var failures = []string{
 	"ERROR: Build did NOT complete successfully",
 	"Target //gpu:k failed to build",
 	"Build FAILED.",
+	"cl : Command line error D8021 : invalid numeric argument '/Wall2'",
+	"cl : command line error D8016: '/O2' and '/RTC1' command-line options are incompatible [k.vcxproj]",
+	"sccache: Compiler killed by signal 9",
+	"sccache: Missing compiler exit status!",
+	"ftn-113 crayftn: ERROR MIX, File = k.f90, Line = 3, Column = 1",
+	"ftn-2116 ftn: INTERNAL",
+	"CC-20 crayc++: ERROR File = k.cpp, Line = 3",
+	"# Received cancellation signal, interrupting",
+	"🚨 Error: The command exited with status 137",
+	"🚨 Error: The command was interrupted by a signal: signal: terminated",
 	"========== Build: 1 succeeded, 1 failed, 0 up-to-date, 0 skipped ==========",
 	"Killed",
 	"Killed: 9",
@@ -176,4 +186,15 @@ func TestKernelLimit(t *testing.T) {
 	asm := newAssembler("log", 2)
 	asm.addBatch(tok.tokenize([]byte(testenv.Sample(t, "metrics.log"))))
 	wantGap(t, resultOf(asm.finish()), 24, "limit of 2 kernels")
+}
+
+func TestSpillOfAnotherCompilerIsAGap(t *testing.T) {
+	for _, warning := range []string{
+		"warning: kernel _ZTS4blur  compiled SIMD32 allocated 128 regs and spilled around 10",
+		"[pvc] k.cpp: warning: in kernel 'blur': compiled SIMD16 allocated 128 regs and spilled around 2",
+		"warning: kernel `blur` compiled with `#[launch_bounds(256, 2)]` and spills registers",
+	} {
+		wantGap(t, readString("compiling\n"+warning+"\n"), 2, "a kernel spills")
+		readWhole(t, "   12 | // "+warning+"\n")
+	}
 }

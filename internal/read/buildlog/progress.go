@@ -12,6 +12,7 @@ import (
 // This file finds builds that ended early, whatever ended them, by their progress.
 //
 //	[12/40] Building HIP object k.hip.o    Ninja
+//	[28/4/12] Building HIP object k.hip.o  Ninja, where NINJA_STATUS adds the running steps
 //	[ 30%] Building HIP object k.hip.o     CMake's Makefiles
 //	[1,204 / 4,573] Compiling k.cu; 3s     Bazel
 //
@@ -31,6 +32,7 @@ type tool uint8
 
 const (
 	ninja tool = iota
+	ninjaWithThree
 	cmake
 	bazel
 )
@@ -70,7 +72,7 @@ func (r *progressReader) advance(now count, step []byte, line dialect.Line) {
 		now.compiles, now.text = r.open[i].compiles, r.open[i].text
 		r.open = slices.Delete(r.open, i, i+1)
 	}
-	if now.done >= now.total || now.tool == ninja && now.done == now.total-1 && mayTakeTerminal(step) {
+	if now.done >= now.total || now.tool <= ninjaWithThree && now.done == now.total-1 && mayTakeTerminal(step) {
 		return
 	}
 	now.compiles = now.compiles || compileStep.Match(step)
@@ -95,7 +97,7 @@ func (r *progressReader) buildOf(now count) int {
 	for i, c := range slices.Backward(r.open) {
 		switch {
 		case c.tool != now.tool:
-		case c.total == now.total || now.tool == bazel:
+		case c.total == now.total || now.tool == bazel || now.tool == ninjaWithThree:
 			return i
 		case found < 0 && now.done > 1 && now.done >= c.done:
 			found = i
@@ -154,6 +156,12 @@ func parseCount(s []byte) (c count, step []byte, ok bool) {
 	case logline.HasPrefix(s, "/"):
 		c.tool = ninja
 		c.total, s, ok = cutNumber(s[1:])
+		if ok && logline.HasPrefix(s, "/") {
+			var third int
+			third, s, ok = cutNumber(s[1:])
+			ok = ok && !isDate(c.done, c.total, third)
+			c = countOfThree(c.done, c.total, third)
+		}
 		if logline.HasPrefix(s, " ") { // and a rate or a time after it
 			s = s[len(ninjaExtra.Find(s)):]
 		}
@@ -165,6 +173,27 @@ func parseCount(s []byte) (c count, step []byte, ok bool) {
 	}
 	step, isClosed := bytes.CutPrefix(s, []byte("] "))
 	return c, step, ok && isClosed
+}
+
+// countOfThree takes three of Ninja's numbers, whose order is the user's choice. Either the first
+// counts down the steps that are left, or one is the total. At the end only one step is running.
+func countOfThree(first, second, third int) count {
+	numbers := []int{first, second, third}
+	slices.Sort(numbers)
+	c := count{tool: ninjaWithThree, done: numbers[1], total: numbers[2]}
+	switch {
+	case first == 0 && second <= 1:
+		c.done = c.total
+	case numbers[0] > 1 || first == 0:
+		c.done = numbers[0]
+	}
+	return c
+}
+
+// isDate reports whether three numbers are more likely a logger's date, in any order.
+func isDate(numbers ...int) bool {
+	slices.Sort(numbers)
+	return numbers[0] >= 1 && numbers[0] <= 12 && numbers[1] <= 31 && numbers[2]/100 == 20
 }
 
 // cutNumber reads the number that s starts with, which may have commas.

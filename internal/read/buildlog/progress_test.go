@@ -31,6 +31,15 @@ func TestProgressMustReachItsTotal(t *testing.T) {
 		"[3/9 1.2/sec]" + object + "[9/9 1.1/sec] Linking k\n":  0,
 		"#7 [5/5] RUN true\n#6 [3/5] RUN nvcc -c k.cu -o k.o\n": 0,
 		"[3/5]" + object + "#7 [5/5] RUN true\n":                1,
+		"[7/2/1]" + object + "[0/2/8]" + object:                 2, // left, running, finished
+		"[7/2/1]" + object + "[4/2/4]" + object:                 2,
+		"[7/2/1]" + object + "[0/1/9] Linking k\n":              0,
+		"[1/9/4]" + object + "[8/9/1] Linking k\n":              2, // finished, total, running
+		"[1/9/4]" + object + "[9/9/1] Linking k\n":              0,
+		"[4/1/9]" + object + "[1/8/9] Install the project...\n": 0, // running, finished, total
+		"[4/1/9]" + object + "[9/6/9]" + object:                 2, // started, finished, total
+		"[4/1/9]" + object + "[9/9/9] Linking k\n":              0,
+		"[2026/05/01]" + object:                                 0,
 		"    4 | [1/3]" + object:                                0,
 	} {
 		for _, prefix := range []string{"", "2026-01-21T09:47:NN.09427NNZ #8 1.NN ", "[build] ", "gpu build: "} {
@@ -59,6 +68,9 @@ INFO: Build completed successfully, 5 total actions
 ERROR: pip's dependency resolver does not take all packages into account
 ========== Build: 2 succeeded, 0 failed, 0 up-to-date, 0 skipped ==========
 Finished: SUCCESS
+ftn-1438 crayftn: CAUTION MIX, File = k.f90, Line = 3
+cl : Command line warning D9002 : ignoring unknown option '-O3'
+warning: kernel k  compiled SIMD16 allocated 128 regs
 The command "make" exited with 0.
 The command "apt-get update" failed. Retrying, 2 of 3.
 Done. Your build exited with 0.

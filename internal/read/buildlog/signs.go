@@ -17,7 +17,7 @@ type sign struct {
 	before, cue, after string
 }
 
-// signs is the table. No row applies to code or text that a compiler's warning quotes.
+// signs is the table. No row applies to code that a compiler quotes, and only a spill to the text of a warning.
 var signs = [...]sign{
 	// Compilers and linkers.
 	{dialect.Failed, `(^|: |\])(fatal |catastrophic )?$`, "error:", `^$|^ +[^ ;]`}, // not a label in assembly
@@ -30,6 +30,14 @@ var signs = [...]sign{
 	{dialect.Failed, ``, " error generated", `\.$`},
 	{dialect.Failed, `^$|[^0]$|\d0$`, " errors generated", `\.$`},
 	{dialect.Failed, ``, ` detected in the compilation of "`, `\.$`},
+	{dialect.Failed, `: [Cc]$`, "ommand line error D", `^\d{4}`},       // MSVC's driver
+	{dialect.Failed, lineStart, "Compiler killed by signal ", `^\d+$`}, // sccache
+	{dialect.Failed, lineStart, "Missing compiler exit status!", `^$`},
+
+	// Cray's own compilers, as in "ftn-113 crayftn: ERROR MAIN, File = k.f90".
+	{dialect.Failed, crayMessage, ": ERROR", `^($| )`},
+	{dialect.Failed, crayMessage, ": INTERNAL", `^($| )`},
+	{dialect.Failed, crayMessage, ": LIMIT", `^($| )`},
 
 	// NVHPC, which was PGI. Its messages are informative, warnings, severe or fatal.
 	{dialect.Failed, `\bNV$`, "C++-S-", `^\d`},
@@ -71,17 +79,23 @@ var signs = [...]sign{
 	{dialect.Failed, ``, "##[error]", `^(Process completed with exit code|The operation was canceled|The runner has received a shutdown|The action .* timed out)`}, // GitHub
 	{dialect.Failed, lineStart, "Error: ", `^(Process completed with exit code \d+|The operation was canceled|The action .* timed out.*)\.$`},                      // as its page shows them
 	{dialect.Failed, ``, "The runner has received a shutdown signal", ``},
-	{dialect.Failed, `[Tt]he job.*$`, " exceeded the maximum ", `^(execution time|time limit)`},           // GitHub, Travis
-	{dialect.Failed, ``, "No output has been received in the last ", ``},                                  // Travis
-	{dialect.Failed, ``, "ERROR: Job failed", ``},                                                         // GitLab
-	{dialect.Failed, ``, "step_script could not run to completion", ``},                                   // GitLab
-	{dialect.Failed, lineStart, "The command ", `^".*" (failed and )?exited with [1-9]\d*(\.$| during )`}, // Travis
-	{dialect.Failed, lineStart, "Done. Your build exited with ", `^[1-9]`},                                // Travis
-	{dialect.Failed, `\b(Bash|PowerShell|Cmd\.exe)$`, " exited with code '", `^[1-9-]\d*'\.$`},            // Azure
-	{dialect.Failed, lineStart, "Too long with no output", ``},                                            // CircleCI
-	{dialect.Failed, lineStart, "Exited with code exit status ", `^[1-9]`},                                // CircleCI
-	{dialect.Failed, `ERROR: (failed to build: )?$`, "failed to solve: ", ``},                             // Docker
-	{dialect.Failed, lineStart, "Finished: ", `^(ABORTED|FAILURE)$`},                                      // Jenkins
+	{dialect.Failed, `[Tt]he job.*$`, " exceeded the maximum ", `^(execution time|time limit)`},              // GitHub, Travis
+	{dialect.Failed, ``, "No output has been received in the last ", ``},                                     // Travis
+	{dialect.Failed, ``, "ERROR: Job failed", ``},                                                            // GitLab
+	{dialect.Failed, ``, "step_script could not run to completion", ``},                                      // GitLab
+	{dialect.Failed, lineStart, "The command ", `^".*" (failed and )?exited with [1-9]\d*(\.$| during )`},    // Travis
+	{dialect.Failed, lineStart, "Done. Your build exited with ", `^[1-9]`},                                   // Travis
+	{dialect.Failed, `\b(Bash|PowerShell|Cmd\.exe)$`, " exited with code '", `^[1-9-]\d*'\.$`},               // Azure
+	{dialect.Failed, lineStart, "Too long with no output", ``},                                               // CircleCI
+	{dialect.Failed, lineStart, "Exited with code exit status ", `^[1-9]`},                                   // CircleCI
+	{dialect.Failed, `ERROR: (failed to build: )?$`, "failed to solve: ", ``},                                // Docker
+	{dialect.Failed, lineStart, "Finished: ", `^(ABORTED|FAILURE)$`},                                         // Jenkins
+	{dialect.Failed, `(^|\s|# )$`, "Received cancellation signal, interrupting", `^$`},                       // Buildkite
+	{dialect.Failed, ``, "Error: The command ", `^(was interrupted by a signal|exited with status -?[1-9])`}, // Buildkite
+
+	// Spills that are told in a form that is not read.
+	{dialect.ForeignSpill, `SIMD\d+ allocated \d+$`, " regs and spilled around ", `^\d`}, // Intel's graphics compiler
+	{dialect.ForeignSpill, `launch_bounds\(.*\)\].$`, " and spills registers", ``},       // cuda-oxide
 
 	// Output that was dropped.
 	{dialect.Clipped, ``, "Job's log exceeded limit of", `\.$`},                                // GitLab
@@ -94,6 +108,7 @@ const (
 	lineStart   = `(^|[:)\]|>] )$` // or the end of a prefix that is not known
 	wordStart   = `(^|\s)$`
 	nvhpcDriver = `\b(nvc|nvc\+\+|nvfortran|pgcc|pgc\+\+|pgfortran|pgf90)$`
+	crayMessage = `\b(ftn|CC|cc)-\d+ [\w+]+$`
 	// A script's shell adds its line and the process number before, and the command after.
 	shellStart = lineStart + `|: +\d+ $`
 	shellEnd   = `^(: \d+)?( +\(core dumped\))?($|  )|^(: \d+)? +\(core dumped\) `
@@ -122,7 +137,7 @@ var patterns = sync.OnceValue(func() []signPatterns {
 var quotedLocation = regexp.MustCompile(`^"[^"]+", line \d+`)
 
 // namesCode matches a sign that is about a source file or an object, or comes from NVIDIA's tools.
-var namesCode = regexp.MustCompile(`\w\.(c|cc|cpp|cxx|cu|cuh|h|hip|hpp|[fF]90)(:\d+:\d+|\(\d+[,\d]*\)): |(FAILED: |\*\*\* \[).*\.(o|obj)\b|(ptxas|nvlink|nvcc) (error|fatal)`)
+var namesCode = regexp.MustCompile(`\w\.(c|cc|cpp|cxx|cu|cuh|h|hip|hpp|[fF]90)(:\d+:\d+|\(\d+[,\d]*\)): |(FAILED: |\*\*\* \[).*\.(o|obj)\b|(ptxas|nvlink|nvcc) (error|fatal)|\b(ftn|CC)-\d+ |sccache: |line error D`)
 
 // A signReader makes a gap of each line that has a sign.
 type signReader struct{ *dialect.Findings }
@@ -139,8 +154,13 @@ func (r signReader) Take(line dialect.Line) bool {
 		if at := quotedLocation.FindIndex(before); at != nil {
 			before = before[at[1]:]
 		}
-		if p := patterns()[i]; !logline.IsQuoted(before) && p.before.Match(before) && p.after.Match(after) {
+		isSpill := s.kind == dialect.ForeignSpill
+		if logline.IsSourceText(before) || logline.IsQuoted(before) && !isSpill {
+			continue
+		}
+		if p := patterns()[i]; p.before.Match(before) && p.after.Match(after) {
 			r.Gaps.Quote(s.kind, line.Number, line.Text)
+			r.Seen = r.Seen || isSpill
 			r.Compiles = r.Compiles || namesCode.Match(line.Text)
 			break
 		}

@@ -14,14 +14,15 @@ type GapKind uint8
 
 // The kinds of gap, with the likeliest root cause first.
 const (
-	Failed     GapKind = iota // a compile failed
-	Clipped                   // the CI system dropped output
-	Unfinished                // the progress of a build stops short
-	Damaged                   // a remark was wrapped or split
-	CutShort                  // a block lacks lines
-	Orphan                    // figures lack a name
-	Callee                    // a spill belongs to kernels that are not known
-	Unreadable                // reading stopped early
+	Failed       GapKind = iota // a compile failed
+	Clipped                     // the CI system dropped output
+	Unfinished                  // the progress of a build stops short
+	Damaged                     // a remark was wrapped or split
+	CutShort                    // a block lacks lines
+	Orphan                      // figures lack a name
+	Callee                      // a spill belongs to kernels that are not known
+	ForeignSpill                // a compiler whose figures are not read says that a kernel spills
+	Unreadable                  // reading stopped early
 
 	numGapKinds
 )
@@ -45,6 +46,10 @@ var gapKinds = [numGapKinds]struct{ quoting, cure string }{
 	Damaged: {
 		quoting: "a remark is cut or wrapped",
 		cure:    "keep each remark on one line: build with -fmessage-length=0, and do not copy the log from a screen",
+	},
+	ForeignSpill: {
+		quoting: "a kernel spills, and this compiler's figures are not read",
+		cure:    "cure the spill; to judge the other kernels alone, check their binary or leave this compiler's output out",
 	},
 	CutShort: {cure: wholeLog},
 	Orphan:   {cure: wholeLog},
