@@ -17,16 +17,17 @@ type testCase struct {
 	seconds            float64
 	hasName, hasResult bool
 	children           []child
+	printed            []byte // by a test that CTest says failed
 
 	facts
-	node   *element // when merging
-	number int      // in the merge's store
+	node *element // when merging
 }
 
 // A child is a failure, error or skipped element.
 type child struct {
 	kind, message, body string
 	scored              bool // it was a row, and needs no scoring again
+	expected            bool // it is the skip of a test that failed, and is marked to
 }
 
 func (c *testCase) first(kind string) *child {
@@ -57,9 +58,9 @@ func (c *testCase) outcome(s *suite) (Outcome, string) {
 	failure, problem, skip := c.first("failure"), c.first("error"), c.first("skipped")
 	switch {
 	case skip != nil && skip.message == "TEST_CASE tagged with !mayfail" && problem == nil && s.declared["failures"] == "0": // Catch2
-		return Skipped, skip.message
+		return Skipped, expectedFailure + ": " + skip.message
 	case failure != nil:
-		return Failed, failure.text()
+		return Failed, c.explained(failure.text())
 	case problem != nil && workerCrash.MatchString(problem.message): // pytest-xdist
 		return Failed, problem.text()
 	case problem != nil:
@@ -70,6 +71,8 @@ func (c *testCase) outcome(s *suite) (Outcome, string) {
 		return Errored, ""
 	case c.status == "notrun" && !c.hasResult && skip != nil && !strings.HasPrefix(skip.message, "SKIP_"): // CTest could not start it
 		return Failed, skip.text()
+	case skip != nil && skip.expected:
+		return Skipped, clipped(strings.TrimSuffix(expectedFailure+": "+skip.text(), ": "))
 	case skip != nil:
 		return Skipped, skip.text()
 	case skipsByStatus(c.status) || c.skipsByResult():
@@ -83,7 +86,10 @@ func (c *testCase) outcome(s *suite) (Outcome, string) {
 const maxMessageSize = 4 << 10
 
 func (c *child) text() string {
-	text := cmp.Or(strings.TrimSpace(c.message), strings.TrimSpace(c.body))
+	return clipped(cmp.Or(strings.TrimSpace(c.message), strings.TrimSpace(c.body)))
+}
+
+func clipped(text string) string {
 	if len(text) <= maxMessageSize {
 		return text
 	}

@@ -113,7 +113,7 @@ func (v *conversion) addCase(s *suite, c *testCase) {
 	s.add(c)
 	v.tally.addCase(s, c)
 	entry, joined := v.Manifest.lookup(c.class, c.name)
-	tier := stronger(cmp.Or(entry.tier, c.relevance(), v.Default), v.Floor)
+	tier := stronger(cmp.Or(entry.Tier, c.relevance(), v.Default), v.Floor)
 	if len(c.kernels) > 0 {
 		tier = Compiler
 	}

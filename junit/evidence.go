@@ -16,7 +16,7 @@ type facts struct {
 	evidence, kernels []string
 	flaky             bool
 	merged            bool // the suite comes from a Merge
-	isGo              bool // the suite comes from gotestsum
+	listsAttempts     bool // its runner writes each attempt as a case, the failed ones first
 }
 
 // The properties that merge writes.
@@ -39,8 +39,8 @@ func (f *facts) property(name, value string) {
 		f.merged = true
 	case noteProperty:
 		f.note = value
-	case "go.version":
-		f.isGo = true
+	case "go.version", "dd_tags[test.id]": // gotestsum's for a suite, and ReTestItems' for a case
+		f.listsAttempts = true
 	case tierProperty:
 		if Tier(value).Valid() {
 			f.tier = Tier(value)

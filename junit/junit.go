@@ -75,6 +75,11 @@ func Tiers() []Tier { return []Tier{Compiler, CompilerCapable, Unmeasured, Harne
 // Valid reports whether t is one of the five tiers.
 func (t Tier) Valid() bool { return slices.Contains(Tiers(), t) }
 
+// HasTiers reports whether any of the tests has evidence of its tier.
+func HasTiers(tests []Test) bool {
+	return slices.ContainsFunc(tests, func(t Test) bool { return t.Tier != "" && t.Tier != Unmeasured })
+}
+
 func stronger(a, b Tier) Tier {
 	if !a.Valid() || b.Valid() && slices.Index(Tiers(), b) < slices.Index(Tiers(), a) {
 		return b
@@ -98,6 +103,15 @@ type Test struct {
 	Tier     Tier
 	Evidence []string // sorted, such as "call:comgr"
 	Kernels  []string // that it was seen to launch, mangled or not; none means unknown
+}
+
+// expectedFailure starts the message of a test that ran and failed, and that its runner reports as
+// skipped because it is marked to fail.
+const expectedFailure = "expected failure"
+
+// FailsAsExpected reports whether t counts as skipped only because its failure was expected.
+func (t *Test) FailsAsExpected() bool {
+	return t.Outcome == Skipped && strings.HasPrefix(t.Message, expectedFailure)
 }
 
 // Title returns class and name, as a person would say them.

@@ -7,7 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"strings"
+	"unique"
 
 	"github.com/spillstat/spillstat/internal/base/files"
 	"github.com/spillstat/spillstat/internal/base/textenc"
@@ -31,8 +34,41 @@ type Manifest struct {
 }
 
 type manifestEntry struct {
-	tier     Tier
-	evidence []string
+	Tier     Tier
+	Evidence evidenceList
+}
+
+// An evidenceList is stored once, however many tests have it.
+type evidenceList struct{ joined unique.Handle[string] }
+
+const evidenceSeparator = "\x00"
+
+func newEvidenceList(evidence []string) (l evidenceList) {
+	if len(evidence) > 0 {
+		l.joined = unique.Make(strings.Join(evidence, evidenceSeparator))
+	}
+	return l
+}
+
+func (l *evidenceList) all() []string {
+	if *l == (evidenceList{}) {
+		return nil
+	}
+	return strings.Split(l.joined.Value(), evidenceSeparator)
+}
+
+// UnmarshalJSON is lenient: evidence is for people, and never a reason to refuse a manifest.
+func (l *evidenceList) UnmarshalJSON(data []byte) error {
+	var items []any
+	_ = json.Unmarshal(data, &items) // anything but a list is no evidence
+	var evidence []string
+	for _, item := range items {
+		if s, ok := item.(string); ok {
+			evidence = append(evidence, s)
+		}
+	}
+	*l = newEvidenceList(evidence)
+	return nil
 }
 
 const maxManifestSize = 1 << 30
@@ -55,10 +91,7 @@ func (m *Manifest) ReadFile(path string) error {
 func (m *Manifest) Read(r io.Reader, name string) error {
 	var head struct{ Version json.RawMessage }
 	var body struct {
-		Tests map[string]*struct {
-			Tier     Tier
-			Evidence any
-		}
+		Tests         map[string]manifestEntry
 		InstallErrors []string `json:"install_errors"`
 	}
 	data, err := files.ReadAll(textenc.Decode(r), maxManifestSize)
@@ -79,15 +112,15 @@ func (m *Manifest) Read(r io.Reader, name string) error {
 		return fmt.Errorf("cannot read relevance manifest %s: %w", name, err)
 	}
 
-	if m.entries == nil {
-		m.entries = make(map[string]manifestEntry, len(body.Tests))
-	}
 	m.Problems = append(m.Problems, body.InstallErrors...)
+	maps.DeleteFunc(body.Tests, func(_ string, e manifestEntry) bool { return !e.Tier.Valid() })
+	if m.entries == nil {
+		m.entries = body.Tests
+		return nil
+	}
 	for key, e := range body.Tests {
-		if e != nil && e.Tier.Valid() {
-			old := m.entries[key]
-			m.entries[key] = manifestEntry{stronger(old.tier, e.Tier), union(old.evidence, stringsOf(e.Evidence))}
-		}
+		old := m.entries[key]
+		m.entries[key] = manifestEntry{stronger(old.Tier, e.Tier), newEvidenceList(union(old.Evidence.all(), e.Evidence.all()))}
 	}
 	return nil
 }
@@ -104,17 +137,6 @@ func unmarshal(data []byte, value any) error {
 	return err
 }
 
-// stringsOf is lenient: evidence is for people, and never a reason to refuse a manifest.
-func stringsOf(list any) (all []string) {
-	items, _ := list.([]any)
-	for _, item := range items {
-		if s, ok := item.(string); ok {
-			all = append(all, s)
-		}
-	}
-	return all
-}
-
 func (m *Manifest) lookup(class, name string) (manifestEntry, bool) {
 	if m == nil {
 		return manifestEntry{}, false
@@ -127,9 +149,9 @@ func (m *Manifest) lookup(class, name string) (manifestEntry, bool) {
 // test itself shows still counts.
 func (m *Manifest) Apply(t *Test) {
 	if e, ok := m.lookup(t.Class, t.Name); ok {
-		t.Evidence = union(t.Evidence, e.evidence)
+		t.Evidence = union(t.Evidence, e.Evidence.all())
 		if len(t.Kernels) == 0 {
-			t.Tier = e.tier
+			t.Tier = e.Tier
 		}
 	}
 }

@@ -3,6 +3,7 @@ package junit
 import (
 	"cmp"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,12 +18,13 @@ type Merge struct {
 	// of an earlier one. Without it, both are results.
 	Reruns bool
 
-	root   *element
-	suites []*suite // inner ones first
-	cases  caseStore
-	files  int32
-	copies copyLimit
-	latest map[testHash]result
+	root     *element
+	suites   []*suite // inner ones first
+	cases    caseStore
+	files    int32
+	copies   copyLimit
+	latest   map[testHash]result
+	attempts []attempt // by the number of a case, for reruns
 }
 
 // Add reads a report or result rows. Its gaps also become errored cases, so that the
@@ -32,11 +34,11 @@ func (m *Merge) Add(r io.Reader, name string) Notes {
 	p := newParser()
 	p.tree = newTreeBuilder()
 	p.onCase = func(s *suite, c *testCase) {
-		c.number = m.cases.take(p.tree.open[len(p.tree.open)-1])
-		if m.Reruns || m.Reader.Manifest != nil {
-			s.add(c)
-		} else {
-			s.keep(c)
+		t, a := s.keep(c, m.Reruns)
+		m.annotate(c, t)
+		t.last = int32(m.cases.take(p.tree.open[len(p.tree.open)-1]))
+		if m.Reruns {
+			m.attempts = append(m.attempts, a)
 		}
 	}
 	loose := newElement("testsuite") // takes the cases that are in no suite
@@ -46,10 +48,9 @@ func (m *Merge) Add(r io.Reader, name string) Notes {
 			t := &s.tests[len(s.tests)-1]
 			s.node.add(newElement("testcase", "classname", t.Class, "name", t.Name).add(newElement("failure", "message", t.Message)))
 		}
-		m.annotate(s)
+		m.suites = append(m.suites, s)
 		m.rerun(s)
 		s.shrink()
-		m.suites = append(m.suites, s)
 	})
 
 	m.copies.refused = false
@@ -85,23 +86,29 @@ func (m *Merge) top() *element {
 	return m.root
 }
 
-// annotate writes each test's tier and evidence into its cases.
-func (m *Merge) annotate(s *suite) {
-	for i := 0; m.Reader.Manifest != nil && i < len(s.attempts); i++ {
-		t := &s.tests[i]
-		for _, a := range s.attempts[i] {
-			node := m.cases.get(a.number)
-			tier := node.property(tierProperty)
-			if value, has := tier.get("value"); has && !Tier(value).Valid() { // the project means something else by it
-				tier = newElement("property", "name", tierProperty)
-				node.properties().add(tier)
-			}
-			tier.set("value", string(cmp.Or(t.Tier, Unmeasured)))
-			if len(t.Evidence) > 0 {
-				node.property(evidenceProperty).set("value", strings.Join(t.Evidence, ","))
-			}
-			m.cases.set(a.number, node)
-		}
+// annotate writes a test's tier and evidence into its latest case.
+func (m *Merge) annotate(c *testCase, kept *keptTest) {
+	if m.Reader.Manifest == nil {
+		return
+	}
+	if own := c.relevance(); own != "" {
+		kept.tier = uint8(slices.Index(Tiers(), own) + 1)
+	}
+	t := Test{Class: c.class, Name: c.name, Evidence: c.evidence}
+	m.Reader.Manifest.Apply(&t)
+	kept.flags.set(launched, kept.flags.has(launched) || len(c.kernels) > 0)
+	if kept.tier > 0 && (t.Tier == "" || kept.flags.has(launched)) {
+		t.Tier = Tiers()[kept.tier-1]
+	}
+
+	tier := c.node.property(tierProperty)
+	if value, has := tier.get("value"); has && !Tier(value).Valid() { // the project means something else by it
+		tier = newElement("property", "name", tierProperty)
+		c.node.properties().add(tier)
+	}
+	tier.set("value", string(cmp.Or(t.Tier, Unmeasured)))
+	if len(t.Evidence) > 0 {
+		c.node.property(evidenceProperty).set("value", strings.Join(t.Evidence, ","))
 	}
 }
 

@@ -119,20 +119,22 @@ func TestReruns(t *testing.T) {
 		return `<testsuite name="s"><properties><property name="gpu" value="` + device + `"/></properties><testcase name="t">` + child + `</testcase></testsuite>`
 	}
 	const failure = `<failure message="why">trace</failure><system-out>output</system-out>`
+	const itemID = `<properties><property name="dd_tags[test.id]" value="0x1"/></properties>`
 	pass, fail, skip := attempt("a", ""), attempt("a", failure), attempt("a", "<skipped/>")
 	for name, test := range map[string]struct {
 		reruns  bool
 		reports []string
 		want    string
 	}{
-		"not asked for":    {false, []string{fail, pass}, "failed passed"},
-		"passes at last":   {true, []string{fail, fail, pass}, "passed(flaky)"},
-		"always fails":     {true, []string{fail, fail}, "failed"},
-		"fails later":      {true, []string{pass, fail}, "failed(flaky)"},
-		"then skipped":     {true, []string{fail, skip}, "failed skipped"},
-		"another GPU":      {true, []string{fail, attempt("b", "")}, "failed passed"},
-		"gotestsum's form": {true, []string{`<testsuite><properties><property name="go.version" value="1"/></properties><testcase name="t">` + failure + `</testcase><testcase name="t"/></testsuite>`}, "passed(flaky)"},
-		"in one file":      {true, []string{fail + pass}, "failed passed"},
+		"not asked for":     {false, []string{fail, pass}, "failed passed"},
+		"passes at last":    {true, []string{fail, fail, pass}, "passed(flaky)"},
+		"always fails":      {true, []string{fail, fail}, "failed"},
+		"fails later":       {true, []string{pass, fail}, "failed(flaky)"},
+		"then skipped":      {true, []string{fail, skip}, "failed skipped"},
+		"another GPU":       {true, []string{fail, attempt("b", "")}, "failed passed"},
+		"gotestsum's form":  {true, []string{`<testsuite><properties><property name="go.version" value="1"/></properties><testcase name="t">` + failure + `</testcase><testcase name="t"/></testsuite>`}, "passed(flaky)"},
+		"ReTestItems' form": {true, []string{`<testsuite><testcase name="t">` + itemID + failure + `</testcase><testcase name="t">` + itemID + `</testcase></testsuite>`}, "passed(flaky)"},
+		"in one file":       {true, []string{fail + pass}, "failed passed"},
 		"googletest's GPUs": {true, []string{
 			`<testsuites gpu="a"><testsuite><testcase name="t">` + failure + `</testcase></testsuite></testsuites>`,
 			`<testsuites gpu="b"><testsuite><testcase name="t"/></testsuite></testsuites>`,

@@ -86,6 +86,7 @@ func (p *parser) startDetail(name []byte, t *xmltok.Token) role {
 		return roleProperties
 	case "failure", "error", "skipped":
 		p.child = child{kind: string(name), message: attribute(t, "message"), scored: attribute(t, "type") == scoredType}
+		p.child.expected = attribute(t, "type") == "pytest.xfail"
 		return roleChild
 	case "flakyFailure", "flakyError":
 		p.facts().flaky = true
@@ -159,6 +160,7 @@ func (p *parser) text(t *xmltok.Token) {
 	case roleOutput:
 		if p.inCase {
 			p.current.output(t)
+			p.current.keepOutput(t)
 		}
 	}
 }

@@ -217,3 +217,23 @@ func TestSuiteThatDeclaresFarMoreThanItHolds(t *testing.T) {
 		}
 	}
 }
+
+func TestMessages(t *testing.T) {
+	ctest := func(message, output string) string {
+		return `<testcase name="t" status="fail"><failure message="` + message + `"/><system-out>` + output + `</system-out></testcase>`
+	}
+	for testCase, want := range map[string]string{
+		ctest("", "starting\n3 is not 4\n"):                                                    "3 is not 4",
+		ctest("Timeout", "step 1\nstep 2\n"):                                                   "Timeout: step 2",
+		ctest("SEGFAULT", ""):                                                                  "SEGFAULT",
+		ctest("Failed", "[ RUN ] Error.Bound\nk.cc:9: Failure\nExpected 3\n"):                  "k.cc:9: Failure\nExpected 3",
+		ctest("", "0 errors\n[NON-XML-CHAR-0x1B][31mCUDA error: bad address\nexiting"):         "CUDA error: bad address\nexiting",
+		`<testcase name="t"><failure message="why"/><system-out>noise</system-out></testcase>`: "why",
+		`<testcase name="t"><skipped type="pytest.xfail" message="known"/></testcase>`:         "expected failure: known",
+		`<testcase name="t"><skipped type="pytest.xfail"/></testcase>`:                         "expected failure",
+	} {
+		if tests, _, _ := readAll("<testsuite>" + testCase + "</testsuite>"); tests[0].Message != want {
+			t.Errorf("%s: got %q, want %q", testCase, tests[0].Message, want)
+		}
+	}
+}

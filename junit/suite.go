@@ -22,9 +22,7 @@ type suite struct {
 	node *element // when merging
 
 	tests     []Test
-	attempts  [][]attempt // of each test, when merging
-	kept      []keptTest  // what a merge's totals need of tests
-	keptIndex map[testHash]keptPlace
+	keptTests // when merging, in place of the tests that have cases
 	index     map[testKey]int
 	cases     int    // at any depth
 	beneath   Counts // of the suites inside it
@@ -36,13 +34,6 @@ type suite struct {
 
 // A testKey has a device only for a test that one suite has on several.
 type testKey struct{ class, name, device string }
-
-// An attempt is one of the cases behind a test.
-type attempt struct {
-	number   int // in the merge's store
-	outcome  Outcome
-	disabled bool
-}
 
 var countAttributes = []string{"tests", "failures", "errors", "skipped", "disabled"}
 
@@ -101,8 +92,7 @@ func (s *suite) add(c *testCase) {
 	}
 	t := &s.tests[i]
 	if repeated {
-		// pytest writes a failed attempt of a rerun as a pass.
-		t.Flaky = s.name == "pytest" && max(t.Outcome, outcome) == Passed || s.name != "pytest" && (t.Flaky || min(t.Outcome, outcome) == Passed && max(t.Outcome, outcome).IsRed())
+		t.Flaky = s.isFlaky(t.Flaky, t.Outcome, outcome)
 		if outcome > t.Outcome {
 			t.Outcome, t.Message = outcome, message
 		}
@@ -112,13 +102,14 @@ func (s *suite) add(c *testCase) {
 	}
 	t.Flaky, t.Device, t.Tier = t.Flaky || c.flaky, cmp.Or(t.Device, c.device), cmp.Or(c.relevance(), t.Tier)
 	t.Evidence, t.Kernels = union(t.Evidence, c.evidence), union(t.Kernels, c.kernels)
+}
 
-	if c.node != nil {
-		if !repeated {
-			s.attempts = append(s.attempts, nil)
-		}
-		s.attempts[i] = append(s.attempts[i], attempt{c.number, outcome, c.isDisabled()})
+// isFlaky reports whether a test is flaky after one more attempt.
+func (s *suite) isFlaky(wasFlaky bool, before, now Outcome) bool {
+	if s.name == "pytest" { // it writes a failed attempt of a rerun as a pass
+		return max(before, now) == Passed
 	}
+	return wasFlaky || min(before, now) == Passed && max(before, now).IsRed()
 }
 
 // suiteTest is the name of a result that belongs to a suite and to no case.
@@ -138,6 +129,14 @@ func (s *suite) onlyTotals() bool { return s.cases == 0 && !s.hasInner && len(s.
 func (s *suite) isShort() bool {
 	declared := s.count("tests")
 	return !s.countsChecks && !s.onlyTotals() && declared-s.cases-s.retried.Red() > max(declared/10, 1)
+}
+
+// nearestDevice returns the device that the suite names, or else one around it.
+func (s *suite) nearestDevice() string {
+	for s.device == "" && s.parent != nil {
+		s = s.parent
+	}
+	return s.device
 }
 
 // finish adds the results that only the suite shows, and tells its parent. It
@@ -166,10 +165,7 @@ func (s *suite) finish() (hiddenFailure bool) {
 		all[Failed]++
 	}
 
-	device := s.device
-	for above := s.parent; device == "" && above != nil; above = above.parent {
-		device = above.device
-	}
+	device := s.nearestDevice()
 	for i := range s.tests {
 		s.tests[i].Device = cmp.Or(s.tests[i].Device, device)
 	}
