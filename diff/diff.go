@@ -44,6 +44,7 @@ type Result struct {
 
 	Tests          []TestChange
 	TestsUnchanged int
+	HasTiers       bool // some test of either side has evidence of its tier
 
 	Timings          []TimingChange
 	TimingsUnchanged int

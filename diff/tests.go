@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spillstat/spillstat/junit"
 )
@@ -13,7 +14,9 @@ type TestKind string
 
 // The kinds, in the order in which a [Result] lists them.
 const (
-	TestFailing    TestKind = "failing"    // it is red, and was not or did not exist
+	TestFailing    TestKind = "failing"    // it is red, and was not or did not exist; or it passed, and now fails as expected
+	TestNewReason  TestKind = "new-reason" // it is red on both sides, with messages that differ in more than figures
+	TestSlower     TestKind = "slower"     // it passes, and takes many times as long
 	TestSkipped    TestKind = "skipped"    // it ran in the base, with any outcome
 	TestUnmeasured TestKind = "unmeasured" // it no longer shows what it reaches, or reaches the toolchain no more
 	TestVanished   TestKind = "vanished"
@@ -24,7 +27,7 @@ const (
 
 // TestKinds returns the kinds, in the order in which a [Result] lists them.
 func TestKinds() []TestKind {
-	return []TestKind{TestFailing, TestSkipped, TestUnmeasured, TestVanished, TestFixed, TestResumed, TestAdded}
+	return []TestKind{TestFailing, TestNewReason, TestSlower, TestSkipped, TestUnmeasured, TestVanished, TestFixed, TestResumed, TestAdded}
 }
 
 // A TestChange is what became of one test. Where a side has it several times, the
@@ -94,6 +97,7 @@ func runsOf(tests []junit.Test) map[testKey]*run {
 // tests matches by every name, and then, where that is unambiguous, whatever the suite
 // and the device: shards move tests between suites.
 func (c *comparison) tests(baseTests, headTests []junit.Test) (o overlap) {
+	c.HasTiers = junit.HasTiers(baseTests) || junit.HasTiers(headTests)
 	base, head := runsOf(baseTests), runsOf(headTests)
 	for _, blur := range []func(testKey) testKey{
 		func(k testKey) testKey { return k },
@@ -148,7 +152,7 @@ func testKind(base, head *run) TestKind {
 	b, h := base.counts, head.counts
 	before, after := cmp.Or(base.worst.Tier, junit.Unmeasured), cmp.Or(head.worst.Tier, junit.Unmeasured)
 	switch {
-	case h.Red() > b.Red():
+	case h.Red() > b.Red(), base.worst.Outcome == junit.Passed && head.worst.FailsAsExpected():
 		return TestFailing
 	case h[junit.Skipped] > b[junit.Skipped] && h[junit.Passed]+h.Red() < b[junit.Passed]+b.Red():
 		return TestSkipped
@@ -158,9 +162,44 @@ func testKind(base, head *run) TestKind {
 		return TestResumed
 	case h[junit.Passed] > 0 && before != after && (before == junit.Compiler || after == junit.Unmeasured):
 		return TestUnmeasured
+	case h.Red() > 0 && b.Red() > 0 && isNewReason(base.worst.Message, head.worst.Message):
+		return TestNewReason
+	case head.worst.Outcome == junit.Passed && base.worst.Outcome == junit.Passed && isMuchSlower(base.worst.Seconds, head.worst.Seconds):
+		return TestSlower
 	}
 	return ""
 }
+
+// isMuchSlower allows for the noise of a single run on a shared machine.
+func isMuchSlower(before, after float64) bool {
+	const factor, leastSeconds = 5, 1
+	return before >= 0 && after >= factor*before && after-before >= leastSeconds
+}
+
+func isNewReason(before, after string) bool {
+	before, after = reasonOf(before), reasonOf(after)
+	return before != after && before != "" && after != ""
+}
+
+// reasonOf returns the first words of a message, less the figures, addresses and paths that vary
+// from run to run. A line that only says where a test failed does not count.
+func reasonOf(message string) string {
+	for line := range strings.Lines(message) {
+		var words []string
+		for field := range strings.FieldsSeq(line) {
+			if !strings.ContainsAny(field, `0123456789/\`) {
+				words = append(words, strings.FieldsFunc(field, func(r rune) bool { return !unicode.IsLetter(r) })...)
+			}
+		}
+		if reason := strings.Join(words, " "); !slices.Contains(preambles, reason) {
+			return reason
+		}
+	}
+	return ""
+}
+
+// preambles are what googletest and Catch2 put before a reason.
+var preambles = []string{"", "Failure", "unknown file", "unknown file Failure", "FAILED"}
 
 func compareTests(a, b TestChange) int {
 	if a.Kind != b.Kind {

@@ -176,3 +176,33 @@ func TestSkippedTestsAreNoEvidence(t *testing.T) {
 		}
 	}
 }
+
+func TestChangesThatKeepTheCounts(t *testing.T) {
+	failed := func(message string) junit.Test { return junit.Test{Outcome: junit.Failed, Message: message} }
+	skipped := func(message string) junit.Test { return junit.Test{Outcome: junit.Skipped, Message: message} }
+	took := func(seconds float64) junit.Test { return junit.Test{Seconds: seconds} }
+	for _, c := range []struct {
+		base, head junit.Test
+		want       TestKind
+	}{
+		{failed("AssertionError: off by 0.02"), failed("RuntimeError: an illegal memory access"), TestNewReason},
+		{failed("k.cc:9: Failure\nExpected 3"), failed("k.cc:9: Failure\nC++ exception"), TestNewReason},
+		{failed("off by 0.02 at 0x7f10 in /tmp/ab/k.py"), failed("off by 1e-3 at 0x55aa in /tmp/cd/k.py"), ""},
+		{failed(""), failed("off by 1"), ""},
+		{took(0.5), took(30), TestSlower},
+		{took(10), took(30), ""},
+		{took(0.01), took(0.5), ""},
+		{took(-1), took(30), ""},
+		{took(1), skipped("expected failure: known"), TestFailing},
+		{took(1), skipped("no device"), TestSkipped},
+		{skipped("expected failure"), skipped("expected failure"), ""},
+	} {
+		var got TestKind
+		for _, change := range Compare(&report.Report{Tests: []junit.Test{c.base}}, &report.Report{Tests: []junit.Test{c.head}}).Tests {
+			got = change.Kind
+		}
+		if got != c.want {
+			t.Errorf("%+v, then %+v: got %q, want %q", c.base, c.head, got, c.want)
+		}
+	}
+}

@@ -51,7 +51,7 @@ func (j *Judged) notices(least finding.Level) (all []notice) {
 	for _, a := range j.Asides {
 		n := j.aside(a)
 		if a.Test != nil {
-			n.text = testLabel(a.Test.Kind) + " (" + string(a.Test.Tier()) + "): " + n.text
+			n.text = testLabel(a.Test.Kind) + j.tierNote(" (%s)", a.Test) + ": " + n.text
 		} else if a.Stale != nil {
 			n.text = "the entry " + n.text
 		}

@@ -132,6 +132,10 @@ func TestChangeText(c *diff.TestChange) string {
 	switch {
 	case c.Kind == diff.TestUnmeasured:
 		return fmt.Sprint("tier ", c.Base.Tier, arrow, cmp.Or(c.Head.Tier, "unmeasured"))
+	case c.Kind == diff.TestSlower:
+		return fmt.Sprintf("%.3f s%s%.3f s", c.Base.Seconds, arrow, c.Head.Seconds)
+	case c.Kind == diff.TestNewReason:
+		return firstWords(c.Base.Message) + arrow + firstWords(c.Head.Message)
 	case c.Base == nil:
 		text = "new, " + c.Head.Outcome.String()
 	case c.Head == nil:
@@ -143,6 +147,19 @@ func TestChangeText(c *diff.TestChange) string {
 		text += ": " + lines[0]
 	}
 	return text
+}
+
+// firstWords puts the start of a message on one line, since its first line may only name a place.
+func firstWords(message string) string {
+	return fmt.Sprintf("%.100s", strings.Join(strings.Fields(message), " "))
+}
+
+// tierNote returns a test's tier in a format, or nothing if no test of the diff has evidence of one.
+func (j *Judged) tierNote(format string, c *diff.TestChange) string {
+	if !j.Diff.HasTiers {
+		return ""
+	}
+	return fmt.Sprintf(format, c.Tier())
 }
 
 func moveOf(m diff.Move) string { return cmp.Or(m.Base, "none") + arrow + cmp.Or(m.Head, "none") }

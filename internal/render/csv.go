@@ -101,7 +101,7 @@ func (j *Judged) diffCSV(w io.Writer) error {
 			if a.Timing != nil {
 				kind, variant = string(a.Timing.Kind), a.Timing.Head.Variant
 			} else {
-				kind, n.text = string(a.Test.Kind), n.text+" ("+string(a.Test.Tier())+")"
+				kind, n.text = string(a.Test.Kind), n.text+j.tierNote(" (%s)", a.Test)
 			}
 			write(mapped([]string{kind, n.title, "", "", n.target, n.kind.Name, fails(a.Level), "1", n.text, variant}, csvText)...)
 		}

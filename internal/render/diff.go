@@ -29,21 +29,21 @@ type tally struct {
 
 // tallies counts the changes of each kind, and what is unchanged.
 func tallies(d *gate.Diff) (kernels, tests, timings []tally) {
-	counts := map[string]int{}
+	counts, speeds := map[diff.TestKind]int{}, map[diff.Kind]int{}
 	for _, c := range d.Tests {
-		counts[string(c.Kind)]++
+		counts[c.Kind]++
 	}
 	for _, c := range d.Timings {
-		counts[speedWords[c.Kind]]++
+		speeds[c.Kind]++
 	}
 	for _, kind := range diff.Kinds() {
 		kernels = append(kernels, tally{string(kind), kindLabel(d, kind), d.Count(kind)})
 	}
 	for _, kind := range diff.TestKinds() {
-		tests = append(tests, tally{string(kind), testLabel(kind), counts[string(kind)]})
+		tests = append(tests, tally{string(kind), testLabel(kind), counts[kind]})
 	}
 	for _, kind := range []diff.Kind{diff.Regressed, diff.Improved} {
-		timings = append(timings, tally{string(kind), speedWords[kind], counts[speedWords[kind]]})
+		timings = append(timings, tally{string(kind), speedWords[kind], speeds[kind]})
 	}
 	const same = "unchanged"
 	return append(kernels, tally{same, same, d.Unchanged}), append(tests, tally{same, same, d.TestsUnchanged}), append(timings, tally{same, same, d.TimingsUnchanged})
@@ -100,6 +100,8 @@ func brokenKernels(d *gate.Diff) (n int) {
 func testLabel(kind diff.TestKind) string {
 	if kind == diff.TestFailing || kind == diff.TestSkipped || kind == diff.TestUnmeasured {
 		return "newly " + string(kind)
+	} else if kind == diff.TestNewReason {
+		return "failing for a new reason"
 	}
 	return string(kind)
 }

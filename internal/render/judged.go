@@ -184,15 +184,15 @@ func (j *Judged) addAsides(d *Document, expand bool) {
 	for rest := j.Asides; len(rest) > 0; {
 		label, title := asideWords(rest[0])
 		n := slices.IndexFunc(rest, func(a finding.Aside) bool {
-			other, _ := asideWords(a)
-			return other != label
+			_, other := asideWords(a)
+			return other != title
 		})
 		if n < 0 {
 			n = len(rest)
 		}
 		run, fails := rest[:n], rest[0].Level == finding.Error
 		rest = rest[n:]
-		l := &list{title: phrase.Count(n, title), count: n, most: mostListed, minor: !fails && label != string(diff.TestFailing), indent: diffIndent}
+		l := &list{title: phrase.Count(n, title), count: n, most: mostListed, minor: !fails && label != string(diff.TestFailing) && label != string(diff.TestNewReason), indent: diffIndent}
 		if expand || fails && run[0].Stale != nil {
 			l.most = n
 		} else if fails {
@@ -209,7 +209,7 @@ func (j *Judged) addAsides(d *Document, expand bool) {
 			if a.Stale != nil {
 				return Item{Label: label, Name: words.source, Text: words.title + " " + words.text}
 			} else if a.Test != nil {
-				words.text = fmt.Sprintf("[%s]  %s", a.Test.Tier(), words.text)
+				words.text = j.tierNote("[%s]  ", a.Test) + words.text
 			}
 			shown := labelOf(label, a.Level, a.IsGain)
 			return Item{Label: shown.text, Tone: shown.tone, Name: words.title, Text: words.text}

@@ -22,7 +22,11 @@ type expectation struct {
 }
 
 func TestCases(t *testing.T) {
-	for _, path := range testenv.Shared(t, "cases/*/expect.json") {
+	paths := testenv.Shared(t, "cases/*/expect.json")
+	for _, name := range []string{"buildkite-*", "cray-*", "ctest-*", "dotnet-*", "embedded-*", "julia-*", "sccache-*"} {
+		paths = append(paths, testenv.Shared(t, "reported/"+name+"/expect.json")...)
+	}
+	for _, path := range paths {
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
 			var want expectation
 			decoder := json.NewDecoder(strings.NewReader(testenv.ReadFile(t, path)))

@@ -27,7 +27,7 @@ const (
 // TriggerNames lists what a diff can fail on.
 var TriggerNames = slices.Concat([]string{onRegression}, harmNames(), []string{
 	onTests, onTiming, onRule, string(diff.Added), string(diff.Removed), string(diff.Changed),
-	string(diff.TestSkipped), string(diff.TestUnmeasured), string(diff.TestVanished), onAny, onNone,
+	string(diff.TestNewReason), string(diff.TestSlower), string(diff.TestSkipped), string(diff.TestUnmeasured), string(diff.TestVanished), onAny, onNone,
 })
 
 // Triggers say what fails a diff. With none given, that is a regression or a broken rule.

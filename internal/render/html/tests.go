@@ -23,7 +23,7 @@ var (
 	outcomeTones  = map[junit.Outcome]render.Tone{junit.Failed: bad, junit.Errored: bad, junit.Skipped: doubt, junit.Passed: good}
 	gateCells     = map[finding.Level]cell{finding.Error: rankBadges[gate.FailsAnyway]}
 	testKindTones = map[diff.TestKind]render.Tone{
-		diff.TestFailing: bad, diff.TestSkipped: doubt, diff.TestUnmeasured: doubt, diff.TestVanished: doubt,
+		diff.TestFailing: bad, diff.TestNewReason: bad, diff.TestSlower: doubt, diff.TestSkipped: doubt, diff.TestUnmeasured: doubt, diff.TestVanished: doubt,
 		diff.TestFixed: good, diff.TestResumed: good, diff.TestAdded: notable,
 	}
 )
@@ -35,7 +35,7 @@ func testTable(all []junit.Test) *table {
 	t.add(column{Key: "status", Role: asBadge, Heading: "Outcome"}, func(i int) cell {
 		return badge(tests[i].Outcome.String(), tests[i].Outcome, outcomes, outcomeTones)
 	})
-	t.addTests(func(i int) (*junit.Test, junit.Tier) { return &tests[i], cmp.Or(tests[i].Tier, junit.Unmeasured) })
+	t.addTests(junit.HasTiers(tests), func(i int) (*junit.Test, junit.Tier) { return &tests[i], cmp.Or(tests[i].Tier, junit.Unmeasured) })
 	t.addText("note", asNote, "Note", func(i int) string {
 		if tests[i].Flaky {
 			return "flaky: it both passed and failed"
@@ -54,21 +54,23 @@ func testChangeTable(d *gate.Diff, asides []finding.Aside) *table {
 		return badge(string(d.Tests[i].Kind), d.Tests[i].Kind, diff.TestKinds(), testKindTones)
 	})
 	t.add(column{Key: "gate", Role: asBadge, Heading: "Gate"}, func(i int) cell { return gateCells[asides[i].Level] })
-	t.addTests(func(i int) (*junit.Test, junit.Tier) { return d.Tests[i].Test(), d.Tests[i].Tier() })
+	t.addTests(d.HasTiers, func(i int) (*junit.Test, junit.Tier) { return d.Tests[i].Test(), d.Tests[i].Tier() })
 	t.addText("note", asNote, "Note", func(i int) string { return render.TestChangeText(&d.Tests[i]) })
 	return t
 }
 
-func (t *table) addTests(at func(row int) (*junit.Test, junit.Tier)) {
+func (t *table) addTests(hasTiers bool, at func(row int) (*junit.Test, junit.Tier)) {
 	test := func(i int) *junit.Test {
 		test, _ := at(i)
 		return test
 	}
 	t.addText("name", asName, "Test", func(i int) string { return test(i).Title() })
-	t.add(column{Key: "tier", Role: asChoice, Heading: "Tier"}, func(i int) cell {
-		_, tier := at(i)
-		return badge(string(tier), tier, junit.Tiers(), nil)
-	})
+	if hasTiers {
+		t.add(column{Key: "tier", Role: asChoice, Heading: "Tier"}, func(i int) cell {
+			_, tier := at(i)
+			return badge(string(tier), tier, junit.Tiers(), nil)
+		})
+	}
 	t.addText("device", asChoice, "Device", func(i int) string { return cmp.Or(test(i).Device, unknown) })
 	t.add(column{Key: "time", Role: asFigure, Heading: "Time"}, func(i int) cell { return timeCell(test(i).Seconds) })
 	t.addText("suite", asDetail, "Suite", func(i int) string { return test(i).Suite })
