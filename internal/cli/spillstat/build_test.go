@@ -72,6 +72,16 @@ func TestGGMLVerdictIsTheSameInParallel(t *testing.T) {
 	}
 }
 
+func TestAScriptKeepsItsVerdictsOnGGML(t *testing.T) {
+	script := filepath.Join(testenv.Root(t), "testdata", "fork", "vgpr-check.py")
+	status, stdout, _ := run("", "check", testenv.Shared(t, "logs/ggml-gfx908-serial.log")[0], "--ignore", script)
+	for _, want := range []string{"284 VGPRs (64 + 220 spilled), limit 256", "FAIL: 3 of 664 kernels break vgpr+vgpr_spill<=256"} {
+		if status != cli.Findings || !strings.Contains(stdout, want) {
+			t.Errorf("status %d, and %q must be in:\n%s", status, want, stdout)
+		}
+	}
+}
+
 type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
