@@ -3,7 +3,8 @@
 //
 // Kernels match by name and target, and then by identity, so a changed signature is
 // one change. Namesakes match as a set. A log, which names no target, matches a binary
-// where only one target fits. A figure that only one side knows is never a change.
+// where only one target fits. A figure that only one side knows is never a change,
+// and is a gap if it may hide a harm.
 //
 // The package ranks, and does not judge: what fails a build is the caller's choice.
 package diff
@@ -41,6 +42,12 @@ type Result struct {
 	// These count the kernels of which a side is [metrics.Kernel.Undecoded], so that their
 	// scratch traffic, or their digests, were not compared.
 	Undecoded, Undigested int
+
+	// FromLogs says that a side of some kernels is a log, which holds no instructions and no launch.
+	// Unshown has the other metrics that can do harm and that a side gives for no kernel at all.
+	// Neither is a gap, since such an input never shows more.
+	FromLogs bool
+	Unshown  []metrics.Metric
 
 	Tests          []TestChange
 	TestsUnchanged int

@@ -41,6 +41,10 @@ func TestTritonsVariantsPairAcrossAnEdit(t *testing.T) {
 		{"a new flag beside a regression", "k 0", "k 0 code=a; k 9 code=b", "regressed 0>9, added >0"},
 		{"a new flag that is no worse", "k 0 code=a; k 9 code=b", "k 0 code=a; k 9 code=b; k 5 code=c", "added >5"},
 		{"a reused cache", "k 0 code=a; k 1 code=b", "k 0 code=a; k 1 code=b; k 9 code=c", "regressed 1>9"},
+		{
+			"a constant's one value gains more than the other loses", "k 0 ir=20 own=p code=a; k 9 ir=20 own=q code=b",
+			"k 5 ir=21 own=p code=c; k 0 ir=21 own=q code=d", "regressed 0>5, improved 9>0",
+		},
 		{"a flag's one side gains more than the other loses", "k 0 ir=20 code=a; k 9 ir=30 code=b", "k 5 ir=41 code=c; k 0 ir=51 code=d", "regressed 0>5, improved 9>0"},
 		{"a dropped flag beside a regression", "k 0 ir=20 code=a; k 9 ir=30 code=b", "k 8", "regressed 0>8, removed 9>"},
 		{"a dropped flag", "k 0 ir=20 code=a; k 9 ir=30 code=b", "k 9", "removed 0>"},
@@ -67,6 +71,22 @@ func TestTritonsVariantsPairAcrossAnEdit(t *testing.T) {
 		want := strings.Split(c.want, ", ")
 		if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 			t.Errorf("%s: got %q, want %q", c.name, got, want)
+		}
+	}
+}
+
+func TestAGainThatMayHideALossIsAGap(t *testing.T) {
+	const base = "k 0 ir=20 own=p code=a; k 9 ir=20 own=q code=b"
+	for head, gaps := range map[string]int{
+		"k 5 ir=20 own=r code=c; k 0 ir=20 own=s code=d": 1,
+		base + "; k 5 ir=20 own=r code=c":                1,
+		base + "; k 9 ir=20 own=r code=c":                0,
+		"k 0 ir=20 own=p code=c; k 5 ir=20 own=q code=d": 0,
+		"k 9 ir=20 own=r code=c; k 0 ir=20 own=s code=d": 0,
+		"k 0 ir=20 own=r code=c; k 0 ir=20 own=s code=d": 0,
+	} {
+		if r := Compare(cache(base), cache(head)); len(r.Gaps) != gaps || r.Count(Regressed) > 0 {
+			t.Errorf("%s: got %s", head, describe(r))
 		}
 	}
 }

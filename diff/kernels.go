@@ -4,15 +4,21 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/pairing"
+	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 // A tally is what the pairs of kernels show of one metric.
 type tally struct {
 	Total
-	oneSided, inDoubt int // kernels
+	oneSided, inDoubt int             // kernels that may have got worse unseen
+	example           *metrics.Kernel // the first of the one-sided
+	needed            bool            // some kernel can come to harm by it, and was not compared
+	inBase, inHead    bool            // some kernel of that side gives it
 }
 
 // kernels fills in the changes and totals.
@@ -41,6 +47,7 @@ func (c *comparison) kernels(base, head []metrics.Kernel) (o overlap) {
 					change.Moved = append(change.Moved, tallies[i].Metric)
 				}
 			}
+			c.FromLogs = c.FromLogs || isLogged(p.Base) || isLogged(p.Head)
 			change.CodeChanged = codeChanged(p.Base, p.Head)
 			c.countUndecoded(p.Base, p.Head)
 			if printsAnotherOccupancy(&change) {
@@ -59,9 +66,17 @@ func (c *comparison) kernels(base, head []metrics.Kernel) (o overlap) {
 		c.Warnings = append(c.Warnings, phrase.Count(remodelled, "{kernel has|kernels have}")+" another occupancy that registers and LDS do not explain, "+
 			"so it counts as unchanged; compilers compute it differently, and only binaries show whether launch bounds changed")
 	}
-	c.noteDoubts(matched, tallies)
+	c.noteDoubts(matched, tallies, o.common)
 	o.undecided, o.partial = len(matched.Undecided), pairing.HeadIsPartial(matched.Pairs, c.Missing)
 	return o
+}
+
+func isLogged(k *metrics.Kernel) bool { return k.Launch.WaveSize == 0 && k.Target != target.CPU }
+
+// isSymbolic reports whether a log leaves the kernel's registers and occupancy to the linker, as
+// clang's always does behind an indirect call.
+func isSymbolic(k *metrics.Kernel) bool {
+	return isLogged(k) && k.MayHaveDynamicStack() && k.Lacks(metrics.VGPR) && k.Lacks(metrics.Occupancy)
 }
 
 func (c *comparison) countUndecoded(base, head *metrics.Kernel) {
@@ -115,6 +130,8 @@ func (t *tally) add(base, head *metrics.Kernel) (moved bool) {
 	sign, sure := pairing.Direction(base, head, m)
 	baseLeast, baseMost := span(base, m)
 	headLeast, headMost := span(head, m)
+	t.inBase, t.inHead = t.inBase || !base.Lacks(m), t.inHead || !head.Lacks(m)
+	t.needed = t.needed || !sure && isBasic(head, m)
 	switch {
 	case sure:
 		if sign == 0 {
@@ -129,10 +146,14 @@ func (t *tally) add(base, head *metrics.Kernel) (moved bool) {
 	case baseLeast == headLeast && baseMost == headMost: // both know as little
 	case m.Info().Decoded && (base.Lacks(m) || head.Lacks(m)): // a log never has it, and an older report is counted apart
 	case m == metrics.SpillLoadBytes && (base.Lacks(m) || head.Lacks(m)): // an older report has only the stores
+	case m == metrics.Occupancy && (isSymbolic(base) || isSymbolic(head)):
 	case base.Candidates(m) != nil || head.Candidates(m) != nil:
 		t.inDoubt++
-	default:
+	case sign == 0 && mayHideHarm(base, head, m):
 		t.oneSided++
+		if t.example == nil || metrics.Compare(head, t.example) < 0 {
+			t.example = head
+		}
 	}
 	if sign != 0 && sign > 0 == m.Info().LowerIsWorse {
 		t.Helped++
@@ -142,7 +163,22 @@ func (t *tally) add(base, head *metrics.Kernel) (moved bool) {
 	return sign != 0
 }
 
-func (c *comparison) noteDoubts(matched *pairing.Result, tallies []tally) {
+// isBasic reports whether m is one of the figures without which a verdict on k says little.
+func isBasic(k *metrics.Kernel, m metrics.Metric) bool {
+	return k.Target != target.CPU && (m == metrics.Scratch || m == metrics.Occupancy || m == metrics.LoopScratchOps || m == rule.SpillMetric(k))
+}
+
+// mayHideHarm is for a figure that did not certainly move. It reports whether one of its bounds got worse.
+func mayHideHarm(base, head *metrics.Kernel, m metrics.Metric) bool {
+	baseLeast, baseMost := base.Implied(m)
+	headLeast, headMost := head.Implied(m)
+	if m.Info().LowerIsWorse {
+		return headLeast < baseLeast || headMost < baseMost
+	}
+	return headLeast > baseLeast || headMost > baseMost
+}
+
+func (c *comparison) noteDoubts(matched *pairing.Result, tallies []tally, paired int) {
 	for _, t := range tallies {
 		if t.Kernels > 0 {
 			c.Totals = append(c.Totals, t.Total)
@@ -153,12 +189,23 @@ func (c *comparison) noteDoubts(matched *pairing.Result, tallies []tally) {
 				Cure:  "compare the binaries, or build with make -O, Ninja or one job",
 			})
 		}
-		if t.oneSided > 0 && CanHarm(t.Metric) && t.Metric != metrics.DynamicStack {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%s is not compared in %s, where only one side gives it exactly", t.Metric, phrase.Count(t.oneSided, "kernel")))
+		switch isShown := t.inBase && t.inHead; {
+		case !CanHarm(t.Metric) || t.Metric == metrics.DynamicStack: // which many compilers leave out where it is 0
+		case !isShown && t.needed && (!c.FromLogs || !t.Metric.Info().Decoded):
+			c.Unshown = append(c.Unshown, t.Metric)
+		case isShown && t.oneSided > 0:
+			c.Gaps = append(c.Gaps, metrics.Gap{
+				Cause: fmt.Sprintf("cannot tell whether %s got worse in %s, such as %.150s: a side does not give it exactly",
+					t.Metric, phrase.Count(t.oneSided, "kernel"), demangle.Short(t.example.Name)),
+				Cure: "give the same kind of input for both sides, at best the linked binaries",
+			})
 		}
 	}
-	if matched.Unlike > 0 {
-		c.Warnings = append(c.Warnings, phrase.Count(matched.Unlike, "{kernel has|kernels have} AGPRs on one side only, so the targets probably differ"))
+	if matched.MostlyUnlike(paired) {
+		c.Gaps = append(c.Gaps, metrics.Gap{
+			Cause: "the sides are for different targets: " + phrase.Count(matched.Unlike, "{kernel has|kernels have} AGPRs on one side only"),
+			Cure:  "give two builds for one target",
+		})
 	}
 	c.Gaps = append(c.Gaps, matched.Gaps("")...)
 }

@@ -42,7 +42,7 @@ func TestKernels(t *testing.T) {
 		{"one side only", "k vgpr=30", "k vgpr=30 vgpr_spill=9", ""},
 		{
 			"ranking", "a scratch=0,b vgpr_spill=1,c occupancy=10,d occupancy=2,e vgpr_spill=0,f sgpr_spill=0",
-			"a scratch=900,b vgpr_spill=300,c occupancy=7,d occupancy=1,e vgpr_spill=1,f sgpr_spill=400",
+			"a scratch=900 vgpr_spill=0,b vgpr_spill=300,c occupancy=7,d occupancy=1,e vgpr_spill=1,f sgpr_spill=400",
 			"regressed e new-spill, regressed d occupancy, regressed c occupancy, regressed b spills, regressed f spills, regressed a scratch",
 		},
 		{"a new spill outweighs a wave", "k vgpr_spill=0 occupancy=2", "k vgpr_spill=1 occupancy=4", "regressed k new-spill"},
@@ -57,12 +57,12 @@ func TestKernels(t *testing.T) {
 		{"no gain without a launch", "k vgpr_spill=9", "k vgpr_spill=0 cannot_launch=1", "changed k"},
 		{"nor does one hide the loss", "k vgpr_spill=9 occupancy=2", "k vgpr_spill=0 occupancy=1 cannot_launch=1", "regressed k occupancy"},
 		{"a launch that now fails", "k lds=8", "k lds=8 cannot_launch=1", "changed k"},
-		{"a range that holds the figure", "k vgpr=62", "k gfx90a vgpr=61..64", ""},
+		{"a range that holds the figure", "k vgpr=62 agpr=0", "k gfx90a vgpr=61..64", ""},
 		{"ambiguity that may hide a spill", "k vgpr_spill=0", "k vgpr_spill=0|300", "cannot tell whether vgpr_spill moved in 1 kernel"},
 		{"ambiguity that cannot", "k vgpr_spill=0", "k vgpr_spill=5|300", "regressed k new-spill"},
 
 		{"a changed signature", "_Z1kPf vgpr=1", "_Z1kPfi vgpr=1", "changed _Z1kPfi"},
-		{"another instance", "a,_Z1kILi1EEvv vgpr=1", "a,_Z1kILi2EEvv vgpr=1", "added _Z1kILi2EEvv, removed _Z1kILi1EEvv"},
+		{"another instance", "a,_Z1kILi1EEvv vgpr=1", "a,_Z1kILi2EEvv vgpr=1", "changed _Z1kILi2EEvv"},
 		{"namesakes in any order", "k vgpr=1,k vgpr=2", "k vgpr=2,k vgpr=1", ""},
 		{"fewer copies", "k vgpr=1,k vgpr=1,k vgpr=1", "k vgpr=1", ""},
 		{"one copy spills", "k vgpr_spill=0,k vgpr_spill=0", "k vgpr_spill=7,k vgpr_spill=0", "regressed k new-spill"},

@@ -44,12 +44,15 @@ func (k *Kernel) Allocate(registers int) {
 	}
 }
 
-// ByAllocation is the [Limiter] of a kernel whose [Launch.Allocated] holds it.
-const ByAllocation = "waves_per_eu"
+// The limiters that are no metric.
+const (
+	ByAllocation   = "waves_per_eu" // see [Launch.Allocated]
+	ByTensorMemory = "tensor_columns"
+)
 
 // A Limiter is something that keeps a kernel from gaining a wave.
 type Limiter struct {
-	// By is "vgpr_count", "sgpr", "lds", [ByAllocation] or "workgroup". The last is the workgroup's
+	// By is "vgpr_count", "sgpr", "lds", [ByAllocation], [ByTensorMemory] or "workgroup". The last is the workgroup's
 	// size. A log does not give that size, so there it can also be LDS.
 	By string
 	// Cut is how many registers or bytes must go; 0 if that is not known.

@@ -25,6 +25,7 @@ func (k *Kernel) deriveWarps() {
 		return
 	}
 	threads := int(k.Launch.MaxWorkgroup)
+	sm = sm.WithTensorMemory(int(k.Launch.TensorColumns))
 	least, most := sm.Warps(mostRegisters, mostShared, threads), sm.Warps(leastRegisters, leastShared, threads)
 	if least == most {
 		k.Set(Occupancy, least)
@@ -56,6 +57,9 @@ func (k *Kernel) warpLimiters() (limiters []Limiter, ok bool) {
 		most := sort.Search(used, func(n int) bool { return warpsWith(n) <= warps }) - 1
 		limiters = append(limiters, Limiter{m.String(), used - most})
 		return most
+	}
+	if sm.WithTensorMemory(int(k.Launch.TensorColumns)).Warps(0, 0, threads) <= warps && sm.Warps(0, 0, threads) > warps {
+		limiters = append(limiters, Limiter{By: ByTensorMemory})
 	}
 	// If no cut helps at this size of block, the rest is worked out for the best size.
 	needsAnotherSize := sm.Warps(0, 0, threads) <= warps

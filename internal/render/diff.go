@@ -77,7 +77,29 @@ func diffSummary(d *gate.Diff) string {
 		broken = phrase.Count(n, newlyBreak)
 	}
 	kernels, tests, timings := tallies(d)
-	return cmp.Or(joined("; ", partial, spell("kernel", kernels), broken, spell("test", tests), spell("timing", timings)), "nothing could be compared")
+	return cmp.Or(joined("; ", partial, spell("kernel", kernels), broken, spell("test", tests), spell("timing", timings), scope(d)), "nothing could be compared")
+}
+
+// scope says what a pass leaves out, because its inputs never show it.
+func scope(d *gate.Diff) string {
+	if d.Verdict != rule.Pass {
+		return ""
+	}
+	var logs, unshown string
+	if d.FromLogs {
+		logs = "compared on what logs hold"
+	}
+	if d.Unshown != nil {
+		unshown = "the inputs do not show " + strings.Join(namesOf(d.Unshown), " or ")
+	}
+	return joined("; ", logs, unshown)
+}
+
+func namesOf(all []metrics.Metric) (names []string) {
+	for _, m := range all {
+		names = append(names, m.String())
+	}
+	return names
 }
 
 // kindLabel does not call removed what a partial head may only have left out.

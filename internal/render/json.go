@@ -258,6 +258,12 @@ func diffSummaryJSON(d *gate.Diff) map[string]any {
 	kernels, tests, timings := tallies(d)
 	summary := byKind(kernels)
 	maps.Copy(summary, map[string]any{"partial": d.Partial, "totals": totals, "tests": byKind(tests), "timings": byKind(timings)})
+	if d.FromLogs {
+		summary["from_logs"] = true
+	}
+	if d.Unshown != nil {
+		summary["unshown"] = namesOf(d.Unshown)
+	}
 	return summary
 }
 

@@ -45,6 +45,8 @@ func OccupancyHint(k *metrics.Kernel) string {
 			needs = append(needs, "cut "+phrase.Count(l.Cut, wording))
 		case wording != "":
 			needs = append(needs, "use less LDS")
+		case l.By == metrics.ByTensorMemory:
+			needs = append(needs, fmt.Sprintf("take fewer than its %d columns of tensor memory", k.Launch.TensorColumns))
 		case l.By == metrics.ByAllocation:
 			needs = append(needs, fmt.Sprintf("lift the limit, such as amdgpu_waves_per_eu, that makes it take %d vector registers", k.Launch.Allocated))
 		case k.Launch.MaxWorkgroup == 0:

@@ -28,13 +28,26 @@ func (p place) withCaches(parts []*walk.Part[result], what string) result {
 	type key struct{ dir, stem string }
 	siblings := map[key][]*walk.Part[result]{}
 	keyOf := func(part *walk.Part[result]) key { return key{part.Place.Dir(), jitcache.Stem(part.Place.FileName())} }
-	for _, part := range parts {
-		if id := keyOf(part); id.stem != "" {
-			siblings[id] = append(siblings[id], part)
-		}
-	}
-
+	byKey := map[key]*jitcache.Entry{}
 	var entries []*jitcache.Entry
+	var others []*jitcache.Sidecar
+	for _, part := range parts {
+		id := keyOf(part)
+		if id.stem == "" {
+			if part.Result.sidecar != nil {
+				others = append(others, part.Result.sidecar)
+			}
+			continue
+		}
+		if byKey[id] == nil {
+			byKey[id] = &jitcache.Entry{Dir: id.dir, Stem: id.stem}
+			entries = append(entries, byKey[id])
+		}
+		byKey[id].Add(part.Place.Name, part.Place.FileName(), part.Result.sidecar)
+		siblings[id] = append(siblings[id], part)
+	}
+	jitcache.Relate(entries, others)
+
 	var whole []*walk.Part[result]
 	for _, part := range parts {
 		id := keyOf(part)
@@ -42,9 +55,7 @@ func (p place) withCaches(parts []*walk.Part[result], what string) result {
 		case files == nil:
 			whole = append(whole, part)
 		case files[0] == part:
-			entry := &jitcache.Entry{Dir: id.dir, Stem: id.stem}
-			entries = append(entries, entry)
-			whole = append(whole, entryOf(entry, files)...)
+			whole = append(whole, entryOf(byKey[id], files)...)
 		}
 	}
 	r := p.collection(whole, what)
@@ -56,17 +67,14 @@ func (p place) withCaches(parts []*walk.Part[result], what string) result {
 
 // entryOf joins some files if they are an entry, and otherwise returns them as they are.
 func entryOf(entry *jitcache.Entry, files []*walk.Part[result]) []*walk.Part[result] {
-	hasKernels := false
-	for _, file := range files {
-		entry.Add(file.Place.Name, file.Place.FileName(), file.Result.sidecar)
-		hasKernels = hasKernels || len(file.Result.groups) > 0
-	}
+	hasKernels := slices.ContainsFunc(files, func(file *walk.Part[result]) bool { return len(file.Result.groups) > 0 })
 	if !entry.IsTritons(hasKernels) {
 		return files
 	}
 	r, at := joined(files), files[0].Place
 	kernels := merge(r.groups) // the assembly has the binary's kernel again
 	err := entry.Complete(kernels)
+	kernels = slices.DeleteFunc(kernels, entry.Rejected)
 	r.groups, r.unfinished = found(fromBinary, kernels).groups, nil
 	if err != nil && len(r.gaps) == 0 {
 		r.gaps = []metrics.Gap{{Input: at.Name, Cause: err.Error(), Cure: "keep every file of the cache, or run again with a fresh cache folder"}}

@@ -23,7 +23,7 @@ type expectation struct {
 
 func TestCases(t *testing.T) {
 	paths := testenv.Shared(t, "cases/*/expect.json")
-	for _, name := range []string{"buildkite-*", "cray-*", "ctest-*", "dotnet-*", "embedded-*", "julia-*", "sccache-*"} {
+	for _, name := range []string{"asm-*", "buildkite-*", "cray-*", "ctest-*", "dotnet-*", "embedded-*", "julia-*", "sccache-*", "warp-*"} {
 		paths = append(paths, testenv.Shared(t, "reported/"+name+"/expect.json")...)
 	}
 	for _, path := range paths {

@@ -60,11 +60,11 @@ func (b *Baseline) match(r *report.Report) *ancestry {
 	}
 	switch {
 	case len(r.Kernels) == 0:
-	case len(matched.Undecided) > 0:
+	case len(matched.Undecided)+len(matched.Unsure) > 0:
 		a.gaps = matched.Gaps(b.Name)
 	case len(a.before) == 0:
 		a.gaps = append(a.gaps, metrics.Gap{Input: b.Name, Cause: "the baseline has no kernel in common with the build", Cure: "store one for this project and target with spillstat scan INPUT -o FILE.json"})
-	case 2*matched.Unlike > total-a.lacking: // a few can be kernels whose registers a log leaves symbolic
+	case matched.MostlyUnlike(total - a.lacking):
 		a.gaps = append(a.gaps, metrics.Gap{
 			Input: b.Name, Cause: "the baseline is for another target: only one of it and the build has AGPRs",
 			Cure: "store one for this target with spillstat scan INPUT --target TARGET -o FILE.json",

@@ -17,8 +17,9 @@ import (
 
 // A ledger applies ignore lists to the kernels of a build.
 type ledger struct {
-	uses    [][]Use   // by list and entry
-	matches [][][]int // by list and kernel
+	uses     [][]Use   // by list and entry
+	matches  [][][]int // by list and kernel: the entries with its name. Namesakes share them.
+	covering [][][]int // those of the matches that may hold for its variant
 }
 
 func newLedger(lists []*ignorelist.List, kernels []metrics.Kernel, now time.Time) *ledger {
@@ -41,9 +42,36 @@ func newLedger(lists []*ignorelist.List, kernels []metrics.Kernel, now time.Time
 			uses[i] = Use{Entry: &entries[i], List: list, Index: i, Expired: entries[i].Expired(now), notBuilt: slices.ContainsFunc(entries[i].Targets, notBuilt)}
 		}
 		l.uses = append(l.uses, uses)
-		l.matches = append(l.matches, parallel.Map(len(kernels), func(i int) []int { return list.Match(kernels[i].Name) }))
+		matches, covering := matchAll(list, entries, kernels)
+		l.matches, l.covering = append(l.matches, matches), append(l.covering, covering)
 	}
 	return l
+}
+
+// matchAll looks each name up once, however many variants and copies have it.
+func matchAll(list *ignorelist.List, entries []ignorelist.Entry, kernels []metrics.Kernel) (matches, covering [][]int) {
+	var namesakes [][]int
+	byName := map[string]int{}
+	for i := range kernels {
+		at, seen := byName[kernels[i].Name]
+		if !seen {
+			at, namesakes = len(namesakes), append(namesakes, nil)
+			byName[kernels[i].Name] = at
+		}
+		namesakes[at] = append(namesakes[at], i)
+	}
+	found := parallel.Map(len(namesakes), func(at int) []int { return list.Match(kernels[namesakes[at][0]].Name) })
+	matches, covering = make([][]int, len(kernels)), make([][]int, len(kernels))
+	for at, named := range found {
+		if len(named) == 0 {
+			continue
+		}
+		index := variant.NewIndex(named, func(entry int) string { return entries[entry].Variant })
+		for _, i := range namesakes[at] {
+			matches[i], covering[i] = slices.Clip(named), index.Covering(kernels[i].Variant+" "+Form(&kernels[i]))
+		}
+	}
+	return matches, covering
 }
 
 // followMovedRegions lets the entry of an OpenMP kernel hold for it on another line, where that is
@@ -70,6 +98,7 @@ func (l *ledger) followMovedRegions(kernels []metrics.Kernel) {
 		for from, to := range symbol.MovedRegions(slices.Collect(maps.Keys(vanished)), slices.Collect(maps.Keys(unlisted))) {
 			for _, i := range unlisted[to] {
 				l.matches[list][i] = append(l.matches[list][i], vanished[from]...)
+				l.covering[list][i] = append(l.covering[list][i], vanished[from]...)
 			}
 		}
 	}
@@ -79,7 +108,7 @@ func (l *ledger) followMovedRegions(kernels []metrics.Kernel) {
 // returns an entry that gives one, or else the most hopeful obstacle, if any.
 func (l *ledger) record(index int, k *metrics.Kernel, needsExcuse bool) (by *Use, obstacle *Obstacle) {
 	for list, uses := range l.uses {
-		for _, i := range l.matches[list][index] {
+		for _, i := range l.covering[list][index] {
 			u := &uses[i]
 			if !variant.Covers(u.Variant, k.Variant) && u.Variant != Form(k) {
 				continue

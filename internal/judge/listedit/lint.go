@@ -37,7 +37,7 @@ func Lint(list *ignorelist.List, e *Evidence, now time.Time, enums *demangle.Enu
 		uses = e.check(list).Uses[0]
 	}
 	entries := list.Entries()
-	first := map[string]int{}
+	first, covering := map[string]int{}, coveringIn(list, entries)
 	for i := range entries {
 		entry := &entries[i]
 		add := func(kind, message string) {
@@ -49,7 +49,7 @@ func Lint(list *ignorelist.List, e *Evidence, now time.Time, enums *demangle.Enu
 			add("duplicate", fmt.Sprint("is on line ", line, " too"))
 		} else {
 			first[entry.Key()] = entry.Line
-			add("shadowed", shadowed(list, entries, i, now))
+			add("shadowed", shadowed(entries, i, covering(i), now))
 		}
 		if entry.Expired(now) {
 			add("expired", "expired after "+entry.Expires)
@@ -79,9 +79,21 @@ func Lint(list *ignorelist.List, e *Evidence, now time.Time, enums *demangle.Enu
 // looksMangled takes in a name that lost its first character in a paste.
 var looksMangled = regexp.MustCompile(`^(_Z|Z[LN]?\d)`)
 
-// shadowed takes the list's entries too, since each call of Entries copies them all.
-func shadowed(list *ignorelist.List, entries []ignorelist.Entry, i int, now time.Time) string {
-	for _, j := range list.Covering(i) {
+// coveringIn returns a function that gives the entries whose name and variant take in those of one.
+// It takes the list's entries too, since each call of Entries copies them all.
+func coveringIn(list *ignorelist.List, entries []ignorelist.Entry) func(i int) []int {
+	byName := map[string]variant.Index{}
+	return func(i int) []int {
+		name := entries[i].NameKey()
+		if _, known := byName[name]; !known {
+			byName[name] = variant.NewIndex(list.Covering(i), func(j int) string { return entries[j].Variant })
+		}
+		return byName[name].Covering(entries[i].Variant)
+	}
+}
+
+func shadowed(entries []ignorelist.Entry, i int, covering []int, now time.Time) string {
+	for _, j := range covering {
 		if other := &entries[j]; other.Key() != entries[i].Key() && !other.Expired(now) && noStricter(other, &entries[i]) {
 			return fmt.Sprintf("has no effect: line %d excuses all that it does", other.Line)
 		}

@@ -84,7 +84,7 @@ func likestFirst(base, head []kernels) (links []link) {
 // matchCode pairs the kernels of one configuration, first those whose code is the same.
 func (r *Result) matchCode(base, head kernels) {
 	var restOfBase, restOfHead kernels
-	for _, sides := range groupBy(base, head, func(k *metrics.Kernel) string { return k.Name + " " + k.Variant }) {
+	for _, sides := range groupBy(base, head, func(k *metrics.Kernel) string { return k.Name + " " + variant.Code(k.Variant) }) {
 		if len(sides[0]) == 1 && len(sides[1]) == 1 && isTheSame(sides[0][0], sides[1][0]) {
 			r.Pairs = append(r.Pairs, Pair{Base: sides[0][0], Head: sides[1][0]})
 			continue
@@ -98,14 +98,10 @@ func (r *Result) matchCode(base, head kernels) {
 	// All of the base is still there, as it is in a cache that was reused after an edit.
 	inStep := sortInStep(base, restOfHead)
 	for i, k := range restOfHead {
-		bar := nearestInSize(base, k)
 		if inStep {
-			bar = base[i]
-		}
-		if compareHarm(k, bar) > 0 {
-			r.Pairs = append(r.Pairs, Pair{Base: bar, Head: k})
+			r.matchNewcomer(k, base[i:i+1])
 		} else {
-			r.Pairs = append(r.Pairs, Pair{Head: k})
+			r.matchNewcomer(k, nearestInSize(base, k))
 		}
 	}
 }
@@ -117,28 +113,53 @@ func isTheSame(base, head *metrics.Kernel) bool {
 }
 
 // sortInStep orders both sides by the size of their IR, and reports whether that pairs them. A flag
-// that selects more code still does so after an edit.
+// that selects more code still does so after an edit. Those of one size need a mark of their own.
 func sortInStep(base, head kernels) bool {
 	isOrdered := func(all kernels) bool {
-		slices.SortFunc(all, func(a, b *metrics.Kernel) int { return cmp.Or(sizeOf(a)-sizeOf(b), metrics.Compare(a, b)) })
-		previous := 0
-		for _, k := range all {
-			if sizeOf(k) <= previous {
+		slices.SortFunc(all, func(a, b *metrics.Kernel) int {
+			return cmp.Or(variant.Order(a.Variant, b.Variant), metrics.Compare(a, b))
+		})
+		for i, k := range all {
+			if sizeOf(k) == 0 || i > 0 && variant.Order(all[i-1].Variant, k.Variant) == 0 {
 				return false
 			}
-			previous = sizeOf(k)
 		}
 		return true
 	}
-	return len(base) == len(head) && isOrdered(base) && isOrdered(head)
+	if len(base) != len(head) || !isOrdered(base) || !isOrdered(head) {
+		return false
+	}
+	for i := 1; i < len(base); i++ {
+		isTied := sizeOf(base[i-1]) == sizeOf(base[i]) || sizeOf(head[i-1]) == sizeOf(head[i])
+		if isTied && (!ownAlike(base[i-1], head[i-1]) || !ownAlike(base[i], head[i])) {
+			return false
+		}
+	}
+	return true
 }
+
+func ownAlike(a, b *metrics.Kernel) bool { return variant.Own(a.Variant) == variant.Own(b.Variant) }
 
 func sizeOf(k *metrics.Kernel) int { return variant.Size(k.Variant) }
 
-// nearestInSize returns the worst of the kernels whose IR is nearest in size to that of k.
-func nearestInSize(all kernels, k *metrics.Kernel) *metrics.Kernel {
+// nearestInSize returns the kernels whose IR is nearest in size to that of k.
+func nearestInSize(all kernels, k *metrics.Kernel) kernels {
 	gap := func(other *metrics.Kernel) int { return max(sizeOf(other)-sizeOf(k), sizeOf(k)-sizeOf(other)) }
-	return slices.MinFunc(all, func(a, b *metrics.Kernel) int { return cmp.Or(gap(a)-gap(b), bestFirst(b, a)) })
+	least := gap(slices.MinFunc(all, func(a, b *metrics.Kernel) int { return gap(a) - gap(b) }))
+	return slices.DeleteFunc(slices.Clone(all), func(other *metrics.Kernel) bool { return gap(other) > least })
+}
+
+// matchNewcomer takes a kernel that may be an edit of any of some others, or one more beside them.
+func (r *Result) matchNewcomer(k *metrics.Kernel, others kernels) {
+	if bar := worst(others); compareHarm(k, bar) > 0 {
+		r.Pairs = append(r.Pairs, Pair{Base: bar, Head: k})
+		return
+	}
+	r.Pairs = append(r.Pairs, Pair{Head: k})
+	isLike := slices.ContainsFunc(others, func(other *metrics.Kernel) bool { return compareHarm(k, other) == 0 })
+	if !isLike && compareHarm(k, slices.MinFunc(others, bestFirst)) > 0 {
+		r.Unsure = append(r.Unsure, k)
+	}
 }
 
 // matchInDoubt pairs two sets by the size of their IR, or else by their figures. The added kernels
@@ -162,7 +183,31 @@ func (r *Result) matchInDoubt(base, head kernels) {
 	for _, k := range head[:surplus] {
 		r.Pairs = append(r.Pairs, Pair{Head: k})
 	}
+	if len(base) == 0 {
+		return
+	}
+	best, first := base[0], len(r.Pairs)
 	r.matchFigures(base, head[surplus:])
+	r.doubtGains(r.Pairs[first:], best)
+}
+
+// doubtGains notes the pairs of a set that look like a gain, although the head's kernel is worse than
+// the base's best. That one may have got worse, while another gained more. A set with a plain loss
+// hides nothing.
+func (r *Result) doubtGains(pairs []Pair, best *metrics.Kernel) {
+	var unsure kernels
+	for _, p := range pairs {
+		if p.Base == nil || p.Head == nil {
+			continue
+		}
+		switch change := compareHarm(p.Head, p.Base); {
+		case change > 0:
+			return
+		case change < 0 && compareHarm(p.Head, best) > 0:
+			unsure = append(unsure, p.Head)
+		}
+	}
+	r.Unsure = append(r.Unsure, unsure...)
 }
 
 func worst(all kernels) *metrics.Kernel { return slices.MaxFunc(all, bestFirst) }

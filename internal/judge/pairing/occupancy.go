@@ -35,7 +35,7 @@ func Occupancies(base, head *metrics.Kernel) (before, after int, ok bool) {
 		return before, after, true
 	case !hasLaunch(base) || !hasLaunch(head):
 		return explain(base, head)
-	case restsOnTheSame(base, head):
+	case launchAlike(base.Launch, head.Launch) && takeTheSame(base, head):
 		return max(before, after), max(before, after), true
 	}
 	family := target.FamilyOf(cmp.Or(base.Target, head.Target))
@@ -48,8 +48,12 @@ func Occupancies(base, head *metrics.Kernel) (before, after int, ok bool) {
 	return common.waves(b), common.waves(h), true
 }
 
-// restsOnTheSame reports whether two AMD kernels are known to have the same registers, LDS and launch.
-func restsOnTheSame(a, b *metrics.Kernel) bool {
+func launchAlike(a, b metrics.Launch) bool {
+	return a.WaveSize == b.WaveSize && a.MaxWorkgroup == b.MaxWorkgroup && a.Allocated == b.Allocated && a.CUMode == b.CUMode
+}
+
+// takeTheSame reports whether two AMD kernels are known to have the same registers and LDS.
+func takeTheSame(a, b *metrics.Kernel) bool {
 	same := func(m metrics.Metric) bool {
 		sign, sure := Direction(a, b, m)
 		return sure && sign == 0
@@ -58,11 +62,9 @@ func restsOnTheSame(a, b *metrics.Kernel) bool {
 		sign, _ := Direction(a, b, m)
 		return sign == 0
 	}
-	x, y := a.Launch, b.Launch
-	sameLaunch := x.WaveSize == y.WaveSize && x.MaxWorkgroup == y.MaxWorkgroup && x.Allocated == y.Allocated && x.CUMode == y.CUMode
 	sameAGPRs := same(metrics.AGPR) || a.Lacks(metrics.AGPR) && b.Lacks(metrics.AGPR)
 	sameRegisters := same(metrics.VGPRCount) || same(metrics.VGPR) && sameAGPRs && mayBeSame(metrics.VGPRCount)
-	return sameLaunch && sameRegisters && same(metrics.SGPR) && same(metrics.LDS)
+	return sameRegisters && same(metrics.SGPR) && same(metrics.LDS)
 }
 
 func hasLaunch(k *metrics.Kernel) bool { return k.Launch.MaxWorkgroup != 0 && k.Launch.WaveSize != 0 }
@@ -117,12 +119,26 @@ func explain(base, head *metrics.Kernel) (before, after int, ok bool) {
 		common := model{corrected: baseModels[0].corrected || headModels[0].corrected}
 		outcomes = append(outcomes, [2]int{common.waves(b), common.waves(h)})
 	}
+	if outcomes == nil && isOverstated(base, head) {
+		return min(before, after), min(before, after), true
+	}
 	if outcomes == nil { // the launch or a limit on waves changed, unless an estimate is off
 		return before, after, base.OccupancyEstimated == head.OccupancyEstimated
 	}
 	direction := func(o [2]int) int { return cmp.Compare(o[1], o[0]) }
 	agree := !slices.ContainsFunc(outcomes, func(o [2]int) bool { return direction(o) != direction(outcomes[0]) })
 	return outcomes[0][0], outcomes[0][1], agree
+}
+
+// isOverstated reports whether a log prints more waves than a binary with the same registers and LDS
+// can have. LLVM 15 does so.
+func isOverstated(logged, built *metrics.Kernel) bool {
+	if hasLaunch(logged) {
+		logged, built = built, logged
+	}
+	printed, _ := logged.Get(metrics.Occupancy)
+	computed, _ := built.Get(metrics.Occupancy)
+	return built.OccupancyEstimated && built.Launch.Allocated == 0 && printed > computed && takeTheSame(logged, built)
 }
 
 // modelsGiving returns the models that k may have been compiled under, and that give it so many waves.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
@@ -33,12 +32,14 @@ type Result struct {
 	Undecided []*metrics.Kernel
 	// Unlike counts pairs of which only one side has AGPRs, so that their targets differ.
 	Unlike int
+	// Unsure has variants of the head that look like a gain, and may be another variant that got worse.
+	Unsure []*metrics.Kernel
 }
 
 type kernels = []*metrics.Kernel
 
 // Match pairs kernels by name and target, and those whose name is on one side only
-// by [demangle.Renames]. The result points into base and head.
+// as renames: see kin.go. The result points into base and head.
 func Match(base, head []metrics.Kernel) *Result {
 	type group struct {
 		name  string
@@ -73,7 +74,7 @@ func Match(base, head []metrics.Kernel) *Result {
 		}
 	}
 	if vanished != nil && fresh != nil {
-		for from, to := range demangle.Renames(vanished, fresh) {
+		for from, to := range renames(vanished, fresh) {
 			old := &groups[index[from]]
 			groups[index[to]].sides[0], old.sides[0] = old.sides[0], nil
 		}
@@ -89,6 +90,7 @@ func Match(base, head []metrics.Kernel) *Result {
 	for _, part := range parts {
 		r.Pairs, r.Undecided = append(r.Pairs, part.Pairs...), append(r.Undecided, part.Undecided...)
 		r.Unlike += part.Unlike
+		r.Unsure = append(r.Unsure, part.Unsure...)
 	}
 	return r
 }
@@ -110,6 +112,9 @@ func targetOf(k *metrics.Kernel) string {
 	}
 	return withAGPRs
 }
+
+// showsKind reports whether it is known if the kernel's target has AGPRs.
+func showsKind(k *metrics.Kernel) bool { return k.Target != "" || !k.Lacks(metrics.VGPR) }
 
 // byTarget cuts namesakes into runs of one target.
 func byTarget(all kernels) (runs []kernels) {
@@ -160,7 +165,9 @@ func (r *Result) matchTargets(base, head []kernels) {
 	}
 	b, h := slices.Concat(base...), slices.Concat(head...)
 	if isOneTarget(b) && isOneTarget(h) && (b[0].Target == "" || h[0].Target == "") && !b[0].IsNVIDIA() && !h[0].IsNVIDIA() {
-		r.Unlike++
+		if showsKind(b[0]) && showsKind(h[0]) {
+			r.Unlike++
+		}
 		r.matchSets(b, h)
 		return
 	}

@@ -2,6 +2,7 @@ package pairing
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/metrics"
@@ -43,14 +44,26 @@ func HeadIsPartial(pairs []Pair, share float64) bool {
 // Fits reports whether a log's kernel, which has no target, may be this very kernel.
 func Fits(logged, k *metrics.Kernel) bool { return mayBeOneTarget(logged, k) && !differ(logged, k) }
 
-// Gaps returns the gap that undecided kernels leave, if there are any.
-func (r *Result) Gaps(input string) []metrics.Gap {
-	if len(r.Undecided) == 0 {
-		return nil
+// MostlyUnlike reports whether the sides are for different targets, given how many kernels paired.
+func (r *Result) MostlyUnlike(paired int) bool { return 2*r.Unlike > paired }
+
+// Gaps returns those that undecided and unsure kernels leave.
+func (r *Result) Gaps(input string) (gaps []metrics.Gap) {
+	if len(r.Undecided) > 0 {
+		gaps = append(gaps, metrics.Gap{
+			Input: input,
+			Cause: fmt.Sprintf("cannot pair %s: one side does not name its target, and several of the other's fit", phrase.Count(len(r.Undecided), "kernel")),
+			Cure:  "give that target with --target",
+		})
 	}
-	return []metrics.Gap{{
-		Input: input,
-		Cause: fmt.Sprintf("cannot pair %s: one side does not name its target, and several of the other's fit", phrase.Count(len(r.Undecided), "kernel")),
-		Cure:  "give that target with --target",
-	}}
+	if len(r.Unsure) > 0 {
+		first := slices.MinFunc(r.Unsure, metrics.Compare)
+		gaps = append(gaps, metrics.Gap{
+			Input: input,
+			Cause: fmt.Sprintf("cannot tell whether %s got better or worse, such as %.150s [%s]: it fits several of the old ones",
+				phrase.Count(len(r.Unsure), "variant"), first.Name, first.Variant),
+			Cure: "store the base again from its cache, or look at both with spillstat scan and take the head as the new base",
+		})
+	}
+	return gaps
 }

@@ -62,6 +62,16 @@ func smNumber(name string) int {
 // SMOf returns the multiprocessor of a target such as sm_90a, or nil.
 func SMOf(name string) *SM { return sms[smNumber(name)] }
 
+// WithTensorMemory returns the multiprocessor as a kernel sees it whose blocks each take so many columns.
+func (s *SM) WithTensorMemory(columns int) *SM {
+	if columns == 0 {
+		return s
+	}
+	limited := *s
+	limited.MaxBlocks = min(s.MaxBlocks, TensorColumns/columns)
+	return &limited
+}
+
 // LinkedReserve returns how many of a linked kernel's bytes of shared memory are the driver's.
 // From sm_90, a cubin counts them for every kernel that has any. A log of ptxas never does.
 func LinkedReserve(name string, shared int) int {

@@ -26,8 +26,8 @@ func TestDistinguish(t *testing.T) {
 	add("manifest", "warps=4", 8)
 	add("manifest", "warps=4", 8)
 	want := []string{
-		"alone warps=4 stages=1", "moved warps=4 stages=1", "flag warps=4 stages=1 ir=7 code=aa", "flag warps=4 stages=1 ir=7 code=bb", "flag warps=8 stages=1",
-		"upgraded warps=4 stages=1 ir=7 code=aa copy=2", "upgraded warps=4 stages=1 ir=7 code=aa", "manifest warps=4", "manifest warps=4",
+		"alone warps=4 stages=1", "moved warps=4 stages=1", "flag warps=4 stages=1 ir=7 code=aa nth=1", "flag warps=4 stages=1 ir=7 code=bb nth=2", "flag warps=8 stages=1",
+		"upgraded warps=4 stages=1 ir=7 code=aa nth=1 copy=2", "upgraded warps=4 stages=1 ir=7 code=aa nth=1", "manifest warps=4", "manifest warps=4",
 	}
 	for range 2 { // a stored report goes through it again
 		kernels = Distinguish(kernels)
@@ -37,6 +37,16 @@ func TestDistinguish(t *testing.T) {
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
+		}
+	}
+}
+
+func TestIndexFindsWhatCovers(t *testing.T) {
+	wanted := []string{"warps=4 blocks=8", "", "warps=4", "blocks=8 warps=8", "blocks=16", "warps=4 blocks=8"}
+	index := NewIndex([]int{0, 1, 2, 3, 4, 5}, func(id int) string { return wanted[id] })
+	for name, want := range map[string][]int{"warps=4 stages=1 blocks=8": {0, 1, 2, 5}, "warps=8 blocks=16": {1, 4}, "": {1}} {
+		if diff := cmp.Diff(want, index.Covering(name)); diff != "" {
+			t.Errorf("%q: %s", name, diff)
 		}
 	}
 }

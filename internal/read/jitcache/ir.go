@@ -20,28 +20,32 @@ type module struct {
 	first, last int      // the lines of its def and of its last statement; 0 if unknown
 	types       []string // of its arguments, with :16 after those that are aligned to 16
 	blocks      []string
-	size        int    // in lines, without those for locations
-	digest      []byte // of the code without its locations and its name
+	size        int      // in lines, without those for locations
+	digest      []byte   // of the code without its locations and its name
+	statements  []uint32 // the checksum of each line
+	warps       int      // that the user asked for; only Gluon says so before the IR is optimized
 }
 
 var (
-	aliasLine    = regexp.MustCompile(`^(#loc\d*) = loc\("((?:[^"\\]|\\.)*)":(\d+):\d+\)`)
-	kernelLine   = regexp.MustCompile(`^tt\.func public @"?([^"(]+)"?\((.*)`)
-	argument     = regexp.MustCompile(`%[\w$.-]+: (!tt\.ptr<|!tt\.tensordesc<(?:tensor<)?)?!?([\w.]+)([^%]*)`)
-	divisibility = regexp.MustCompile(`tt\.divisibility = (\d+)`)
-	rangeOp      = regexp.MustCompile(`tt\.make_range .*: tensor<(\d+)x`)
-	blockOp      = regexp.MustCompile(`tt\.make_tensor_(?:ptr|descriptor) .*<(?:tensor<)?((?:\d+x)+)`)
-	location     = regexp.MustCompile(` loc\((?:"(?:[^"\\]|\\.)*"|[^"()]|\([^()]*\))*\)`)
-	escape       = regexp.MustCompile(`\\([0-9A-F]{2}|.)`)
+	aliasLine      = regexp.MustCompile(`^(#loc\d*) = loc\("((?:[^"\\]|\\.)*)":(\d+):\d+\)`)
+	kernelLine     = regexp.MustCompile(`^tt\.func public @"?([^"(]+)"?\((.*)`)
+	argument       = regexp.MustCompile(`%[\w$.-]+: (!tt\.ptr<|!tt\.tensordesc<(?:tensor<)?)?!?([\w.]+)([^%]*)`)
+	divisibility   = regexp.MustCompile(`tt\.divisibility = (\d+)`)
+	rangeOp        = regexp.MustCompile(`tt\.make_range .*: tensor<(\d+)x`)
+	blockOp        = regexp.MustCompile(`tt\.make_tensor_(?:ptr|descriptor) .*<(?:tensor<)?((?:\d+x)+)`)
+	location       = regexp.MustCompile(` loc\((?:"(?:[^"\\]|\\.)*"|[^"()]|\([^()]*\))*\)`)
+	warpsAttribute = regexp.MustCompile(`^module attributes .*\.num-warps" = (\d+)`)
+	escape         = regexp.MustCompile(`\\([0-9A-F]{2}|.)`)
 )
 
+const longestLine = 16 << 20
+
 func isIR(head []byte) bool {
-	return bytes.Contains(head, []byte("#loc = loc(")) || bytes.Contains(head, []byte("tt.func "))
+	return bytes.Contains(head, []byte("#loc = loc(")) || bytes.Contains(head, []byte("tt.func ")) || bytes.Contains(head, []byte(" = #ttg."))
 }
 
 // readModule returns nil if r holds no whole kernel.
 func readModule(r io.Reader) *module {
-	const longestLine = 16 << 20
 	var (
 		m        module
 		hash     = sha256.New()
@@ -49,6 +53,7 @@ func readModule(r io.Reader) *module {
 		inKernel bool
 		closed   bool
 		returnAt string
+		defAt    = "#loc"
 	)
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, longestLine)
@@ -66,21 +71,47 @@ func readModule(r io.Reader) *module {
 			line = strings.Replace(line, "@"+m.name+"(", "(", 1)
 		case inKernel && strings.HasPrefix(line, "tt.return"):
 			returnAt = strings.TrimSuffix(strings.TrimPrefix(line, "tt.return loc("), ")")
+		case inKernel && strings.HasPrefix(lines.Text(), "  } loc("): // a function's location follows its body
+			defAt = strings.TrimSuffix(strings.TrimPrefix(line, "} loc("), ")")
+		case strings.HasPrefix(line, "module "):
+			m.warps = warpsIn(line)
 		case strings.Contains(line, "tt.make_"):
 			m.takeBlock(line)
 		}
 		if line != "" {
 			closed = strings.HasPrefix(lines.Text(), "}")
 			m.size++
-			fmt.Fprintln(hash, withoutLocations(line))
+			line = withoutLocations(line)
+			m.statements = append(m.statements, checksum(line))
+			fmt.Fprintln(hash, line)
 		}
 	}
 	if lines.Err() != nil || m.name == "" || !closed {
 		return nil
 	}
 	m.digest = hash.Sum(nil)
-	m.locate(aliases["#loc"], aliases[returnAt])
+	m.locate(aliases[defAt], aliases[returnAt])
 	return &m
+}
+
+// readWarps returns the num_warps of optimized IR, or 0. Under warp specialization, the metadata has
+// the total with the workers' instead.
+func readWarps(r io.Reader) int {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, longestLine)
+	for lines.Scan() {
+		if bytes.HasPrefix(lines.Bytes(), []byte("module ")) {
+			return warpsIn(lines.Text())
+		}
+	}
+	return 0
+}
+
+func warpsIn(line string) (warps int) {
+	if match := warpsAttribute.FindStringSubmatch(line); match != nil {
+		warps, _ = strconv.Atoi(match[1]) // too large a number is no count of warps
+	}
+	return warps
 }
 
 // withoutLocations spares most lines the pattern: they end with their only location.

@@ -5,8 +5,10 @@
 //	HASH/NAME.cubin or .hsaco   registers and spills, which the readers of binaries give
 //	HASH/NAME.json              warps, stages, and the shared memory that is given at launch
 //	HASH/NAME.source or .ttir   block sizes, argument types, and the Python file and line
+//	HASH/NAME.ttgir             the warps that the user asked for
+//	OTHER/KEY.best_config       the HASH that Inductor's autotuner chose
 //
-// A walk meets those files one by one. [Read] takes the last two kinds, and an [Entry] joins
+// A walk meets those files one by one. [Read] takes all but the binary, and an [Entry] joins
 // them, so a cache reads the same from a folder and from an archive.
 package jitcache
 
@@ -21,6 +23,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/textenc"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -29,8 +32,10 @@ import (
 type Sidecar struct {
 	metadata *metadata
 	module   *module
-	isSource bool  // the module is as it was written, not yet optimized
-	err      error // why the metadata cannot be read
+	isSource bool   // the module is as it was written, not yet optimized
+	asked    int    // warps, by the optimized IR
+	winner   string // the folder of an entry
+	err      error  // why the metadata cannot be read
 }
 
 // Claims reports whether a file's name and first bytes are those of a sidecar.
@@ -38,7 +43,9 @@ func Claims(name string, head []byte) bool {
 	switch path.Ext(name) {
 	case ".json":
 		return isMetadata(textenc.DecodeBytes(head))
-	case ".source", ".ttir":
+	case ".best_config":
+		return true
+	case ".source", ".ttir", ".ttgir":
 		return isIR(textenc.DecodeBytes(head))
 	}
 	return false
@@ -47,9 +54,14 @@ func Claims(name string, head []byte) bool {
 // Read reads a file that [Claims] accepts.
 func Read(name string, raw *bufio.Reader) *Sidecar {
 	s, r := new(Sidecar), textenc.Decode(raw)
-	if path.Ext(name) == ".json" {
+	switch path.Ext(name) {
+	case ".json":
 		s.metadata, s.err = readMetadata(r)
-	} else {
+	case ".best_config":
+		s.winner = readWinner(r)
+	case ".ttgir":
+		s.asked = readWarps(r)
+	default:
 		s.module, s.isSource = readModule(r), path.Ext(name) == ".source"
 	}
 	return s
@@ -82,6 +94,8 @@ type Entry struct {
 	Sidecar
 	listed bool   // it has its list of files, so Triton finished it
 	path   string // of its metadata
+	own    string // see tellApart
+	lost   bool   // the autotuner chose another
 }
 
 // Add takes a file of the entry. Its sidecar is nil if it is none.
@@ -96,6 +110,7 @@ func (e *Entry) Add(fullName, name string, s *Sidecar) {
 	if s.module != nil && (s.isSource || e.module == nil) {
 		e.module, e.isSource = s.module, s.isSource
 	}
+	e.asked = cmp.Or(e.asked, s.asked)
 	e.err = cmp.Or(e.err, s.err)
 }
 
@@ -132,6 +147,10 @@ func (e *Entry) Complete(kernels []metrics.Kernel) error {
 	return nil
 }
 
+// Rejected reports whether a kernel of the entry spills, and is known never to run: the autotuner
+// chose another. Losers that do not spill stay, so that a close race changes no diff.
+func (e *Entry) Rejected(k metrics.Kernel) bool { return e.lost && rule.Spills(&k) }
+
 // AddUnknownShared is for a kernel of Triton's whose metadata is not at hand.
 func AddUnknownShared(k *metrics.Kernel) { addShared(k, 0, metrics.Unbounded) }
 
@@ -145,7 +164,7 @@ func addShared(k *metrics.Kernel, least, most int) {
 	} else {
 		k.SetRange(metrics.LDS, own, metrics.Unbounded)
 	}
-	if most == 0 {
+	if most == 0 && k.Launch.TensorColumns == 0 {
 		return
 	}
 	k.Set(metrics.Occupancy, metrics.Unknown)
@@ -158,15 +177,31 @@ func addShared(k *metrics.Kernel, least, most int) {
 	}
 }
 
+// warps returns the user's num_warps.
+func (e *Entry) warps() int {
+	if e.module != nil {
+		return cmp.Or(e.module.warps, e.asked, e.metadata.Warps)
+	}
+	return cmp.Or(e.asked, e.metadata.Warps)
+}
+
+// fields returns those of the entry's configuration that follow its warps and stages.
+func (e *Entry) fields() []string {
+	if e.module == nil {
+		return e.metadata.fields()
+	}
+	return append(e.metadata.fields(), e.module.fields()...)
+}
+
 func (e *Entry) variant() string {
-	fields, size, hash := e.metadata.fields(), 0, sha256.New()
+	size, hash := 0, sha256.New()
 	fmt.Fprintln(hash, e.metadata.options) // which sorts the keys
 	if e.module != nil {
-		fields = append(fields, e.module.fields()...)
 		size = e.module.size
 		hash.Write(e.module.digest)
 	} else {
 		fmt.Fprintln(hash, e.metadata.Hash)
 	}
-	return variant.New(e.metadata.Warps, e.metadata.Stages, fields, size, fmt.Sprintf("%.3x", hash.Sum(nil)))
+	name := variant.New(e.warps(), e.metadata.Stages, e.fields(), size, fmt.Sprintf("%.3x", hash.Sum(nil)))
+	return variant.WithOwn(name, e.own)
 }

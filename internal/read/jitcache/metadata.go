@@ -17,7 +17,7 @@ import (
 type metadata struct {
 	Hash    string `json:"hash"`
 	Version string `json:"triton_version"`
-	Warps   int    `json:"num_warps"`
+	Warps   int    `json:"num_warps"` // with those of warp specialization
 	Stages  int    `json:"num_stages"`
 	Shared  *int   `json:"shared"` // bytes that are given at launch
 	Columns uint16 `json:"tmem_size"`
@@ -29,9 +29,22 @@ func isMetadata(head []byte) bool {
 	return bytes.Contains(head, []byte(`"num_warps"`)) && bytes.Contains(head, []byte(`"shared"`)) && filekind.OfJSON(head) == filekind.OtherJSON
 }
 
+const mostJSON = 1 << 20
+
+// readWinner returns the entry that Inductor's NAME.best_config names. Without one, as in older
+// releases or a damaged file, it returns "", and every candidate is judged.
+func readWinner(r io.Reader) string {
+	var choice struct {
+		Entry string `json:"triton_cache_hash"`
+	}
+	if err := json.NewDecoder(io.LimitReader(r, mostJSON)).Decode(&choice); err != nil {
+		return ""
+	}
+	return choice.Entry
+}
+
 func readMetadata(r io.Reader) (*metadata, error) {
-	const most = 1 << 20
-	data, err := io.ReadAll(io.LimitReader(r, most))
+	data, err := io.ReadAll(io.LimitReader(r, mostJSON))
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
 )
@@ -14,12 +13,10 @@ import (
 
 // Stale returns a warning if some entries of one cache are of different versions of a kernel, or "".
 func Stale(entries []*Entry) string {
-	type function struct{ cache, name, file string }
 	builds := map[function][]*Entry{}
 	for _, e := range entries {
 		if e.metadata != nil && e.module != nil {
-			dir := strings.TrimRight(e.Dir, `/\`)
-			f := function{dir[:strings.LastIndexAny(dir, `/\`)+1], e.module.name, e.module.file}
+			f := e.function()
 			builds[f] = append(builds[f], e)
 		}
 	}
