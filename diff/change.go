@@ -20,11 +20,19 @@ const (
 	LostOccupancy Harm = "occupancy"
 	MoreSpills    Harm = "spills"  // vector spills, with NVIDIA's loads of them, and after them scalar ones
 	MoreScratch   Harm = "scratch" // or a stack that became dynamic
+
+	// These need the instructions of both sides.
+	LostMatrix Harm = "matrix"     // it no longer uses matrix instructions where it did
+	Serialized Harm = "serialized" // it now waits for each wgmma before it starts the next
+	NewFP64    Harm = "fp64"       // it now computes in double precision where it did not
+	Narrowed   Harm = "narrow"     // it moves in narrow accesses what it moved in wide ones
+	NewGeneric Harm = "generic"    // it now uses flat or generic accesses where it named the address space
+	MoreCopies Harm = "copies"     // a loop spends a tenth more of its instructions on loop_copy_ops
 )
 
 // harmsByGravity returns the harms, gravest first.
 func harmsByGravity() []Harm {
-	return []Harm{MoreInLoops, NewSpill, LostOccupancy, MoreSpills, MoreScratch}
+	return []Harm{MoreInLoops, NewSpill, LostMatrix, Serialized, NewFP64, Narrowed, NewGeneric, MoreCopies, LostOccupancy, MoreSpills, MoreScratch}
 }
 
 // A Change is what became of one kernel.
@@ -37,6 +45,8 @@ type Change struct {
 	// CodeChanged says that the instructions of the kernel or of a callee differ. That is known
 	// only if both sides have a digest of them.
 	CodeChanged bool
+	// How says how they differ. It is empty unless both sides have a mix of their instructions.
+	How CodeChange
 	// Effects holds the moves that matter, gravest first. The first sets the kind.
 	Effects []Effect
 	Timings []*TimingChange // of cases that launch the kernel
@@ -83,8 +93,8 @@ var harmful = func() (all []Effect) {
 // CanHarm reports whether a move of m can make a kernel [Regressed].
 func CanHarm(m metrics.Metric) bool { return m.Info().Harm != "" }
 
-// classify sets the effects and the kind of a change with both sides.
-func (o *Options) classify(c *Change) {
+// classify sets the effects and the kind of a change with both sides, given the effects on its mix.
+func (o *Options) classify(c *Change, harms, gains []Effect) {
 	for _, e := range harmful {
 		if !slices.Contains(c.Moved, e.Metric) || o.tolerates(c, e.Metric) {
 			continue
@@ -106,7 +116,13 @@ func (o *Options) classify(c *Change) {
 	}
 	traded := c.settleTrade()
 	c.dropEffects(func(e Effect) bool { return !e.Worse && c.Head.CannotLaunch() })
+	c.weighTraffic()
 	c.putSpillsFirst()
+	c.doubtGain()
+	c.Effects = slices.Insert(c.Effects, c.graveHarms(), harms...)
+	if !c.Head.CannotLaunch() {
+		c.Effects = append(c.Effects, gains...)
+	}
 	switch {
 	case c.Effects != nil && c.Effects[0].Worse:
 		c.Kind = Regressed
@@ -160,7 +176,7 @@ func (c *Change) putSpillsFirst() {
 
 // isNoise reports whether nothing moved but harmless metrics, each within its threshold.
 func (o *Options) isNoise(c *Change) bool {
-	if c.Moved == nil && c.CodeChanged {
+	if c.Moved == nil && (c.CodeChanged || c.How != "") {
 		return false
 	}
 	return !c.Renamed() && !slices.ContainsFunc(c.Moved, func(m metrics.Metric) bool { return CanHarm(m) || !o.tolerates(c, m) })

@@ -42,6 +42,9 @@ type Result struct {
 	// These count the kernels of which a side is [metrics.Kernel.Undecoded], so that their
 	// scratch traffic, or their digests, were not compared.
 	Undecoded, Undigested int
+	// Unmixed counts the kernels whose code may differ and is not judged for the harms that spill
+	// nothing: a side was stored by an older release, or its target is not decoded.
+	Unmixed int
 
 	// FromLogs says that a side of some kernels is a log, which holds no instructions and no launch.
 	// Unshown has the other metrics that can do harm and that a side gives for no kernel at all.
@@ -112,7 +115,7 @@ func Compare(base, head *report.Report) *Result { return Defaults().Compare(base
 
 // Compare returns what changed from base to head. Swapping them swaps [Regressed]
 // with [Improved], and [Added] with [Removed]. But a kernel that trades vector spills against
-// scratch traffic in loops regresses both ways, and a gain that is not clear is only [Changed].
+// scratch or its traffic regresses both ways, and a gain that is not clear is only [Changed].
 func (o Options) Compare(base, head *report.Report) *Result {
 	c := comparison{Options: o, Result: &Result{Gaps: slices.Concat(base.Gaps, head.Gaps)}}
 	for _, warning := range slices.Concat(base.Warnings, head.Warnings) {
@@ -130,4 +133,5 @@ func (o Options) Compare(base, head *report.Report) *Result {
 type comparison struct {
 	Options
 	*Result
+	unknownOpcodes int // kernels
 }

@@ -53,11 +53,12 @@ func (c *comparison) kernels(base, head []metrics.Kernel) (o overlap) {
 			if printsAnotherOccupancy(&change) {
 				remodelled++
 			}
-			if c.isNoise(&change) {
+			harms, gains := c.compareMixes(&change)
+			if harms == nil && c.isNoise(&change) {
 				c.unchanged(change)
 				continue
 			}
-			c.classify(&change)
+			c.classify(&change, harms, gains)
 		}
 		c.Changes = append(c.Changes, change)
 	}
@@ -86,7 +87,7 @@ func (c *comparison) countUndecoded(base, head *metrics.Kernel) {
 	if base.Undecoded(metrics.DecodeScratch) || head.Undecoded(metrics.DecodeScratch) {
 		c.Undecoded++
 	}
-	if base.Undecoded(metrics.DecodeDigests) || head.Undecoded(metrics.DecodeDigests) {
+	if (base.Bytes() == "" || base.Bytes() != head.Bytes()) && (base.Undecoded(metrics.DecodeDigests) || head.Undecoded(metrics.DecodeDigests)) {
 		c.Undigested++
 	}
 }
@@ -97,7 +98,8 @@ func (c *comparison) unchanged(change Change) {
 	for _, m := range allMetrics {
 		baseLeast, baseMost := change.Base.Bounds(m)
 		headLeast, headMost := change.Head.Bounds(m)
-		if baseLeast != headLeast || baseMost != headMost {
+		isUnread := m.Info().Mixed && (change.Base.Lacks(m) || change.Head.Lacks(m))
+		if !isUnread && (baseLeast != headLeast || baseMost != headMost) {
 			change.Kind = Changed
 			c.Unlisted = append(c.Unlisted, change)
 			return
@@ -179,8 +181,14 @@ func mayHideHarm(base, head *metrics.Kernel, m metrics.Metric) bool {
 }
 
 func (c *comparison) noteDoubts(matched *pairing.Result, tallies []tally, paired int) {
+	if c.unknownOpcodes > 0 {
+		c.Gaps = append(c.Gaps, metrics.Gap{
+			Cause: "cannot tell what changed in " + phrase.Count(c.unknownOpcodes, "kernel") + ": the head has instructions that spillstat does not know",
+			Cure:  "use a newer spillstat",
+		})
+	}
 	for _, t := range tallies {
-		if t.Kernels > 0 {
+		if t.Kernels > 0 && !t.Metric.Info().Mixed { // only the kernels that changed are sure to have those
 			c.Totals = append(c.Totals, t.Total)
 		}
 		if t.inDoubt > 0 && CanHarm(t.Metric) {
@@ -190,7 +198,7 @@ func (c *comparison) noteDoubts(matched *pairing.Result, tallies []tally, paired
 			})
 		}
 		switch isShown := t.inBase && t.inHead; {
-		case !CanHarm(t.Metric) || t.Metric == metrics.DynamicStack: // which many compilers leave out where it is 0
+		case !CanHarm(t.Metric) || t.Metric.Info().Mixed || t.Metric == metrics.DynamicStack: // which many compilers leave out where it is 0
 		case !isShown && t.needed && (!c.FromLogs || !t.Metric.Info().Decoded):
 			c.Unshown = append(c.Unshown, t.Metric)
 		case isShown && t.oneSided > 0:

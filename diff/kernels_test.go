@@ -191,6 +191,9 @@ func TestProperties(t *testing.T) {
 					sides[i] = testenv.Describe(k)
 				}
 			}
+			if isTrade := slices.ContainsFunc(c.Effects, func(e Effect) bool { return e.Metric == metrics.Scratch }) && len(c.Effects) > 1; isTrade {
+				c.Kind = Changed // more scratch for fewer spills regresses both ways
+			}
 			if swapped {
 				c.Kind, sides[0], sides[1] = opposite[c.Kind], sides[1], sides[0]
 			}

@@ -18,13 +18,17 @@ func (c *Change) rank() (keys [5]int) {
 	k := c.Kernel()
 	keys[0] = slices.Index(Kinds(), c.Kind)
 	keys[4] = -least(k, rule.SpillMetric(k))
-	keys[3] = -least(k, metrics.LoopScratchOps)
+	keys[3] = -rule.LoopTraffic(k)
 	if c.Effects != nil {
 		e := c.Effects[0]
 		before, after := least(c.Base, e.Metric), least(c.Head, e.Metric)
 		keys[1] = slices.Index(harmsByGravity(), e.Harm)
 		keys[2] = slices.IndexFunc(harmful, func(h Effect) bool { return h.Metric == e.Metric })
 		keys[3] = min(before, after) - max(before, after)
+		if e.Harm == MoreInLoops {
+			before, after = rule.LoopTraffic(c.Base), rule.LoopTraffic(c.Head)
+			keys[2], keys[3] = 0, min(before, after)-max(before, after)
+		}
 		if e.Harm == LostOccupancy {
 			low, high := c.extent(e.Metric)
 			keys[3] = 1000 * low / max(high, 1) // 2 to 1 is worse than 10 to 8

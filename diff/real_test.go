@@ -40,6 +40,9 @@ func TestCompilerPair(t *testing.T) {
 				want[name] = map[bool]Kind{true: Regressed, false: Improved}[harm > 0]
 			}
 		}
+		if move("scratch") > 0 { // a log cannot show that the loops are no worse for it
+			want[name] = Regressed
+		}
 	}
 	r := Compare(scan.File(testenv.Shared(t, "logs/ggml-gfx908-clang19.log")[0]), scan.File(testenv.Shared(t, "logs/ggml-gfx908-clang22.log")[0]))
 	got := map[string]Kind{}

@@ -199,7 +199,7 @@ func (k *Kernel) Implied(m Metric) (least, most int) {
 // impliesNone is for a metric that the kernel lacks.
 func (k *Kernel) impliesNone(m Metric) bool {
 	switch m {
-	case ScratchOps, LoopScratchOps, CalleeSpills:
+	case ScratchOps, LoopScratchOps, LoopScratchBytes, CalleeSpills:
 		return !k.MayUseScratch()
 	case VGPRSpill: // NVIDIA's readers give the count, since an unlinked stack leaves out callees
 		return !k.MayUseScratch() && !k.IsNVIDIA()

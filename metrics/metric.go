@@ -26,6 +26,13 @@ const (
 	SpillLoadBytes
 	CannotLaunch
 	CalleeSpills
+	LoopScratchBytes
+	MatrixOps
+	FP64Ops
+	GenericOps
+	NarrowOps
+	LoopCopyOps
+	Serialized
 
 	numMetrics
 )
@@ -47,13 +54,14 @@ type Info struct {
 	Gravity int    // ranks the metrics that have a Harm; a higher one is graver
 	SpillOf string // the vendor whose vector spills the metric measures, or empty
 	Decoded bool   // the metric comes from instructions
+	Mixed   bool   // and needs all of them decoded, which is done only on demand
 	Rare    bool   // a table leaves it out unless some kernel has more than 0
 }
 
 const (
 	amdInputs               = "AMD binaries and clang's logs"
 	amdInputsUnlessSymbolic = amdInputs + "; the log lacks it if the kernel calls a function pointer or an external function"
-	decodedInputs           = "binaries and clang's assembly for gfx9 to gfx12 and sm_70 to sm_121"
+	decodedInputs           = "binaries and clang's assembly for gfx8 to gfx12 and sm_70 to sm_121"
 	allInputs               = "binaries, and the logs of clang and ptxas"
 )
 
@@ -155,6 +163,42 @@ var table = [numMetrics]Info{
 		Meaning: "stores by which an AMD kernel's callees spill or save registers",
 		HeldBy:  "AMD's binaries and clang's assembly; on NVIDIA, spill_bytes includes callees",
 		Harm:    "spills", Gravity: 45, Decoded: true, Rare: true,
+	},
+	LoopScratchBytes: {
+		Name: "loop_scratch_bytes", Heading: "LOOP-B", Unit: "bytes of scratch traffic in loops",
+		Meaning: "bytes that loop_scratch_ops move, by the turns of their loops",
+		HeldBy:  "binaries for gfx8 to gfx12 and sm_70 to sm_121",
+		Harm:    "loop-scratch", Gravity: 65, Decoded: true, Rare: true,
+	},
+	MatrixOps: {
+		Name: "matrix_ops", Heading: "MATRIX", Unit: "matrix instructions", LowerIsWorse: true,
+		Meaning: "matrix instructions in the kernel and its callees",
+		HeldBy:  decodedInputs, Decoded: true, Mixed: true, Rare: true,
+	},
+	FP64Ops: {
+		Name: "fp64_ops", Heading: "FP64", Unit: "instructions in double precision",
+		Meaning: "arithmetic, comparisons and conversions in double precision",
+		HeldBy:  decodedInputs, Decoded: true, Mixed: true, Rare: true,
+	},
+	GenericOps: {
+		Name: "generic_ops", Heading: "GENERIC", Unit: "flat or generic accesses",
+		Meaning: "loads, stores and atomics that name no address space",
+		HeldBy:  decodedInputs, Decoded: true, Mixed: true, Rare: true,
+	},
+	NarrowOps: {
+		Name: "narrow_ops", Heading: "NARROW", Unit: "narrow accesses",
+		Meaning: "loads and stores of global or shared memory that move under 16 bytes",
+		HeldBy:  decodedInputs, Decoded: true, Mixed: true, Rare: true,
+	},
+	LoopCopyOps: {
+		Name: "loop_copy_ops", Heading: "COPIES", Unit: "copies in loops",
+		Meaning: "moves in loops to and from AGPRs, and spills to lanes or shared memory",
+		HeldBy:  decodedInputs, Decoded: true, Mixed: true, Rare: true,
+	},
+	Serialized: {
+		Name: "serialized", Heading: "SERIAL", Unit: "for serialized wgmma", Boolean: true,
+		Meaning: "1 if the kernel waits for each wgmma before it starts the next",
+		HeldBy:  "cubins, and the logs of ptxas for sm_90a", Decoded: true, Mixed: true, Rare: true,
 	},
 }
 

@@ -11,7 +11,10 @@ type Origin struct {
 
 	// Find adds to the profiles of some kernels of this origin what their code or their log tells.
 	// It is nil if that is nothing. An error is a [Gap].
-	Find func(kernels []*Kernel, profiles map[*Kernel]*traffic.Profile) error
+	Find func(kernels []*Kernel, profiles map[*Kernel]*traffic.Profile, detail traffic.Detail) error
+	// Decode gives some kernels of this origin what [DecodeDigests] would have. It is nil unless they
+	// were read from code, with [DecodeBytes].
+	Decode func(kernels []*Kernel) error
 	// Next is the kernel's origin in another file of the same input, or nil.
 	Next *Origin
 }

@@ -65,6 +65,8 @@ func (f form) appendKernel(out []byte, k *metrics.Kernel, enums *demangle.Enums)
 
 type codeJSON struct {
 	Digest        string `json:"digest,omitempty"`
+	Bytes         string `json:"bytes,omitempty"`
+	Mix           string `json:"mix,omitempty"`
 	Callee        string `json:"callee,omitempty"`
 	CalleeLoopOps int    `json:"callee_loop_scratch_ops,omitempty"`
 }

@@ -129,12 +129,19 @@ func (s *lineScanner) skipLimiters() {
 
 func (s *lineScanner) code() *metrics.Code {
 	var code metrics.Code
-	calleeKey := `"callee":`
-	if s.skip(`"digest":`) {
-		code.Digest, calleeKey = string(s.text()), `,"callee":`
+	from := len(",")
+	read := func(key string) string {
+		if !s.skip(key[from:]) {
+			return ""
+		}
+		from = 0
+		return string(s.text())
 	}
-	if s.skip(calleeKey) {
-		code.Callee = string(s.text())
+	code.Digest = read(`,"digest":`)
+	code.Bytes = read(`,"bytes":`)
+	code.Mix = read(`,"mix":`)
+	code.Callee = read(`,"callee":`)
+	if code.Callee != "" {
 		code.CalleeLoopOps = max(s.after(`,"callee_loop_scratch_ops":`).numberOrNull(), 0)
 	}
 	s.after("}")

@@ -57,6 +57,8 @@ func parseCode(value any) *metrics.Code {
 	}
 	var code metrics.Code
 	code.Digest, _ = fields["digest"].(string)
+	code.Bytes, _ = fields["bytes"].(string)
+	code.Mix, _ = fields["mix"].(string)
 	code.Callee, _ = fields["callee"].(string)
 	ops, _ := fields["callee_loop_scratch_ops"].(float64)
 	code.CalleeLoopOps = int(min(max(ops, 0), metrics.Unbounded))

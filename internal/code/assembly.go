@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/code/amdgpu"
 	"github.com/spillstat/spillstat/internal/code/asm"
+	"github.com/spillstat/spillstat/internal/code/flow"
 	"github.com/spillstat/spillstat/internal/code/lines"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -18,13 +20,12 @@ type module struct {
 
 // MeasureAssembly is like [Measure], for the kernels of one text in their order, and returns the
 // module of each. Assembly gives no exact size, and no digest.
-func MeasureAssembly(text *asm.Reader, kernels []metrics.Kernel) (objects []*Object, first error) {
+func MeasureAssembly(text *asm.Reader, kernels []metrics.Kernel, demand metrics.Decoding) (objects []*Object, first error) {
 	text.Flush()
 	homes := map[string][]*Object{} // several modules can each have a kernel of one name
 	for _, m := range text.Modules {
 		source := module{m, map[string]*asm.Function{}}
-		o := newObject(source)
-		o.hasLines = true
+		o := newObject(source, true)
 		for _, f := range m.Functions {
 			if f.Kernel {
 				source.kernels[f.Name], homes[f.Name] = f, append(homes[f.Name], o)
@@ -32,7 +33,7 @@ func MeasureAssembly(text *asm.Reader, kernels []metrics.Kernel) (objects []*Obj
 		}
 	}
 	for i := range kernels {
-		k, o := &kernels[i], newObject(module{})
+		k, o := &kernels[i], newObject(module{}, false)
 		if modules := homes[k.Name]; len(modules) > 0 {
 			o, homes[k.Name] = modules[0], modules[1:]
 		}
@@ -40,6 +41,9 @@ func MeasureAssembly(text *asm.Reader, kernels []metrics.Kernel) (objects []*Obj
 		setClean(k)
 		if k.MayUseScratch() {
 			first = cmp.Or(first, o.measure(k))
+		}
+		if demand == metrics.DecodeDigests {
+			o.Describe(k)
 		}
 	}
 	return objects, first
@@ -53,9 +57,18 @@ func (m module) kernel(name string) (*function, error) {
 	return m.function(callee{f.Address, f.Buffered}), nil
 }
 
+func (m module) at(address uint64) *asm.Function {
+	i, _ := slices.BinarySearchFunc(m.Functions, address, func(f *asm.Function, address uint64) int { return cmp.Compare(f.Address, address) })
+	return m.Functions[i]
+}
+
 func (m module) function(c callee) *function {
-	i, _ := slices.BinarySearchFunc(m.Functions, c.address, func(f *asm.Function, address uint64) int { return cmp.Compare(f.Address, address) })
-	return &function{callee: c, name: m.Functions[i].Name, Body: m.Functions[i].Resolved(c.buffered)}
+	f := m.at(c.address)
+	return &function{callee: c, name: f.Name, Body: f.Resolved(c.buffered), isKernel: f.Kernel}
+}
+
+func (m module) whole(f *function) *flow.Func {
+	return f.newFunc(slices.Clone(m.at(f.address).Insts), new(amdgpu.Generation), nil)
 }
 
 func (m module) lines(lines.Scope) (*lines.Table, error) {

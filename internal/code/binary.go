@@ -24,7 +24,8 @@ type machineCode struct {
 	symbols   []object.Symbol
 	functions []int // indexes among symbols, by address
 	byName    map[string]int
-	digests   bool
+	digests   bool         // each function gets its digest and its tally while it is decoded
+	room      []isa.Placed // for that
 
 	// These are filled on first use.
 	links       map[uint64]isa.Link

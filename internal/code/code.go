@@ -1,20 +1,23 @@
-// Package code finds a kernel's scratch traffic in its instructions: how many accesses it has,
-// which of them lie in loops and callees, and the source lines behind them.
+// Package code reads a kernel's instructions, with those of its callees. It gives the figures that
+// come from them, and the profile that explain shows.
 //
 // The packages amdgpu and sass decode machine code, and asm reads clang's assembly. All three
-// give the instructions of package isa, in which flow finds the loops.
+// give the instructions of package isa, in which flow finds the loops. The packages tally, turns
+// and live each analyse that graph.
 //
 // Nothing is guessed. What lies behind an indirect jump or call makes a figure a lower bound,
 // and a target with no decoder leaves it unknown.
 package code
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
 
 	"github.com/spillstat/spillstat/internal/code/flow"
 	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/code/lines"
+	"github.com/spillstat/spillstat/internal/code/tally"
 )
 
 // These errors leave figures unknown, and are no sign of damage.
@@ -33,25 +36,13 @@ func ifDamage(err error) error {
 
 // An Object is a code object, a cubin or a module of assembly. It is not safe for concurrent use.
 type Object struct {
-	source   source             // nil if it was not needed, or has been shed
-	kernels  map[string][]visit // those that may use scratch
+	source   source
 	callees  map[callee]*function
 	hasLines bool
 }
 
-func newObject(s source) *Object {
-	return &Object{source: s, kernels: map[string][]visit{}, callees: map[callee]*function{}}
-}
-
-// HasLines reports whether the object has a line table.
-func (o *Object) HasLines() bool { return o.hasLines }
-
-// Shed forgets the file's symbols and sections, unless the lines of a kernel with scratch may be
-// asked for. Those of a whole library would take more memory than its kernels.
-func (o *Object) Shed() {
-	if !o.hasLines || len(o.kernels) == 0 {
-		o.source, o.callees = nil, map[callee]*function{}
-	}
+func newObject(s source, hasLines bool) *Object {
+	return &Object{source: s, callees: map[callee]*function{}, hasLines: hasLines}
 }
 
 // A source is one of the forms that an Object can have.
@@ -60,6 +51,8 @@ type source interface {
 	kernel(name string) (*function, error)
 	// function decodes a function that a kernel reaches.
 	function(callee) *function
+	// whole decodes every instruction of a function. It gives none of those that cannot be read again.
+	whole(*function) *flow.Func
 	lines(lines.Scope) (*lines.Table, error)
 }
 
@@ -73,10 +66,39 @@ type callee struct {
 type function struct {
 	callee
 	isa.Body
-	name   string
-	err    error  // why Body holds only a part of it
-	digest uint64 // of its own code, if that was asked for
-	graph  *flow.Graph
+	name     string
+	err      error  // why Body holds only a part of it
+	digest   uint64 // of its own code, if that was asked for
+	section  elf.SectionIndex
+	isKernel bool
+
+	// These are filled on first use.
+	graph *flow.Graph
+	all   *flow.Func
+	tally *tally.Tally
+}
+
+// whole returns a function with all its instructions.
+func (o *Object) whole(f *function) *flow.Func {
+	if f.all == nil {
+		f.all = o.source.whole(f)
+	}
+	return f.all
+}
+
+// newFunc joins a function with all its instructions, and marks those that only its body knows to reach scratch.
+func (f *function) newFunc(insts []isa.Placed, set isa.Set, code []byte) *flow.Func {
+	all := flow.NewFunc(f.flow(), insts, set, code)
+	all.Body, all.Kernel = &f.Body, f.isKernel
+	for _, in := range f.Instructions {
+		if !isAccess(in) {
+			continue
+		}
+		if i, ok := all.Index(in.Address); ok {
+			insts[i].Space = isa.Scratch
+		}
+	}
+	return all
 }
 
 func (f *function) flow() *flow.Graph {
@@ -92,7 +114,7 @@ type visit struct {
 	calls []call
 	depth int // the most loops around the calls that lead to it
 
-	caller   *function // holds its deepest call; nil for the kernel
+	caller   int // the index of the visit that holds its deepest call
 	calledAt uint64
 }
 
@@ -103,9 +125,6 @@ type call struct {
 
 // reach returns a kernel, and then each function that it reaches by direct calls.
 func (o *Object) reach(name string) ([]visit, error) {
-	if visits := o.kernels[name]; visits != nil {
-		return visits, nil
-	}
 	kernel, err := o.source.kernel(name)
 	if err != nil {
 		return nil, err
@@ -118,7 +137,7 @@ func (o *Object) reach(name string) ([]visit, error) {
 			}
 			if _, seen := index[in.Target]; !seen {
 				index[in.Target] = len(visits)
-				visits = append(visits, visit{function: o.function(callee{in.Target, kernel.buffered}), caller: visits[i].function, calledAt: in.Address})
+				visits = append(visits, visit{function: o.function(callee{in.Target, kernel.buffered}), caller: i, calledAt: in.Address})
 			}
 			visits[i].calls = append(visits[i].calls, call{in.Address, index[in.Target]})
 		}
@@ -167,7 +186,7 @@ func setDepths(visits []visit) {
 			for _, c := range v.calls {
 				to, depth := &visits[c.to], v.depthAt(c.address)
 				if groupOf[c.to] != g && depth > to.depth {
-					to.depth, to.caller, to.calledAt = depth, v.function, c.address
+					to.depth, to.caller, to.calledAt = depth, i, c.address
 				}
 			}
 		}

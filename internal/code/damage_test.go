@@ -189,7 +189,7 @@ func FuzzAssembly(f *testing.F) {
 		var r asm.Reader
 		_, _ = io.WriteString(&r, ".amdgcn_target\n"+text+"\n.end_amdgpu_metadata") // it never fails
 		kernels := []metrics.Kernel{{Name: "k"}, {Name: "pipeline"}}
-		objects, _ := MeasureAssembly(&r, kernels) // a profile meets any error again
+		objects, _ := MeasureAssembly(&r, kernels, metrics.DecodeDigests) // a profile meets any error again
 		for i, o := range objects {
 			p, err := o.profile(&kernels[i])
 			if (p == nil) == (err == nil) {

@@ -1,13 +1,16 @@
 package code
 
 import (
+	"bytes"
 	"debug/elf"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/code/flow"
 	"github.com/spillstat/spillstat/internal/code/object"
+	"github.com/spillstat/spillstat/internal/code/tally"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/code/isa"
@@ -25,7 +28,7 @@ func (m *machineCode) kernel(name string) (*function, error) {
 	if err := m.loadLinks(); err != nil {
 		return nil, err
 	}
-	f := &function{callee: callee{address: s.Address}, name: name}
+	f := &function{callee: callee{address: s.Address}, name: name, isKernel: true}
 	if m.amd != nil {
 		f.buffered, err = m.isBuffered(name)
 	}
@@ -111,6 +114,7 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 		}
 	}
 	input.Address, input.Links = f.address, m.links
+	f.section, f.graph = section, nil
 	input.Code, f.err = m.read(section, f.address, size)
 	switch {
 	case f.err != nil:
@@ -124,9 +128,29 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 		f.err = errors.New("it has no end")
 	}
 	if m.digests {
+		all := m.sweep(f, m.room[:0], input.Code[:f.Size])
+		m.room, f.tally = all.Insts, new(tally.Of(all, nil))
 		f.digest = m.digestOf(f, input.Code[:f.Size])
 	}
 	f.References = nil
+}
+
+func (m *machineCode) whole(f *function) *flow.Func {
+	code, _ := m.read(f.section, f.address, uint64(f.Size)) // it has been read before
+	return m.sweep(f, nil, bytes.Clone(code))
+}
+
+func (m *machineCode) sweep(f *function, room []isa.Placed, code []byte) *flow.Func {
+	if m.amd != nil {
+		return f.newFunc(m.amd.DecodeAll(room, f.address, code), m.amd, code)
+	}
+	insts := m.nvidia.DecodeAll(room, f.address, code)
+	for i, notes := 0, m.notes[f.section]; i < len(insts); i++ {
+		if in := &insts[i]; in.Space == isa.Shared && notes.IsSpill(in.Address) {
+			in.Class = isa.Park
+		}
+	}
+	return f.newFunc(insts, m.nvidia, code)
 }
 
 // Code that was overwritten with zeros decodes, and has no branch, call or return. Nor has a

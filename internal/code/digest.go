@@ -1,14 +1,16 @@
 package code
 
 import (
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
+	"fmt"
+	"strconv"
 	"strings"
-
-	"github.com/spillstat/spillstat/internal/code/object"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/spillstat/spillstat/internal/code/isa"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 // digestOf returns a digest of a function's code that is the same wherever the function and all
@@ -55,7 +57,63 @@ func wholeDigest(visits []visit) uint64 {
 }
 
 // rawDigest is for a target with no decoder. It leaves out callees, and can change when they move.
-func (m *machineCode) rawDigest(s *object.Symbol) (uint64, error) {
+func (m *machineCode) rawDigest(kernel string) string {
+	s, err := m.symbol(kernel)
+	if err != nil {
+		return ""
+	}
 	code, err := m.read(s.Section, s.Address, m.sizeOf(s))
-	return xxhash.Sum64(code), err
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%016x", xxhash.Sum64(code))
+}
+
+// fingerprint gives each kernel a digest of its bytes, and of all that it might call. It decodes nothing.
+func (m *machineCode) fingerprint(kernels []metrics.Kernel) {
+	isKernel := make(map[string]bool, len(kernels))
+	for i := range kernels {
+		isKernel[kernels[i].Name] = true
+	}
+	others, err := m.digestOfCallees(isKernel)
+	for i := 0; i < len(kernels) && err == nil; i++ {
+		s, _ := m.symbol(kernels[i].Name)
+		if s == nil || s.Size == 0 {
+			continue
+		}
+		if code, err := m.read(s.Section, s.Address, s.Size); err == nil {
+			known := *cmp.Or(kernels[i].Code, &metrics.Code{})
+			known.Bytes = strconv.FormatUint(xxhash.Sum64(code)^others, 16)
+			kernels[i].Code = &known
+		}
+	}
+}
+
+// digestOfCallees returns a digest of the functions that lie in no kernel's symbol, and of the
+// relocations that may lead to them. It is 0 if there are none.
+func (m *machineCode) digestOfCallees(isKernel map[string]bool) (sum uint64, _ error) {
+	const prime = 1099511628211
+	end := uint64(0) // of the last kernel
+	for _, i := range m.functions {
+		switch s := &m.symbols[i]; {
+		case isKernel[s.Name]:
+			end = s.Address + s.Size
+		case s.Address >= end:
+			code, err := m.read(s.Section, s.Address, s.Size)
+			if err != nil || s.Size == 0 {
+				return 0, cmp.Or(err, errNoSymbol)
+			}
+			sum = sum*prime + xxhash.Sum64(code)
+		}
+	}
+	for _, s := range m.Sections {
+		if sum != 0 && isRelocations(s) && !strings.Contains(s.Name, "debug") {
+			table, err := m.Table(s)
+			if err != nil {
+				return 0, err
+			}
+			sum = sum*prime + xxhash.Sum64(table)
+		}
+	}
+	return sum, nil
 }

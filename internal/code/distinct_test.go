@@ -52,20 +52,19 @@ func collectInstructions(t *testing.T, s sample, seen map[string]bool) (count in
 		s.Rest()
 		code, err := s.read(symbol.Section, symbol.Address, symbol.Size)
 		must(t, err)
-		all, size := s.amd.DecodeAll(nil, code)
-		if size != len(code) {
-			t.Fatalf("%s is decoded only up to offset %#x", symbol.Name, size)
-		}
-		for _, in := range all {
-			if want := s.amd.Decode(code); in != want {
+		for _, in := range s.amd.DecodeAll(nil, 0, code) {
+			if want := s.amd.Decode(code); in.Inst != want {
 				t.Fatalf("%x: DecodeAll gives %+v, and Decode %+v", code[:in.Len], in, want)
 			}
 			if !seen[string(code[:in.Len])] { // the lookup alone allocates nothing
 				seen[string(code[:in.Len])] = true
 			}
 			code = code[in.Len:]
+			count++
 		}
-		count += len(all)
+		if len(code) > 0 {
+			t.Fatalf("the last %d bytes of %s are not decoded", len(code), symbol.Name)
+		}
 	}
 	return count
 }

@@ -3,8 +3,7 @@ package code
 import (
 	"cmp"
 	"debug/elf"
-	"errors"
-	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -18,41 +17,64 @@ import (
 // Measure decodes the kernels of a code object or a cubin as far as demand asks, and records the
 // results in them. The error is the first damage in what [metrics.DecodeScratch] reads, so that it
 // is the same for every demand. Other damage leaves a figure unknown.
-func Measure(f *object.File, kernels []metrics.Kernel, demand metrics.Decoding) (*Object, error) {
-	o := newObject(nil)
-	o.hasLines = f.File.Section(".debug_line") != nil
+func Measure(f *object.File, kernels []metrics.Kernel, demand metrics.Decoding) (first error) {
 	calls := hasUncountedCallees(f)
 	for i := range kernels {
 		setClean(&kernels[i])
 	}
-	locates := o.hasLines && f.Machine == elf.EM_CUDA
+	locates := HasLines(f) && f.Machine == elf.EM_CUDA
 	needed := calls || slices.ContainsFunc(kernels, func(k metrics.Kernel) bool { return k.MayUseScratch() })
 	if len(kernels) == 0 || !needed && !locates && demand == metrics.DecodeScratch {
-		return o, nil
+		return nil
 	}
-	m, err := newMachineCode(f, kernels[0].Target)
+	o, m, err := open(f, kernels[0].Target)
 	if err != nil && needed {
-		return nil, err
+		return err
 	} else if err != nil {
-		return o, nil
+		return nil
 	}
-	o.source, m.digests = m, demand == metrics.DecodeDigests
-
-	var first error
+	m.digests = demand == metrics.DecodeDigests
 	for i := range kernels {
 		k := &kernels[i]
 		s, _ := m.symbol(k.Name)
 		if k.MayUseScratch() || calls && (s == nil || m.mayCall(s)) {
 			first = cmp.Or(first, o.measure(k))
 		}
-		if s != nil && demand >= metrics.DecodeFigures {
-			o.describe(k, m, s)
+		if s != nil && s.Size > 0 && demand >= metrics.DecodeFigures {
+			k.Set(metrics.CodeSize, int(min(m.sizeOf(s), metrics.Unbounded)))
 		}
+		if m.digests {
+			o.Describe(k)
+		}
+	}
+	if demand >= metrics.DecodeBytes {
+		m.fingerprint(kernels)
 	}
 	if locates {
 		m.locate(kernels)
 	}
-	return o, first
+	return first
+}
+
+// HasLines reports whether an object has a line table.
+func HasLines(f *object.File) bool { return f.File.Section(".debug_line") != nil }
+
+// Open returns the code of an object for a target.
+func Open(data *io.SectionReader, target string) (*Object, error) {
+	f, err := object.Open(data)
+	if err != nil {
+		return nil, err
+	}
+	o, _, err := open(f, target)
+	return o, err
+}
+
+func open(f *object.File, target string) (*Object, *machineCode, error) {
+	m, err := newMachineCode(f, target)
+	if err != nil {
+		return nil, nil, err
+	}
+	return newObject(m, HasLines(f)), m, nil
 }
 
 // hasUncountedCallees reports whether a cubin has functions that the user wrote. Its figures for
@@ -82,7 +104,7 @@ func (m *machineCode) mayCall(s *object.Symbol) bool {
 	return isFilled(m.Section(".rel.text."+s.Name)) || isFilled(m.Section(".rela.text."+s.Name))
 }
 
-// measure counts the accesses of a kernel that may use scratch, and keeps its code for a profile.
+// measure counts the accesses of a kernel that may use scratch.
 func (o *Object) measure(k *metrics.Kernel) error {
 	visits, err := o.reach(k.Name)
 	exact := err == nil && !slices.ContainsFunc(visits, func(v visit) bool { return v.doubt() != "" })
@@ -96,17 +118,19 @@ func (o *Object) measure(k *metrics.Kernel) error {
 	}
 	setCount(k, metrics.ScratchOps, all, exact)
 	setCount(k, metrics.LoopScratchOps, inLoops, exact)
+	k.Set(metrics.LoopScratchBytes, metrics.Unknown)
 	if !k.IsNVIDIA() {
 		setCalleeSpills(k, visits, exact)
 	}
 	if err != nil {
 		return ifDamage(err)
 	}
+	if exact {
+		o.weigh(k, visits, all, inLoops)
+	}
 	if k.IsNVIDIA() {
 		setSpillBytes(k, visits)
 	}
-	visits[0].graph = nil // it is larger than the instructions, and quick to build again
-	o.kernels[k.Name] = visits
 	return damage(visits)
 }
 
@@ -114,6 +138,7 @@ func (o *Object) measure(k *metrics.Kernel) error {
 func setClean(k *metrics.Kernel) {
 	k.Set(metrics.ScratchOps, 0)
 	k.Set(metrics.LoopScratchOps, 0)
+	k.Set(metrics.LoopScratchBytes, 0)
 	if !k.IsNVIDIA() {
 		k.Set(metrics.CalleeSpills, 0)
 	}
@@ -147,25 +172,6 @@ func setCount(k *metrics.Kernel, m metrics.Metric, figure int, exact bool) {
 		k.Set(m, figure)
 	} else {
 		k.SetRange(m, figure, metrics.Unbounded)
-	}
-}
-
-// describe gives a kernel the size of its code, and its digest if that was asked for.
-func (o *Object) describe(k *metrics.Kernel, m *machineCode, s *object.Symbol) {
-	if s.Size > 0 {
-		k.Set(metrics.CodeSize, int(min(m.sizeOf(s), metrics.Unbounded)))
-	}
-	if !m.digests {
-		return
-	}
-	visits, err := o.reach(k.Name)
-	digest := wholeDigest(visits)
-	if errors.Is(err, errUnknownTarget) {
-		digest, err = m.rawDigest(s)
-	}
-	if err == nil && damage(visits) == nil {
-		k.Code = cmp.Or(k.Code, &metrics.Code{})
-		k.Code.Digest = fmt.Sprintf("%016x", digest)
 	}
 }
 

@@ -38,7 +38,7 @@ func TestSamplesAgreeWithObjdump(t *testing.T) {
 func compareWithObjdump(t *testing.T, objdump string, s sample, total map[string]int) {
 	t.Helper()
 	decoded := map[uint64]isa.Instruction{}
-	o := newObject(s.machineCode)
+	o := newObject(s.machineCode, false)
 	reached := map[uint64]bool{}
 	for i := range s.kernels {
 		visits, err := o.reach(s.kernels[i].Name)

@@ -117,15 +117,21 @@ func openMachineCode(data *io.SectionReader, target string) (*machineCode, error
 	return newMachineCode(f, target)
 }
 
+// measure returns the object too, unless it cannot be opened.
 func measure(data *io.SectionReader, kernels []metrics.Kernel, demand metrics.Decoding) (*Object, error) {
 	f, err := object.Open(data)
 	if err != nil {
 		return nil, err
 	}
-	return Measure(f, kernels, demand)
+	err = Measure(f, kernels, demand)
+	if len(kernels) == 0 {
+		return nil, err
+	}
+	o, _ := Open(data, kernels[0].Target)
+	return o, err
 }
 
 func (o *Object) profile(k *metrics.Kernel) (*traffic.Profile, error) {
-	profiles, err := o.Profiles([]*metrics.Kernel{k})
+	profiles, err := o.Profiles([]*metrics.Kernel{k}, traffic.Values)
 	return profiles[0], err
 }

@@ -3,44 +3,23 @@ package code
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
-
-	"github.com/spillstat/spillstat/internal/code/object"
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/code/flow"
 	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/code/lines"
+	"github.com/spillstat/spillstat/internal/code/live"
+	"github.com/spillstat/spillstat/internal/code/tally"
+	"github.com/spillstat/spillstat/internal/code/turns"
+	"github.com/spillstat/spillstat/internal/model/mix"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// NeedsFile reports whether the profiles of some kernels need more than [Measure] has kept.
-func (o *Object) NeedsFile(kernels []*metrics.Kernel) bool {
-	return o.hasLines || slices.ContainsFunc(kernels, func(k *metrics.Kernel) bool { return o.kernels[k.Name] == nil })
-}
-
-// Reopen undoes [Object.Shed], given the file's bytes.
-func (o *Object) Reopen(data *io.SectionReader, target string) error {
-	if o.source != nil {
-		return nil
-	}
-	f, err := object.Open(data)
-	if err != nil {
-		return err
-	}
-	m, err := newMachineCode(f, target)
-	if err != nil {
-		return err
-	}
-	o.source = m
-	return nil
-}
-
-// Profiles returns where the scratch traffic of each kernel lies, or nil for one that cannot be
+// Profiles returns the profile of each kernel, or nil for one that cannot be
 // decoded. With damaged code or line tables it returns both an error and what could be read.
-func (o *Object) Profiles(kernels []*metrics.Kernel) (profiles []*traffic.Profile, first error) {
+func (o *Object) Profiles(kernels []*metrics.Kernel, detail traffic.Detail) (profiles []*traffic.Profile, first error) {
 	reached := make([][]visit, len(kernels))
 	var functions [][2]uint64
 	for i, k := range kernels {
@@ -60,16 +39,26 @@ func (o *Object) Profiles(kernels []*metrics.Kernel) (profiles []*traffic.Profil
 	profiles = make([]*traffic.Profile, len(kernels))
 	for i, visits := range reached {
 		if visits != nil {
-			profiles[i] = profileOf(kernels[i], visits, cmp.Or(table, &lines.Table{}))
+			profiles[i] = o.profileOf(kernels[i], visits, cmp.Or(table, &lines.Table{}), detail)
+			visits[0].all, visits[0].graph = nil, nil // no other kernel needs them
 		}
 	}
 	return profiles, first
 }
 
-func profileOf(k *metrics.Kernel, visits []visit, table *lines.Table) *traffic.Profile {
-	p := profiler{table: table, sites: map[siteKey]int{}}
-	p.Decoded, p.Checksums = true, table.Checksums
-	p.Start = table.First(visits[0].address, visits[0].end())
+func (o *Object) profileOf(k *metrics.Kernel, visits []visit, table *lines.Table, detail traffic.Detail) *traffic.Profile {
+	p := profiler{Object: o, table: table, sites: map[siteKey]int{}, copies: map[traffic.Copy]int{}}
+	p.Checksums, p.Start = table.Checksums, table.First(visits[0].address, visits[0].end())
+	if detail == traffic.FirstLine {
+		return &p.Profile
+	}
+	p.Decoded = true
+	if m, isBinary := o.source.(*machineCode); isBinary && m.amd != nil && k.Launch.WaveSize != 0 {
+		m.amd = m.amd.Wave(int(k.Launch.WaveSize))
+	}
+	if detail == traffic.Values && damage(visits) == nil && len(o.whole(visits[0].function).Insts) > 0 && o.whole(visits[0].function).HasOperands() {
+		p.pressures(k, visits)
+	}
 	for i := range visits {
 		v := &visits[i]
 		p.function(v, !maySpill(k, i == 0))
@@ -78,13 +67,19 @@ func profileOf(k *metrics.Kernel, visits []visit, table *lines.Table) *traffic.P
 		}
 		if i > 0 {
 			all, inLoops := v.ops()
-			at, _ := p.locate(v.caller, v.calledAt)
+			at, _ := p.locate(visits[v.caller].function, v.calledAt)
 			p.Callees = append(p.Callees, traffic.Callee{Function: v.name, CalledAt: at, Depth: v.depth, Ops: all, LoopOps: inLoops})
 		}
 	}
+	if _, inLoops := o.throughPointers(visits); inLoops > 0 && k.MayUseScratch() {
+		p.Doubts = append(p.Doubts, traffic.ThroughPointers)
+	}
+	p.Mix = o.mixOf(visits)
 	slices.SortStableFunc(p.Sites, func(a, b traffic.Site) int { return cmp.Or(b.Depth-a.Depth, b.Ops()-a.Ops()) })
+	slices.SortStableFunc(p.Copies, func(a, b traffic.Copy) int { return cmp.Or(b.Depth-a.Depth, b.Moves-a.Moves) })
 	slices.SortStableFunc(p.Callees, func(a, b traffic.Callee) int { return cmp.Or(b.LoopOps-a.LoopOps, b.Ops-a.Ops) })
-	return &p.Profile
+	profile := p.Profile // a copy, which keeps no instruction in memory
+	return &profile
 }
 
 // maySpill reports whether a kernel's figures leave room for spills to memory, in its own code or
@@ -110,8 +105,11 @@ type siteKey struct {
 
 type profiler struct {
 	traffic.Profile
-	table *lines.Table
-	sites map[siteKey]int // indexes among Sites
+	*Object
+	table   *lines.Table
+	vectors *live.Program        // nil unless the live values were asked for
+	sites   map[siteKey]int      // indexes among Sites
+	copies  map[traffic.Copy]int // likewise among Copies, with no Moves in the key
 }
 
 func (p *profiler) locate(f *function, address uint64) (traffic.Place, []traffic.Frame) {
@@ -143,45 +141,70 @@ func (p *profiler) placeOf(f *function, loop flow.Loop) traffic.Place {
 }
 
 func (p *profiler) function(v *visit, spillsNothing bool) {
-	firstLoop := len(p.Loops)
-	for _, loop := range v.flow().Loops {
-		p.Loops = append(p.Loops, traffic.Loop{Function: v.name, Offset: loop.Header - v.address, Place: p.placeOf(v.function, loop), Depth: v.depth + loop.Depth})
-	}
+	all := p.whole(v.function)
+	regions := make([]traffic.Region, len(all.Loops)+1)
+	v.tally = new(tally.Of(all, func(region, inst int, kind mix.Kind) { p.note(v, &regions[region], all.Insts[inst].Address, kind) }))
+	counts := make([]traffic.Count, len(regions))
 	for _, in := range v.Instructions {
-		var count traffic.Count
-		moves := 0
-		switch in.Op {
-		case isa.Load:
-			count.Loads = 1
-		case isa.Store:
-			count.Stores = 1
-		case isa.AGPRMove:
-			moves = 1
-		default:
+		if !isAccess(in) {
 			continue
 		}
-		p.AGPRMoves += moves
-		if loop := v.flow().LoopAt(in.Address); loop >= 0 {
-			p.Loops[firstLoop+loop].Add(count)
-			p.Loops[firstLoop+loop].AGPRMoves += moves
+		count := traffic.Count{Loads: 1}
+		if in.Op == isa.Store {
+			count = traffic.Count{Stores: 1}
 		}
-		if moves > 0 {
-			continue
-		}
+		counts[all.LoopAt(in.Address)+1].Add(count)
+		index := p.indexOf(all, in)
 		if in.Cause == traffic.Unexplained && (spillsNothing || in.Indexed) {
 			in.Cause = traffic.Private
 		}
 		site := p.site(v, in)
 		site.Add(count)
-		site.Indexed = site.Indexed || in.Indexed
+		site.Indexed, site.Index = site.Indexed || in.Indexed, max(site.Index, index)
 	}
-	all := p.Loops[firstLoop:]
-	p.Loops = p.Loops[:firstLoop]
-	for i, loop := range v.flow().Loops {
-		if loop.Entered || all[i].Ops() > 0 {
-			p.Loops = append(p.Loops, all[i])
+	p.Regions = append(p.Regions, regions[0])
+	for i, loop := range all.Loops {
+		if !isReal(loop, v.tally.Regions[i+1]) {
+			continue
 		}
+		regions[i+1].Place = p.placeOf(v.function, loop)
+		p.Loops = append(p.Loops, traffic.Loop{
+			Function: v.name, Offset: loop.Header - v.address, Place: regions[i+1].Place, Depth: v.depth + loop.Depth,
+			Count: counts[i+1], Turns: turns.Of(all, i), Region: len(p.Regions),
+		})
+		p.Regions = append(p.Regions, regions[i+1])
 	}
+}
+
+// indexOf tells how an access that is no listed spill gets its address.
+func (p *profiler) indexOf(f *flow.Func, in isa.Instruction) traffic.Index {
+	inst, found := f.Index(in.Address)
+	if p.vectors == nil || !found || in.Cause == traffic.Spill {
+		return traffic.Untraced
+	}
+	return p.vectors.Analyze(f).IndexOf(inst)
+}
+
+// note records where an instruction of some kind lies.
+func (p *profiler) note(v *visit, region *traffic.Region, address uint64, kind mix.Kind) {
+	if region.First[kind].Line != 0 && !kind.IsCopy() {
+		return
+	}
+	at, _ := p.locate(v.function, address)
+	if region.First[kind].Line == 0 && at.Line != 0 {
+		if region.First == nil {
+			region.First = map[mix.Kind]traffic.Place{}
+		}
+		region.First[kind] = at
+	}
+	if !kind.IsCopy() {
+		return
+	}
+	key := traffic.Copy{Place: at, Work: kind.Work, Depth: v.depthAt(address)}
+	if _, seen := p.copies[key]; !seen {
+		p.copies[key], p.Copies = len(p.Copies), append(p.Copies, key)
+	}
+	p.Copies[p.copies[key]].Moves++
 }
 
 func (p *profiler) site(v *visit, in isa.Instruction) *traffic.Site {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -15,7 +16,7 @@ func TestAProfileIsTheSameAloneAndAmongOthers(t *testing.T) {
 	for i := range s.kernels {
 		kernels = append(kernels, &s.kernels[i])
 	}
-	together, err := o.Profiles(kernels)
+	together, err := o.Profiles(kernels, traffic.Values)
 	must(t, err)
 	if len(kernels) < 2 {
 		t.Fatal("the sample must have several kernels")

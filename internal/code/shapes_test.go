@@ -56,7 +56,7 @@ func load(tb testing.TB, path string) build {
 		modules := remark.Read(strings.NewReader(text), path)
 		var instructions asm.Reader
 		fmt.Fprint(&instructions, text)
-		objects, err := MeasureAssembly(&instructions, modules.Kernels)
+		objects, err := MeasureAssembly(&instructions, modules.Kernels, metrics.DecodeDigests)
 		must(tb, err)
 		for i, o := range objects {
 			b.add(tb, &modules.Kernels[i], o)

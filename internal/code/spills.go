@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/code/isa"
+	"github.com/spillstat/spillstat/internal/code/sass"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -15,8 +16,6 @@ const builtIn = "__cuda_"
 
 // setSpillBytes adds up the widths of the spill stores, and of the spill loads, of a kernel and its callees.
 func setSpillBytes(k *metrics.Kernel, visits []visit) {
-	// A list has a size of 16 bits, so ptxas drops its entries by this many at a time.
-	const mostListed = 8192
 	stored, loaded, unlisted, exact := 0, 0, 0, true
 	for _, v := range visits {
 		if v.function != visits[0].function && strings.HasPrefix(v.name, builtIn) {
@@ -35,7 +34,7 @@ func setSpillBytes(k *metrics.Kernel, visits []visit) {
 			}
 		}
 	}
-	exact = exact && unlisted < mostListed
+	exact = exact && unlisted < sass.MostListed
 	if exact || stored > 0 {
 		setCount(k, metrics.SpillBytes, stored, exact)
 		setCount(k, metrics.SpillLoadBytes, loaded, exact)

@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/advice"
+	"github.com/spillstat/spillstat/internal/model/mix"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/model/traffic"
@@ -27,6 +28,7 @@ type Account struct {
 	Notes             []string
 	Advice            []advice.Advice
 	Profile           *traffic.Profile
+	Peaks             []advice.Pressure
 }
 
 type accounts []Account
@@ -40,10 +42,10 @@ func newAccount(e *advice.Explained, enums *demangle.Enums, mostRows int) Accoun
 	}
 	a := Account{
 		Name: enums.Short(k.Name), Where: joined(", ", whereabouts(k.Variant, source, k.Target)...),
-		Headline: headlineOf(k), Figures: figuresOf(k), Notes: notesOf(e), Advice: e.Advice, Profile: e.Profile,
+		Headline: headlineOf(k), Figures: figuresOf(k), Notes: notesOf(e), Advice: e.Advice, Profile: e.Profile, Peaks: e.Peaks,
 	}
 	w := wording{e, enums, mostRows}
-	a.Grids = slices.DeleteFunc([]Grid{w.loops(), w.sites(), w.callees(), w.allocations()}, func(g Grid) bool { return g.Rows == nil })
+	a.Grids = slices.DeleteFunc(append(w.pressures(), w.loops(), w.sites(), w.copies(), w.callees(), w.allocations()), func(g Grid) bool { return g.Rows == nil })
 	return a
 }
 
@@ -59,6 +61,9 @@ func headlineOf(k *metrics.Kernel) string {
 		return accesses + ", none in a loop"
 	case all == most:
 		return fmt.Sprintf("%s, %d in loops", accesses, inLoops)
+	case most != metrics.Unbounded:
+		_, mostInLoops := k.Bounds(metrics.LoopScratchOps)
+		return fmt.Sprintf("%d to %d scratch accesses, up to %d in loops", all, most, mostInLoops)
 	case all > 0:
 		return fmt.Sprintf("at least %s, at least %d in loops", accesses, inLoops)
 	}
@@ -84,16 +89,19 @@ func figuresOf(k *metrics.Kernel) string {
 }
 
 func notesOf(e *advice.Explained) (notes []string) {
-	if e.AGPRMoves > 0 {
-		notes = append(notes, phrase.Count(e.AGPRMoves, "more {instruction spills|instructions spill} to AGPRs or reload from them, which touches no memory."))
+	if hint := OccupancyHint(e.Kernel); hint != "" && !e.Suspect && e.Peaks != nil {
+		notes = append(notes, "It has "+hint+".")
+	}
+	if e.Decoded && e.Peaks == nil && rule.Spills(e.Kernel) {
+		notes = append(notes, "To see what holds its registers, give the binary.")
 	}
 	unexplained := slices.ContainsFunc(e.Sites, func(s traffic.Site) bool { return s.Cause == traffic.Unexplained })
 	switch {
 	case !e.Decoded && e.Suspect:
-		notes = append(notes, "No instructions of it could be read. For loops and source lines, give a binary or clang's assembly for gfx9 to gfx12, or sm_70 and later.")
-	case len(e.Sites) > 0 && e.Start.Line == 0 && e.Kernel.IsNVIDIA():
+		notes = append(notes, "No instructions of it could be read. For loops and source lines, give a binary or clang's assembly for gfx8 to gfx12, or sm_70 and later.")
+	case e.Decoded && e.Start.Line == 0 && e.Kernel.IsNVIDIA():
 		notes = append(notes, "For source lines, compile with -lineinfo.")
-	case len(e.Sites) > 0 && e.Start.Line == 0:
+	case e.Decoded && e.Start.Line == 0:
 		notes = append(notes, "For source lines, compile with -gline-tables-only.")
 	case unexplained && !e.Kernel.IsNVIDIA():
 		notes = append(notes, "To tell spills from private arrays, give the assembly (-S or --save-temps).")
@@ -129,22 +137,65 @@ func (w wording) row(function string, at traffic.Place, fallback string, figures
 	return row
 }
 
+// pressures has a grid for each peak of live values. A role that needs little has none.
+func (w wording) pressures() (grids []Grid) {
+	peaks := slices.Clone(w.Peaks)
+	if w.ScalarPeak != nil {
+		peaks = append(peaks, *w.ScalarPeak)
+	}
+	for i, p := range peaks {
+		if i > 0 && p.Budget == 0 && !p.Scalar {
+			continue
+		}
+		g := Grid{Title: p.Need(w.Show), Headings: []string{"REGS", "KIND", "MADE AT"}, Titled: true}
+		for _, h := range p.Holders {
+			g.add(w.most, w.row(w.Kernel.Name, h.Place, advice.Holding(h), []string{strconv.Itoa(h.Registers), string(h.Kind)}))
+		}
+		if p.Line == 0 {
+			g.Headings[2] = "WHAT"
+		}
+		grids = append(grids, g)
+	}
+	return grids
+}
+
+// loops is a tree, in which the hottest of a loop's inner ones comes first.
 func (w wording) loops() Grid {
-	g := Grid{Title: "Loops", Headings: []string{"DEPTH", "LOADS", "STORES", "LOOP"}}
-	if w.AGPRMoves > 0 {
-		g.Headings = slices.Insert(g.Headings, 3, "AGPR")
+	g := Grid{Title: "Loops, hottest first", Headings: []string{"DEPTH", "INSTS", "LOADS", "STORES", "LOOP"}}
+	if len(w.Sites) == 0 {
+		g.Headings = slices.Delete(g.Headings, 2, 4)
 	}
-	loops := w.Loops
-	if len(loops) > w.most { // they no longer fit in the order of the code
-		loops = slices.SortedStableFunc(slices.Values(loops), func(a, b traffic.Loop) int { return b.Ops() - a.Ops() })
-	}
-	for _, loop := range loops {
-		figures := numbers(loop.Depth, loop.Loads, loop.Stores, loop.AGPRMoves)[:len(g.Headings)-1]
+	for _, loop := range w.HottestLoops() {
+		own := w.Profile.Mix.Regions[loop.Region].Mix
 		offset := fmt.Sprintf("at offset %#x", loop.Offset)
 		if loop.Function != w.Kernel.Name {
 			offset += " of " + w.enums.Short(loop.Function)
 		}
-		g.add(w.most, w.row(loop.Function, loop.Place, offset, figures))
+		row := w.row(loop.Function, loop.Place, offset, numbers(loop.Depth, own.Instructions, loop.Loads, loop.Stores)[:len(g.Headings)-1])
+		indent := strings.Repeat("· ", loop.Depth-1)
+		own.Counts = slices.DeleteFunc(slices.Clone(own.Counts), func(c mix.Count) bool { return c.Space == mix.Scratch }) // which have columns
+		row.Subject, row.Note = indent+row.Subject, joined("; ", row.Note, turnsText(loop.Turns), mixText(own))
+		g.add(w.most, row)
+	}
+	return g
+}
+
+func turnsText(turns int) string {
+	if turns == 0 {
+		return ""
+	}
+	return "about " + phrase.Count(turns, "turn")
+}
+
+var copyTargets = map[mix.Work]string{mix.AGPRCopy: "agpr", mix.LaneCopy: "lane", mix.SharedCopy: "shared"}
+
+// copies leaves out moves of AGPRs outside loops, with which any matrix kernel fetches its result.
+func (w wording) copies() Grid {
+	g := Grid{Title: "Copies to AGPRs, lanes and shared memory, hottest first", Headings: []string{"DEPTH", "MOVES", "TO", "LINE"}}
+	for _, c := range w.Copies {
+		if c.Depth > 0 || c.Work != mix.AGPRCopy || rule.Spills(w.Kernel) {
+			g.add(w.most, w.row(w.Kernel.Name, c.Place, unknownFigure, append(numbers(c.Depth, c.Moves), copyTargets[c.Work])))
+		}
 	}
 	return g
 }

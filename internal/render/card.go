@@ -12,6 +12,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/harm"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 )
 
@@ -76,7 +77,8 @@ func Files(first string, others []string) string {
 	return strings.Join(files, " and ")
 }
 
-// Figures says how bad it is: lines for the rules or for the change, and one for the scratch traffic.
+// Figures says how bad it is: lines for the rules or for the change, and then for the scratch traffic and
+// the registers.
 func (c Card) Figures() (lines []string) {
 	if c.Change != nil {
 		headline, rest := ChangeParts(c.Change, c.Breach(), c.Of.Enums)
@@ -84,12 +86,39 @@ func (c Card) Figures() (lines []string) {
 	} else {
 		lines = mapped(c.Breaches, func(b *gate.Finding) string { return FindingStory(c.Of.Check, b) })
 	}
-	return slices.DeleteFunc(append(lines, c.traffic()), isEmpty)
+	return slices.DeleteFunc(append(lines, c.traffic(), c.pressure()), isEmpty)
+}
+
+// Loops tells of the loops whose instructions changed most, or with none of the code outside them.
+func (c Card) Loops(most int) (lines []string) {
+	for i, m := range c.Moves(most) {
+		if i == 0 || m.Before.IsLoop || m.After.IsLoop {
+			lines = append(lines, moveText(m, c.short(placeOfMove(m, c.Profile))))
+		}
+	}
+	return lines
+}
+
+// short spells a place without its folder, or as "" if it is unknown.
+func (Card) short(at traffic.Place) string { return at.Base().String() }
+
+// pressure says how many registers the kernel needs and what holds them, and in a diff what grew.
+func (c Card) pressure() string {
+	switch {
+	case c.Pressure == nil:
+		return ""
+	case c.PressureBefore == nil:
+		return c.Pressure.Sentence(c.short)
+	}
+	if growth := advice.Growth(c.PressureBefore, c.Pressure, c.short); growth != "" {
+		return c.Pressure.Need(c.short) + ". " + growth
+	}
+	return c.Pressure.Sentence(c.short)
 }
 
 // traffic counts the kernel's scratch accesses, unless a rule's line does, and names the hottest line.
 func (c Card) traffic() string {
-	if c.Profile == nil {
+	if c.Profile == nil || !c.Scratch {
 		return ""
 	}
 	count, hottest := "", ""
@@ -109,14 +138,24 @@ func (c Card) Remedies() []advice.Advice {
 	if c.NeedsWave && OccupancyHint(c.Kernel) != "" {
 		return []advice.Advice{{Action: OccupancyHint(c.Kernel)}}
 	}
-	return c.Advice[:min(len(c.Advice), most)]
+	harms := slices.IndexFunc(append(slices.Clip(c.Advice), advice.Advice{}), func(a advice.Advice) bool { return !harm.IsOne(string(a.Kind)) })
+	remedies := slices.Clone(c.Advice[:min(len(c.Advice), max(most, harms))])
+	for i := range remedies {
+		if remedies[i].Kind == advice.LiveValues && c.Pressure != nil && len(c.Pressure.Holders) > 0 && c.Pressure.Holders[0].Kind == c.Pressure.LargestKind().Kind {
+			remedies[i].Fact = "" // its figures have said that
+		}
+	}
+	return remedies
 }
+
+// MostLoops is how many loops a finding tells of, if it is shown whole.
+const MostLoops = 2
 
 // Whole tells all of a family's worst finding, and counts the others.
 func (j *Judged) Whole(f finding.Family) Item {
 	c := Card{f.Lead(), j}
 	it := Item{Name: c.Name(), Text: c.Where(), Remedies: c.Remedies(), form: whole}
-	it.Details = mapped(c.Figures(), func(line string) Item { return Item{Text: line} })
+	it.Details = mapped(append(c.Figures(), c.Loops(MostLoops)...), func(line string) Item { return Item{Text: line} })
 	if len(f.Members) > 1 {
 		it.parts = j.members(Others(f), f.Members[1:])
 	}
@@ -139,6 +178,9 @@ func (j *Judged) brief(f finding.Family) Item {
 		it.parts = j.members("", f.Members)
 	}
 	it.Details = []Item{{Text: joined(", ", rest, c.Where()), Tone: faint}}
+	for _, line := range c.Loops(1) {
+		it.Details = append(it.Details, Item{Text: line, Tone: faint})
+	}
 	return it
 }
 

@@ -39,11 +39,15 @@ func ChangeParts(c *diff.Change, breach *gate.Finding, enums *demangle.Enums) (h
 		}
 	}
 	for _, m := range c.Moved {
-		if !slices.ContainsFunc(c.Effects, func(e diff.Effect) bool { return e.Metric == m }) {
+		isTold := m == metrics.NarrowOps || m == metrics.LoopScratchBytes && slices.Contains(c.Moved, metrics.LoopScratchOps) // by the loops, or the count
+		if !isTold && !slices.ContainsFunc(c.Effects, func(e diff.Effect) bool { return e.Metric == m }) {
 			rest = append(rest, figureMove(c, m))
 		}
 	}
-	if c.CodeChanged && c.Moved == nil {
+	switch {
+	case c.How != "" && (main == nil || c.How != diff.OtherMix):
+		rest = slices.Insert(rest, 0, codeChanges[c.How])
+	case c.CodeChanged && c.Moved == nil:
 		rest = append(rest, "other instructions, same figures")
 	}
 	if breach != nil && c.Base != nil { // what the head no longer shows
@@ -86,7 +90,17 @@ func formerName(c *diff.Change, enums *demangle.Enums) string {
 
 func effectText(c *diff.Change, e diff.Effect) string {
 	spilled, _ := c.Head.Get(e.Metric)
+	words, isOfMix := mixEffects[e.Harm]
 	switch {
+	case isOfMix:
+		text := words[1]
+		if e.Worse {
+			text = words[0]
+		}
+		if e.Metric.Info().Boolean {
+			return text
+		}
+		return text + " (" + figureMove(c, e.Metric) + ")"
 	case e.Harm != diff.NewSpill:
 		return figureMove(c, e.Metric)
 	case !e.Worse:

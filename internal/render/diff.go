@@ -76,6 +76,9 @@ func diffSummary(d *gate.Diff) string {
 	if n := brokenKernels(d); n > 0 {
 		broken = phrase.Count(n, newlyBreak)
 	}
+	if d.Unmixed > 0 {
+		broken = joined("; ", broken, "the instructions of "+phrase.Count(d.Unmixed, "kernel")+" are not compared: store both sides again with this release, from binaries for gfx8 to gfx12 or from sm_70")
+	}
 	kernels, tests, timings := tallies(d)
 	return cmp.Or(joined("; ", partial, spell("kernel", kernels), broken, spell("test", tests), spell("timing", timings), scope(d)), "nothing could be compared")
 }

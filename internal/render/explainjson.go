@@ -6,6 +6,7 @@ import (
 
 	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
+	"github.com/spillstat/spillstat/internal/model/mix"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/report"
 )
@@ -45,7 +46,41 @@ type loopJSON struct {
 	placeJSON
 	Depth int `json:"loop_depth"`
 	countJSON
-	AGPRMoves int `json:"agpr_moves,omitzero"`
+	AGPRMoves int            `json:"agpr_moves,omitzero"`
+	Turns     *int           `json:"turns"`
+	Mix       map[string]any `json:"mix"`
+}
+
+type copyJSON struct {
+	placeJSON
+	Depth int    `json:"loop_depth"`
+	To    string `json:"to"`
+	Moves int    `json:"moves"`
+}
+
+type holderJSON struct {
+	placeJSON
+	Registers int             `json:"registers"`
+	Kind      traffic.Holding `json:"kind"`
+}
+
+type pressureJSON struct {
+	Peak    int  `json:"peak"`
+	IsLeast bool `json:"peak_is_least,omitzero"`
+	Limit   *int `json:"limit"`
+	placeJSON
+	Depth   int          `json:"loop_depth"`
+	Holders []holderJSON `json:"holders"`
+}
+
+func newPressureJSON(p *advice.Pressure) *pressureJSON {
+	if p == nil {
+		return nil
+	}
+	return &pressureJSON{
+		p.Peak, p.IsLeast, jsondoc.OrNull(p.Limit), newPlaceJSON(p.Place), p.Depth,
+		mapped(p.Holders, func(h traffic.Holder) holderJSON { return holderJSON{newPlaceJSON(h.Place), h.Registers, h.Kind} }),
+	}
 }
 
 type calleeJSON struct {
@@ -65,6 +100,11 @@ type allocationJSON struct {
 }
 
 type explainedJSON struct {
+	Pressure  *pressureJSON    `json:"pressure"`
+	Roles     []*pressureJSON  `json:"roles,omitempty"`
+	Scalars   *pressureJSON    `json:"scalar_pressure,omitempty"`
+	Mix       map[string]any   `json:"mix,omitempty"`
+	Copies    []copyJSON       `json:"copies,omitempty"`
 	Sites     []siteJSON       `json:"sites"`
 	Loops     []loopJSON       `json:"loops"`
 	Callees   []calleeJSON     `json:"callees"`
@@ -90,7 +130,12 @@ func newExplainedJSON(e *advice.Explanation, x *advice.Explained) explainedJSON 
 	frame := func(f traffic.Frame) frameJSON {
 		return frameJSON{jsondoc.OrNull(f.Function), newPlaceJSON(f.CalledAt)}
 	}
-	return explainedJSON{
+	agprMoves, _ := x.Moves(mix.AGPRCopy)
+	j := explainedJSON{
+		Scalars: newPressureJSON(x.ScalarPeak),
+		Copies: mapped(x.Copies, func(c traffic.Copy) copyJSON {
+			return copyJSON{newPlaceJSON(c.Place), c.Depth, copyTargets[c.Work], c.Moves}
+		}),
 		Sites: mapped(x.Sites, func(s traffic.Site) siteJSON {
 			return siteJSON{
 				s.Function, newPlaceJSON(s.Place), s.Depth, countJSON(s.Count),
@@ -98,16 +143,27 @@ func newExplainedJSON(e *advice.Explanation, x *advice.Explained) explainedJSON 
 			}
 		}),
 		Loops: mapped(x.Loops, func(l traffic.Loop) loopJSON {
-			return loopJSON{l.Function, newPlaceJSON(l.Place), l.Depth, countJSON(l.Count), l.AGPRMoves}
+			own := x.Profile.Mix.Regions[l.Region].Mix
+			return loopJSON{l.Function, newPlaceJSON(l.Place), l.Depth, countJSON(l.Count), own.Count(mix.Is(mix.AGPRCopy)), jsondoc.OrNull(l.Turns), newMixJSON(own)}
 		}),
 		Callees: mapped(x.Callees, func(c traffic.Callee) calleeJSON {
 			return calleeJSON{c.Function, e.Enums.Full(c.Function), newPlaceJSON(c.CalledAt), c.Depth, c.Ops, c.LoopOps}
 		}),
-		AGPRMoves: x.AGPRMoves,
+		AGPRMoves: agprMoves,
 		Allocator: mapped(x.Allocations, func(a traffic.Allocation) allocationJSON {
 			return allocationJSON{newPlaceJSON(a.Place), a.InLoop, a.Spills, a.Reloads}
 		}),
 		Advice: append([]advice.Advice{}, x.Advice...),
 		Notes:  append([]string{}, notesOf(x)...),
 	}
+	if x.Profile.Mix != nil {
+		j.Mix = newMixJSON(x.Profile.Mix.Sum(0))
+	}
+	if len(x.Peaks) > 0 {
+		j.Pressure = newPressureJSON(&x.Peaks[0])
+	}
+	if len(x.Peaks) > 1 {
+		j.Roles = mapped(x.Peaks, func(p advice.Pressure) *pressureJSON { return newPressureJSON(&p) })
+	}
+	return j
 }

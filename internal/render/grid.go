@@ -18,6 +18,7 @@ type Grid struct {
 	Headings []string
 	Rows     []GridRow
 	More     int  // rows that were left out
+	Titled   bool // a terminal shows the title too, as a sentence
 	Left     bool // the cells are words, and align to the left
 }
 
@@ -52,6 +53,9 @@ func (t *sheet) grid(g Grid) {
 	if len(g.Rows) == 0 {
 		return
 	}
+	if g.Titled {
+		t.style.hang(t.out, span{}, span{text: Text(g.Title) + ":"})
+	}
 	last, indent := len(g.Headings)-1, 0
 	var columns []column
 	for i, heading := range g.Headings[:last] {
@@ -82,7 +86,7 @@ func (t *sheet) grid(g Grid) {
 	for line := range strings.Lines(drawn.String()) {
 		fmt.Fprint(t.out, line)
 		if row >= 0 && g.Rows[row].Note != "" {
-			fmt.Fprintf(t.out, "%*s%s\n", indent, "", t.style.paint(faint, fit("  "+Text(g.Rows[row].Note))))
+			t.style.hang(t.out, span{text: strings.Repeat(" ", indent+gap)}, span{Text(g.Rows[row].Note), faint})
 		}
 		row++
 	}

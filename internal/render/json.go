@@ -14,6 +14,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/harm"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/junit"
@@ -56,13 +57,14 @@ type findingJSON struct {
 
 // A cardJSON is what a finding and a change say besides their figures.
 type cardJSON struct {
-	File   string          `json:"file,omitempty"`
-	Advice []advice.Advice `json:"advice,omitempty"`
-	Accept string          `json:"accept,omitempty"`
+	File     string          `json:"file,omitempty"`
+	Advice   []advice.Advice `json:"advice,omitempty"`
+	Accept   string          `json:"accept,omitempty"`
+	Pressure *pressureJSON   `json:"pressure,omitempty"`
 }
 
 func newCardJSON(f *finding.Finding) cardJSON {
-	return cardJSON{gate.FileOf(f.Kernel), f.Advice, f.Accept.Line}
+	return cardJSON{gate.FileOf(f.Kernel), f.Advice, f.Accept.Line, newPressureJSON(f.Pressure)}
 }
 
 // A baselineJSON is what the baseline has for a finding's kernel.
@@ -168,6 +170,8 @@ type kernelChangeJSON struct {
 	Effects   []effectJSON    `json:"effects"`
 	Moved     []string        `json:"moved"`
 	Code      bool            `json:"code_changed,omitzero"`
+	How       diff.CodeChange `json:"code_change,omitempty"`
+	Loops     []loopMoveJSON  `json:"loops,omitempty"`
 	Base      json.RawMessage `json:"base"`
 	Head      json.RawMessage `json:"head"`
 	Rule      *ruleJSON       `json:"rule"`
@@ -257,7 +261,7 @@ func diffSummaryJSON(d *gate.Diff) map[string]any {
 	}
 	kernels, tests, timings := tallies(d)
 	summary := byKind(kernels)
-	maps.Copy(summary, map[string]any{"partial": d.Partial, "totals": totals, "tests": byKind(tests), "timings": byKind(timings)})
+	maps.Copy(summary, map[string]any{"partial": d.Partial, "mix_not_compared": d.Unmixed, "totals": totals, "tests": byKind(tests), "timings": byKind(timings)})
 	if d.FromLogs {
 		summary["from_logs"] = true
 	}
@@ -275,6 +279,8 @@ func newKernelChangeJSON(f *finding.Finding, enums *demangle.Enums) kernelChange
 		Effects: mapped(c.Effects, func(e diff.Effect) effectJSON { return effectJSON{e.Harm, e.Metric.String(), e.Worse} }),
 		Base:    FiguresJSON(c.Base), Head: FiguresJSON(c.Head), Code: c.CodeChanged, cardJSON: newCardJSON(f),
 	}
+	const mostLoops = 3
+	j.How, j.Loops = c.How, mapped(f.Moves(mostLoops), func(m harm.Move) loopMoveJSON { return newLoopMoveJSON(m, f.Profile) })
 	if c.Base != nil {
 		j.BaseName = &c.Base.Name
 	}

@@ -64,7 +64,7 @@ func Table(w io.Writer, l *listing.Listing, style Style) error {
 }
 
 func kernelTable(w io.Writer, l *listing.Listing, style Style) error {
-	columns := figureColumns(l.Shown)
+	columns := figureColumns(l.Shown, l.Query.Order.Sum)
 	names := newColumn("KERNEL", displayNames(l.Shown, l.Enums))
 	gap := 2
 	var hidden, constant []string
@@ -117,7 +117,7 @@ func kernelTable(w io.Writer, l *listing.Listing, style Style) error {
 
 // figureColumns leaves out columns in which nothing is known. A dynamic stack
 // shows as a plus after the scratch figure.
-func figureColumns(kernels []metrics.Kernel) []column {
+func figureColumns(kernels []metrics.Kernel, sortedBy []metrics.Metric) []column {
 	var columns []column
 	add := func(heading string, cell func(k *metrics.Kernel) string) {
 		cells := parallel.Map(len(kernels), func(i int) string { return cell(&kernels[i]) })
@@ -130,7 +130,8 @@ func figureColumns(kernels []metrics.Kernel) []column {
 			least, _ := k.Bounds(m)
 			return least > 0
 		}
-		if m != metrics.DynamicStack && (!m.Info().Rare || slices.ContainsFunc(kernels, hasSome)) {
+		isMinor := (m == metrics.NarrowOps || m == metrics.LoopScratchBytes) && !slices.Contains(sortedBy, m)
+		if m != metrics.DynamicStack && !isMinor && (!m.Info().Rare || slices.ContainsFunc(kernels, hasSome)) {
 			add(m.Info().Heading, func(k *metrics.Kernel) string { return FigureOf(k, m) })
 		}
 	}

@@ -23,12 +23,11 @@ func (p place) object(item walk.Item) result {
 	if err != nil {
 		return p.failed(err)
 	}
-	decoded, err := code.Measure(f, kernels, p.Decode)
-	if err != nil {
+	if err := code.Measure(f, kernels, p.Decode); err != nil {
 		r.add(p.failed(err))
 	}
-	if p.Origins && decoded != nil && len(kernels) > 0 {
-		origin := &metrics.Origin{HasCode: true, Find: p.findInBinary(item, decoded)}
+	if p.Origins && len(kernels) > 0 {
+		origin := p.leadToBinary(item, kernels, code.HasLines(f))
 		for i := range kernels {
 			kernels[i].Origin = origin
 		}

@@ -46,8 +46,8 @@ func TestHostFiles(t *testing.T) {
 
 func TestNVIDIAFiles(t *testing.T) {
 	want := []string{
-		"_Z6lookupPii sm_80 vgpr_count=18 spill_bytes=0 scratch=128 lds=0 occupancy=64 scratch_ops=6 loop_scratch_ops=5 spill_load_bytes=0",
-		"scale sm_80 vgpr_count=8 spill_bytes=0 scratch=0 lds=0 occupancy=64 scratch_ops=0 loop_scratch_ops=0 spill_load_bytes=0",
+		"_Z6lookupPii sm_80 vgpr_count=18 spill_bytes=0 scratch=128 lds=0 occupancy=64 scratch_ops=6 loop_scratch_ops=5 spill_load_bytes=0 loop_scratch_bytes=576",
+		"scale sm_80 vgpr_count=8 spill_bytes=0 scratch=0 lds=0 occupancy=64 scratch_ops=0 loop_scratch_ops=0 spill_load_bytes=0 loop_scratch_bytes=0",
 	}
 	for _, sample := range []string{"nvidia/small.cubin", "nvidia/small.fatbin", "nvidia/small.o"} {
 		if diff := cmp.Diff(want, rows(readWhole(t, testenv.Sample(t, sample)))); diff != "" {

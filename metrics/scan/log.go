@@ -47,7 +47,7 @@ func (p place) log(text io.Reader, head []byte) result {
 	for _, kernels := range log.Forms {
 		from := sourceOf(&kernels[0])
 		if from == fromAssembly {
-			objects, err := code.MeasureAssembly(&instructions, kernels)
+			objects, err := code.MeasureAssembly(&instructions, kernels, p.Decode)
 			if filekind.IsAssembly(head) { // notes have no instructions
 				p.leadToAssembly(kernels, objects)
 				if err != nil && len(log.Gaps) == 0 {

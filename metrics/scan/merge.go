@@ -118,9 +118,7 @@ func countsReserve(kept, k *metrics.Kernel) bool {
 // A printed occupancy beats an estimate, and a lower one does so in any case.
 func complete(kept, k *metrics.Kernel, sameTarget bool) {
 	kept.Source = cmp.Or(kept.Source, k.Source)
-	if sameTarget && kept.Digest() == "" {
-		kept.Code = cmp.Or(k.Code, kept.Code)
-	} else if sameTarget {
+	if sameTarget {
 		joinCode(kept, k)
 	}
 	kept.Origin = chained(kept.Origin, k.Origin)
@@ -138,15 +136,27 @@ func complete(kept, k *metrics.Kernel, sameTarget bool) {
 }
 
 // joinCode lets one kernel stand for two that have the same figures and perhaps other instructions,
-// so that a change to either shows.
+// so that a change to either shows. The mix is that of the first.
 func joinCode(kept, k *metrics.Kernel) {
-	if k.Digest() == "" || strings.Contains(kept.Digest(), k.Digest()) {
+	if kept.Code == nil || k.Code == nil {
+		kept.Code = cmp.Or(kept.Code, k.Code)
 		return
 	}
-	digests := strings.Split(kept.Digest()+"+"+k.Digest(), "+")
-	kept.Code = new(*kept.Code)
-	kept.Code.Digest = strings.Join(slices.Compact(slices.Sorted(slices.Values(digests))), "+")
+	joined := *kept.Code
+	joined.Digest, joined.Bytes = joinDigests(joined.Digest, k.Code.Digest), joinDigests(joined.Bytes, k.Code.Bytes)
+	joined.Mix = cmp.Or(joined.Mix, k.Code.Mix)
+	if joined == *kept.Code {
+		return
+	}
+	kept.Code = &joined
 	keptSize, _ := kept.Get(metrics.CodeSize)
 	size, _ := k.Get(metrics.CodeSize)
 	kept.Set(metrics.CodeSize, max(keptSize, size))
+}
+
+func joinDigests(a, b string) string {
+	if a == "" || strings.Contains(a, b) {
+		return cmp.Or(a, b)
+	}
+	return strings.Join(slices.Compact(slices.Sorted(strings.SplitSeq(a+"+"+b, "+"))), "+")
 }

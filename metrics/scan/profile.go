@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/code"
+	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/internal/read/buildlog"
 	"github.com/spillstat/spillstat/internal/read/walk"
@@ -15,59 +16,80 @@ import (
 
 type (
 	profiles = map[*metrics.Kernel]*traffic.Profile
-	finder   = func([]*metrics.Kernel, profiles) error
+	finder   = func([]*metrics.Kernel, profiles, traffic.Detail) error
 )
 
-// findInBinary goes back to an object only for what was not kept of it.
-func (p place) findInBinary(item walk.Item, o *code.Object) finder {
-	o.Shed()
-	find := p.findInCode(o)
-	// Without lines, only a kernel that has no scratch needs the file, to list its loops.
-	var revisit func(use func() error) error
-	if o.HasLines() || p.Decode >= metrics.DecodeFigures {
-		revisit = item.Keep()
+// leadToBinary returns the origin of an object's kernels. A binary from a package or a pipe is kept
+// only if something may be asked of it.
+func (p place) leadToBinary(item walk.Item, kernels []metrics.Kernel, hasLines bool) *metrics.Origin {
+	isSuspect := func(k metrics.Kernel) bool {
+		return k.MayUseScratch() || rule.Spills(&k) || k.HasRange(metrics.ScratchOps)
 	}
-	data := item.Code
-	return func(kernels []*metrics.Kernel, found profiles) error {
-		if revisit == nil {
-			kernels = slices.DeleteFunc(slices.Clone(kernels), func(k *metrics.Kernel) bool { return o.NeedsFile([]*metrics.Kernel{k}) })
-		}
-		if !o.NeedsFile(kernels) {
-			return find(kernels, found)
-		}
-		defer o.Shed()
-		err := revisit(func() error {
-			if err := o.Reopen(data, kernels[0].Target); err != nil {
+	if !hasLines && p.Decode == metrics.DecodeScratch && !slices.ContainsFunc(kernels, isSuspect) {
+		return &metrics.Origin{HasCode: true}
+	}
+	revisit, data, target := item.Keep(), item.Code, kernels[0].Target
+	origin := p.leadToCode(func(use func(*code.Object) error) error {
+		return revisit(func() error {
+			o, err := code.Open(data, target)
+			if err != nil {
 				return err
 			}
-			return find(kernels, found)
+			return use(o)
 		})
-		if err != nil {
+	})
+	find := origin.Find
+	origin.Find = func(kernels []*metrics.Kernel, found profiles, detail traffic.Detail) error {
+		if !hasLines && detail == traffic.FirstLine {
+			return nil
+		}
+		return find(kernels, found, detail)
+	}
+	return origin
+}
+
+// leadToCode returns the origin of some code, which is there while visit runs.
+func (p place) leadToCode(visit func(use func(*code.Object) error) error) *metrics.Origin {
+	asGap := func(use func(*code.Object) error) error {
+		if err := visit(use); err != nil {
 			return p.Gap(err)
 		}
 		return nil
 	}
+	origin := &metrics.Origin{HasCode: true}
+	origin.Find = func(kernels []*metrics.Kernel, found profiles, detail traffic.Detail) error {
+		return asGap(func(o *code.Object) error { return findInCode(o, kernels, found, detail) })
+	}
+	if p.Decode == metrics.DecodeBytes {
+		origin.Decode = func(kernels []*metrics.Kernel) error {
+			return asGap(func(o *code.Object) error {
+				for _, k := range kernels {
+					o.Describe(k)
+				}
+				return nil
+			})
+		}
+	}
+	return origin
 }
 
 // findInCode replaces a profile from another file only if that has no source lines, and this one has.
-func (p place) findInCode(o *code.Object) finder {
-	return func(kernels []*metrics.Kernel, found profiles) error {
-		all, err := o.Profiles(kernels)
-		for i, profile := range all {
-			if known := found[kernels[i]]; profile != nil && (known == nil || known.Start.Line == 0 && profile.Start.Line != 0) {
-				found[kernels[i]] = profile
+func findInCode(o *code.Object, kernels []*metrics.Kernel, found profiles, detail traffic.Detail) error {
+	all, err := o.Profiles(kernels, detail)
+	for i, profile := range all {
+		if known := found[kernels[i]]; profile != nil && (known == nil || known.Start.Line == 0 && profile.Start.Line != 0) {
+			found[kernels[i]] = profile
+			if known != nil && profile.Pressures == nil {
+				profile.Pressures, profile.Scalars = known.Pressures, known.Scalars
 			}
 		}
-		if err != nil {
-			return p.Gap(err)
-		}
-		return nil
 	}
+	return err
 }
 
 // findAllocations adds the allocator's remarks to the profile of each kernel that spills.
 func findAllocations(of func(*traffic.Profile) []traffic.Allocation) finder {
-	return func(kernels []*metrics.Kernel, found profiles) error {
+	return func(kernels []*metrics.Kernel, found profiles, _ traffic.Detail) error {
 		for _, k := range kernels {
 			p := cmp.Or(found[k], &traffic.Profile{})
 			spilled, _ := k.Get(metrics.VGPRSpill)
@@ -106,7 +128,7 @@ func (p place) leadToAssembly(kernels []metrics.Kernel, modules []*code.Object) 
 		if i > 0 && modules[i] == modules[i-1] {
 			kernels[i].Origin = kernels[i-1].Origin
 		} else {
-			kernels[i].Origin = &metrics.Origin{HasCode: true, Find: p.findInCode(modules[i])}
+			kernels[i].Origin = p.leadToCode(func(use func(*code.Object) error) error { return use(modules[i]) })
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -28,7 +29,8 @@ otherwise 0.
 
 Triggers for --fail-on:
   regression   a kernel regressed, a test newly fails, or a timing is slower
-  loop-scratch, new-spill, occupancy, spills, scratch, tests, timing
+  loop-scratch, new-spill, matrix, serialized, fp64, narrow, generic, copies,
+  occupancy, spills, scratch, tests, timing
                only that part of a regression
   rule         a kernel newly breaks a rule of --max or --min, or the default
   added, removed, changed
@@ -49,7 +51,7 @@ Triggers for --fail-on:
 		o.declareShown(flags, "change")
 		cli.DeclareRules(flags, &o.settings.Policy)
 		cli.DeclareLists(flags, &o.settings)
-		o.input.declareCode(flags, metrics.DecodeDigests, "also show code_size, and whose instructions changed")
+		cli.Implied(flags, "code")
 		o.input.declare(flags)
 		o.output.Declare(flags, verdictFormats...)
 		return o.run
@@ -79,13 +81,15 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	o.input.need(max(limits.Decoding(), o.triggers.Decoding()))
+	o.input.need(max(limits.Decoding(), metrics.DecodeBytes))
+	o.input.scanner.Origins = true
 	defer o.input.scanner.Close()
 	sides, names, err := o.loadBoth(s, paths, limits)
 	if err != nil {
 		return 0, err
 	}
 	base, head := sides[0], sides[1]
+	scan.DecodeChanged(base, head)
 	if len(limits.MinKernels) > 0 {
 		head.Gaps = gate.InputGaps(head, limits)
 	}
@@ -99,14 +103,12 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 func (o *diffOptions) loadBoth(s cli.Streams, paths []string, limits gate.Policy) (sides [2]*report.Report, names [2]string, _ error) {
 	if o.against == "" {
 		base := o.input.load(s, paths[:1])
-		o.input.scanner.Origins = true
 		return [2]*report.Report{base, o.input.load(s, paths[1:])}, [2]string(paths[:2]), nil
 	}
 	store, err := openHistory(o.job)
 	if err != nil {
 		return sides, names, err
 	}
-	o.input.scanner.Origins = true
 	head := o.input.load(s, paths)
 	base, err := o.findBase(s, store, head)
 	if err != nil {

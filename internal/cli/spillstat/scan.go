@@ -44,7 +44,7 @@ kernels may be missing, and otherwise 0.
 		cli.CountVar(flags, &o.query.Top, "top", 1, "show the first `N` kernels; a stored report keeps all")
 		flags.StringArrayVar(&o.query.Filters, "filter", nil, "keep kernels with `TEXT` in their name or location; * is any text; may repeat")
 		cli.CountVar(flags, &o.width, "width", 0, "fit the table in `N` columns, not the terminal's; 0 shortens nothing")
-		o.input.declareCode(flags, metrics.DecodeFigures, "also show code_size")
+		o.input.declareCode(flags, metrics.DecodeDigests, "also show code_size, matrix_ops and the other counts of instructions")
 		o.tests.declareManifests(flags)
 		declareProvenance(flags, &o.record)
 		o.input.declare(flags)

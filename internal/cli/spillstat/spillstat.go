@@ -43,7 +43,7 @@ a stored report, or - for standard input. It may be compressed.`
 func aboutMetrics() string {
 	text := "Metrics:"
 	for _, m := range metrics.All() {
-		text += fmt.Sprintf("\n  %-16s %s", m, m.Info().Meaning)
+		text += fmt.Sprintf("\n  %-18s %s", m, m.Info().Meaning)
 	}
 	return text
 }

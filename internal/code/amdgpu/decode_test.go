@@ -222,18 +222,18 @@ func FuzzDecode(f *testing.F) {
 // checkDecodeAll compares DecodeAll with Decode, and returns the bytes that they have decoded.
 func checkDecodeAll(t *testing.T, g *Generation, code []byte) int {
 	t.Helper()
-	all, size := g.DecodeAll(make([]isa.Inst, 1), code)
+	all := g.DecodeAll(make([]isa.Placed, 1), 0, code)
 	at := 0
 	for _, got := range all[1:] {
-		if want := g.Decode(code[at:]); got != want {
+		if want := g.Decode(code[at:]); got.Inst != want || got.Address != uint64(at) {
 			t.Fatalf("%#016x of gfx%d: got %+v, want %+v", twoWords(code[at:]), g.number, got, want)
 		}
 		at += int(got.Len)
 	}
-	if next := int(g.Decode(code[at:]).Len); at != size || next != 0 && at+next <= len(code) {
-		t.Fatalf("it stopped at %d of %d bytes, and says %d", at, len(code), size)
+	if next := int(g.Decode(code[at:]).Len); next != 0 && at+next <= len(code) {
+		t.Fatalf("it stopped at %d of %d bytes", at, len(code))
 	}
-	return size
+	return at
 }
 
 func TestDecodeAllAgreesWithDecode(t *testing.T) {
@@ -257,7 +257,8 @@ func TestDecodeAllAgreesWithDecode(t *testing.T) {
 
 func BenchmarkInstructions(b *testing.B) {
 	g, code := For("gfx908"), textOf(b, []byte(testenv.Sample(b, "code/gfx908.co")))
-	all, size := g.DecodeAll(nil, code)
+	all := g.DecodeAll(nil, 0, code)
+	size := int(all[len(all)-1].Address)
 	var listed []isa.Operand
 	measure := func(name string, decode func()) {
 		b.Run(name, func(b *testing.B) {
@@ -267,7 +268,7 @@ func BenchmarkInstructions(b *testing.B) {
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(all)), "ns/instruction")
 		})
 	}
-	measure("DecodeAll", func() { all, _ = g.DecodeAll(all[:0], code) })
+	measure("DecodeAll", func() { all = g.DecodeAll(all[:0], 0, code) })
 	measure("Decode", func() {
 		for at := 0; at < size; {
 			at += int(g.Decode(code[at:]).Len)

@@ -64,7 +64,9 @@ func (d *decoder) sweep() error {
 		d.starts[d.Size/256] |= 1 << (d.Size / 4 % 64)
 		address, listed := d.Address+uint64(d.Size), len(d.Instructions)
 		d.Size += int(length)
-		if op := &opcodes[row]; op.kind != 0 {
+		op := &opcodes[row]
+		d.HasGeneric = d.HasGeneric || op.space == isa.Generic
+		if op.kind != 0 {
 			d.instruction(address, op, code[:length])
 			if d.Unsized && len(d.Instructions) > listed && !d.Instructions[listed].FallsThrough() && d.furthest <= address {
 				break

@@ -51,17 +51,17 @@ var places = map[span]uint8{
 }
 
 // DecodeAll appends what Decode gives for each instruction in turn, and is twice as fast.
-// It stops before one that is damaged or cut short, and returns the bytes that it has decoded.
-func (g *Generation) DecodeAll(to []isa.Inst, code []byte) (_ []isa.Inst, size int) {
-	x, count := g.index(), len(to)
+// It stops before one that is damaged or cut short.
+func (g *Generation) DecodeAll(to []isa.Placed, address uint64, code []byte) []isa.Placed {
+	x, count, size := g.index(), len(to), 0
 	to = slices.Grow(to, len(code)/4)[:count+len(code)/4]
 	for {
-		count, size = x.decode(to, code, count, size)
+		count, size = x.decode(to, address, code, count, size)
 		in := g.Decode(code[size:])
 		if in.Len == 0 || int(in.Len) > len(code)-size {
-			return to[:count], size
+			return to[:count]
 		}
-		to[count] = in
+		to[count] = isa.Placed{Inst: in, Address: address + uint64(size)}
 		count++
 		size += int(in.Len)
 	}
@@ -69,7 +69,7 @@ func (g *Generation) DecodeAll(to []isa.Inst, code []byte) (_ []isa.Inst, size i
 
 // decode goes on until an instruction is not in the index, or is near the end. Each length waits
 // for the one before, so its lookups do not wait for each other, and need no branch.
-func (x *index) decode(to []isa.Inst, code []byte, count, at int) (_, _ int) {
+func (x *index) decode(to []isa.Placed, address uint64, code []byte, count, at int) (_, _ int) {
 	const longest = 16
 	entries := x.entries
 	for ; at <= len(code)-longest; count++ {
@@ -85,7 +85,7 @@ func (x *index) decode(to []isa.Inst, code []byte, count, at int) (_, _ int) {
 		length := group.length + 4*oneIf(asking&group.sources != 0)
 		denied := oneIf(uint16(words)&e.counter|uint16(lowest&e.source) != 0)
 		in := &to[count]
-		*in = e.inst
+		in.Inst, in.Address = e.inst, address+uint64(at)
 		in.Len = length
 		in.Class = e.inst.Class - (e.inst.Class-isa.Plain)*isa.Class(denied)
 		at += int(length)

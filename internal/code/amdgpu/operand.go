@@ -2,6 +2,7 @@ package amdgpu
 
 import (
 	"math"
+	"slices"
 
 	"github.com/spillstat/spillstat/internal/code/isa"
 )
@@ -203,4 +204,19 @@ func withWrite(role, write isa.Role) isa.Role {
 		return role
 	}
 	return role&isa.Use | write
+}
+
+// SharesFrame reports whether the instruction with which code begins reads where scratch lies among
+// the flat addresses. gfx8 loads that from memory, so there any instruction may.
+func (g *Generation) SharesFrame(code []byte) bool {
+	const privateBase, memoryBases, registerAndBit = 237, 15, 0x7ff
+	if g.number == 8 {
+		return true
+	}
+	if row, _ := g.locate(code); opcodes[row].name == "s_getreg_b32" {
+		return twoWords(code)&registerAndBit == memoryBases
+	}
+	var room [12]isa.Operand
+	listed, _ := g.Operands(room[:0], code)
+	return slices.ContainsFunc(listed, func(o isa.Operand) bool { return o.File == isa.Special && o.Number == privateBase })
 }

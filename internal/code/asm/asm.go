@@ -1,8 +1,7 @@
 // Package asm reads the instructions of clang's assembly for AMD targets. Its comments say what
-// machine code does not: which accesses are spills, and which moves are spills to AGPRs.
+// machine code does not: which accesses are spills.
 //
 //	scratch_store_b32 off, v4, off offset:320 ; 4-byte Folded Spill
-//	v_accvgpr_read_b32 v63, a30               ;  Reload Reuse
 //
 // The address of an instruction is the number of its line, among those that are not empty.
 package asm
@@ -15,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/code/amdgpu"
 	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/code/lines"
 	"github.com/spillstat/spillstat/internal/model/traffic"
@@ -32,6 +32,7 @@ type Function struct {
 	Name    string
 	Address uint64
 	isa.Body
+	Insts []isa.Placed // all its instructions
 
 	Kernel   bool
 	Buffered bool // a kernel that is given a buffer for its scratch
@@ -54,6 +55,7 @@ type Reader struct {
 	declared string               // by the last .type
 	body     *body                // of the function that is open
 	kernel   *Function
+	classes  map[string]isa.Inst // by mnemonic, where no operand matters
 }
 
 // Write reads more of the assembly. It never fails.
@@ -97,13 +99,26 @@ func (r *Reader) line(line string) {
 	case word[0] == '.':
 		r.directive(word, rest, comment)
 	case r.body != nil:
+		r.body.Insts = append(r.body.Insts, isa.Placed{Inst: r.classify(word, rest, text), Address: r.number})
 		r.body.instruction(r.number, word, rest, comment)
 	}
 }
 
+func (r *Reader) classify(name, operands, text string) isa.Inst {
+	if strings.HasPrefix(name, "s_wait") || strings.HasPrefix(name, "v_dual") || strings.Contains(operands, " lds") {
+		return amdgpu.Classify(text)
+	}
+	in, known := r.classes[name]
+	if !known {
+		in = amdgpu.Classify(name)
+		r.classes[name] = in
+	}
+	return in
+}
+
 func (r *Reader) startModule() {
 	r.module, r.body, r.kernel = Module{Checksums: map[string]traffic.Checksum{}}, nil, nil
-	r.files, r.byName = map[string]string{}, map[string]*Function{}
+	r.files, r.byName, r.classes = map[string]string{}, map[string]*Function{}, map[string]isa.Inst{}
 }
 
 func (r *Reader) label(name string) {

@@ -22,6 +22,8 @@ type body struct {
 	// to that or to s0, as a kernel does to its scratch descriptor.
 	moved   string
 	settled bool
+
+	spillsAhead int // how many accesses are left of a clause of spills
 }
 
 // A bufferAccess goes to scratch if it uses the scratch descriptor.
@@ -73,8 +75,13 @@ func (b *body) instruction(address uint64, name, rest, comment string) {
 	switch {
 	case has("scratch_"), has("buffer_load"), has("buffer_store"):
 		b.access(in, name, rest, comment)
-	case strings.Contains(comment, "Reload Reuse") && has("v_"):
-		in.Op = isa.AGPRMove
+	case has("flat_"):
+		b.HasGeneric = true
+	case strings.Contains(rest, "src_private_base"), strings.Contains(rest, "SH_MEM_BASES, 0"), strings.Contains(rest, "src_flat_scratch_base"):
+		b.SharesFrame = true
+	case name == "s_clause" && isSpill(comment): // from clang 22, the comment stands for the accesses that follow
+		count, _ := strconv.ParseInt(rest, 0, 8)
+		b.spillsAhead = int(count) + 1
 	case name == "s_branch", has("s_cbranch_"):
 		in.Op, in.Conditional = isa.Branch, name != "s_branch"
 		b.branches[len(b.Instructions)] = rest
@@ -97,16 +104,20 @@ var (
 	scalarQuad    = regexp.MustCompile(`s\[\d+:\d+\]`)
 )
 
+func isSpill(comment string) bool {
+	return strings.Contains(comment, "Folded Spill") || strings.Contains(comment, "Folded Reload")
+}
+
 func (b *body) access(in isa.Instruction, name, rest, comment string) {
 	in.Op, in.Cause = isa.Load, traffic.Private
 	if strings.Contains(name, "_store") {
 		in.Op = isa.Store
 	}
-	if strings.Contains(comment, "Folded Spill") || strings.Contains(comment, "Folded Reload") {
+	in.Indexed = !isSpill(comment) && vectorAddress.MatchString(name+" "+rest)
+	if isSpill(comment) || b.spillsAhead > 0 && !in.Indexed {
 		in.Cause = traffic.Spill
-	} else {
-		in.Indexed = vectorAddress.MatchString(name + " " + rest)
 	}
+	b.spillsAhead = max(b.spillsAhead-1, 0)
 	if strings.HasPrefix(name, "scratch_") || in.Cause == traffic.Spill {
 		b.add(in)
 		return

@@ -1,10 +1,15 @@
 package isa
 
+import "github.com/spillstat/spillstat/internal/model/mix"
+
 // A Set is an instruction set. It keeps no state, so one serves every goroutine.
 type Set interface {
 	// Decode returns the instruction with which code begins. Its Len is 0 if the encoding is
 	// damaged, and can exceed the length of code.
 	Decode(code []byte) Inst
+	// DecodeAll appends the instructions of code that lies at an address, up to any that is damaged
+	// or cut short.
+	DecodeAll(to []Placed, address uint64, code []byte) []Placed
 	// Name returns the mnemonic as the vendor's listing spells it, without modifiers.
 	Name(Inst) string
 	// Operands appends the registers and constants of the instruction with which code begins, in
@@ -21,6 +26,12 @@ type Inst struct {
 	Width   uint8 // bytes that each lane accesses at one address; 0 if that varies
 	Guarded bool  // a predicate decides whether it runs
 	Paired  bool  // it accesses Width bytes at each of two addresses, as ds_read2 does
+}
+
+// A Placed is an instruction with its address.
+type Placed struct {
+	Inst
+	Address uint64
 }
 
 // A Class is a kind of work.
@@ -47,17 +58,17 @@ const (
 )
 
 // A Space is where an access goes.
-type Space uint8
+type Space = mix.Space
 
 // The spaces.
 const (
-	NoSpace  Space = iota
-	Global         // also through a buffer, which on older AMD targets can be scratch
-	Shared         // LDS
-	Scratch        // NVIDIA's local memory
-	Constant       // also AMD's scalar loads
-	Generic        // the address decides
-	Texture        // also images and surfaces
+	NoSpace  = mix.NoSpace
+	Global   = mix.Global
+	Shared   = mix.Shared
+	Scratch  = mix.Scratch
+	Constant = mix.Constant
+	Generic  = mix.Generic
+	Texture  = mix.Texture
 )
 
 // An Operand is some adjacent registers, or a constant.

@@ -1,5 +1,6 @@
-// Package isa is what the decoders of all instruction sets take and give. They decode only as
-// far as lengths, branches, calls and scratch accesses, and list no other instruction.
+// Package isa is what the decoders of all instruction sets take and give. A [Set] decodes any one
+// instruction. A [Body] lists only a function's branches, calls and scratch accesses, which is all
+// that a check needs.
 package isa
 
 import "github.com/spillstat/spillstat/internal/model/traffic"
@@ -12,7 +13,6 @@ type Op uint8
 const (
 	Load         Op = iota + 1 // from scratch
 	Store                      // to scratch
-	AGPRMove                   // a spill to an AGPR, or a reload from one
 	Branch                     // to Target, in the same function
 	Call                       // of the function at Target
 	Stop                       // a return, or the end of the program
@@ -72,5 +72,7 @@ type Body struct {
 	References   []Reference
 	Size         int  // bytes that were decoded
 	Unattributed bool // it has buffer accesses that may or may not go to scratch
+	HasGeneric   bool // it has flat or generic accesses, which a pointer can lead to scratch
+	SharesFrame  bool // in assembly: it makes such a pointer
 	ListsSpills  bool // in a cubin: an access whose Cause is not Spill is certainly none
 }

@@ -22,7 +22,8 @@ type Table struct {
 	Checksums map[string]traffic.Checksum // by file
 
 	rows    []Row
-	inlined []span // by start, each before those inside it
+	inlined []span           // by start, each before those inside it
+	layers  map[string]layer // by file; filled on use
 }
 
 // A span is a range of addresses that came from an inlined function.
@@ -65,7 +66,7 @@ func (t *Table) rowAt(address uint64) int {
 // mostSkipped bounds the search for a row with a line. A compiler never writes two without in a row.
 const mostSkipped = 16
 
-// Near returns the line of an instruction in the block from start to end. Spills often have
+// Near returns the user's line of an instruction in the block from start to end. Spills often have
 // line 0, and then take the nearest line before them in the block, or else the nearest after.
 func (t *Table) Near(address, start, end uint64) (traffic.Place, []traffic.Frame) {
 	at := t.rowAt(address)
@@ -75,12 +76,12 @@ func (t *Table) Near(address, start, end uint64) (traffic.Place, []traffic.Frame
 	first := max(t.rowAt(start), at-mostSkipped, 0)
 	for i := at; i >= first && !t.rows[i].End; i-- {
 		if t.rows[i].Line != 0 {
-			return t.rows[i].Place, t.framesOf(i, min(address, t.lastOf(i)))
+			return t.own(t.rows[i].Place, t.framesOf(i, min(address, t.lastOf(i))))
 		}
 	}
 	for i := at + 1; i < min(len(t.rows), at+mostSkipped) && t.rows[i].Address < end; i++ {
 		if t.rows[i].Line != 0 {
-			return t.rows[i].Place, t.framesOf(i, t.rows[i].Address)
+			return t.own(t.rows[i].Place, t.framesOf(i, t.rows[i].Address))
 		}
 	}
 	return traffic.Place{}, nil
@@ -105,12 +106,19 @@ func (t *Table) framesOf(row int, address uint64) []traffic.Frame {
 	return t.inlined[i].frames
 }
 
-// First returns the first line of the function from start to end.
-func (t *Table) First(start, end uint64) traffic.Place {
+// First returns the first line of the function from start to end, which is never in one that was inlined.
+func (t *Table) First(start, end uint64) (first traffic.Place) {
 	for i := sort.Search(len(t.rows), func(i int) bool { return t.rows[i].Address >= start }); i < len(t.rows) && t.rows[i].Address < end; i++ {
-		if t.rows[i].Line != 0 {
-			return t.rows[i].Place
+		at := t.rows[i].Place
+		if frames := t.framesOf(i, t.rows[i].Address); len(frames) > 0 {
+			at = frames[len(frames)-1].CalledAt
+		}
+		if at.Line != 0 && t.layerOf(at.File) != toolchain {
+			return at
+		}
+		if first.Line == 0 && at.Line != 0 {
+			first = at
 		}
 	}
-	return traffic.Place{}
+	return first
 }

@@ -147,6 +147,14 @@ func (g *Generation) Decode(code []byte) isa.Inst {
 	return isa.Inst{Opcode: uint16(op), Len: Length, Class: class, Space: space, Width: width, Guarded: in.bits(guard, 4) != always}
 }
 
+// DecodeAll appends the instructions of code, up to any that is damaged or cut short.
+func (g *Generation) DecodeAll(to []isa.Placed, address uint64, code []byte) []isa.Placed {
+	for ; len(code) >= Length && !read(code).damaged(); address, code = address+Length, code[Length:] {
+		to = append(to, isa.Placed{Inst: g.Decode(code), Address: address})
+	}
+	return to
+}
+
 // modified holds the mnemonics that modifiedClass knows.
 var modified = [len(rows)]bool{
 	opMOV: true, opUMOV: true, opIMAD: true, opMUFU: true, opF2F: true, opFRND: true, opF2I: true, opI2F: true,

@@ -1,6 +1,8 @@
 package sass
 
 import (
+	"slices"
+
 	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 )
@@ -60,4 +62,20 @@ func (d *decoder) markSaves() {
 			store.Cause, in.Cause = traffic.Spill, traffic.Spill
 		}
 	}
+}
+
+// SharesFrame reports whether the instruction with which code begins reads where local memory lies
+// among the generic addresses. The driver puts that in bank 0 of the constants.
+func (g *Generation) SharesFrame(code []byte) bool {
+	window := int64(0x20)
+	if g.family >= sm100 {
+		window = 0x2f8
+	}
+	in := g.Decode(code)
+	if in.Len == 0 || len(code) < Length || read(code).bits(54, 5) != 0 || in.Space != isa.NoSpace && in.Space != isa.Constant {
+		return false
+	}
+	var room [12]isa.Operand
+	listed, _ := g.Operands(room[:0], code)
+	return slices.ContainsFunc(listed, func(o isa.Operand) bool { return o.File == isa.Immediate && o.Address && o.Value == window })
 }

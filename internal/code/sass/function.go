@@ -120,6 +120,7 @@ func (d *decoder) instruction(address uint64, in instruction) {
 			d.add(isa.Instruction{Address: address, Op: isa.Branch, Target: target, Conditional: in.conditional() || i+1 < len(targets)})
 		}
 	default:
+		d.HasGeneric = d.HasGeneric || rows[op].space == isa.Generic
 		d.reference(address, op, in)
 	}
 }
@@ -143,7 +144,7 @@ func (d *decoder) reference(address uint64, op mnemonic, in instruction) {
 // target reads a signed number of 4-byte words, which counts from the next instruction.
 func (d *decoder) target(address uint64, in instruction) uint64 {
 	words := int64(in.high<<46)>>16 | int64(in.low>>34) // bits 34 to 81
-	if d.family >= sm90 { // the lowest 8 bits lie apart
+	if d.family >= sm90 {                               // the lowest 8 bits lie apart
 		words = words<<8 | int64(in.bits(16, 8))
 	}
 	return address + Length + 4*uint64(words)

@@ -1,6 +1,7 @@
 package sass
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/spillstat/spillstat/internal/code/isa"
@@ -26,12 +27,12 @@ func TestSpillsToSharedMemory(t *testing.T) {
 				onStack++
 			}
 		}
-		bytes := map[isa.Op]int{}
-		shared := set.SharedSpills(f, notes)
+		bytes := map[isa.Class]int{}
+		shared := slices.DeleteFunc(set.DecodeAll(nil, f.Address, f.Code), func(in isa.Placed) bool { return in.Space != isa.Shared || !notes.IsSpill(in.Address) })
 		for _, in := range shared {
-			bytes[in.Op] += int(in.Width)
+			bytes[in.Class] += int(in.Width)
 		}
-		if len(notes.spills) == 0 || onStack+len(shared) != len(notes.spills) || (len(shared) > 0) != toShared || bytes[isa.Load] != bytes[isa.Store] {
+		if len(notes.spills) == 0 || onStack+len(shared) != len(notes.spills) || (len(shared) > 0) != toShared || bytes[isa.Read] != bytes[isa.Write] {
 			t.Errorf("%q: of %d spills, %d go to the stack and %d to shared memory; bytes: %v", pragma, len(notes.spills), onStack, len(shared), bytes)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package advice says what to do about a kernel's scratch traffic. Each piece rests on the
-// kernel's own facts, and names them. The tests apply each piece and compile again.
+// Package advice says what to do about a kernel that spills, keeps arrays in scratch or has got slower.
+// Each piece rests on the kernel's own facts, and names them. The tests apply each piece and compile again.
 package advice
 
 import (
@@ -28,6 +28,9 @@ const (
 	RegisterLimit Kind = "register-limit"
 	LiveValues    Kind = "live-values"
 	Indirect      Kind = "indirect"
+	LocalVariable Kind = "local-variable"
+	Copies        Kind = "copies"
+	ScalarSpills  Kind = "scalar-spills"
 )
 
 // An Advice is a fact about a kernel and what follows from it, each in whole sentences.
@@ -35,6 +38,8 @@ type Advice struct {
 	Kind   Kind   `json:"kind"`
 	Fact   string `json:"fact"`
 	Action string `json:"action"`
+	// Threads is, for LaunchBounds, the bound that is expected to end the spills.
+	Threads int `json:"threads,omitzero"`
 }
 
 func (a Advice) String() string { return a.Fact + " " + a.Action }
@@ -52,16 +57,25 @@ func For(k *metrics.Kernel, p *traffic.Profile) (all []Advice) {
 	}
 	p = withoutBuiltIns(*p)
 	// Each of these returns the zero value if it does not apply.
-	sources := []func(facts) Advice{outsideLoops, onlyAGPRs, callee, array, registers, indirect}
+	sources := []func(facts) Advice{callee, array, registers, holders}
 	if len(p.Sites) > 0 && p.Sites[0].Cause != traffic.Private {
-		sources = []func(facts) Advice{outsideLoops, onlyAGPRs, callee, registers, array, indirect}
+		sources = []func(facts) Advice{callee, registers, holders, array}
 	}
+	sources = append(sources, onlyAGPRs, copies, scalars, outsideLoops, indirect)
 	for _, source := range sources {
 		if a := source(facts{k, p}); a.Kind != "" {
 			all = append(all, a)
 		}
 	}
 	return all
+}
+
+// at returns " at file:line", or "" if the place is unknown.
+func at(place traffic.Place) string {
+	if place.Line == 0 {
+		return ""
+	}
+	return " at " + place.Base().String()
 }
 
 // least returns what the kernel certainly uses of m.
@@ -93,19 +107,8 @@ func outsideLoops(f facts) Advice {
 		action = "The kernel has no loop, so they may still be much of its work: time it. "
 	}
 	return Advice{
-		OutsideLoops, fmt.Sprintf("Its %s outside every loop.", phrase.Count(all, "{scratch access lies|scratch accesses all lie}")),
-		action + "To accept them and still catch any that move into a loop, check with --max loop_scratch_ops=0.",
-	}
-}
-
-func onlyAGPRs(f facts) Advice {
-	_, scratch := f.Bounds(metrics.Scratch)
-	if f.least(metrics.VGPRSpill) == 0 || scratch > 0 {
-		return Advice{}
-	}
-	return Advice{
-		OnlyAGPRs, fmt.Sprintf("It spills %s and has no scratch, so all go to AGPRs.", phrase.Count(f.least(metrics.VGPRSpill), "VGPR")),
-		"That costs a move and no memory traffic. To accept it and still fail spills to memory, check with --max scratch=0.",
+		Kind: OutsideLoops, Fact: fmt.Sprintf("Its %s outside every loop.", phrase.Count(all, "{scratch access lies|scratch accesses all lie}")),
+		Action: action + "To accept them and still catch any that move into a loop, give its entry the ceiling loop_scratch_ops<=0.",
 	}
 }
 
@@ -152,7 +155,7 @@ func callee(f facts) Advice {
 	case c.LoopOps > 0 && c.Depth == 0:
 		action = "Inline it " + f.inlining() + ", so that it saves no registers and counts as the kernel's own. Its loops also need more registers, or fewer live values."
 	}
-	return Advice{Callee, fact + ".", action}
+	return Advice{Kind: Callee, Fact: fact + ".", Action: action}
 }
 
 // sharesLocals reports whether the kernel seems to keep variables in scratch only to pass their
@@ -179,42 +182,23 @@ func sharedLocals(f facts) Advice {
 	}
 	c := cmp.Or(f.calledInLoop(), &f.Callees[0])
 	return Advice{
-		Callee, fmt.Sprintf("It keeps local variables in scratch, as it must if its callee %s is given their address. Accesses through such a pointer are not counted here.", demangle.Short(c.Function)),
-		"Inline the callee with __forceinline__, so that they can live in registers.",
+		Kind: Callee, Fact: fmt.Sprintf("It keeps local variables in scratch, as it must if its callee %s is given their address.", demangle.Short(c.Function)),
+		Action: "Inline the callee with __forceinline__, so that they can live in registers.",
 	}
-}
-
-func array(f facts) Advice {
-	if f.isTriton() { // whose user declares no arrays
-		return Advice{}
-	}
-	const action = "Only an array whose every index is a constant can live in registers. " +
-		"Unroll the loops that index it, choose among its elements with conditions, or move it to __shared__ memory."
-	isIndexed := func(s traffic.Site) bool { return s.Indexed }
-	if i := slices.IndexFunc(f.Sites, isIndexed); i >= 0 {
-		fact := "An array is indexed at run time"
-		if at := f.Sites[i].Place; at.Line != 0 {
-			fact += " at " + at.Base().String()
-		}
-		return Advice{Array, fmt.Sprintf("%s, so it lives in scratch. That is no spill, and more registers do not help it.", fact), action}
-	}
-	_, spilled := f.Bounds(rule.SpillMetric(f.Kernel))
-	switch {
-	case f.accesses(f.isOwnPrivate) > 0 && !f.sharesLocals():
-		return Advice{Array, fmt.Sprintf("It makes %s to local variables, which are no spills: an array is indexed at run time, or its address is taken.",
-			phrase.Count(f.accesses(f.isOwnPrivate), "{scratch access|scratch accesses}")), action + " A call of printf also passes its arguments through scratch."}
-	case !f.Decoded && spilled == 0 && f.least(metrics.Scratch) > 0:
-		return Advice{Array, fmt.Sprintf("It has %d bytes of scratch and no spill of its own: an array is indexed at run time, or it calls a function.", f.least(metrics.Scratch)), action}
-	}
-	return Advice{}
 }
 
 func indirect(f facts) Advice {
 	if len(f.Doubts) == 0 {
 		return Advice{}
 	}
+	if f.Doubts[0] == traffic.ThroughPointers {
+		return Advice{
+			Kind: Indirect, Fact: fmt.Sprintf("There may be more traffic than this, because %s.", f.Doubts[0]),
+			Action: "Inline the functions that are given the address of a local variable, and make none volatile.",
+		}
+	}
 	return Advice{
-		Indirect, fmt.Sprintf("There may be more traffic than this, because %s.", f.Doubts[0]),
-		"For exact figures, call functions by name, and give the file into which they are linked.",
+		Kind: Indirect, Fact: fmt.Sprintf("There may be more traffic than this, because %s.", f.Doubts[0]),
+		Action: "For exact figures, call functions by name, and give the file into which they are linked.",
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // A ProfileFunc decodes some kernels, and says why it could not decode others.
-type ProfileFunc func([]*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap)
+type ProfileFunc func([]*metrics.Kernel, traffic.Detail) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap)
 
 // An Explanation is the answer of explain.
 type Explanation struct {
@@ -26,8 +26,10 @@ type Explanation struct {
 type Explained struct {
 	Kernel *metrics.Kernel
 	*traffic.Profile
-	Advice  []Advice
-	Suspect bool // it spills, or may have scratch traffic
+	Advice     []Advice
+	Peaks      []Pressure // of vector registers, the furthest over its limit first
+	ScalarPeak *Pressure
+	Suspect    bool // it spills, or may have scratch traffic
 }
 
 // IsSuspect reports whether a kernel spills, or may have scratch traffic.
@@ -42,7 +44,7 @@ func IsSuspect(k *metrics.Kernel) bool {
 // Explain explains the kernels of a listing. find returns the profiles of those that need one, which are
 // at most the worst so many.
 func Explain(l *listing.Listing, most int, find ProfileFunc) *Explanation {
-	const mostClean = 20 // a clean kernel has only its loops to show
+	const mostClean = 20 // those that do not spill are told only in full
 	e := &Explanation{Listing: l, InDetail: len(l.Query.Filters) > 0}
 	var wanted []*metrics.Kernel
 	for i := range l.Shown {
@@ -51,7 +53,7 @@ func Explain(l *listing.Listing, most int, find ProfileFunc) *Explanation {
 			wanted = append(wanted, k)
 		}
 	}
-	profiles, gaps := find(wanted)
+	profiles, gaps := find(wanted, traffic.Values)
 	for _, gap := range gaps {
 		if !slices.ContainsFunc(l.Gaps, func(known metrics.Gap) bool { return known.Input == gap.Input }) {
 			l.Gaps = append(l.Gaps, gap)
@@ -61,7 +63,10 @@ func Explain(l *listing.Listing, most int, find ProfileFunc) *Explanation {
 		k := &l.Shown[i]
 		p := cmp.Or(profiles[k], &traffic.Profile{})
 		k.Source = cmp.Or(k.Source, p.Start.String())
-		e.Explained = append(e.Explained, Explained{k, p, For(k, p), IsSuspect(k)})
+		if p.Mix != nil {
+			k.SetMix(p.Mix)
+		}
+		e.Explained = append(e.Explained, Explained{k, p, For(k, p), PressuresOf(k, p), ScalarsOf(k, p), IsSuspect(k)})
 	}
 	for i := range l.Kernels {
 		if IsSuspect(&l.Kernels[i]) {

@@ -1,10 +1,13 @@
 package advice
 
+// A kernel that spills has run into a limit on its registers. This file says how to lift that, if
+// the kernel would then fit.
+
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/model/mix"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/model/traffic"
@@ -12,146 +15,213 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// A kernel that spills has run into a limit on its registers. This file works out which.
-
-// smallBlock is a bound at which every target gives a thread all the registers that it can address.
-const smallBlock = 256
-
-// A budget says how many registers a thread can have.
-type budget struct {
-	unit   string
-	step   int                   // a kernel within so many registers of a limit is held by it
-	allows func(threads int) int // with a block of that size, all of which must be resident at once
-	waves  func(registers int) int
-}
-
-func budgetOf(k *metrics.Kernel) (_ budget, ok bool) {
-	if k.IsNVIDIA() {
-		const file, partitions, warp, step, most = 65536, 4, 32, 8, 255
-		return budget{unit: "register", step: step, allows: func(threads int) int {
-			warps := divideUp(divideUp(threads, warp), partitions) * partitions
-			return min(file/(warps*warp)/step*step, most)
-		}}, true
-	}
-	u := target.Usage{Family: target.FamilyOf(k.Target), WaveSize: int(k.Launch.WaveSize)}
-	if u.Family == nil {
-		return budget{}, false
-	}
-	if u.WaveSize == 0 {
-		u.WaveSize = u.WaveSizes[0]
-	}
-	return budget{"VGPR", u.VGPRStep, func(threads int) int {
-		registers := u.MostRegisters
-		for registers > 1 && u.VectorLimit(registers) < divideUp(divideUp(threads, u.WaveSize), target.SIMDsPerUnit) {
-			registers--
-		}
-		return registers
-	}, u.VectorLimit}, true
-}
-
-func divideUp(n, divisor int) int { return (n + divisor - 1) / divisor }
-
 // isTriton reports whether the kernel is a configuration from Triton, whose user sets no attributes.
 func (f facts) isTriton() bool { return variant.IsJIT(f.Variant) }
 
-// spillsToMemory reports whether the kernel is known to, or a callee that has used up its registers.
-func (f facts) spillsToMemory(held bool) bool {
-	_, scratch := f.Bounds(metrics.Scratch)
+// lacksRegisters reports whether the kernel spills, or a callee that has used up its registers. One
+// that only saves its caller's lacks none.
+func (f facts) lacksRegisters() bool {
+	shared, _ := f.Moves(mix.SharedCopy)
 	inCallees := f.accesses(func(s traffic.Site) bool { return s.Function != f.Name && s.Cause != traffic.Private })
-	return scratch > 0 && (rule.Spills(f.Kernel) || held && inCallees > 0)
+	elsewhere := f.accesses(func(s traffic.Site) bool { return s.Function == f.Name || isBuiltIn(s.Function) || s.Depth > 0 })
+	if shared > 0 || rule.Spills(f.Kernel) && (inCallees == 0 || elsewhere > 0) {
+		return true
+	}
+	if inCallees == 0 {
+		return false
+	}
+	l, known := limitOf(f.Kernel)
+	return known && l.by <= byCap && f.least(metrics.VGPRCount) > l.registers-l.step
 }
 
-// onlyCalleesSpill reports whether there are accesses, and all lie outside the loops of the user's callees.
-func (f facts) onlyCalleesSpill() bool {
-	elsewhere := f.accesses(func(s traffic.Site) bool { return s.Function == f.Name || isBuiltIn(s.Function) || s.Depth > 0 })
-	return len(f.Sites) > 0 && elsewhere == 0
+// withMargin returns the registers that an allocator takes for a peak. It must align wide values,
+// and schedules more freely once it has room.
+func withMargin(peak int) int { return peak + max(4, peak/12) }
+
+// A need is the registers that would end a kernel's spills.
+type need struct {
+	all, computed int  // with a margin; computed leaves out the accumulators, which AGPRs can hold
+	isMeasured    bool // otherwise it is the most that the figures allow
+}
+
+// needOf reports false if the need has no bound.
+func (f facts) needOf() (need, bool) {
+	if peaks := PressuresOf(f.Kernel, f.Profile); peaks != nil {
+		p := peaks[0]
+		return need{withMargin(p.Peak), withMargin(p.Peak - p.Held(traffic.Accumulator)), true}, true
+	}
+	_, scratch := f.Bounds(metrics.Scratch)
+	most := f.least(metrics.VGPRCount) + scratch/4
+	if family := target.FamilyOf(f.Target); family != nil && family.AGPRs == target.SeparateAGPRs {
+		most += f.least(metrics.AGPR)
+	}
+	return need{all: withMargin(most), computed: withMargin(most)}, scratch != metrics.Unbounded
+}
+
+// fits reports whether so many registers would do. gfx908 keeps accumulators in a file of their own.
+func (f facts) fits(n need, l limit, registers int) bool {
+	if family := target.FamilyOf(f.Target); family != nil && family.AGPRs == target.SeparateAGPRs {
+		return max(n.computed, n.all-n.computed) <= registers
+	}
+	return n.all <= registers && n.computed <= l.computes
 }
 
 func registers(f facts) Advice {
-	if !f.spillsToMemory(true) { // whatever its budget, which is slow to work out
+	if !f.lacksRegisters() {
 		return Advice{}
 	}
-	b, known := budgetOf(f.Kernel)
-	used, hasCount := f.Get(metrics.VGPRCount)
-	if !known || !hasCount {
-		if !f.spillsToMemory(false) {
-			return Advice{}
-		}
-		if f.IsNVIDIA() { // no bound is assumed there, and a target would not help
-			return Advice{
-				RegisterLimit, "It spills, and the input does not give its registers; give the binary, or the log of ptxas -v.",
-				"Look for a limit on them: __launch_bounds__, -maxrregcount or __maxnreg__. If there is none, keep fewer values live at once.",
-			}
-		}
-		return Advice{
-			LaunchBounds, "It spills, and the input does not say what limits its registers; give the binary, or name the log's target with --target.",
-			"A kernel with no __launch_bounds__ is compiled for 1024 threads, which leaves each few registers. If its blocks are smaller, say so, as with __launch_bounds__(256).",
+	l, known := limitOf(f.Kernel)
+	if !known {
+		return f.unknownLimit()
+	}
+	if peaks := PressuresOf(f.Kernel, f.Profile); len(peaks) > 1 || f.SetsRegisters {
+		return f.roles(peaks)
+	}
+	n, bounded := f.needOf()
+	now := l.most()
+	if l.threads > 0 {
+		now = l.allows(l.threads)
+	}
+	if l.by >= byBlocks && (f.fits(n, l, now) || !n.isMeasured) {
+		return f.lift(l, now)
+	}
+	for threads := target.MostThreads; bounded && threads >= l.wave; threads /= 2 {
+		if threads < l.threads && f.fits(n, l, l.allows(threads)) {
+			return f.launchBounds(l, threads, n)
 		}
 	}
-	most, threads := b.allows(smallBlock), int(f.Launch.MaxWorkgroup)
-	isHeldTo := func(limit int) bool { return used <= limit && used > limit-b.step }
-	if threads == 0 && !f.Decoded && isHeldTo(b.allows(target.MostThreads)) { // a log does not give the bound
-		threads = target.MostThreads
-	}
-	byBound := threads > 0 && b.allows(threads) < most && (isHeldTo(b.allows(threads)) || f.IsNVIDIA() && !strings.Contains(f.Variant, " maxnreg="))
 	switch {
-	case !f.spillsToMemory(byBound || isHeldTo(most)):
+	case n.isMeasured: // the advice on its holders is all there is
 		return Advice{}
-	case f.onlyCalleesSpill() && !isHeldTo(most) && (threads == 0 || !isHeldTo(b.allows(threads))): // they save registers, and lack none
-		return Advice{}
-	case isHeldTo(most):
-		action := "No launch bound gives it more. Keep fewer values live at once: make tiles smaller, unroll less, or split the kernel."
-		if f.isTriton() {
-			action = "Keep fewer values in each thread: make the blocks of this configuration smaller, or raise num_warps."
+	case l.by == byBound:
+		return Advice{
+			Kind: RegisterLimit, Fact: f.boundFact(l) + ".",
+			Action: "Its figures do not show that a smaller bound would end the spills. spillstat explain on the binary says how many it needs, and what holds them.",
 		}
-		return Advice{LiveValues, fmt.Sprintf("It spills although it has %s, the most that a thread can address on %s.", phrase.Count(used, b.unit), f.Target), action}
-	case byBound:
-		return f.launchBounds(b, used, threads)
+	case f.isTriton():
+		return Advice{Kind: LiveValues, Fact: f.fullFact(l), Action: f.cure(traffic.Holder{}, nil)}
 	}
-	limits := "amdgpu_waves_per_eu, amdgpu_num_vgpr, or a second argument of __launch_bounds__"
-	if f.isTriton() {
-		limits = "waves_per_eu or maxnreg"
-	} else if f.IsNVIDIA() {
-		limits = "-maxrregcount, __maxnreg__, or a second argument of __launch_bounds__"
-	}
-	action := fmt.Sprintf("Look for a limit that asks for more occupancy: %s. Relax or remove it, at the cost of fewer resident waves.", limits)
-	if !f.Decoded && f.Launch.MaxWorkgroup == 0 { // a log gives neither the bound nor the calls
-		action += " A large first argument of __launch_bounds__ is such a limit too."
-		if f.IsNVIDIA() {
-			action += " With no limit, the spills are a callee's; the binary tells which."
-		}
-	}
-	return Advice{RegisterLimit, fmt.Sprintf("It spills with %s, although %s allows a thread %d.", phrase.Count(used, b.unit), f.Target, most), action}
+	return Advice{Kind: LiveValues, Fact: f.fullFact(l), Action: "No launch bound gives it more. spillstat explain on the binary says which lines hold them."}
 }
 
-func (f facts) launchBounds(b budget, used, threads int) Advice {
-	fact := fmt.Sprintf("A bound of %d threads holds it to %s", threads, phrase.Count(used, b.unit))
-	if f.Launch.MaxWorkgroup == 0 {
-		fact = fmt.Sprintf("It has %s, which is what a bound of %d threads allows", phrase.Count(used, b.unit), threads)
-	}
-	if f.isTriton() {
-		warps := smallBlock / int(max(f.Launch.WaveSize, 1))
-		return Advice{LaunchBounds, fact + ".", fmt.Sprintf("num_warps=%d would allow %d, and gives each thread more of a block, so make the blocks smaller too.", warps, b.allows(smallBlock))}
-	}
-	if threads == target.MostThreads && !f.IsNVIDIA() {
-		fact += "; that is the default without __launch_bounds__"
-	}
-	bound, most := fmt.Sprintf("__launch_bounds__(%d)", smallBlock), b.allows(smallBlock)
-	action := fmt.Sprintf("%s would allow %d", bound, most)
-	if f.IsNVIDIA() { // ptxas may leave registers unused, to fit a second block
-		action = fmt.Sprintf("%s would allow up to %d, and __launch_bounds__(%d, 1) stops ptxas from saving registers for a second block", bound, most, smallBlock)
-	} else if middle := b.allows(2 * smallBlock); middle > used && threads > 2*smallBlock {
-		if middle == most {
-			action += fmt.Sprintf(", and so would a bound of %d", 2*smallBlock)
-		} else {
-			action += fmt.Sprintf(", and a bound of %d would allow %d", 2*smallBlock, middle)
+func (f facts) fullFact(l limit) string {
+	return fmt.Sprintf("It spills although it has %s, the most that a thread can use on %s.", phrase.Count(f.least(metrics.VGPRCount), l.unit), f.Target)
+}
+
+func (f facts) unknownLimit() Advice {
+	if f.IsNVIDIA() { // no bound is assumed there, and a target would not help
+		return Advice{
+			Kind: RegisterLimit, Fact: "It spills, and the input does not give its registers; give the binary, or the log of ptxas -v.",
+			Action: "Look for a limit on them: __launch_bounds__, -maxrregcount or __maxnreg__. If there is none, keep fewer values live at once.",
 		}
 	}
-	action += fmt.Sprintf(". It must then be launched with at most %d threads a block", smallBlock)
-	if b.waves == nil {
-		action += fmt.Sprintf(", and if it takes all %d, only one such block fits on an SM.", most)
-	} else {
-		action += fmt.Sprintf(", and if it takes all %d, its registers allow %s per SIMD instead of %d.", most, phrase.Count(b.waves(most), "wave"), b.waves(used))
+	return Advice{
+		Kind: RegisterLimit, Fact: "It spills, and the input does not say what limits its registers; give the binary, or name the log's target with --target.",
+		Action: "A kernel with no __launch_bounds__ is compiled for 1024 threads, which leaves each few registers. If its blocks are smaller, say so, as with __launch_bounds__(256).",
 	}
-	return Advice{LaunchBounds, fact + ".", action}
+}
+
+// roles is for a kernel that shares its registers among its warps with setmaxnreg.
+func (f facts) roles(peaks []Pressure) Advice {
+	const step, most, slack = 8, 256, 16 // ptxas keeps some of a small budget for itself
+	a := Advice{Kind: RegisterLimit, Fact: "It shares its registers among its warps with setmaxnreg, so no launch bound changes what a role has."}
+	a.Action = "Give the role that spills more, and the others less."
+	if len(peaks) == 0 || peaks[0].Budget == 0 {
+		return a
+	}
+	wanted := func(p Pressure) int { return divideUp(max(withMargin(p.Peak), p.Peak+slack), step) * step }
+	p := peaks[0]
+	if wanted(p) > most || wanted(p) <= p.Budget {
+		return Advice{}
+	}
+	a.Fact = fmt.Sprintf("setmaxnreg gives %d registers to the warps that need %d%s.", p.Budget, p.Peak, at(p.Place))
+	a.Action = fmt.Sprintf("Raise that to %d", wanted(p))
+	if f.isTriton() {
+		a.Action += " in worker_num_regs"
+	}
+	for _, other := range peaks[1:] {
+		if spare := other.Budget - wanted(other); spare > 0 {
+			a.Action += fmt.Sprintf(", and take what the block then lacks from the role with %d, which can spare %d.", other.Budget, spare)
+			return a
+		}
+	}
+	a.Action += ", if the other roles can give up as many."
+	return a
+}
+
+// lift is for a kernel that something holds below what its bound allows.
+func (f facts) lift(l limit, allowed int) Advice {
+	has := phrase.Count(l.registers, l.unit)
+	a := Advice{Kind: RegisterLimit}
+	switch {
+	case f.isTriton():
+		a.Fact = fmt.Sprintf("It spills with %s, although its num_warps allows %d.", has, allowed)
+		a.Action = "Relax or remove waves_per_eu or maxnreg, at the cost of fewer resident waves."
+		if l.by == byChoice {
+			a.Action = fmt.Sprintf("ptxas chose so, to fit more blocks. maxnreg=%d makes it take more.", allowed)
+		}
+	case l.by == byBlocks:
+		a.Fact = fmt.Sprintf("The second argument of __launch_bounds__ holds it to %s, where its %d threads allow %d.", has, l.threads, allowed)
+		a.Action = fmt.Sprintf("Write __launch_bounds__(%d, 1), at the cost of fewer resident blocks.", l.threads)
+	case l.by == byCap:
+		a.Fact = fmt.Sprintf("-maxrregcount or __maxnreg__ holds it to %s.", has)
+		a.Action = "Raise or remove that, at the cost of fewer resident warps."
+		if n, _ := f.needOf(); n.isMeasured {
+			a.Action = fmt.Sprintf("Raise that to %d, or remove it, at the cost of fewer resident warps.", min(divideUp(n.all, l.step)*l.step, allowed))
+		}
+	case l.by == byChoice:
+		a.Fact = fmt.Sprintf("ptxas chose %s, to fit more blocks, although it could have taken %d.", has, f.RegisterCap)
+		a.Action = "__launch_bounds__ with your block size and a second argument of 1 stops that."
+		if l.threads > 0 {
+			a.Action = fmt.Sprintf("__launch_bounds__(%d, 1) stops that.", l.threads)
+		}
+	default:
+		limits := "amdgpu_waves_per_eu, amdgpu_num_vgpr, or a second argument of __launch_bounds__"
+		if f.IsNVIDIA() {
+			limits = "-maxrregcount, __maxnreg__, or a second argument of __launch_bounds__"
+		}
+		a.Fact = fmt.Sprintf("It spills with %s, although %s allows a thread %d.", has, f.Target, l.most())
+		if l.threads > 0 {
+			a.Fact = fmt.Sprintf("It spills with %s, although its bound of %d threads allows %d.", has, l.threads, allowed)
+		}
+		a.Action = fmt.Sprintf("Look for a limit that asks for more occupancy: %s. Relax or remove it, at the cost of fewer resident waves.", limits)
+		if l.threads == 0 { // a log gives neither the bound nor the calls
+			a.Action += " A large first argument of __launch_bounds__ is such a limit too. The binary tells which holds."
+		}
+	}
+	return a
+}
+
+func (f facts) boundFact(l limit) string {
+	has := phrase.Count(l.allows(l.threads), l.unit)
+	switch {
+	case f.Launch.MaxWorkgroup == 0:
+		return fmt.Sprintf("It has %s, which is what a bound of %d threads allows", has, l.threads)
+	case f.Launch.CUMode:
+		return fmt.Sprintf("Under -mcumode, a bound of %d threads holds it to %s", l.threads, has)
+	}
+	return fmt.Sprintf("A bound of %d threads holds it to %s", l.threads, has)
+}
+
+func (f facts) launchBounds(l limit, threads int, n need) Advice {
+	a, allowed := Advice{Kind: LaunchBounds, Fact: f.boundFact(l) + ".", Threads: threads}, l.allows(threads)
+	if l.by >= byBlocks {
+		a.Fact = fmt.Sprintf("It spills with %s, and the %d that its bound of %d threads allows would not do either.", phrase.Count(l.registers, l.unit), l.allows(l.threads), l.threads)
+	}
+	if f.isTriton() {
+		a.Action = fmt.Sprintf("num_warps=%d would allow %d, and gives each thread more of a block, so make the blocks smaller too.", threads/l.wave, allowed)
+		return a
+	}
+	bound := fmt.Sprintf("__launch_bounds__(%d)", threads)
+	if f.IsNVIDIA() { // or ptxas may leave registers unused, to fit a second block
+		bound = fmt.Sprintf("__launch_bounds__(%d, 1)", threads)
+	} else if l.by == byAttribute {
+		bound += ", with no second argument and no amdgpu_waves_per_eu,"
+	}
+	a.Action = fmt.Sprintf("%s allows %d, which is enough. It must then be launched with at most %d threads a block", bound, allowed, threads)
+	if l.waves != nil && n.isMeasured && l.waves(n.all) < l.waves(l.registers) {
+		a.Action += fmt.Sprintf(", and its registers allow about %s per SIMD instead of %d", phrase.Count(l.waves(n.all), "wave"), l.waves(l.registers))
+	}
+	a.Action += "."
+	return a
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/harm"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/traffic"
@@ -55,10 +56,13 @@ type Finding struct {
 	Change   *diff.Change    // nil in a check
 
 	// The rest is set for the findings that [Options] ask for.
-	Profile   *traffic.Profile  // nil unless scratch is what is wrong, and the kernel was decoded
-	Advice    []advice.Advice   // nil unless scratch is what is wrong
-	NeedsWave bool              // there is no advice, and the cure is to cut what limits occupancy
-	Accept    listedit.Proposal // empty unless the kernel breaks a rule
+	Profile        *traffic.Profile  // nil unless the kernel was decoded
+	Scratch        bool              // scratch is what is wrong
+	Advice         []advice.Advice   // for the harms that spill nothing, and then for scratch
+	Pressure       *advice.Pressure  // nil unless registers are what is wrong, and their values were followed
+	PressureBefore *advice.Pressure  // likewise, in the base of a diff
+	NeedsWave      bool              // there is no advice, and the cure is to cut what limits occupancy
+	Accept         listedit.Proposal // empty unless the kernel breaks a rule
 
 	signature string // kept from the accepting line, since demangling a library twice is slow
 }
@@ -77,7 +81,7 @@ func OfChange(c *diff.Change) *Finding {
 		rank = gate.FailsAnyway
 	}
 	f := newChange(c, rank)
-	return f.advise(nil)
+	return f.advise(nil, nil)
 }
 
 // Signature returns the kernel's demangled name.
@@ -140,16 +144,71 @@ func (f *Finding) faults() (faults []metrics.Metric) {
 	return faults
 }
 
-// advise says how to cure the kernel, and returns f. The profile may be nil.
-func (f *Finding) advise(p *traffic.Profile) *Finding {
+// wantsValues reports whether too many live values may be what is wrong.
+func (f *Finding) wantsValues() bool {
+	return slices.ContainsFunc(f.faults(), func(m metrics.Metric) bool { return isOfRegisters(m) || rule.IsOfScratch(m) })
+}
+
+func isOfRegisters(m metrics.Metric) bool {
+	return gate.IsOfOccupancy(m) && m != metrics.LDS || m == metrics.SGPRSpill || m == metrics.LoopCopyOps
+}
+
+// advise says how to cure the kernel, and returns f. The profiles, of the kernel and of its base, may be nil.
+func (f *Finding) advise(p, before *traffic.Profile) *Finding {
 	faults := f.faults()
-	if slices.ContainsFunc(faults, rule.IsOfScratch) {
-		f.Advice = advice.For(f.Kernel, p)
-		if p != nil && p.Decoded {
-			f.Profile = p
+	if p != nil && p.Decoded {
+		f.Profile = p
+	}
+	f.Advice = f.harms()
+	f.Scratch = slices.ContainsFunc(faults, rule.IsOfScratch)
+	if f.Scratch || slices.Contains(faults, metrics.SGPRSpill) || slices.Contains(faults, metrics.LoopCopyOps) {
+		f.Advice = append(f.Advice, advice.For(f.Kernel, p)...)
+	}
+	limiters, _ := f.Kernel.Limiters()
+	byRegisters := slices.ContainsFunc(limiters, func(l metrics.Limiter) bool { return l.By == metrics.VGPRCount.String() })
+	isHeld := func(m metrics.Metric) bool {
+		return isOfRegisters(m) && (m != metrics.Occupancy || byRegisters) || rule.IsOfScratch(m) && rule.Spills(f.Kernel)
+	}
+	switch {
+	case slices.Equal(faults, []metrics.Metric{metrics.SGPRSpill}):
+		f.Pressure, f.PressureBefore = advice.ScalarsOf(f.Kernel, p), advice.ScalarsOf(f.Kernel, before)
+	case slices.ContainsFunc(faults, isHeld):
+		f.Pressure = first(advice.PressuresOf(f.Kernel, p))
+		if before != nil {
+			f.PressureBefore = first(advice.PressuresOf(f.Change.Base, before))
 		}
 	}
 	// A kernel that spills needs more registers, so it is told to cut some only for the sake of occupancy.
-	f.NeedsWave = f.Advice == nil && (slices.Contains(faults, metrics.Occupancy) || slices.ContainsFunc(faults, gate.IsOfOccupancy) && !rule.Spills(f.Kernel))
+	f.NeedsWave = f.Advice == nil && (slices.Contains(faults, metrics.Occupancy) || slices.ContainsFunc(faults, isOfRegisters) && !rule.Spills(f.Kernel) ||
+		slices.Contains(faults, metrics.LDS) && !byRegisters)
 	return f
+}
+
+func first(peaks []advice.Pressure) *advice.Pressure {
+	if len(peaks) == 0 {
+		return nil
+	}
+	return &peaks[0]
+}
+
+// harms returns the advice for each harm that the change did to the kernel's instructions.
+func (f *Finding) harms() (all []advice.Advice) {
+	if f.Change == nil || !slices.ContainsFunc(f.Change.Effects, func(e diff.Effect) bool { return e.Worse && e.Metric.Info().Mixed }) {
+		return nil
+	}
+	c := harm.Compare(f.Change.Base, f.Change.Head)
+	for _, h := range c.Harms() {
+		if slices.Contains(f.Change.Effects, diff.Effect{Harm: diff.Harm(h.Name), Metric: h.Metric, Worse: true}) {
+			all = append(all, advice.OfHarm(c, h, f.Profile))
+		}
+	}
+	return all
+}
+
+// Moves returns the loops, or the code outside them, whose instructions changed most.
+func (f *Finding) Moves(most int) []harm.Move {
+	if f.Change == nil || f.Change.How != diff.OtherMix {
+		return nil
+	}
+	return harm.Compare(f.Change.Base, f.Change.Head).Moves(most)
 }

@@ -42,7 +42,7 @@ func TestOnlyWhatTheOutputsTellIsDecodedAndAdvised(t *testing.T) {
 		"a log":            {templates(300, metrics.Origin{}), Options{Advised: math.MaxInt}, [2]int{0, 2000}},
 	} {
 		var got [2]int
-		c.options.Profiles = func(kernels []*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
+		c.options.Profiles = func(kernels []*metrics.Kernel, _ traffic.Detail) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
 			got[0] += len(kernels)
 			return nil, nil
 		}
@@ -59,7 +59,7 @@ func TestOnlyWhatTheOutputsTellIsDecodedAndAdvised(t *testing.T) {
 
 func TestAKernelThatCannotBeDecodedIsOnlyAWarning(t *testing.T) {
 	res := gate.Check(templates(300, metrics.Origin{HasCode: true}), gate.Policy{})
-	r := OfCheck(res, Options{Advised: 1, Profiles: func([]*metrics.Kernel) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
+	r := OfCheck(res, Options{Advised: 1, Profiles: func([]*metrics.Kernel, traffic.Detail) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
 		return nil, []metrics.Gap{{Input: "k.so", Cause: "it is gone"}}
 	}})
 	if difference := cmp.Diff([]string{"advice or source lines may be missing: k.so: it is gone"}, r.Warnings); difference != "" {

@@ -9,7 +9,6 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -109,12 +108,10 @@ func OfDiff(d *gate.Diff, o Options) *Result {
 func (r *Result) complete(o Options) {
 	r.Sections = sectionsOf(r.Findings, r.Enums)
 	advised := r.worst(o.Advised)
-	sourced := advised
-	if o.Sourced {
-		sourced = r.worst(len(r.Findings))
-	}
-	profiles := r.decode(sourced, o.Profiles)
-	advised = parallel.Map(len(advised), func(i int) *Finding { return advised[i].advise(profiles[advised[i].Kernel]) })
+	profiles := r.decodeAll(advised, o)
+	advised = parallel.Map(len(advised), func(i int) *Finding {
+		return advised[i].advise(profiles[advised[i].Kernel], profiles[advised[i].base()])
+	})
 	r.propose(advised)
 }
 
@@ -171,30 +168,6 @@ func (r *Result) worst(most int) (worst []*Finding) {
 		}
 	}
 	return worst
-}
-
-// decode returns the profiles of some findings, and takes from them the source lines that are missing.
-// What goes wrong there cannot change the verdict, so it is only a warning.
-func (r *Result) decode(findings []*Finding, find advice.ProfileFunc) map[*metrics.Kernel]*traffic.Profile {
-	var kernels []*metrics.Kernel
-	for _, f := range findings {
-		if f.Kernel.Origin != nil && f.Kernel.Origin.HasCode {
-			kernels = append(kernels, f.Kernel)
-		}
-	}
-	if kernels == nil || find == nil {
-		return nil
-	}
-	profiles, gaps := find(kernels)
-	for _, gap := range gaps {
-		r.Warnings = append(slices.Clip(r.Warnings), "advice or source lines may be missing: "+gap.Error())
-	}
-	for _, f := range findings {
-		if p := profiles[f.Kernel]; p != nil && f.Kernel.Source == "" && p.Start.Line != 0 {
-			f.Source = p.Start.String()
-		}
-	}
-	return profiles
 }
 
 // Acceptance returns the lines that accept the worst kernel of each family that is shown, and notes

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/harm"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -26,20 +27,14 @@ func (p *Policy) Decoding() (decoding metrics.Decoding) {
 	return decoding
 }
 
-// Decoding returns how much of both sides' instructions the triggers need.
-func (t Triggers) Decoding() metrics.Decoding {
-	if t.has(string(diff.Changed)) {
-		return metrics.DecodeDigests
-	}
-	return metrics.DecodeScratch
-}
-
 // requireCode adds a gap if a side was stored without something that a trigger needs.
 func (d *Diff) requireCode() {
 	kernels, what := 0, ""
 	switch {
 	case d.triggers.has(string(diff.Changed)):
 		kernels, what = d.Undigested, "whether the code"
+	case slices.ContainsFunc(d.triggers, harm.IsOne):
+		kernels, what = d.Unmixed, "how the instructions"
 	case d.triggers.has(onRegression, string(diff.MoreInLoops), string(diff.NewSpill), string(diff.MoreSpills)):
 		kernels, what = d.Undecoded, "whether the scratch traffic"
 	}

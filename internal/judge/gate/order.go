@@ -18,7 +18,7 @@ func worseFirst(a, b *Finding) int {
 	if c := cmp.Compare(b.Status, a.Status); c != 0 {
 		return c
 	}
-	if c := cmp.Compare(b.inLoops(), a.inLoops()); c != 0 {
+	if c := cmp.Compare(rule.LoopTraffic(b.Kernel), rule.LoopTraffic(a.Kernel)); c != 0 {
 		return c
 	}
 	if !a.Rule.Same(*b.Rule) {
@@ -30,12 +30,6 @@ func worseFirst(a, b *Finding) int {
 		return c
 	}
 	return metrics.Compare(a.Kernel, b.Kernel)
-}
-
-// inLoops returns how many scratch accesses the kernel is known to make in loops.
-func (f *Finding) inLoops() int {
-	least, _ := f.Kernel.Bounds(metrics.LoopScratchOps)
-	return least
 }
 
 // gravity is that of the gravest metric of a rule. A limit on spills goes before one on occupancy,

@@ -49,8 +49,7 @@ func (o Order) sort(kernels []metrics.Kernel, top int, enums *demangle.Enums) []
 		if o.Sum != nil {
 			keys = append(keys, badness(o.Sum, k))
 		}
-		inLoops, _ := k.Bounds(metrics.LoopScratchOps)
-		keys = append(keys, inLoops)
+		keys = append(keys, rule.LoopTraffic(k))
 		for _, s := range harm {
 			keys = append(keys, badness(s, k))
 		}

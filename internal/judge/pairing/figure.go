@@ -53,8 +53,8 @@ func isUnknown(k *metrics.Kernel, m metrics.Metric) bool {
 // sortOrder has every metric. It puts first those that both logs and binaries give exactly.
 var sortOrder = rule.Preferring(metrics.VGPRSpill, metrics.Scratch, metrics.SGPRSpill, metrics.VGPR, metrics.VGPRCount, metrics.AGPR, metrics.SGPR, metrics.LDS)
 
-// telling leaves out the size of the code. Not every reading has it, and all must pair alike.
-var telling = slices.DeleteFunc(slices.Clone(sortOrder), func(m metrics.Metric) bool { return m == metrics.CodeSize })
+// telling leaves out the size of the code and its mix. Not every reading has those, and all must pair alike.
+var telling = slices.DeleteFunc(slices.Clone(sortOrder), func(m metrics.Metric) bool { return m == metrics.CodeSize || m.Info().Mixed })
 
 func differ(a, b *metrics.Kernel) bool {
 	return slices.ContainsFunc(telling, func(m metrics.Metric) bool {
@@ -64,7 +64,7 @@ func differ(a, b *metrics.Kernel) bool {
 }
 
 func compareFigures(a, b *metrics.Kernel) int {
-	for _, m := range sortOrder {
+	for _, m := range telling {
 		aLeast, aMost := a.Bounds(m)
 		bLeast, bMost := b.Bounds(m)
 		if c := cmp.Or(cmp.Compare(aLeast, bLeast), cmp.Compare(aMost, bMost)); c != 0 {

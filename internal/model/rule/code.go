@@ -9,6 +9,9 @@ import (
 
 // Decoding returns how much of a binary's instructions must be read for an exact sum.
 func (s Sum) Decoding() metrics.Decoding {
+	if slices.ContainsFunc(s, func(m metrics.Metric) bool { return m.Info().Mixed }) {
+		return metrics.DecodeDigests
+	}
 	if slices.Contains(s, metrics.CodeSize) {
 		return metrics.DecodeFigures
 	}
@@ -21,6 +24,9 @@ func (s Sum) Undecoded(k *metrics.Kernel) bool {
 		least, most := k.Implied(m)
 		if m == metrics.CalleeSpills { // which no older release stored
 			return least != most && k.Lacks(m) && k.Launch.WaveSize != 0 && !k.IsNVIDIA()
+		}
+		if m.Info().Mixed { // likewise
+			return k.Lacks(m) && k.Launch.WaveSize != 0 && k.Bytes() == ""
 		}
 		needsCode := m.Info().Decoded || m == metrics.SpillBytes && k.IsNVIDIA()
 		return needsCode && least != most && k.Undecoded(Sum{m}.Decoding())
@@ -54,4 +60,18 @@ func WithLoops(rules []Rule, kernels []metrics.Kernel) []Rule {
 		loops.For = nil
 	}
 	return append(rules, loops)
+}
+
+// Outweighs reports whether one figure for loop_scratch_bytes is clearly above another. They are
+// estimates, so that takes a quarter.
+func Outweighs(a, b int) bool { return 4*int64(a) > 5*int64(b) }
+
+// LoopTraffic returns what a kernel's scratch traffic in loops is known to weigh, for rankings. Where
+// only the accesses are counted, each weighs 16 turns of 4 bytes.
+func LoopTraffic(k *metrics.Kernel) int {
+	if bytes, _ := k.Bounds(metrics.LoopScratchBytes); bytes > 0 {
+		return bytes
+	}
+	ops, _ := k.Bounds(metrics.LoopScratchOps)
+	return 64 * min(ops, metrics.Unbounded/64)
 }

@@ -10,9 +10,13 @@ import (
 func (r Rule) MayBeWorse(base, head *metrics.Kernel) bool {
 	baseLeast, baseMost := r.Sum.Bounds(base)
 	headLeast, headMost := r.Sum.Bounds(head)
+	before, baseWeighed := base.Get(metrics.LoopScratchBytes)
+	after, _ := head.Bounds(metrics.LoopScratchBytes)
 	switch {
 	case r.Min:
 		return headLeast < baseLeast
+	case r.LimitsLoops() && baseWeighed && Outweighs(after, before):
+		return true
 	case baseMost == metrics.Unbounded:
 		return headLeast > baseLeast
 	case r.UsesUpperBound(head) && !r.UsesUpperBound(base) && headMost != metrics.Unbounded:

@@ -1,5 +1,6 @@
-// Package traffic describes where a kernel loads from and stores to scratch. Package code
-// works it out from instructions, and judges and renderers use the result.
+// Package traffic describes what explain and the findings tell of one kernel: where it loads from and
+// stores to scratch, what its loops do, and what holds its registers. Package code works that out from
+// instructions, and judges and renderers use the result.
 package traffic
 
 import (
@@ -7,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/spillstat/spillstat/internal/model/mix"
 )
 
 // A Cause is why an instruction touches scratch.
@@ -21,6 +24,27 @@ const (
 
 // String returns "spill", "private" or "".
 func (c Cause) String() string { return [...]string{"", "spill", "private"}[c] }
+
+// An Index is how an access to scratch gets its address.
+type Index uint8
+
+// The ways, each less fixed than the one before.
+const (
+	Untraced Index = iota
+	Fixed          // it is a constant
+	Chosen         // a condition picks one of several constants
+	Computed       // at run time
+)
+
+// A Detail says how much a profile is to hold. Each includes those before it.
+type Detail uint8
+
+// The amounts of detail.
+const (
+	FirstLine Detail = iota // only [Profile.Start]
+	Traffic                 // all but the live values
+	Values
+)
 
 // A Count is a number of instructions, however often each is executed.
 type Count struct{ Loads, Stores int }
@@ -68,7 +92,8 @@ type Site struct {
 	Depth   int     // the number of loops around it, with those around the calls that lead to it
 	Count
 	Cause   Cause
-	Indexed bool // the address of some access differs from lane to lane or from turn to turn
+	Indexed bool  // the address of some access differs from lane to lane or from turn to turn
+	Index   Index // the least fixed among them
 }
 
 // A Loop is a cycle of a function's control-flow graph.
@@ -76,9 +101,23 @@ type Loop struct {
 	Function string
 	Offset   uint64 // of its first instruction in the function; in assembly, counted in lines
 	Place
-	Depth     int // 1 for a loop that lies in no other
-	Count         // without those of the loops inside it, and of callees
-	AGPRMoves int // spills to AGPRs and reloads from them, if the input marks them
+	Depth  int // 1 for a loop that lies in no other
+	Count      // without those of the loops inside it, and of callees
+	Turns  int // 0 unless they are a constant
+	Region int // its index among the regions of [Profile.Mix]
+}
+
+// A Copy is the moves of one kind that share a line and a depth of loops.
+type Copy struct {
+	Place
+	Work         mix.Work // AGPRCopy, LaneCopy or SharedCopy
+	Depth, Moves int
+}
+
+// A Region says where a region of a mix lies.
+type Region struct {
+	Place                    // of a loop
+	First map[mix.Kind]Place // of the first instruction of each kind
 }
 
 // A Callee is a function that the kernel reaches by direct calls.
@@ -89,16 +128,27 @@ type Callee struct {
 	Ops, LoopOps int   // its own accesses, and those of them that lie in a loop
 }
 
-// A Profile is all that is known of one kernel's scratch traffic.
+// ThroughPointers is the doubt about a kernel that takes the address of a local variable.
+const ThroughPointers = "its loops go through pointers, which may lead to its local variables"
+
+// A Profile is all that is known of one kernel's instructions.
 type Profile struct {
 	Decoded bool // the instructions were read; otherwise there are only Allocations
 
 	Sites   []Site // the hottest first: by depth, then by number of accesses
 	Loops   []Loop // in the order of the code, each before those inside it
 	Callees []Callee
-	// AGPRMoves counts spills to AGPRs and reloads from them, which touch no memory. Only
-	// assembly marks them.
-	AGPRMoves   int
+	Copies  []Copy // the hottest first
+
+	Mix     *mix.Kernel
+	Regions []Region // one for each of its regions
+
+	// Pressures has the peak of the vector registers, or one for each budget of setmaxnreg. It is nil
+	// for assembly. Scalars is the peak of the scalar registers, if they spill.
+	Pressures []Pressure
+	Scalars   *Pressure
+	Needs     map[Place]int // the most vector values that are live at each line
+
 	Allocations []Allocation // of the kernel itself, if a log has them
 	// Doubts say why there may be more traffic than was found.
 	Doubts []string
@@ -111,6 +161,9 @@ type Profile struct {
 // Places returns every place that the profile names: its start, and then the hottest first.
 func (p *Profile) Places() (places []Place) {
 	places = append(places, p.Start)
+	for _, peak := range p.Pressures {
+		places = peak.appendPlaces(places)
+	}
 	for _, s := range p.Sites {
 		places = append(places, s.Place)
 		for _, frame := range s.Inlined {
@@ -119,6 +172,12 @@ func (p *Profile) Places() (places []Place) {
 	}
 	for _, l := range p.Loops {
 		places = append(places, l.Place)
+	}
+	for _, c := range p.Copies {
+		places = append(places, c.Place)
+	}
+	if p.Scalars != nil {
+		places = p.Scalars.appendPlaces(places)
 	}
 	for _, c := range p.Callees {
 		places = append(places, c.CalledAt)
@@ -162,4 +221,12 @@ type Allocation struct {
 	Place
 	InLoop          bool // with the loops inside it
 	Spills, Reloads int
+}
+
+// Moves returns the copies of a kind: all, and those in loops.
+func (p *Profile) Moves(work mix.Work) (all, inLoops int) {
+	if p.Mix == nil {
+		return 0, 0
+	}
+	return p.Mix.Sum(0).Count(mix.Is(work)), p.Mix.Sum(1).Count(mix.Is(work))
 }

@@ -20,7 +20,7 @@ func TestBothVendorsInOneLog(t *testing.T) {
 	if diff := cmp.Diff(slices.Concat(describeAll(readString(amd), true), describeAll(readString(nvidia), true)), got); diff != "" {
 		t.Errorf("(-apart +mixed):\n%s", diff)
 	}
-	if want := "_Z10recurrenceILi320EEvPfi sm_90a vgpr_count=255 spill_bytes=764 scratch=408 lds=0 spill_load_bytes=764 @"; !slices.Contains(got, want) {
+	if want := "_Z10recurrenceILi320EEvPfi sm_90a vgpr_count=255 spill_bytes=764 scratch=408 lds=0 spill_load_bytes=764 serialized=0 @"; !slices.Contains(got, want) {
 		t.Errorf("%q is not in %q", want, got)
 	}
 }

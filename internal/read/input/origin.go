@@ -35,9 +35,9 @@ func forgetFiles(kernels []metrics.Kernel) {
 	}
 }
 
-// ProfilesAtOrigins returns where the scratch traffic of each kernel lies, as far as its origins
+// ProfilesAtOrigins returns the profile of each kernel, as far as its origins
 // tell. The gaps are for damaged code and line tables.
-func ProfilesAtOrigins(kernels []*metrics.Kernel) (profiles map[*metrics.Kernel]*traffic.Profile, gaps []metrics.Gap) {
+func ProfilesAtOrigins(kernels []*metrics.Kernel, detail traffic.Detail) (profiles map[*metrics.Kernel]*traffic.Profile, gaps []metrics.Gap) {
 	profiles = map[*metrics.Kernel]*traffic.Profile{}
 	var round []*metrics.Origin
 	waiting := map[*metrics.Origin][]*metrics.Kernel{}
@@ -57,7 +57,7 @@ func ProfilesAtOrigins(kernels []*metrics.Kernel) (profiles map[*metrics.Kernel]
 		if origin.Find == nil {
 			continue
 		}
-		gap, damaged := errors.AsType[metrics.Gap](origin.Find(kernels, profiles))
+		gap, damaged := errors.AsType[metrics.Gap](origin.Find(kernels, profiles, detail))
 		if damaged && !slices.ContainsFunc(gaps, func(known metrics.Gap) bool { return known.Input == gap.Input }) {
 			gaps = append(gaps, gap)
 		}

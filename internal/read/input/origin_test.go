@@ -32,7 +32,7 @@ func profilesOf(t *testing.T, data []byte, between func(path string) error) (all
 	for i := range build.Kernels {
 		kernels = append(kernels, &build.Kernels[i])
 	}
-	found, gaps := ProfilesAtOrigins(kernels)
+	found, gaps := ProfilesAtOrigins(kernels, traffic.Traffic)
 	for _, k := range kernels {
 		all = append(all, found[k])
 	}

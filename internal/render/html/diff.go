@@ -66,9 +66,9 @@ func diffRows(j *render.Judged) []kernelRow {
 func noteOf(card *render.Card) string {
 	lines, c := card.Figures(), card.Change
 	if c.Effects != nil && !c.Renamed() && c.Base.Variant == c.Head.Variant {
-		return lines[0]
+		lines = lines[:1]
 	}
-	return strings.Join(lines, "; ")
+	return strings.Join(append(lines, card.Loops(1)...), "; ")
 }
 
 func totals(all []diff.Total) panel {

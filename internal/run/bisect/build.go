@@ -18,6 +18,7 @@ import (
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/run/checkout"
 	"github.com/spillstat/spillstat/internal/run/process"
+	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
 )
@@ -93,7 +94,7 @@ func (b *builder) build(ctx context.Context, id string, how care) (*build, error
 	if slices.Contains(b.Inputs, input.Stdin) {
 		paths = append(paths, input.Stdin)
 	}
-	res.Report = input.Load(&scan.Scanner{Decode: max(b.Policy.Decoding(), b.Triggers.Decoding())}, paths, io.NewSectionReader(log, 0, math.MaxInt64), b.Targets)
+	res.Report = input.Load(&scan.Scanner{Decode: metrics.DecodeDigests}, paths, io.NewSectionReader(log, 0, math.MaxInt64), b.Targets)
 	if path := b.leftOver(before); clean && path != "" {
 		res.failure = strings.TrimPrefix(path, b.folder()+"/") + " is left from an earlier build, and lies outside the checkout"
 	}

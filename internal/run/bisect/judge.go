@@ -77,8 +77,7 @@ func (s *search) recorded(id string) *report.Report {
 	lacksTarget := slices.ContainsFunc(s.Targets, func(wanted string) bool {
 		return !slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return target.Covers(wanted, k.Target) })
 	})
-	needed := max(s.Policy.Decoding(), s.Triggers.Decoding())
-	lacksCode := slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return k.Undecoded(needed) })
+	lacksCode := slices.ContainsFunc(r.Kernels, func(k metrics.Kernel) bool { return k.Launch.WaveSize != 0 && k.Bytes()+k.Mix() == "" }) // as an older release stored it
 	isDirty := slices.ContainsFunc(record, func(p history.Part) bool { return p.Dirty })
 	if len(r.Kernels) == 0 || lacksTarget || lacksCode || isDirty || record.Conflict(id) != nil {
 		return nil

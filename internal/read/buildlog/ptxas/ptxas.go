@@ -95,6 +95,7 @@ func (p *parser) Finish() {
 		}
 	}
 	p.chargeCallees()
+	p.markSerialized()
 	p.warnOfSlowCode()
 }
 

@@ -2,6 +2,7 @@ package ptxas
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/spillstat/spillstat/metrics"
@@ -83,6 +84,23 @@ func (p *parser) described() (spills map[spill]bool, stacks map[string]int) {
 		note(c.name, c.frame, c.spills)
 	}
 	return spills, stacks
+}
+
+var serializedIn = regexp.MustCompile(`instructions are serialized .* function '([^']+)'`)
+
+// markSerialized sets the metric for each kernel of the one target that has wgmma.
+func (p *parser) markSerialized() {
+	serialized := map[string]int{}
+	for _, note := range p.slow {
+		if match := serializedIn.FindStringSubmatch(note); match != nil {
+			serialized[match[1]] = 1
+		}
+	}
+	for i := range p.Kernels {
+		if k := &p.Kernels[i]; k.Target == "sm_90a" {
+			k.Set(metrics.Serialized, serialized[k.Name])
+		}
+	}
 }
 
 // warnOfSlowCode shows the notes on lost performance, which can come with no spill at all.
