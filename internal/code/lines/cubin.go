@@ -1,64 +1,14 @@
 package lines
 
-// With -lineinfo, a cubin has .debug_line and no .debug_info. Its line programs name inlined
-// functions by an extended opcode of NVIDIA's, which debug/dwarf skips.
+// A cubin's line programs name inlined functions by an extended opcode of NVIDIA's, which
+// debug/dwarf skips.
 
 import (
-	"debug/dwarf"
 	"encoding/binary"
-	"errors"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 )
-
-// debug/dwarf reads a line program only through a unit. These are the least that make one, for
-// a program at offset 0.
-var (
-	oneAbbreviation = []byte{1, byte(dwarf.TagCompileUnit), 0, byte(dwarf.AttrStmtList), 0x06, 0, 0, 0} // 0x06 is DW_FORM_data4
-	oneUnit         = []byte{12, 0, 0, 0, 2, 0, 0, 0, 0, 0, 8, 1, 0, 0, 0, 0}                           // DWARF 2, with addresses of 8 bytes
-)
-
-func readCubin(programs, names []byte) (*Table, error) {
-	var rows []Row
-	checksums := map[string]traffic.Checksum{}
-	for len(programs) >= 4 { // nvlink leaves one for each unit
-		size := 4 + uint64(binary.LittleEndian.Uint32(programs))
-		if size > uint64(len(programs)) {
-			return nil, errors.New("a line program runs past the end of its section")
-		}
-		some, err := readProgram(programs[:size], checksums)
-		if err != nil {
-			return nil, err
-		}
-		addFrames(some, callsOf(programs[:size]), names)
-		rows, programs = append(rows, some...), programs[size:]
-	}
-	table := New(rows)
-	table.Checksums = checksums
-	return table, nil
-}
-
-func readProgram(program []byte, checksums map[string]traffic.Checksum) ([]Row, error) {
-	digests, err := digestsOf(program)
-	if err != nil {
-		return nil, err
-	}
-	data, err := dwarf.New(oneAbbreviation, nil, nil, oneUnit, program, nil, nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	unit, err := data.Reader().Next()
-	if err != nil {
-		return nil, err
-	}
-	reader, err := data.LineReader(unit)
-	if err != nil {
-		return nil, err
-	}
-	noteChecksums(checksums, reader.Files(), digests)
-	return appendRows(nil, reader, nil)
-}
 
 // An inlinedCall is the operands of DW_LNE_NVIDIA_inlined_call, which hold until the next one.
 type inlinedCall struct {

@@ -30,11 +30,14 @@ func Read(sections map[string][]byte, isCubin bool, scope Scope) (*Table, error)
 	if len(sections[".debug_line"]) == 0 {
 		return &Table{}, nil
 	}
-	if isCubin {
-		return readCubin(sections[".debug_line"], sections[".debug_str"])
+	if isCubin || len(sections[".debug_info"]) == 0 {
+		return readBare(sections, isCubin)
 	}
 	data, err := dwarf.New(sections[".debug_abbrev"], nil, nil, sections[".debug_info"], sections[".debug_line"], nil, sections[".debug_ranges"], sections[".debug_str"])
 	for name, content := range sections {
+		if name == ".debug_str_offsets" {
+			content = withoutHeader(content)
+		}
 		if err == nil {
 			err = data.AddSection(name, content) // which ignores those that it has already
 		}
@@ -54,6 +57,18 @@ func Read(sections map[string][]byte, isCubin bool, scope Scope) (*Table, error)
 	table.Checksums = r.checksums
 	table.setInlined(r.spans)
 	return table, nil
+}
+
+// withoutHeader returns a table of string offsets whose header is zeros. debug/dwarf looks up a unit's
+// first strings before it knows where the table starts, and so takes the header for offsets.
+func withoutHeader(offsets []byte) []byte {
+	size := 8
+	if isWide(offsets) {
+		size = 16
+	}
+	offsets = slices.Clone(offsets)
+	clear(offsets[:min(size, len(offsets))])
+	return offsets
 }
 
 type reader struct {

@@ -17,9 +17,9 @@ import (
 // It refuses a program that claims more folders or files than it has bytes. debug/dwarf allocates
 // for that many at once, and running out of memory cannot be recovered from.
 func digestsOf(program cursor) (digests []string, _ error) {
-	const wideMark, fixedFields = "\xff\xff\xff\xff", 5
+	const fixedFields = 5
 	offsetSize := uint64(4)
-	if string(program.take(4)) == wideMark {
+	if isWide(program.take(4)) {
 		offsetSize = 8
 		program.take(8)
 	}
@@ -50,6 +50,9 @@ func digestsOf(program cursor) (digests []string, _ error) {
 	}
 	return digests, nil
 }
+
+// isWide reports whether a part of a section is in the 64-bit format of DWARF.
+func isWide(part []byte) bool { return bytes.HasPrefix(part, []byte{0xff, 0xff, 0xff, 0xff}) }
 
 const formDigest = 0x1e // DW_FORM_data16
 

@@ -18,7 +18,7 @@ import (
 	"github.com/spillstat/spillstat/metrics/scan"
 )
 
-// compile builds testdata/cases.hip with macros that semicolons separate, and advises on its kernel.
+// compile builds testdata/cases.hip with macros and flags that semicolons separate, and advises on its kernel.
 func compile(t *testing.T, target, macros string) (*metrics.Kernel, []advice.Advice) {
 	t.Helper()
 	run := func(program string, args ...string) {
@@ -29,7 +29,10 @@ func compile(t *testing.T, target, macros string) (*metrics.Kernel, []advice.Adv
 	clang, binary := testenv.Program(t, "clang-22"), filepath.Join(t.TempDir(), "binary")
 	flags := []string{"--cuda-device-only", "-nogpulib", "-nogpuinc", "-O2"}
 	for macro := range strings.SplitSeq(macros, ";") {
-		flags = append(flags, "-D"+macro)
+		if !strings.HasPrefix(macro, "-") {
+			macro = "-D" + macro
+		}
+		flags = append(flags, macro)
 	}
 	if strings.HasPrefix(target, "sm_") {
 		run(clang, append(flags, "--cuda-gpu-arch=sm_75", "--cuda-feature=+ptx78", "-Wno-unknown-cuda-version", "-S", "-xcuda", "testdata/cases.hip", "-o", binary+".ptx")...)
@@ -42,7 +45,10 @@ func compile(t *testing.T, target, macros string) (*metrics.Kernel, []advice.Adv
 		t.Fatalf("%d kernels, gaps %v", len(build.Kernels), build.Gaps)
 	}
 	k := &build.Kernels[0]
-	profiles, _ := input.ProfilesAtOrigins([]*metrics.Kernel{k}, traffic.Values)
+	profiles, gaps := input.ProfilesAtOrigins([]*metrics.Kernel{k}, traffic.Values)
+	if gaps != nil {
+		t.Fatal(gaps)
+	}
 	return k, advice.For(k, profiles[k])
 }
 
@@ -193,6 +199,14 @@ func TestAdviceFromALogSaysWhatItAssumes(t *testing.T) {
 		given := advice.For(&testenv.Kernels(description)[0], nil)
 		if len(given) != 1 || !strings.Contains(given[0].Fact, want) {
 			t.Errorf("%s: got %v, want %q", description, given, want)
+		}
+	}
+}
+
+func TestEveryKindOfLineTableGivesTheLine(t *testing.T) {
+	for _, flags := range []string{"-gline-tables-only", "-gline-directives-only", "-gline-directives-only;-gdwarf64", "-g;-gdwarf64", "-gdwarf-4;-gdwarf64"} {
+		if _, given := compile(t, "gfx942", "ARRAY=0;"+flags); !strings.Contains(given[0].Fact, " at cases.hip:") {
+			t.Errorf("%s: got %v", flags, given)
 		}
 	}
 }
