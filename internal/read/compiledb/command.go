@@ -37,9 +37,11 @@ func (c *Command) Kind() Kind {
 		language = given[len(given)-1]
 	} else if strings.HasPrefix(name, "hipcc") && filepath.Ext(c.Source) != ".c" {
 		language = "hip"
+	} else if c.isWrapped() && slices.Contains([]string{".cpp", ".cxx", ".cc", ".C", ".c++"}, filepath.Ext(c.Source)) {
+		language = "cu"
 	}
 	for _, joined := range []string{"hip", "cuda"} {
-		if slices.Contains(c.Args, "-x"+joined) {
+		if slices.Contains(own(c.Args), "-x"+joined) {
 			language = joined
 		}
 	}
@@ -54,6 +56,19 @@ func (c *Command) Kind() Kind {
 	return Host
 }
 
+// isWrapped reports whether the compiler is Kokkos's script, which has nvcc take C++ files for CUDA.
+func (c *Command) isWrapped() bool {
+	return strings.HasPrefix(filepath.Base(c.Compiler), "nvcc_wrapper")
+}
+
+// FailsOnWarnings reports whether the command takes all warnings for errors, or all of nvcc or ptxas.
+func (c *Command) FailsOnWarnings() bool {
+	if c.Kind() == NVCC {
+		return !slices.Equal(remove(c.Args, c.strictness), c.Args)
+	}
+	return slices.Contains(c.Args, "-Werror") && !slices.Contains(c.Args, "-Wno-error")
+}
+
 // Output returns the path of the file that the command writes.
 func (c *Command) Output() string {
 	if given := values(c.Args, "-o", "--output", "--output-file"); given != nil {
@@ -65,7 +80,7 @@ func (c *Command) Output() string {
 // IsRelocatable reports whether the device code is finished only when it is linked.
 func (c *Command) IsRelocatable() bool {
 	return slices.Contains(values(c.Args, "-rdc", "--relocatable-device-code"), "true") ||
-		slices.ContainsFunc(c.Args, func(arg string) bool {
+		slices.ContainsFunc(own(c.Args), func(arg string) bool {
 			return slices.Contains([]string{"-fgpu-rdc", "-fcuda-rdc", "-dc", "--device-c"}, arg)
 		})
 }
@@ -107,41 +122,4 @@ func (c *Command) nvccTargets() (all []nvccTarget) {
 		}
 	}
 	return all
-}
-
-// optionValue reads "NAME VALUE" or "NAME=VALUE" at the start of words, and returns how many words
-// that is. It is 0 if they start with none of the names.
-func optionValue(words []string, names ...string) (value string, used int) {
-	name, value, isJoined := strings.Cut(words[0], "=")
-	switch {
-	case !slices.Contains(names, name):
-		return "", 0
-	case isJoined:
-		return value, 1
-	case len(words) > 1:
-		return words[1], 2
-	}
-	return "", 1
-}
-
-// values returns each value of an option that has any of the names.
-func values(words []string, names ...string) (all []string) {
-	for i := range words {
-		if value, used := optionValue(words[i:], names...); used > 0 {
-			all = append(all, value)
-		}
-	}
-	return all
-}
-
-// without removes each option that has one of the names, with its value.
-func without(words []string, names ...string) (kept []string) {
-	for len(words) > 0 {
-		_, used := optionValue(words, names...)
-		if used == 0 {
-			kept, used = append(kept, words[0]), 1
-		}
-		words = words[used:]
-	}
-	return kept
 }

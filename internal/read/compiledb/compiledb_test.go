@@ -46,12 +46,23 @@ func TestDeviceOnly(t *testing.T) {
 			"src/k.hip", "cd src && clang++ --write-dependencies -gen-cdb-fragment-path db -c -- k.hip", "-O2",
 			"", "src/k.o", "clang++ k.hip -O2 --cuda-device-only -Wno-error -c -o out",
 		},
+		{"k.cu", "nvcc -Xcompiler -Werror -maxrregcount=64 -Xptxas -c -c k.cu", "", "", "k.o", "nvcc -Xcompiler -Werror -maxrregcount=64 -Xptxas -c k.cu -cubin -o out"},
+		{"k.cpp", "nvcc -Xcompiler -Werror -x cu -Xptxas=-v,-Werror,-maxrregcount=32 -c k.cpp", "-maxrregcount=64", "", "k.o", "nvcc -Xcompiler -Werror -x cu -Xptxas=-v k.cpp -maxrregcount=64 -cubin -o out"},
+		{
+			"k.cu", `nvcc -Xcompiler=-fPIC,-MD,-MF,k.d --compiler-options "-MF k.d -O2" -Xcompiler -MF -Xcompiler k.d -Xcompiler -save-temps -Xcompiler -o,x -c k.cu`, "",
+			"", "k.o", "nvcc -Xcompiler=-fPIC --compiler-options -O2 k.cu -cubin -o out",
+		},
+		{
+			"k.cpp", "clang++ -Xarch_device -DN=140 -x hip -Wp,-MD,k.d,-DM=1 -Xarch_host -O0 -c k.cpp", "-DN=100",
+			"", "k.o", "clang++ -x hip -Wp,-DM=1 -Xarch_host -O0 k.cpp -DN=100 --cuda-device-only -Wno-error -c -o out",
+		},
+		{"k.cpp", "bin/nvcc_wrapper -Werror -arch=sm_80 -c k.cpp", "", "sm_80", "k.o", "bin/nvcc_wrapper -Werror k.cpp -gencode arch=compute_80,code=sm_80 -c -o out"},
 		{"k.cu", "nvcc -arch=native -c k.cu", "", "", "k.o", "nvcc -arch=native k.cu -cubin -o out"},
 		{"k.cu", "clang++ --cuda-gpu-arch=sm_80 -S k.cu -o k.s", "", "sm_80", "k.s", "clang++ k.cu --offload-arch=sm_80 --cuda-device-only -Wno-error -c -o out"},
 	} {
 		command := only(t, dir, c.file, c.command)
 		first, _, _ := strings.Cut(c.targets, " ")
-		got := []string{strings.Join(command.Targets(), " "), command.Output(), strings.Join(command.With(strings.Fields(c.with)).DeviceOnly(first, "out"), " ")}
+		got := []string{strings.Join(command.Targets(), " "), command.Output(), strings.Join(command.With(strings.Fields(c.with)).DeviceOnly(first, Code, "out"), " ")}
 		if d := cmp.Diff([]string{c.targets, filepath.Join(dir, c.output), c.want}, got); d != "" {
 			t.Errorf("%s:\n%s", c.command, d)
 		}
@@ -86,7 +97,7 @@ func FuzzCommand(f *testing.F) {
 		if c == nil {
 			return
 		}
-		args := c.With(strings.Fields(flags)).DeviceOnly(strings.Join(c.Targets(), ""), "out")
+		args := c.With(strings.Fields(flags)).DeviceOnly(strings.Join(c.Targets(), ""), Code, "out")
 		if outputs := values(args[1:], "-o", "-MF"); !slices.Equal(outputs, []string{"out"}) {
 			t.Errorf("%q writes %q", args, outputs)
 		}

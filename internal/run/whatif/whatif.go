@@ -157,7 +157,7 @@ func (s *session) compile(ctx context.Context, unit *compiledb.Command, arch str
 	c := unit.With(change.Flags)
 	c.Compiler = cmp.Or(change.Compiler, c.Compiler)
 	output := s.scratch.Path(fmt.Sprint("trial-", s.outputs.Add(1)))
-	t := Trial{Change: change, Command: c.DeviceOnly(arch, output)}
+	t := Trial{Change: change, Command: c.DeviceOnly(arch, compiledb.Code, output)}
 
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
