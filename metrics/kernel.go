@@ -269,3 +269,10 @@ func (k *Kernel) launchKey() uint64 {
 	}
 	return key
 }
+
+// Spills reports whether k certainly spills vector registers.
+func (k *Kernel) Spills() bool {
+	registers, _ := k.Bounds(VGPRSpill)
+	bytes, _ := k.Bounds(SpillBytes)
+	return registers > 0 || bytes > 0
+}

@@ -19,7 +19,7 @@ static __attribute__((device, noinline)) void count(float *bins, const int *at, 
 KERNEL void pointed(float *io, const int *at, int n) { float bins[100] = {}; count(bins, at, n); count(io, at, n); io[0] = bins[n]; }
 template <int turns> __attribute__((device, always_inline)) void fill(float *io, const int *at, int n) {
   float bins[100];
-#pragma unroll 1
+#pragma clang loop unroll(disable) vectorize(disable) interleave(disable)
   for (int t = 0; t < (turns ? turns : n); ++t) bins[at[t]] = 1;
   io[0] = bins[n];
 }

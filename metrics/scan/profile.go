@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/code"
-	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/internal/read/buildlog"
 	"github.com/spillstat/spillstat/internal/read/walk"
@@ -23,7 +22,7 @@ type (
 // only if something may be asked of it.
 func (p place) leadToBinary(item walk.Item, kernels []metrics.Kernel, hasLines bool) *metrics.Origin {
 	isSuspect := func(k metrics.Kernel) bool {
-		return k.MayUseScratch() || rule.Spills(&k) || k.HasRange(metrics.ScratchOps)
+		return k.MayUseScratch() || k.Spills() || k.HasRange(metrics.ScratchOps)
 	}
 	if !hasLines && p.Decode == metrics.DecodeScratch && !slices.ContainsFunc(kernels, isSuspect) {
 		return &metrics.Origin{HasCode: true}

@@ -24,6 +24,8 @@ type Line struct {
 	// Marks has a character for each register of a file (GPR, UGPR, PRED or UPRED), by its number,
 	// if the life ranges were asked for: v for a use, ^ for a definition and x for both.
 	Marks map[string][]byte
+	// Live has the numbers of the GPRs that are live before it, likewise.
+	Live []int
 }
 
 // LifeRanges are the flags that fill [Line.Marks]. nvdisasm fails on some cubins with them.
@@ -95,7 +97,7 @@ func (p *parser) read(line string) {
 	case strings.HasPrefix(text, "/* 0x") && p.pending != nil:
 		binary.LittleEndian.PutUint64(p.pending.Code[8:], lastWord(text))
 		if hasRanges {
-			p.pending.Marks = p.marks(strings.Split(ranges, "|"))
+			p.mark(p.pending, strings.Split(ranges, "|"))
 		}
 		p.visit(p.pending)
 		p.pending = nil
@@ -141,18 +143,20 @@ func (p *parser) readHeading(cells []string) {
 	}
 }
 
-func (p *parser) marks(cells []string) map[string][]byte {
-	marks := map[string][]byte{}
+func (p *parser) mark(l *Line, cells []string) {
+	l.Marks = map[string][]byte{}
 	for i, cell := range cells {
 		for column, mark := range []byte(cell) {
+			if p.files[i] == "GPR" && (mark == ':' || mark == 'v' || mark == 'x') {
+				l.Live = append(l.Live, p.numbers[i][column])
+			}
 			if mark != 'v' && mark != '^' && mark != 'x' {
 				continue
 			}
-			if marks[p.files[i]] == nil {
-				marks[p.files[i]] = make([]byte, 256)
+			if l.Marks[p.files[i]] == nil {
+				l.Marks[p.files[i]] = make([]byte, 256)
 			}
-			marks[p.files[i]][p.numbers[i][column]] = mark
+			l.Marks[p.files[i]][p.numbers[i][column]] = mark
 		}
 	}
-	return marks
 }

@@ -38,10 +38,7 @@ func VendorOf(k *metrics.Kernel) string {
 func SpillMetric(k *metrics.Kernel) metrics.Metric { return spillMetrics[VendorOf(k)] }
 
 // Spills reports whether k certainly spills vector registers.
-func Spills(k *metrics.Kernel) bool {
-	least, _ := k.Bounds(SpillMetric(k))
-	return least > 0
-}
+func Spills(k *metrics.Kernel) bool { return k.Spills() }
 
 // MaySpill reports whether the input leaves it possible that k spills vector registers.
 func MaySpill(k *metrics.Kernel) bool {

@@ -23,7 +23,6 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/textenc"
-	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/variant"
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -149,7 +148,7 @@ func (e *Entry) Complete(kernels []metrics.Kernel) error {
 
 // Rejected reports whether a kernel of the entry spills, and is known never to run: the autotuner
 // chose another. Losers that do not spill stay, so that a close race changes no diff.
-func (e *Entry) Rejected(k metrics.Kernel) bool { return e.lost && rule.Spills(&k) }
+func (e *Entry) Rejected(k metrics.Kernel) bool { return e.lost && k.Spills() }
 
 // AddUnknownShared is for a kernel of Triton's whose metadata is not at hand.
 func AddUnknownShared(k *metrics.Kernel) { addShared(k, 0, metrics.Unbounded) }
