@@ -58,6 +58,7 @@ type parser struct {
 	schema     string
 	hasKernels bool
 	isVerdict  bool
+	unlisted   int   // kernels that explain left out
 	invalid    error // the first bad value; a foreign schema, perhaps yet to come, explains it better
 }
 
@@ -98,6 +99,8 @@ func (p *parser) validate() error {
 		return p.invalid
 	case p.isVerdict && !p.hasKernels:
 		gap.Cause = "this is the result of a check, a diff or a summary, and no stored report"
+	case p.unlisted > 0:
+		gap.Cause = "this is the result of explain, which leaves kernels out, and no stored report"
 	case !p.hasKernels:
 		gap.Cause = `the report has no "kernels" field`
 	default:
@@ -131,6 +134,8 @@ func (p *parser) field(key json.Token) error {
 		return err
 	case "warnings":
 		return p.decode(&p.report.Warnings, `"warnings" must be an array of strings`)
+	case "unlisted":
+		return p.decode(&p.unlisted, `"unlisted" must be a number`)
 	case "verdict":
 		p.isVerdict = true
 	}

@@ -34,7 +34,7 @@ func (o *Object) programOf(k *metrics.Kernel, visits []visit, file isa.File) *li
 
 func (p *profiler) pressures(k *metrics.Kernel, visits []visit) {
 	kernel, functions := p.whole(visits[0].function), map[*flow.Func]*function{}
-	p.vectors, p.Needs = p.programOf(k, visits, isa.Vector), map[traffic.Place]int{}
+	p.vectors, p.Needs = p.programOf(k, visits, isa.Vector), map[traffic.Place]traffic.Need{}
 	for _, v := range visits {
 		functions[p.whole(v.function)] = v.function
 	}
@@ -42,15 +42,30 @@ func (p *profiler) pressures(k *metrics.Kernel, visits []visit) {
 	for _, peak := range vectors.Peaks() {
 		p.Pressures = append(p.Pressures, p.pressureOf(peak, vectors.IsLeast, functions))
 	}
-	for i := 0; i < len(kernel.Insts) && p.Start.Line != 0; i++ {
-		if at := p.lineOf(live.Point{Func: kernel, Inst: i}, functions); at.Line != 0 {
-			p.Needs[at] = max(p.Needs[at], vectors.Need[i])
+	p.needs(vectors, functions, func(n *traffic.Need, values, budget int) {
+		if values > n.Vectors {
+			n.Vectors, n.Budget = values, budget
 		}
-	}
+	})
 	if spilled, _ := k.Get(metrics.SGPRSpill); spilled > 0 {
 		scalars := p.programOf(k, visits, isa.Scalar).Analyze(kernel)
 		p.Scalars = new(p.pressureOf(scalars.Peaks()[0], scalars.IsLeast, functions))
+		p.needs(scalars, functions, func(n *traffic.Need, values, _ int) { n.Scalars = max(n.Scalars, values) })
 	}
+}
+
+// needs lets raise change the need of each instruction's line.
+func (p *profiler) needs(a *live.Analysis, functions map[*flow.Func]*function, raise func(n *traffic.Need, values, budget int)) {
+	if p.Start.Line == 0 {
+		return
+	}
+	a.Each(func(point live.Point, values, budget int) {
+		if at := p.lineOf(point, functions); at.Line != 0 {
+			need := p.Needs[at]
+			raise(&need, values, budget)
+			p.Needs[at] = need
+		}
+	})
 }
 
 func (p *profiler) lineOf(at live.Point, functions map[*flow.Func]*function) traffic.Place {

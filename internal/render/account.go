@@ -11,6 +11,7 @@ import (
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/advice"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/model/mix"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
@@ -24,17 +25,17 @@ import (
 type Account struct {
 	Name, Where       string
 	Headline, Figures string
-	Grids             []Grid
+	Holders           []Grid // one for each peak of live values
+	Grids             []Grid // the rest
 	Notes             []string
-	Advice            []advice.Advice
-	Profile           *traffic.Profile
-	Peaks             []advice.Pressure
+	Others            string // the kernels for which it stands
+	*finding.Explained
 }
 
 type accounts []Account
 
 // newAccount words a kernel's explanation, with at most so many rows in each grid.
-func newAccount(e *advice.Explained, enums *demangle.Enums, mostRows int) Account {
+func newAccount(e *finding.Explained, enums *demangle.Enums, mostRows int) Account {
 	k := e.Kernel
 	source := k.Source
 	if e.Start.Line != 0 {
@@ -42,10 +43,11 @@ func newAccount(e *advice.Explained, enums *demangle.Enums, mostRows int) Accoun
 	}
 	a := Account{
 		Name: enums.Short(k.Name), Where: joined(", ", whereabouts(k.Variant, source, k.Target)...),
-		Headline: headlineOf(k), Figures: figuresOf(k), Notes: notesOf(e), Advice: e.Advice, Profile: e.Profile, Peaks: e.Peaks,
+		Headline: headlineOf(k), Figures: figuresOf(k), Notes: notesOf(e), Explained: e,
 	}
 	w := wording{e, enums, mostRows}
-	a.Grids = slices.DeleteFunc(append(w.pressures(), w.loops(), w.sites(), w.copies(), w.callees(), w.allocations()), func(g Grid) bool { return g.Rows == nil })
+	a.Holders = w.pressures()
+	a.Grids = slices.DeleteFunc([]Grid{w.loops(), w.sites(), w.copies(), w.callees(), w.allocations()}, func(g Grid) bool { return g.Rows == nil })
 	return a
 }
 
@@ -88,9 +90,13 @@ func figuresOf(k *metrics.Kernel) string {
 	return strings.Join(figures, ", ")
 }
 
-func notesOf(e *advice.Explained) (notes []string) {
-	if hint := OccupancyHint(e.Kernel); hint != "" && !e.Suspect && e.Peaks != nil {
-		notes = append(notes, "It has "+hint+".")
+func notesOf(e *finding.Explained) (notes []string) {
+	switch limiters, known := e.Kernel.Limiters(); {
+	case rule.Spills(e.Kernel) || !known: // one that spills needs more registers, not fewer
+	case len(limiters) > 0:
+		notes = append(notes, "It has "+OccupancyHint(e.Kernel)+".")
+	case !e.Suspect:
+		notes = append(notes, "Fewer registers would not raise its occupancy, which is the most there can be.")
 	}
 	if e.Decoded && e.Peaks == nil && rule.Spills(e.Kernel) {
 		notes = append(notes, "To see what holds its registers, give the binary.")
@@ -106,14 +112,16 @@ func notesOf(e *advice.Explained) (notes []string) {
 	case unexplained && !e.Kernel.IsNVIDIA():
 		notes = append(notes, "To tell spills from private arrays, give the assembly (-S or --save-temps).")
 	}
-	const mostAbsent = 2
 	var absent []string
 	for _, at := range e.Places() {
-		if why := e.Sources[at.File].Absence; why != "" && len(absent) < mostAbsent && !slices.Contains(absent, why) {
+		if why := e.Sources[at.File].Absence; why != "" && !slices.Contains(absent, why) {
 			absent = append(absent, why)
 		}
 	}
-	return append(notes, absent...)
+	if len(absent) > 1 {
+		absent[0] += " The text of " + phrase.Count(len(absent)-1, "more file") + " is missing too."
+	}
+	return append(notes, absent[:min(len(absent), 1)]...)
 }
 
 func numbers(figures ...int) []string { return mapped(figures, strconv.Itoa) }
@@ -123,16 +131,22 @@ var unitPrefix = regexp.MustCompile(`^_INTERNAL_\w+::`)
 
 // A wording makes the grids of one kernel's account.
 type wording struct {
-	*advice.Explained
+	*finding.Explained
 	enums *demangle.Enums
 	most  int
 }
 
+// name returns a function's name, short enough for a note.
+func (w wording) name(function string) string {
+	const room = 80
+	return Shorten([]string{unitPrefix.ReplaceAllString(w.enums.Short(function), "")}, room)[0]
+}
+
 // row describes a place in a function. Without a line, fallback names it.
 func (w wording) row(function string, at traffic.Place, fallback string, figures []string) GridRow {
-	row := GridRow{Figures: figures, Subject: cmp.Or(w.Show(at), fallback), Code: brief(w.Text(at))}
+	row := GridRow{Figures: figures, Subject: cmp.Or(w.Show(at), fallback), Code: brief(w.Text(at)), At: at}
 	if function != w.Kernel.Name && at.Line != 0 {
-		row.Note = "in " + w.enums.Short(function)
+		row.Note = "in " + w.name(function)
 	}
 	return row
 }
@@ -144,13 +158,18 @@ func (w wording) pressures() (grids []Grid) {
 		peaks = append(peaks, *w.ScalarPeak)
 	}
 	for i, p := range peaks {
-		if i > 0 && p.Budget == 0 && !p.Scalar {
+		if i > 0 && p.Budget == 0 && !p.Scalar || len(p.Holders) == 0 {
 			continue
 		}
 		g := Grid{Title: p.Need(w.Show), Headings: []string{"REGS", "KIND", "MADE AT"}, Titled: true}
 		for _, h := range p.Holders {
 			g.add(w.most, w.row(w.Kernel.Name, h.Place, advice.Holding(h), []string{strconv.Itoa(h.Registers), string(h.Kind)}))
 		}
+		rest := 0
+		for _, h := range p.Holders[len(g.Rows):] {
+			rest += h.Registers
+		}
+		g.Rest = fmt.Sprint("with ", rest, " in all")
 		if p.Line == 0 {
 			g.Headings[2] = "WHAT"
 		}
@@ -159,25 +178,34 @@ func (w wording) pressures() (grids []Grid) {
 	return grids
 }
 
-// loops is a tree, in which the hottest of a loop's inner ones comes first.
+// loops is a tree, in which the hottest of a loop's inner ones comes first. A kernel with no loop has
+// one row for all its code.
 func (w wording) loops() Grid {
-	g := Grid{Title: "Loops, hottest first", Headings: []string{"DEPTH", "INSTS", "LOADS", "STORES", "LOOP"}}
-	if len(w.Sites) == 0 {
-		g.Headings = slices.Delete(g.Headings, 2, 4)
+	g := Grid{Title: "Loops, hottest first", Headings: []string{"DEPTH", "INSTS", "LOOP"}}
+	if len(w.Sites) > 0 {
+		g.Title, g.Titled = g.Title+", with their LOADS and STORES of scratch", true
+		g.Headings = slices.Insert(g.Headings, 2, "LOADS", "STORES")
 	}
+	var around []traffic.Loop
 	for _, loop := range w.HottestLoops() {
+		around = slices.DeleteFunc(around, func(l traffic.Loop) bool { return l.Depth >= loop.Depth || l.Function != loop.Function })
 		own := w.Profile.Mix.Regions[loop.Region].Mix
 		offset := fmt.Sprintf("at offset %#x", loop.Offset)
 		if loop.Function != w.Kernel.Name {
-			offset += " of " + w.enums.Short(loop.Function)
+			offset += " of " + w.name(loop.Function)
 		}
 		row := w.row(loop.Function, loop.Place, offset, numbers(loop.Depth, own.Instructions, loop.Loads, loop.Stores)[:len(g.Headings)-1])
-		indent := strings.Repeat("· ", loop.Depth-1)
 		own.Counts = slices.DeleteFunc(slices.Clone(own.Counts), func(c mix.Count) bool { return c.Space == mix.Scratch }) // which have columns
-		row.Subject, row.Note = indent+row.Subject, joined("; ", row.Note, turnsText(loop.Turns), mixText(own))
+		row.Level, row.Note = len(around), joined("; ", row.Note, turnsText(loop.Turns), mixText(own))
 		g.add(w.most, row)
+		around = append(around, loop)
 	}
-	return g
+	if len(w.Loops) > 0 || w.Profile.Mix == nil {
+		return g
+	}
+	all := w.Profile.Mix.Sum(0)
+	row := GridRow{Figures: numbers(all.Instructions), Subject: "the whole kernel, which has no loop", Note: mixText(all)}
+	return Grid{Title: "Instructions", Headings: []string{"INSTS", "CODE"}, Rows: []GridRow{row}}
 }
 
 func turnsText(turns int) string {
@@ -210,12 +238,12 @@ func (w wording) sites() Grid {
 	}
 	for _, s := range w.Sites {
 		figures := append(numbers(s.Depth, s.Loads, s.Stores), cmp.Or(s.Cause.String(), unknownFigure))[:len(g.Headings)-1]
-		row := w.row(s.Function, s.Place, w.enums.Short(s.Function), figures)
+		row := w.row(s.Function, s.Place, w.name(s.Function), figures)
 		var path []string
 		for _, frame := range s.Inlined {
 			text := "inlined at " + cmp.Or(w.Show(frame.CalledAt), "an unknown line")
 			if frame.Function != "" {
-				text = "in " + unitPrefix.ReplaceAllString(w.enums.Short(frame.Function), "") + ", " + text
+				text = "in " + w.name(frame.Function) + ", " + text
 			}
 			path = append(path, text)
 		}
@@ -228,7 +256,7 @@ func (w wording) sites() Grid {
 func (w wording) callees() Grid {
 	g := Grid{Title: "Callees", Headings: []string{"DEPTH", "IN-LOOP", "OPS", "CALLEE"}}
 	for _, c := range w.Callees {
-		row := GridRow{Figures: numbers(c.Depth, c.LoopOps, c.Ops), Subject: w.enums.Short(c.Function)}
+		row := GridRow{Figures: numbers(c.Depth, c.LoopOps, c.Ops), Subject: w.name(c.Function)}
 		if c.CalledAt.Line != 0 {
 			row.Note = "called at " + w.Show(c.CalledAt)
 		}

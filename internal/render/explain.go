@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
+	"slices"
+	"strconv"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
-	"github.com/spillstat/spillstat/internal/judge/advice"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// So much of an explanation fits on one screen, unless --top asks for more kernels.
+// So much of an explanation fits on one screen, unless --top or --expand asks for more.
 const (
 	MostRanked   = 20
 	mostDetailed = 3
@@ -20,67 +23,114 @@ const (
 
 // Explain writes an explanation for a terminal: an account of each kernel that was named, or
 // else a ranking.
-func Explain(w io.Writer, e *advice.Explanation, style Style) error {
+func Explain(w io.Writer, e *finding.Explanation, style Style) error {
 	d := &Document{}
-	if e.InDetail {
-		shown := Accounts(e, mostDetailed, mostGridRows)
-		d.add(accounts(shown))
-		if more := len(e.Kernels) - len(shown); more > 0 {
+	if e.IsNamed() {
+		shown := e.Shown(mostDetailed)
+		d.add(accounts(Accounts(e, shown, mostGridRows)))
+		if more := e.Matched - finding.Kernels(shown...); more > 0 {
 			d.add(note(phrase.Count(more, "more {kernel matches|kernels match}") + "; narrow the name, or use --target or --top"))
 		}
 		return d.Text(w, style)
 	}
-	ranking, summary := Ranking(e, MostRanked)
+	ranking := Ranking(e, e.Shown(MostRanked))
+	d.Blocks, d.Summary, d.compact = []Block{ranking}, ExplainSummary(e), true
 	if len(ranking.Rows) > 0 {
-		summary += "; name a kernel to see where, and what to do"
+		d.Summary += "; name a kernel to see where, and what to do"
 	}
-	d.Blocks, d.Summary, d.compact = []Block{ranking}, summary, true
 	return d.Text(w, style)
 }
 
 // ExplainMarkdown writes both the ranking and the accounts, as a comment for a pull request.
-func ExplainMarkdown(w io.Writer, e *advice.Explanation) error {
-	ranking, summary := Ranking(e, MostRanked)
-	d := &Document{Title: "Scratch traffic", Summary: summary, Gaps: e.Gaps, Warnings: e.Warnings}
-	d.add(ranking, accounts(Accounts(e, mostDetailed, 2*mostGridRows)))
+func ExplainMarkdown(w io.Writer, e *finding.Explanation) error {
+	d := &Document{Title: "Scratch traffic", Summary: ExplainSummary(e), Gaps: e.Gaps, Warnings: e.Warnings}
+	detailed := e.Shown(mostDetailed)
+	d.add(Ranking(e, e.Shown(MostRanked)), accounts(Accounts(e, detailed, 2*mostGridRows)))
+	if len(detailed) < len(e.Families) {
+		d.add(note("For an account of another kernel, give its name to spillstat explain."))
+	}
 	return d.Markdown(w)
 }
 
-// Accounts words the kernels that were named, or else those that may have traffic: the worst so many,
-// unless --top says otherwise.
-func Accounts(e *advice.Explanation, most, mostRows int) (all []Account) {
-	for i := 0; i < len(e.Explained) && len(all) < cmp.Or(e.Query.Top, most); i++ {
-		if x := &e.Explained[i]; e.InDetail || x.Suspect {
-			all = append(all, newAccount(x, e.Enums, mostRows))
-		}
-	}
-	return all
-}
-
-// Ranking returns the worst of the kernels that may have traffic, and a sentence on them all. It has
-// no rows if only one kernel was named.
-func Ranking(e *advice.Explanation, most int) (g Grid, summary string) {
-	summary = fmt.Sprintf("spills or scratch in %d of %s", e.Suspects, phrase.Count(len(e.Kernels), "kernel"))
+// ExplainSummary counts the kernels that may have traffic.
+func ExplainSummary(e *finding.Explanation) string {
+	summary := fmt.Sprintf("spills or scratch in %d of %s", e.Suspects, phrase.Count(e.Matched, "kernel"))
 	if e.InLoops > 0 {
 		summary += fmt.Sprintf("; in the loops of %d", e.InLoops)
 	}
-	if e.InDetail && len(e.Kernels) == 1 {
-		return g, summary
+	return summary
+}
+
+// Accounts words the worst kernel of each family, with at most so many rows in a grid.
+func Accounts(e *finding.Explanation, families []finding.Family, mostRows int) []Account {
+	if e.Expand {
+		mostRows = math.MaxInt
 	}
-	g = Grid{Title: "Kernels, worst first", Headings: []string{"IN-LOOP", "OPS", "SPILL", "SCRATCH", "ADVICE", "TARGET", "KERNEL"}}
-	for _, x := range e.Explained {
-		k, kind := x.Kernel, advice.Kind("-")
-		if !x.Suspect {
-			continue
-		}
-		if len(x.Advice) > 0 {
-			kind = x.Advice[0].Kind
-		}
-		g.add(cmp.Or(e.Query.Top, most), GridRow{Subject: joined(" ", e.Enums.Short(k.Name), k.Variant), Figures: []string{
-			FigureOf(k, metrics.LoopScratchOps), FigureOf(k, metrics.ScratchOps), FigureOf(k, rule.SpillMetric(k)), FigureOf(k, metrics.Scratch),
-			string(kind), cmp.Or(k.Target, unknownFigure),
-		}})
+	return mapped(families, func(f finding.Family) Account {
+		a := newAccount(e.Explained[f.Lead()], e.Enums, mostRows)
+		a.Others = Others(f)
+		return a
+	})
+}
+
+// Ranking has a row for each of some families, with the figures of its worst kernel. It has none if
+// only one kernel was named.
+func Ranking(e *finding.Explanation, families []finding.Family) Grid {
+	if e.IsNamed() && e.Matched == 1 {
+		return Grid{}
 	}
-	g.More = e.Suspects - len(g.Rows)
-	return g, summary
+	g := KernelGrid(e, mapped(families, finding.Family.Lead))
+	g.Title, g.More = "Kernels, worst first", finding.Kernels(e.Families[len(families):]...)
+	g.insert(len(g.Headings)-2, "ADVICE", func(i int) string {
+		if advice := e.Explained[families[i].Lead()].Advice; len(advice) > 0 {
+			return string(advice[0].Kind)
+		}
+		return "-"
+	})
+	if finding.Kernels(families...) > len(families) {
+		g.insert(len(g.Headings)-1, "WORST-OF", func(i int) string { return strconv.Itoa(len(families[i].Members)) })
+	}
+	if !slices.IsSortedFunc(families, func(a, b finding.Family) int { return inLoops(b) - inLoops(a) }) { // so show what orders them
+		g.insert(0, heading(metrics.LoopScratchBytes), func(i int) string { return FigureOf(families[i].Lead().Kernel, metrics.LoopScratchBytes) })
+	}
+	for i, f := range families {
+		g.Rows[i].Subject = cmp.Or(f.Function, g.Rows[i].Subject)
+	}
+	return g
+}
+
+func inLoops(f finding.Family) int {
+	least, _ := f.Lead().Kernel.Bounds(metrics.LoopScratchOps)
+	return least
+}
+
+// KernelGrid has a row of figures for each of some kernels. A spill has its unit, which differs by vendor.
+func KernelGrid(e *finding.Explanation, kernels []*finding.Finding) Grid {
+	return Grid{Headings: []string{"IN-LOOP", "OPS", "SPILL", "SCRATCH", "TARGET", "KERNEL"}, Named: true, Rows: mapped(kernels, func(f *finding.Finding) GridRow {
+		k := f.Kernel
+		return GridRow{Subject: joined(" ", e.Enums.Short(k.Name), k.Variant), Figures: []string{
+			FigureOf(k, metrics.LoopScratchOps), FigureOf(k, metrics.ScratchOps), amountOf(k, rule.SpillMetric(k)), amountOf(k, metrics.Scratch),
+			cmp.Or(k.Target, unknownFigure),
+		}}
+	})}
+}
+
+// amountOf returns a figure of bytes or registers, with its unit if it needs one.
+func amountOf(k *metrics.Kernel, m metrics.Metric) string {
+	switch text := FigureOf(k, m); {
+	case text == "0" || text == unknownFigure:
+		return text
+	case m == metrics.VGPRSpill:
+		return withUnit(text, "VGPRs")
+	default:
+		return text + " B"
+	}
+}
+
+// insert adds a column of figures.
+func (g *Grid) insert(at int, heading string, cell func(row int) string) {
+	g.Headings = slices.Insert(g.Headings, at, heading)
+	for i := range g.Rows {
+		g.Rows[i].Figures = slices.Insert(g.Rows[i].Figures, at, cell(i))
+	}
 }

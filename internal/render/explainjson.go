@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/spillstat/spillstat/internal/judge/advice"
+	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/model/mix"
 	"github.com/spillstat/spillstat/internal/model/traffic"
@@ -114,19 +115,21 @@ type explainedJSON struct {
 	Notes     []string         `json:"notes"`
 }
 
-// ExplainJSON writes each kernel as scan does, with more fields.
-func ExplainJSON(w io.Writer, e *advice.Explanation) error {
+// ExplainJSON writes each listed kernel as scan does, with more fields.
+func ExplainJSON(w io.Writer, e *finding.Explanation) error {
 	doc := jsondoc.New(w)
+	doc.Field("unlisted", e.Total-len(e.Listed))
 	var failure error
-	doc.Array("kernels", len(e.Explained), func(i int) any {
-		more, err := jsondoc.Marshal(newExplainedJSON(e, &e.Explained[i]))
+	doc.Array("kernels", len(e.Listed), func(i int) any {
+		x := e.Explained[e.Listed[i]]
+		more, err := jsondoc.Marshal(newExplainedJSON(e, x))
 		failure = errors.Join(failure, err)
-		return JoinObjects(report.AppendKernel(nil, e.Explained[i].Kernel, e.Enums), more)
+		return JoinObjects(report.AppendKernel(nil, x.Kernel, e.Enums), more)
 	})
-	return errors.Join(failure, doc.Close(e.Printed().Gaps, e.Warnings))
+	return errors.Join(failure, doc.Close(e.Gaps, e.Warnings))
 }
 
-func newExplainedJSON(e *advice.Explanation, x *advice.Explained) explainedJSON {
+func newExplainedJSON(e *finding.Explanation, x *finding.Explained) explainedJSON {
 	frame := func(f traffic.Frame) frameJSON {
 		return frameJSON{jsondoc.OrNull(f.Function), newPlaceJSON(f.CalledAt)}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
+	"github.com/spillstat/spillstat/internal/model/traffic"
 )
 
 // A Grid is a small table of figures, in which the last column says what each row is about.
@@ -17,9 +18,11 @@ type Grid struct {
 	Title    string
 	Headings []string
 	Rows     []GridRow
-	More     int  // rows that were left out
-	Titled   bool // a terminal shows the title too, as a sentence
-	Left     bool // the cells are words, and align to the left
+	More     int    // rows that were left out
+	Rest     string // what there is to say of those
+	Titled   bool   // a terminal and a comment show the title too, as a sentence
+	Named    bool   // the subjects are names, which a terminal shortens so that they stay distinct
+	Left     bool   // the cells are words, and align to the left
 }
 
 // A GridRow is a row of a Grid.
@@ -28,7 +31,15 @@ type GridRow struct {
 	Subject string
 	Code    string // the text of its source line, or ""
 	Note    string
+	Level   int           // how many rows of a tree it lies under
+	At      traffic.Place // the line that it is about, if any
 }
+
+// Branch returns what goes before the subject, to show its level.
+func (r GridRow) Branch() string { return strings.Repeat("· ", r.Level) }
+
+// MoreText counts the rows that were left out.
+func (g Grid) MoreText() string { return joined(", ", fmt.Sprintf("and %d more", g.More), g.Rest) }
 
 func (g *Grid) add(most int, row GridRow) {
 	if len(g.Rows) < most {
@@ -69,7 +80,11 @@ func (t *sheet) grid(g Grid) {
 		}
 		return runewidth.Truncate(text, max(t.style.Width-indent, leastNameRoom), ellipsis)
 	}
-	subjects := newColumn("", mapped(g.Rows, func(row GridRow) string { return Text(row.Subject) }))
+	cells := mapped(g.Rows, func(row GridRow) string { return row.Branch() + Text(row.Subject) })
+	if g.Named {
+		cells = Shorten(cells, t.style.nameRoom(indent))
+	}
+	subjects := newColumn("", cells)
 	subjects.heading = g.Headings[last]
 	for i, row := range g.Rows {
 		if row.Code != "" {
@@ -91,7 +106,7 @@ func (t *sheet) grid(g Grid) {
 		row++
 	}
 	if g.More > 0 {
-		fmt.Fprintf(t.out, "%*sand %d more\n", indent, "", g.More)
+		fmt.Fprintf(t.out, "%*s%s\n", indent, "", g.MoreText())
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"html"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/phrase"
@@ -210,15 +211,18 @@ func (g Grid) markdown(c *comment) {
 	if len(g.Rows) == 0 {
 		return
 	}
+	if g.Titled {
+		note(g.Title + ":").markdown(c)
+	}
 	fmt.Fprintf(c, "\n| %s |\n|%s---|\n", strings.Join(g.Headings, " | "), strings.Repeat("--:|", len(g.Headings)-1))
 	c.each(len(g.Rows), false, "\n", func(i int) {
 		row := g.Rows[i]
 		// In a table, a bar ends the cell even inside a code span.
-		subject := strings.ReplaceAll(joined(" ", code(row.Subject), code(row.Code)), "|", `\|`)
+		subject := strings.ReplaceAll(row.Branch()+joined(" ", code(row.Subject), code(row.Code)), "|", `\|`)
 		fmt.Fprintf(c, "| %s | %s |\n", strings.Join(mapped(row.Figures, markdownText), " | "), joined("<br>", subject, markdownText(row.Note)))
 	})
 	if g.More > 0 {
-		fmt.Fprintf(c, "\nand %d more\n", g.More)
+		note(g.MoreText()).markdown(c)
 	}
 }
 
@@ -226,7 +230,7 @@ func (all accounts) markdown(c *comment) {
 	c.each(len(all), false, "\n", func(i int) {
 		a := all[i]
 		fmt.Fprintf(c, "\n#### %s: %s\n\n%s\n", code(a.Name), a.Headline, markdownText(joined("; ", a.Where, a.Figures)))
-		for _, g := range a.Grids {
+		for _, g := range slices.Concat(a.Holders, a.Grids) {
 			g.markdown(c)
 		}
 		fmt.Fprintln(c)
@@ -235,6 +239,9 @@ func (all accounts) markdown(c *comment) {
 		}
 		for _, note := range a.Notes {
 			c.bullet("- ", Item{Text: note})
+		}
+		if a.Others != "" {
+			c.bullet("- ", Item{Label: "Also:", Text: a.Others})
 		}
 	})
 }

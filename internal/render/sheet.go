@@ -48,6 +48,15 @@ func (s Style) label(label span) string {
 // room returns the columns that are left after an indent.
 func (s Style) room(indent int) int { return max(s.Width-indent, nameRoom) }
 
+// nameRoom returns the columns that a name may take after an indent. It has a limit in a file too.
+func (s Style) nameRoom(indent int) int {
+	const inFile = 200
+	if s.Width == 0 {
+		return inFile
+	}
+	return max(s.Width-indent, leastNameRoom)
+}
+
 // Problems writes warnings and gaps, for standard error. Gaps in a row that
 // share a cure get it once.
 func Problems(w io.Writer, warnings []string, gaps []metrics.Gap, style Style) {
@@ -260,15 +269,19 @@ func (all accounts) text(t *sheet) {
 }
 
 func (t *sheet) account(a Account) {
-	fmt.Fprintf(t.out, "%s: %s\n", t.style.paint(bold, Text(a.Name)), a.Headline)
+	name, between := Shorten([]string{Text(a.Name)}, t.style.nameRoom(len(":")))[0], " "
+	if t.style.Width > 0 && runewidth.StringWidth(name+": "+a.Headline) > t.style.Width {
+		between = "\n"
+	}
+	fmt.Fprintf(t.out, "%s:%s%s\n", t.style.paint(bold, name), between, a.Headline)
 	t.open = true
 	t.paragraph(a.Where)
 	t.paragraph(a.Figures)
-	for _, g := range a.Grids {
+	for _, g := range slices.Concat(a.Holders, a.Grids) {
 		t.gap()
 		t.grid(g)
 	}
-	if len(a.Advice)+len(a.Notes) > 0 {
+	if len(a.Advice)+len(a.Notes)+len(a.Others) > 0 {
 		t.gap()
 	}
 	for _, piece := range a.Advice {
@@ -276,6 +289,9 @@ func (t *sheet) account(a Account) {
 	}
 	for _, note := range a.Notes {
 		t.paragraph("note: " + note)
+	}
+	if a.Others != "" {
+		t.paragraph("also: " + a.Others + ". To see one, narrow the name, or use --target or --expand.")
 	}
 }
 

@@ -3,18 +3,15 @@ package spillstat
 import (
 	"cmp"
 	"io"
-	"math"
 	"path/filepath"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/model/config"
-	"github.com/spillstat/spillstat/internal/read/source"
-
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/internal/cli"
-	"github.com/spillstat/spillstat/internal/judge/advice"
-	"github.com/spillstat/spillstat/internal/judge/listing"
+	"github.com/spillstat/spillstat/internal/judge/finding"
+	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/read/input"
+	"github.com/spillstat/spillstat/internal/read/source"
 	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/internal/render/html"
 	"github.com/spillstat/spillstat/metrics"
@@ -22,9 +19,10 @@ import (
 
 var explainCommand = cli.Command{
 	Name: "explain", Arguments: "INPUT [KERNEL]", Summary: "show where a kernel spills, whether it matters, and what to do",
-	About: `Read a kernel's instructions. Show its loads from scratch and stores to it by
-loop, source line and callee, with advice. With no KERNEL, rank the kernels of
-the build by their traffic in loops.
+	About: `Read a kernel's instructions. Show what holds its registers, what each loop
+does, and where it uses scratch, with advice. With no KERNEL, rank the kernels
+of the build by their traffic in loops. The worst instance of a template stands
+for the others.
 
 INPUT is a binary, clang's assembly, or a folder or an archive of those. A log
 gives only figures and advice. KERNEL is part of a name, and * is any text.
@@ -38,7 +36,8 @@ input is damaged, and otherwise 0.`,
   spillstat explain kernels.cubin matmul -o matmul.html`,
 	Setup: func(flags *pflag.FlagSet) cli.Runner {
 		o := &explainOptions{}
-		cli.CountVar(flags, &o.query.Top, "top", 1, "show the worst `N` kernels")
+		cli.CountVar(flags, &o.question.Top, "top", 1, "show the worst `N` kernels")
+		flags.BoolVar(&o.question.Expand, "expand", false, "list every kernel and row, and fold no template")
 		flags.StringVar(&o.sourceDir, "source-dir", ".", "show source files under `DIR` too, and not only those of the project")
 		o.input.declare(flags)
 		o.output.Declare(flags, cli.Table, cli.JSON, cli.Markdown, cli.HTML)
@@ -49,7 +48,7 @@ input is damaged, and otherwise 0.`,
 type explainOptions struct {
 	input     inputFlags
 	output    cli.Output
-	query     listing.Query
+	question  finding.Question
 	sourceDir string
 }
 
@@ -61,7 +60,12 @@ func (o *explainOptions) run(s cli.Streams, args []string) (int, error) {
 	if err := cmp.Or(o.input.validate(paths), o.output.Validate(paths)); err != nil {
 		return 0, err
 	}
-	o.query.Filters = args[1:]
+	q := o.question
+	q.Filters, q.Profiles = args[1:], input.ProfilesAtOrigins
+	q.Leads, q.Each = render.MostRanked, o.output.Wants(cli.JSON)
+	if o.output.Wants(cli.HTML) {
+		q.Leads = html.MostRanked
+	}
 
 	o.input.need(metrics.DecodeFigures)
 	o.input.scanner.Origins = true
@@ -70,10 +74,10 @@ func (o *explainOptions) run(s cli.Streams, args []string) (int, error) {
 	if len(build.Kernels)+len(build.Gaps) == 0 {
 		build.Gaps = []metrics.Gap{{Input: paths[0], Cause: "no kernels found", Cure: "give a binary, assembly or a build log"}}
 	}
-	e := advice.Explain(listing.New(build, o.query), o.mostShown(), input.ProfilesAtOrigins)
+	e := finding.Explain(build, q)
 
 	var err error
-	if len(e.Explained) > 0 || o.output.Format == cli.JSON {
+	if e.Matched > 0 || o.output.Format == cli.JSON {
 		beside := filepath.Dir(paths[0])
 		finder := source.NewFinder([]string{config.Root(), o.sourceDir}, []string{o.sourceDir, paths[0], beside, filepath.Join(beside, "..")})
 		for _, explained := range e.Explained {
@@ -88,18 +92,7 @@ func (o *explainOptions) run(s cli.Streams, args []string) (int, error) {
 	return cli.Fine, err
 }
 
-// mostShown returns how many kernels some output can show, so that no others are decoded in detail.
-func (o *explainOptions) mostShown() int {
-	switch {
-	case o.output.Wants(cli.JSON) || o.query.Top > 0:
-		return math.MaxInt
-	case o.output.Wants(cli.HTML):
-		return html.MostRanked
-	}
-	return render.MostRanked
-}
-
-func (o *explainOptions) write(s cli.Streams, e *advice.Explanation, subject string) error {
+func (o *explainOptions) write(s cli.Streams, e *finding.Explanation, subject string) error {
 	return o.output.WriteAll(s, func(w io.Writer, format string, style render.Style) error {
 		switch format {
 		case cli.JSON:

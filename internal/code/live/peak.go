@@ -45,6 +45,29 @@ func (a *Analysis) Peaks() (peaks []Peak) {
 	return peaks
 }
 
+// Each calls visit with the need and the budget of each instruction, also in the callees. There, the
+// need includes the most that the callers keep meanwhile.
+func (a *Analysis) Each(visit func(at Point, need, budget int)) {
+	budgets, most := a.budgets(), map[*Analysis]int{}
+	var walk func(f *Analysis, kept, budget int)
+	walk = func(f *Analysis, kept, budget int) {
+		if was, seen := most[f]; seen && was >= kept {
+			return
+		}
+		most[f] = kept
+		for i, need := range f.Need {
+			if f == a {
+				budget = budgets[i]
+			}
+			visit(Point{f.Func, i}, kept+need, budget)
+			if callee := f.callees[i]; callee != nil {
+				walk(callee, kept+need-callee.peak, budget)
+			}
+		}
+	}
+	walk(a, 0, 0)
+}
+
 // budgets returns, for each instruction, the count of the last setmaxnreg on the way to it, or 0.
 func (a *Analysis) budgets() []int {
 	budgets, seen := make([]int, len(a.Insts)), make([]bool, len(a.Starts))

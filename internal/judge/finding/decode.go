@@ -13,6 +13,9 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
+// A ProfileFunc decodes some kernels, and says why it could not decode others.
+type ProfileFunc func([]*metrics.Kernel, traffic.Detail) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap)
+
 // mostFollowed is how many findings have their live values followed, besides the worst of each family
 // that is shown. That takes a few milliseconds for each.
 const mostFollowed = 100

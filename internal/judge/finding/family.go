@@ -23,6 +23,7 @@ const (
 )
 
 // A Section is a run of findings of one rank. Unless they break a rule, their changes are of one kind.
+// Grown spills go before the other regressions.
 type Section struct {
 	Rank     gate.Rank
 	Findings []*Finding
@@ -70,18 +71,13 @@ func (s *Section) Shown(expand bool) []Family {
 }
 
 // Leads returns the most families that a page opens with, and counts the kernels of the others that
-// keep the command from passing. In a diff, grown spills go before the other regressions.
+// keep the command from passing.
 func (r *Result) Leads(most int) (leads []Family, more int) {
 	for _, s := range r.Sections {
 		if s.Rank > gate.InDoubt {
 			break
 		}
 		families := s.Families(false)
-		if s.Rank == gate.FailsAnyway && slices.ContainsFunc(s.Findings, (*Finding).spillsMore) {
-			grown := slices.DeleteFunc(slices.Clone(s.Findings), func(f *Finding) bool { return !f.spillsMore() })
-			others := slices.DeleteFunc(slices.Clone(s.Findings), (*Finding).spillsMore)
-			families = slices.Concat(fold(grown, r.Enums), fold(others, r.Enums))
-		}
 		room := min(most-len(leads), len(families))
 		leads = append(leads, families[:room]...)
 		more += Kernels(families[room:]...)
@@ -99,6 +95,12 @@ func sectionsOf(findings []*Finding, enums *demangle.Enums) (sections []*Section
 		s := sections[len(sections)-1]
 		s.Findings = append(s.Findings, f)
 	}
+	for _, s := range sections {
+		if slices.ContainsFunc(s.Findings, (*Finding).spillsMore) {
+			others := slices.DeleteFunc(slices.Clone(s.Findings), (*Finding).spillsMore)
+			s.Findings = append(slices.DeleteFunc(s.Findings, func(f *Finding) bool { return !f.spillsMore() }), others...)
+		}
+	}
 	return sections
 }
 
@@ -115,10 +117,11 @@ func fold(findings []*Finding, enums *demangle.Enums) (families []Family) {
 		function string
 		kind     diff.Kind
 		harm     diff.Harm
+		grown    bool
 	}
 	keys, members := make([]key, len(findings)), map[key][]*Finding{}
 	for i, f := range findings {
-		keys[i] = key{function: functions[nameOf[i]], kind: f.kind()}
+		keys[i] = key{function: functions[nameOf[i]], kind: f.kind(), grown: f.spillsMore()}
 		if f.Change != nil && f.Change.Effects != nil {
 			keys[i].harm = f.Change.Effects[0].Harm
 		}

@@ -108,9 +108,9 @@ func (f *Finding) kind() diff.Kind {
 	return f.Change.Kind
 }
 
-// spillsMore reports whether a change grew the kernel's vector spills, or its scratch traffic in loops.
+// spillsMore reports whether a change fails for more vector spills, or more scratch traffic in loops.
 func (f *Finding) spillsMore() bool {
-	return f.Change != nil && slices.ContainsFunc(f.Change.Effects, func(e diff.Effect) bool {
+	return f.Rank == gate.FailsAnyway && slices.ContainsFunc(f.Change.Effects, func(e diff.Effect) bool {
 		return e.Worse && (e.Harm == diff.MoreInLoops || e.Metric == rule.SpillMetric(f.Kernel))
 	})
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/parallel"
-	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -19,7 +18,7 @@ type Options struct {
 	Advised int
 	// Sourced has a source line sought for every kernel that needs a cure, advised or not.
 	Sourced  bool
-	Profiles advice.ProfileFunc // nil decodes nothing
+	Profiles ProfileFunc // nil decodes nothing
 }
 
 // A Result is a check or a diff with its findings.
@@ -147,7 +146,6 @@ func (r *Result) worst(most int) (worst []*Finding) {
 	type key struct {
 		kind    diff.Kind
 		inDoubt bool // of another rule, which is annotated apart from the failures
-		grown   bool // it may be one of the [Result.Leads]
 	}
 	for _, s := range r.Sections {
 		if most == 0 || !s.Findings[0].needsCure() {
@@ -160,7 +158,7 @@ func (r *Result) worst(most int) (worst []*Finding) {
 			}
 		}
 		for _, f := range s.Findings {
-			k := key{f.kind(), slices.ContainsFunc(f.Breaches, func(b *gate.Finding) bool { return b.Status == rule.Unknown }), s.Rank == gate.FailsAnyway && f.spillsMore()}
+			k := key{f.kind(), slices.ContainsFunc(f.Breaches, func(b *gate.Finding) bool { return b.Status == rule.Unknown })}
 			taken[k]++
 			if taken[k] <= most || leads[f] {
 				worst = append(worst, f)

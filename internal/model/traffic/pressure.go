@@ -35,6 +35,13 @@ type Pressure struct {
 	Holders []Holder // the largest first; they add up to Peak
 }
 
+// A Need is the most values that are live at one line. In a callee, they include those of its callers.
+type Need struct {
+	Vectors int
+	Budget  int // as in a [Pressure], at the instruction that has so many
+	Scalars int // 0 unless scalar registers spill
+}
+
 // Held returns the registers of the holders of a kind.
 func (p *Pressure) Held(kind Holding) (registers int) {
 	for _, h := range p.Holders {

@@ -5,6 +5,7 @@ package traffic
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,6 +71,11 @@ func (p Place) String() string {
 		return ""
 	}
 	return p.File + ":" + strconv.Itoa(p.Line)
+}
+
+// Compare orders places by file, and then by line.
+func (p Place) Compare(other Place) int {
+	return cmp.Or(strings.Compare(p.File, other.File), p.Line-other.Line)
 }
 
 // Base returns the place without its folder.
@@ -147,7 +153,7 @@ type Profile struct {
 	// for assembly. Scalars is the peak of the scalar registers, if they spill.
 	Pressures []Pressure
 	Scalars   *Pressure
-	Needs     map[Place]int // the most vector values that are live at each line
+	Needs     map[Place]Need
 
 	Allocations []Allocation // of the kernel itself, if a log has them
 	// Doubts say why there may be more traffic than was found.
@@ -185,6 +191,7 @@ func (p *Profile) Places() (places []Place) {
 	for _, a := range p.Allocations {
 		places = append(places, a.Place)
 	}
+	places = append(places, slices.SortedFunc(maps.Keys(p.Needs), Place.Compare)...)
 	return slices.DeleteFunc(places, func(at Place) bool { return at.Line <= 0 })
 }
 

@@ -2,12 +2,14 @@ package html_test
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/render"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -86,4 +88,12 @@ func TestADiffOpensWithGrownSpillsAndTellsACureOnce(t *testing.T) {
 	p.wantIn("#findings li:nth-child(2)", "As for grown0.")
 	p.wantIn("#findings li:nth-child(3)", "As for grown0.")
 	p.wantInView("#findings li:last-child h3")
+
+	d := judged(base, head, nil).Document(false)
+	terminal := func(w io.Writer) error { return d.Text(w, render.Style{}) }
+	for _, text := range []string{written(t, terminal), written(t, d.Markdown)} {
+		if before, _, _ := strings.Cut(text, "slower"); !strings.Contains(before, "grown2") {
+			t.Errorf("lost waves come before grown spills:\n%s", text)
+		}
+	}
 }

@@ -161,6 +161,16 @@ func TestThePagesWorkInFirefox(t *testing.T) {
 	f.want("tbody :focus", "k119")
 	f.wantInView(":focus")
 
+	f.open(explainOf(templates(), t.TempDir()))
+	f.press("/lone" + enterKey)
+	f.want(ranked, "lone")
+	f.wantInView(":target .advice")
+
+	f.open(explainLoops(t, "filter"))
+	f.press(tabKey + enterKey)
+	f.want(":target td.plain", "6")
+	f.wantInView(":target .over")
+
 	f.open(recorded(t, spilling(0), spilling(7), spilling(5)))
 	f.wantInView(firstPlot + ".move.bad text")
 	f.press(tabKey + enterKey)

@@ -43,7 +43,7 @@ type document struct {
 	Tiles        []tile
 	Panels       []panel
 	Galleries    []gallery
-	Ranking      render.Grid
+	Ranking      grid
 	Accounts     []account
 	Tables       []*table
 }
@@ -132,9 +132,9 @@ func (d *document) write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	style, script := source("page.css"), source("dom.js", "rows.js", "chart.js", "plots.js", "pager.js", "grid.js", "view.js", "section.js", "page.js")
-	if d.Command == "explain" { // it is read from the top, and has no script
-		style, script = source("page.css", "explain.css"), ""
+	style, script := source("page.css"), source("dom.js", "match.js", "rows.js", "chart.js", "plots.js", "pager.js", "grid.js", "view.js", "section.js", "page.js")
+	if d.Command == "explain" { // it is plain HTML, and its script only searches
+		style, script = source("page.css", "explain.css"), source("dom.js", "match.js", "explain.js")
 	}
 	out := bufio.NewWriter(w)
 	err = layout().Execute(out, map[string]any{

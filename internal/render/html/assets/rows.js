@@ -95,10 +95,6 @@ class Table {
   }
 }
 
-const squeezed = (text) => text.toLowerCase().replaceAll(" ", "");
-
-// A name may be pasted from the CSV or from a compiler's message: in quotes, and with its return type.
-const asked = (search) => search.trim().replace(/^"(.*)"$/, "$1").replace(/^void\s+/, "");
 const signatureOf = ({ returns = "", text, parameters = "" }) => returns + text.replace(/ \[[^[]*\]$/, "") + parameters;
 
 // worstOf returns the row with the greatest harm in a column, or else the greatest move, or else
@@ -120,14 +116,4 @@ function sortKey(column, cell, byChange) {
   if (column.role !== "figure") return cell.value ?? (cell.text === "?" || cell.text === "" ? undefined : cell.text);
   if (!byChange) return cell.value;
   return cell.was === undefined ? undefined : cell.value - cell.was;
-}
-
-function hasInOrder(text, parts) {
-  let from = 0;
-  for (const part of parts) {
-    const at = text.indexOf(part, from);
-    if (at < 0) return false;
-    from = at + part.length;
-  }
-  return true;
 }
