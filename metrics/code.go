@@ -92,6 +92,9 @@ func (k *Kernel) SetMix(whole *mix.Kernel) {
 	set(GenericOps, all, mix.Kind.IsGeneric)
 	set(NarrowOps, all, mix.Kind.IsNarrow)
 	set(LoopCopyOps, inLoops, mix.Kind.IsCopy)
+	if static, known := k.Get(LDS); known && static <= int(k.ReservedLDS) {
+		k.SharedAtLaunch = k.SharedAtLaunch || all.Count(func(kind mix.Kind) bool { return kind.Work == mix.Load && kind.Space == mix.Shared }) > 0
+	}
 	if all.Count(mix.Is(mix.SerialMatrix)) > 0 && all.Count(mix.Is(mix.AsyncMatrix)) == 0 {
 		k.Set(Serialized, 1)
 	} else {

@@ -35,6 +35,11 @@ type Kernel struct {
 	// OccupancyEstimated says that the occupancy was computed from the other figures, and not
 	// printed by the compiler. On NVIDIA, it says that the size of a block is not known.
 	OccupancyEstimated bool
+	// SharedAtLaunch says that the kernel is seen to take shared memory of a size that its launch gives.
+	// False does not rule that out.
+	SharedAtLaunch bool
+	// Stated is what the user says of its launches. See [Kernel.State].
+	Stated Stated
 	// Dropped marks a JIT variant that cannot launch while another can. An autotuner never runs it.
 	Dropped bool
 	// OccupancyModel is 23 if the kernel is known to come from LLVM 23 or later, which corrected
@@ -250,6 +255,7 @@ func Compare(a, b *Kernel) int {
 		cmp.Compare(a.launchKey(), b.launchKey()),
 		cmp.Compare(a.Launch.TensorColumns, b.Launch.TensorColumns),
 		cmp.Compare(a.Launch.Allocated, b.Launch.Allocated),
+		cmp.Compare(a.Stated.key(), b.Stated.key()),
 		compareCode(a.Code, b.Code),
 	)
 	for m := Metric(0); c == 0 && m < numMetrics; m++ {
@@ -266,6 +272,9 @@ func (k *Kernel) launchKey() uint64 {
 	}
 	if k.Launch.CUMode {
 		key += 2
+	}
+	if k.SharedAtLaunch {
+		key += 4
 	}
 	return key
 }

@@ -23,13 +23,13 @@ func (k *Kernel) CannotLaunch() bool {
 // WhyCannotLaunch returns a sentence that says what the kernel needs more of than its target gives
 // a block, or "" if its figures show no such thing.
 func (k *Kernel) WhyCannotLaunch() string {
-	most, known := target.BlockOf(k.Target, int(k.Launch.WaveSize), int(k.Launch.MinWorkgroup), k.Launch.CUMode)
+	threads, columns := int(max(k.Launch.MinWorkgroup, k.Stated.Threads)), int(k.Launch.TensorColumns)
+	most, known := target.BlockOf(k.Target, int(k.Launch.WaveSize), threads, k.Launch.CUMode)
 	if !known {
 		return ""
 	}
 	shared, _ := k.ownShared()
 	registers, _ := k.Bounds(VGPRCount)
-	threads, columns := int(k.Launch.MinWorkgroup), int(k.Launch.TensorColumns)
 	switch {
 	case shared > most.Shared:
 		return fmt.Sprintf("It needs %d bytes of shared memory, and a block on %s can have %d.", shared, k.Target, most.Shared)

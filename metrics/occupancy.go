@@ -19,6 +19,12 @@ func (k *Kernel) usage() (u target.Usage, ok bool) {
 	if u.Family == nil || min(u.Registers, u.SGPRs, u.LDS) == Unknown {
 		return u, false
 	}
+	u.LDS += int(k.Stated.Shared)
+	if k.Stated.Threads != 0 {
+		u.MinWorkgroup, u.MaxWorkgroup = k.Threads(), k.Threads()
+	} else if k.Stated.HasShared && u.MaxWorkgroup == 0 { // a log, for which the best size counts
+		u.MinWorkgroup, u.MaxWorkgroup = 1, target.MostThreads
+	}
 	if len(u.WaveSizes) == 1 {
 		u.WaveSize = u.WaveSizes[0]
 	}

@@ -8,10 +8,11 @@ import (
 
 // On NVIDIA, occupancy is the number of resident warps on one multiprocessor.
 
-// ownShared returns the bounds of the kernel's shared memory, without the driver's bytes.
+// ownShared returns the bounds of the kernel's shared memory, with the bytes that are stated and without the driver's.
 func (k *Kernel) ownShared() (least, most int) {
 	least, most = k.Bounds(LDS)
-	return max(least-int(k.ReservedLDS), 0), max(most-int(k.ReservedLDS), 0)
+	stated := int(k.Stated.Shared)
+	return max(least-int(k.ReservedLDS), 0) + stated, max(most-int(k.ReservedLDS), 0) + stated
 }
 
 // deriveWarps sets the occupancy of an NVIDIA kernel. With no size of block, it is an estimate
@@ -24,7 +25,7 @@ func (k *Kernel) deriveWarps() {
 	if sm == nil || known || mostRegisters == Unbounded || mostShared+int(k.ReservedLDS) >= Unbounded {
 		return
 	}
-	threads := int(k.Launch.MaxWorkgroup)
+	threads := k.Threads()
 	sm = sm.WithTensorMemory(int(k.Launch.TensorColumns))
 	least, most := sm.Warps(mostRegisters, mostShared, threads), sm.Warps(leastRegisters, leastShared, threads)
 	if least == most {
@@ -41,7 +42,7 @@ func (k *Kernel) warpLimiters() (limiters []Limiter, ok bool) {
 	warps, hasWarps := k.Get(Occupancy)
 	registers, hasRegisters := k.Get(VGPRCount)
 	shared, mostShared := k.ownShared()
-	threads := int(k.Launch.MaxWorkgroup)
+	threads := k.Threads()
 	switch {
 	case sm == nil || !hasWarps || !hasRegisters || shared != mostShared:
 		return nil, false

@@ -86,6 +86,13 @@ func (f form) appendLaunch(out []byte, k *metrics.Kernel) []byte {
 	if k.Launch.CUMode {
 		out = append(out, `,"cu_mode":true`...)
 	}
+	if k.SharedAtLaunch {
+		out = append(out, `,"shared_at_launch":true`...)
+	}
+	out = terse.appendNumber(out, `,"block_size":`, int(k.Stated.Threads))
+	if k.Stated.HasShared {
+		out = strconv.AppendInt(append(out, `,"dynamic_shared":`...), int64(k.Stated.Shared), 10)
+	}
 	return out
 }
 

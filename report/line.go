@@ -110,6 +110,13 @@ func (s *lineScanner) readLaunch(k *metrics.Kernel) {
 		k.Launch.Allocated = s.size()
 	}
 	k.Launch.CUMode = s.skip(`,"cu_mode":true`)
+	k.SharedAtLaunch = s.skip(`,"shared_at_launch":true`)
+	if s.skip(`,"block_size":`) {
+		k.Stated.Threads = s.size()
+	}
+	if s.skip(`,"dynamic_shared":`) {
+		stateShared(k, float64(s.numberOrNull()))
+	}
 }
 
 func (s *lineScanner) skipLimiters() {

@@ -45,9 +45,21 @@ func parseKernel(element any) (k metrics.Kernel, err error) {
 	k.Launch.TensorColumns = size("tensor_columns")
 	k.Launch.Allocated = size("vgpr_allocated")
 	k.Launch.CUMode, _ = fields["cu_mode"].(bool)
+	k.SharedAtLaunch, _ = fields["shared_at_launch"].(bool)
+	k.Stated.Threads = size("block_size")
+	if shared, ok := fields["dynamic_shared"].(float64); ok {
+		stateShared(&k, shared)
+	}
 	k.Code = parseCode(fields["code"])
 	k.ReservedLDS = size("lds_reserved")
 	return k, nil
+}
+
+// stateShared records the stored size of shared memory that is given at launch, if it can be one.
+func stateShared(k *metrics.Kernel, size float64) {
+	if size >= 0 && size < metrics.Unbounded {
+		k.Stated.Shared, k.Stated.HasShared = uint32(size), true
+	}
 }
 
 func parseCode(value any) *metrics.Code {

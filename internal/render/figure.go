@@ -47,6 +47,9 @@ func inWords(least, most int) string {
 // and an estimate as "~4".
 func FigureOf(k *metrics.Kernel, m metrics.Metric) string {
 	least, most := k.Bounds(m)
+	if m == metrics.Occupancy && k.OccupancyIsMost() {
+		return figure(0, most)
+	}
 	if m == metrics.Occupancy && k.OccupancyEstimated {
 		return "~" + figure(least, most)
 	}

@@ -49,7 +49,7 @@ func OccupancyHint(k *metrics.Kernel) string {
 			needs = append(needs, fmt.Sprintf("take fewer than its %d columns of tensor memory", k.Launch.TensorColumns))
 		case l.By == metrics.ByAllocation:
 			needs = append(needs, fmt.Sprintf("lift the limit, such as amdgpu_waves_per_eu, that makes it take %d vector registers", k.Launch.Allocated))
-		case k.Launch.MaxWorkgroup == 0:
+		case k.Threads() == 0:
 			needs = append(needs, "use less LDS or another workgroup size")
 		default:
 			needs = append(needs, "use another workgroup size")
@@ -57,7 +57,9 @@ func OccupancyHint(k *metrics.Kernel) string {
 	}
 	waves, _ := k.Get(metrics.Occupancy)
 	estimated := ""
-	if k.OccupancyEstimated {
+	if k.OccupancyIsMost() {
+		estimated = " at most, without the LDS that its launch gives"
+	} else if k.OccupancyEstimated {
 		estimated = " (estimated)"
 	}
 	hint := fmt.Sprintf("occupancy %d%s; to gain a wave, %s", waves, estimated, strings.Join(needs, " and "))

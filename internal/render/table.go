@@ -103,8 +103,11 @@ func kernelTable(w io.Writer, l *listing.Listing, style Style) error {
 		fmt.Fprintf(out, "%d of ", len(l.Shown))
 	}
 	fmt.Fprintln(out, phrase.Count(l.Total, "kernel"))
-	if slices.ContainsFunc(l.Shown, func(k metrics.Kernel) bool { return k.OccupancyEstimated }) && !slices.Contains(hidden, heading(metrics.Occupancy)) {
+	if slices.ContainsFunc(l.Shown, func(k metrics.Kernel) bool { return k.OccupancyEstimated && !k.OccupancyIsMost() }) && !slices.Contains(hidden, heading(metrics.Occupancy)) {
 		fmt.Fprintln(out, "~ marks an estimate")
+	}
+	if slices.ContainsFunc(l.Shown, func(k metrics.Kernel) bool { return k.OccupancyIsMost() }) && !slices.Contains(hidden, heading(metrics.Occupancy)) {
+		style.hang(out, span{}, span{text: "<= under OCC: shared memory is given at launch; state it with --dynamic-shared"})
 	}
 	if constant != nil {
 		style.hang(out, span{text: "in every row, "}, span{text: strings.Join(constant, ", ")})

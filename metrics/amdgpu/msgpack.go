@@ -68,6 +68,10 @@ func decodeKernel(k *metrics.Kernel, descriptor *[]byte, data []byte) ([]byte, e
 		case string(key) == ".symbol":
 			*descriptor, rest, err = msgp.ReadStringZC(value)
 			return rest, err
+		case string(key) == ".args":
+			rest, err = skip(value)
+			amdmeta.NoteArguments(k, value[:len(value)-len(rest)])
+			return rest, err
 		case string(key) == amdmeta.FixedSizeKey:
 			k.Launch.MinWorkgroup = amdmeta.FixedSize
 		}

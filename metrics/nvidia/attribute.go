@@ -19,6 +19,7 @@ const (
 	attributeStack      = 0x12 // EIATTR_MIN_STACK_SIZE
 	attributeCap        = 0x1b // EIATTR_MAXREG_COUNT
 	attributeRegisters  = 0x2f // EIATTR_REGCOUNT
+	attributeBarriers   = 0x4c // EIATTR_NUM_BARRIERS
 	attributeReconfig   = 0x54 // EIATTR_REG_RECONFIG
 	compatSpecific      = 0x09 // EICOMPAT_ATTR_CUDA_ACCELERATOR_TARGET
 )
@@ -50,7 +51,8 @@ type function struct {
 	isKernel                bool
 	release                 uint32 // of the ptxas that compiled it: 129 for 12.9
 	threads, maxThreads     uint16 // the size of block that it requires, and the greatest; or 0
-	registerCap             uint8  // or 0
+	hasBarriers             bool
+	registerCap             uint8 // or 0
 	setsRegisters           bool
 	listed                  evidence // of its list of spills alone
 	evidence                evidence
@@ -108,6 +110,8 @@ func (f *function) takeOwn(attribute byte, value []byte) {
 		f.maxThreads = blockSize(value)
 	case attribute == attributeCap && len(value) == 2:
 		f.registerCap = uint8(min(binary.LittleEndian.Uint16(value), math.MaxUint8))
+	case attribute == attributeBarriers:
+		f.hasBarriers = true
 	case attribute == attributeReconfig:
 		f.setsRegisters = true
 	case attribute == sass.AttributeAnnotations:

@@ -134,14 +134,16 @@ func (c cubin) compilers() []string {
 
 func (c cubin) fill(k *metrics.Kernel, f *function, relocatable bool) {
 	k.Set(metrics.VGPRCount, f.registers.figure())
-	shared := 0
-	if s := c.Section(".nv.shared." + k.Name); s != nil {
-		shared = int(min(s.Size, metrics.Unbounded))
+	shared, section := 0, c.Section(".nv.shared."+k.Name)
+	if section != nil {
+		shared = int(min(section.Size, metrics.Unbounded))
 	}
 	k.Set(metrics.LDS, shared)
 	if !relocatable {
 		k.ReservedLDS = uint16(target.LinkedReserve(k.Target, shared))
 	}
+	// Where a unit declares extern __shared__, all its kernels have a section. A barrier tells those that use it.
+	k.SharedAtLaunch = section != nil && shared == int(k.ReservedLDS) && f.hasBarriers
 
 	k.Set(metrics.Scratch, f.stack.figure())
 	if f.stack.figure() == metrics.Unknown {

@@ -34,7 +34,7 @@ func (f *gateFlags) doubtAge(base *history.Base, build *report.Report, policies 
 	if !base.Aged || uint(base.Back) <= f.maxDistance {
 		return nil
 	}
-	aged, later := base.Record.Report(nil), base.Later.Report(nil)
+	aged, later := f.input.stateLaunches(base.Record.Report(nil)), f.input.stateLaunches(base.Later.Report(nil))
 	for _, p := range policies {
 		if n := gate.Unconfirmed(build, aged, later, p); n > 0 {
 			return []metrics.Gap{{
@@ -76,7 +76,7 @@ func (o *checkOptions) recordedBaseline(s cli.Streams, build *report.Report, lim
 	if err != nil {
 		return nil, err
 	}
-	recorded := base.Record.Report(nil)
+	recorded := o.input.stateLaunches(base.Record.Report(nil))
 	build.Gaps = slices.Concat(build.Gaps, o.doubtAge(base, build, limits))
 	build.Warnings = slices.Concat(build.Warnings, recorded.Warnings)
 	return &gate.Baseline{Report: recorded, Name: phrase.Commit(base.ID), Missing: o.settings.Missing}, nil

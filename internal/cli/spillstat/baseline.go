@@ -48,13 +48,13 @@ func (o *checkOptions) readBaseline(s cli.Streams, path string) *report.Report {
 	if !o.updateBaseline {
 		var whole inputFlags
 		whole.need(o.settings.Decoding())
-		return whole.load(s, []string{path})
+		return o.input.stateLaunches(whole.load(s, []string{path}))
 	}
 	stored, err := readPlainReport(path)
 	if err != nil {
 		return &report.Report{Gaps: []metrics.Gap{{Cause: err.Error()}}}
 	}
-	return stored
+	return o.input.stateLaunches(stored)
 }
 
 // readPlainReport refuses anything that writing a report would destroy.

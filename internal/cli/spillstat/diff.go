@@ -53,6 +53,7 @@ Triggers for --fail-on:
 		cli.DeclareLists(flags, &o.settings)
 		cli.Implied(flags, "code")
 		o.input.declare(flags)
+		o.input.declareLaunches(flags)
 		o.output.Declare(flags, verdictFormats...)
 		return o.run
 	},
@@ -115,5 +116,5 @@ func (o *diffOptions) loadBoth(s cli.Streams, paths []string, limits gate.Policy
 		return sides, names, err
 	}
 	head.Gaps = slices.Concat(head.Gaps, o.doubtBase(base, head, limits))
-	return [2]*report.Report{base.Record.Report(o.input.targets), head}, [2]string{phrase.Commit(base.ID), paths[0]}, nil
+	return [2]*report.Report{o.input.stateLaunches(base.Record.Report(o.input.targets)), head}, [2]string{phrase.Commit(base.ID), paths[0]}, nil
 }

@@ -1,6 +1,7 @@
 package spillstat
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/cli"
+	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/internal/render"
@@ -21,6 +23,8 @@ type inputFlags struct {
 	targets []string
 	enums   *demangle.Enums
 	headers []string // that the enums are from
+
+	launches listing.Launches
 
 	scanner scan.Scanner
 	code    bool             // --code
@@ -39,6 +43,26 @@ func (f *inputFlags) declare(flags *pflag.FlagSet) {
 			return target.CheckName(name)
 		})
 	cli.DeclareEnums(flags, &f.enums, &f.headers)
+}
+
+// declareLaunches adds the flags that state what only a launch decides.
+func (f *inputFlags) declareLaunches(flags *pflag.FlagSet) {
+	const mostShared = 1 << 24
+	add := func(to *[]listing.Statement, least, most int) func(string) error {
+		return func(text string) error {
+			statement, err := listing.ParseStatement(text, least, most)
+			*to = append(*to, statement)
+			return err
+		}
+	}
+	flags.Func("block-size", "work out occupancy for blocks of `N` threads; KERNEL=N is for some kernels; may repeat", add(&f.launches.Threads, 1, target.MostThreads))
+	flags.Func("dynamic-shared", "count `N` bytes of shared memory that a launch gives; KERNEL=N as above; may repeat", add(&f.launches.Shared, 0, mostShared))
+}
+
+// stateLaunches applies those flags to the build that another is compared with, and returns it.
+func (f *inputFlags) stateLaunches(base *report.Report) *report.Report {
+	f.launches.Apply(base.Kernels, f.enums)
+	return base
 }
 
 // declareCode adds --code, which has a command read and show more of a binary's instructions than
@@ -68,5 +92,8 @@ func (f *inputFlags) load(s cli.Streams, paths []string) *report.Report {
 	}
 	build := input.Load(&f.scanner, paths, s.In, f.targets)
 	build.Enums = f.enums
+	for _, pattern := range f.launches.Apply(build.Kernels, f.enums) {
+		build.Warnings = append(build.Warnings, fmt.Sprintf("a launch is stated for %q, which matches no kernel", pattern))
+	}
 	return build
 }

@@ -34,6 +34,7 @@ type evidenceFlags struct {
 func (f *evidenceFlags) declare(flags *pflag.FlagSet) {
 	cli.DeclareRules(flags, &f.policy)
 	f.input.declare(flags)
+	f.input.declareLaunches(flags)
 	cli.DeclareSet(flags, &f.list)
 }
 

@@ -48,6 +48,7 @@ kernels may be missing, and otherwise 0.
 		o.tests.declareManifests(flags)
 		declareProvenance(flags, &o.record)
 		o.input.declare(flags)
+		o.input.declareLaunches(flags)
 		o.output.Declare(flags, cli.Table, cli.JSON, cli.CSV, cli.HTML)
 		return o.run
 	},

@@ -14,6 +14,9 @@ var Program = cli.Program{
 	Shared: []cli.Shared{{
 		Table: "check", Keys: []string{"max", "min", "min-kernels", "ignore", "set", "target", "enums"},
 		Commands: []string{"diff", "ignore add", "ignore prune", "ignore lint", "ignore sync", "history record", "history show"},
+	}, {
+		Table: "check", Keys: []string{"block-size", "dynamic-shared"},
+		Commands: []string{"scan", "explain", "diff", "ignore add", "ignore prune", "ignore lint", "ignore sync"},
 	}},
 }
 

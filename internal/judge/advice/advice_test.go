@@ -210,3 +210,17 @@ func TestEveryKindOfLineTableGivesTheLine(t *testing.T) {
 		}
 	}
 }
+
+func TestSharedMemoryThatALaunchGivesIsSeen(t *testing.T) {
+	for target, want := range map[string]int{"gfx942": 1, "gfx1100": 3, "sm_80": 16, "sm_90": 20} {
+		static, _ := compile(t, target, "STAGED=0")
+		k, _ := compile(t, target, "STAGED=1")
+		if static.OccupancyIsMost() || !k.OccupancyIsMost() {
+			t.Errorf("%s: marked with static memory: %t, with dynamic: %t", target, static.OccupancyIsMost(), k.OccupancyIsMost())
+		}
+		k.State(metrics.Stated{Threads: 128, Shared: 40000, HasShared: true})
+		if got, _ := k.Get(metrics.Occupancy); got != want || k.OccupancyIsMost() {
+			t.Errorf("%s: the occupancy is %d, want %d", target, got, want)
+		}
+	}
+}

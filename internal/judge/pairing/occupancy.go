@@ -35,7 +35,7 @@ func Occupancies(base, head *metrics.Kernel) (before, after int, ok bool) {
 		return before, after, true
 	case !hasLaunch(base) || !hasLaunch(head):
 		return explain(base, head)
-	case launchAlike(base.Launch, head.Launch) && takeTheSame(base, head):
+	case launchAlike(base.Launch, head.Launch) && base.Stated == head.Stated && takeTheSame(base, head):
 		return max(before, after), max(before, after), true
 	}
 	family := target.FamilyOf(cmp.Or(base.Target, head.Target))
@@ -85,7 +85,7 @@ func (m model) waves(u target.Usage) int {
 // usageOf returns what k would take of a target of the family. ok is false if a figure is unknown,
 // or k cannot be of that family.
 func usageOf(k *metrics.Kernel, family *target.Family) (u target.Usage, ok bool) {
-	u = target.Usage{Family: family, WaveSize: int(k.Launch.WaveSize), MaxWorkgroup: int(k.Launch.MaxWorkgroup)}
+	u = target.Usage{Family: family, WaveSize: int(k.Launch.WaveSize), MaxWorkgroup: k.Threads()}
 	if family == nil {
 		return u, false
 	}
@@ -98,7 +98,9 @@ func usageOf(k *metrics.Kernel, family *target.Family) (u target.Usage, ok bool)
 	if u.Registers == metrics.Unknown && hasVGPRs && hasAGPRs == (family.AGPRs != target.NoAGPRs) {
 		u.Registers = family.Registers(vgprs, agprs)
 	}
-	return u, min(u.Registers, u.SGPRs, u.LDS) != metrics.Unknown
+	ok = min(u.Registers, u.SGPRs, u.LDS) != metrics.Unknown
+	u.LDS += int(k.Stated.Shared)
+	return u, ok
 }
 
 // explain is for kernels of which at least one is from a log, which names no compiler and no
@@ -159,8 +161,8 @@ func sharedLaunches(base, head *metrics.Kernel) func(yield func(b, h target.Usag
 	}
 	known := cmp.Or(base.Launch, head.Launch)
 	sizes := []int{256, 1024, 512, 128, 64, 32, 192, 384, 768}
-	if known.MaxWorkgroup != 0 {
-		sizes = []int{int(known.MaxWorkgroup)}
+	if threads := cmp.Or(base.Threads(), head.Threads()); threads != 0 {
+		sizes = []int{threads}
 	}
 	return func(yield func(b, h target.Usage) bool) {
 		for _, family := range families {

@@ -3,6 +3,7 @@
 package amdmeta
 
 import (
+	"bytes"
 	"math"
 	"strings"
 
@@ -35,6 +36,14 @@ func metricOf(key string) (metrics.Metric, bool) {
 
 // FixedSizeKey is present if the kernel runs with one size of workgroup only.
 const FixedSizeKey = ".reqd_workgroup_size"
+
+// NoteArguments looks in the description of some arguments, in either format, for one that shows shared
+// memory to be given at launch: a pointer to it in OpenCL, and in HIP its size.
+func NoteArguments(k *metrics.Kernel, described []byte) {
+	if bytes.Contains(described, []byte("ynamic_")) { // which is quicker to rule out
+		k.SharedAtLaunch = k.SharedAtLaunch || bytes.Contains(described, []byte("dynamic_shared_pointer")) || bytes.Contains(described, []byte("hidden_dynamic_lds_size"))
+	}
+}
 
 // SetNumber records the value of a key, if it is one that matters.
 func SetNumber(k *metrics.Kernel, key string, value int) {

@@ -155,6 +155,7 @@ func AddUnknownShared(k *metrics.Kernel) { addShared(k, 0, metrics.Unbounded) }
 
 // addShared counts the shared memory that a launch gives, in the figure and in occupancy.
 func addShared(k *metrics.Kernel, least, most int) {
+	k.SharedAtLaunch = false // since the figures now count it
 	own, _ := k.Bounds(metrics.LDS)
 	without, known := k.Get(metrics.Occupancy)
 	wasPrinted := known && !k.OccupancyEstimated

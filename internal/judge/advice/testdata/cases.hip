@@ -103,3 +103,21 @@ KERNEL void kernel(float *io, int n) {
 __attribute__((device, noinline)) float square(float x) { return x * x; }
 KERNEL void kernel(float *io, float (*f)(float)) { io[LANE] = CALLED(io[LANE]); }
 #endif
+
+#ifdef STAGED // 0 has static shared memory, and 1 is given it at launch
+KERNEL void kernel(float *io) {
+#if STAGED
+  extern __attribute__((shared)) float stage[];
+#else
+  __attribute__((shared)) float stage[256];
+#endif
+#ifdef __HIP__
+  stage[LANE] = io[__builtin_amdgcn_workgroup_size_x()];
+  __builtin_amdgcn_s_barrier();
+#else
+  stage[LANE] = io[0];
+  __syncthreads();
+#endif
+  io[LANE] = stage[LANE ^ 5];
+}
+#endif

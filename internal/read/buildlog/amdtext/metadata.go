@@ -127,6 +127,9 @@ func (m *metadata) takeKey(key, value string, indent int, startsItem bool) {
 		m.damage = "the metadata has a key that belongs to no kernel"
 	}
 	if indent != m.keyIndent { // deeper lines describe arguments
+		if key == ".value_kind" && len(m.kernels) > 0 {
+			amdmeta.NoteArguments(&m.kernels[len(m.kernels)-1], []byte(value))
+		}
 		return
 	}
 	switch k := &m.kernels[len(m.kernels)-1]; {
