@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/judge/harm"
 	"github.com/spillstat/spillstat/internal/judge/pairing"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/symbol"
@@ -30,9 +31,24 @@ const (
 	MoreCopies Harm = "copies"     // a loop spends a tenth more of its instructions on loop_copy_ops
 )
 
-// harmsByGravity returns the harms, gravest first.
-func harmsByGravity() []Harm {
+// Harms returns the harms, gravest first.
+func Harms() []Harm {
 	return []Harm{MoreInLoops, NewSpill, LostMatrix, Serialized, NewFP64, Narrowed, NewGeneric, MoreCopies, LostOccupancy, MoreSpills, MoreScratch}
+}
+
+// Metrics returns those whose moves can be the harm, the gravest first.
+func (h Harm) Metrics() (all []metrics.Metric) {
+	for _, mixed := range harm.All() {
+		if Harm(mixed.Name) == h {
+			return []metrics.Metric{mixed.Metric}
+		}
+	}
+	for _, e := range harmful {
+		if e.Harm == h || h == NewSpill && e.Metric.Info().SpillOf != "" {
+			all = append(all, e.Metric)
+		}
+	}
+	return all
 }
 
 // A Change is what became of one kernel.
@@ -58,6 +74,9 @@ type Effect struct {
 	Metric metrics.Metric
 	Worse  bool
 }
+
+// Is reports whether the effect is of the named harm. A new spill is also a case of more spills.
+func (e Effect) Is(h Harm) bool { return e.Harm == h || e.Harm == NewSpill && h == MoreSpills }
 
 // Kernel returns the kernel of the head, or else of the base.
 func (c *Change) Kernel() *metrics.Kernel { return cmp.Or(c.Head, c.Base) }

@@ -22,7 +22,7 @@ func (c *Change) rank() (keys [5]int) {
 	if c.Effects != nil {
 		e := c.Effects[0]
 		before, after := least(c.Base, e.Metric), least(c.Head, e.Metric)
-		keys[1] = slices.Index(harmsByGravity(), e.Harm)
+		keys[1] = slices.Index(Harms(), e.Harm)
 		keys[2] = slices.IndexFunc(harmful, func(h Effect) bool { return h.Metric == e.Metric })
 		keys[3] = min(before, after) - max(before, after)
 		if e.Harm == MoreInLoops {

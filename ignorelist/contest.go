@@ -3,6 +3,7 @@ package ignorelist
 import (
 	"slices"
 
+	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/model/jsondoc"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/model/variant"
@@ -62,8 +63,13 @@ func heir(key string, b *Entry, side []Entry, base, other map[string]*Entry) *En
 	return nil
 }
 
-// overlap reports whether two entries hold for a target and a variant in common.
+// overlap reports whether two entries hold for a target and a variant in common, and both for the
+// rules or for one harm.
 func overlap(a, b *Entry) bool {
+	sharesHarm := slices.ContainsFunc(a.Accepts, func(h diff.Harm) bool { return slices.Contains(b.Accepts, h) })
+	if (a.IsForHarms() || b.IsForHarms()) && !sharesHarm {
+		return false
+	}
 	if !variant.Covers(a.Variant, b.Variant) && !variant.Covers(b.Variant, a.Variant) {
 		return false
 	}

@@ -154,7 +154,7 @@ func (l *List) replacement(i int, e *Entry) (splices []splice) {
 	if old.spelled() != e.spelled() {
 		splices = append(splices, splice{p.name, l.spell(e, i)})
 	}
-	onlyLimits := old.Expires == e.Expires && old.Variant == e.Variant && slices.Equal(old.Targets, e.Targets) &&
+	onlyLimits := old.Expires == e.Expires && old.Variant == e.Variant && slices.Equal(old.Targets, e.Targets) && slices.Equal(old.Accepts, e.Accepts) &&
 		slices.EqualFunc(old.Ceilings, e.Ceilings, func(a, b rule.Rule) bool { return a.SameSubject(b) && !a.Open && !b.Open })
 	for j, c := range e.Ceilings {
 		if onlyLimits && c.Limit != old.Ceilings[j].Limit {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/symbol"
 )
@@ -19,6 +20,9 @@ type Entry struct {
 	Quoted bool
 	// Glued says that the name is several, which a script has with no comma between.
 	Glued bool
+
+	// Accepts has the harms that a diff may find in the kernels. An entry with any excuses no rule.
+	Accepts []diff.Harm
 
 	Ceilings []rule.Rule // the most, or the least, of a sum of metrics that it accepts
 	Targets  []string    // if empty, every target
@@ -38,14 +42,28 @@ func (e *Entry) Expired(now time.Time) bool {
 // String returns the entry as a line of a plain list, without its notes.
 func (e Entry) String() string { return e.spelled() + e.conditions() + commentText(e.Comment) }
 
-// Key is equal for entries that speak of the same kernels: the same name, targets and variant.
-// Its text may change between releases.
+// Key is equal for entries that speak of the same kernels: the same name, targets and variant,
+// and of the same harms. Its text may change between releases.
 func (e *Entry) Key() string {
 	key := e.NameKey() + "\n" + strings.Join(slices.Sorted(slices.Values(e.Targets)), ",")
 	if e.Variant != "" {
 		key += "\n" + strings.Join(slices.Sorted(strings.FieldsSeq(e.Variant)), " ")
 	}
+	if e.IsForHarms() {
+		key += "\naccept=" + joinHarms(slices.Sorted(slices.Values(e.Accepts)))
+	}
 	return key
+}
+
+// IsForHarms reports whether the entry accepts harms of a diff, and so is no excuse in a check.
+func (e *Entry) IsForHarms() bool { return len(e.Accepts) > 0 }
+
+func joinHarms(harms []diff.Harm) string {
+	names := make([]string, len(harms))
+	for i, h := range harms {
+		names[i] = string(h)
+	}
+	return strings.Join(names, ",")
 }
 
 // NameKey is equal for entries of one name, whatever their conditions.
@@ -69,6 +87,9 @@ func (e *Entry) spelled() string {
 // conditions returns what follows the name, with the space before it.
 func (e *Entry) conditions() string {
 	var text string
+	if e.IsForHarms() {
+		text = "  accept=" + joinHarms(e.Accepts)
+	}
 	for _, c := range e.Ceilings {
 		text += "  " + c.String()
 	}

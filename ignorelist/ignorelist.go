@@ -7,6 +7,7 @@
 //	_Z10recurrenceILi320EEvPfi
 //	_Z10recurrenceILi128EEvPfi  vgpr_spill<=138  target=gfx908  expires=2027-03-01  # why
 //	"attend<128, 2, *>"  vgpr_spill<=4
+//	reduce  accept=fp64  fp64_ops<=3  # for a diff: the sum needs the precision
 //
 // or a Python script that assigns a set of mangled names to "ignored" or
 // "IGNORED_VGPR", as llama.cpp's does. A script is read, never executed.
@@ -127,6 +128,7 @@ func (l *List) Entries() []Entry {
 	for i := range entries {
 		e := &entries[i]
 		e.Ceilings, e.Targets, e.Notes = slices.Clone(e.Ceilings), slices.Clone(e.Targets), slices.Clone(e.Notes)
+		e.Accepts = slices.Clone(e.Accepts)
 		for j := range e.Ceilings {
 			e.Ceilings[j].Sum = slices.Clone(e.Ceilings[j].Sum)
 		}

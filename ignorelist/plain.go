@@ -1,6 +1,7 @@
 package ignorelist
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
@@ -109,12 +111,14 @@ func notInSymbol(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.$@?", r)
 }
 
+var conditionKeys = []string{"accept", "target", "variant", "expires"}
+
 var condition = regexp.MustCompile(`^([\w+]+)\s*(<=|>=|=)\s*("[^"]*"|[^\s#]*)`)
 
 func (c *cursor) condition(e *Entry, p *place) error {
 	match := condition.FindStringSubmatch(c.rest())
 	if match == nil {
-		return fmt.Errorf("%.100q is not METRIC<=NUMBER, target=TARGET, variant=\"FIELDS\" or expires=DATE; a reason goes after #", c.word())
+		return fmt.Errorf("%.100q is not METRIC<=NUMBER, accept=HARM, target=TARGET, variant=\"FIELDS\" or expires=DATE; a reason goes after #", c.word())
 	}
 	c.at += len(match[0])
 	switch key, operator, value := match[1], match[2], match[3]; {
@@ -135,13 +139,28 @@ func (c *cursor) condition(e *Entry, p *place) error {
 		e.Expires = value
 	case key == "variant" && e.Variant == "":
 		return e.setVariant(value)
-	case key == "target" || key == "variant" || key == "expires":
+	case key == "accept" && e.Accepts == nil:
+		return e.setAccepts(value)
+	case slices.Contains(conditionKeys, key):
 		return fmt.Errorf("%s= is given twice", key)
 	default:
 		if _, err := rule.ParseSum(key); err == nil {
 			return fmt.Errorf("a ceiling is written %s<=%.40s", key, value)
 		}
-		return fmt.Errorf("unknown condition %.40s=%s", key, phrase.Hint(key[:min(len(key), 40)], []string{"target", "variant", "expires"}))
+		return fmt.Errorf("unknown condition %.40s=%s", key, phrase.Hint(key[:min(len(key), 40)], conditionKeys))
+	}
+	return nil
+}
+
+func (e *Entry) setAccepts(value string) error {
+	for name := range strings.SplitSeq(value, ",") {
+		if !slices.Contains(diff.Harms(), diff.Harm(name)) {
+			known := strings.Split(joinHarms(diff.Harms()), ",")
+			return fmt.Errorf("unknown harm %.40q%s", name, cmp.Or(phrase.Hint(name[:min(len(name), 40)], known), "; the harms are "+strings.Join(known, ", ")))
+		}
+		if !slices.Contains(e.Accepts, diff.Harm(name)) {
+			e.Accepts = append(e.Accepts, diff.Harm(name))
+		}
 	}
 	return nil
 }

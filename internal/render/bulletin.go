@@ -89,8 +89,9 @@ func (n *notice) nextSteps() (lines []string) {
 	for _, a := range n.card.Remedies() {
 		lines = append(lines, prefixed("Why: ", a.Fact), "Cure: "+a.Action)
 	}
-	if line := n.card.Accept.Line; line != "" {
-		lines = append(lines, "To accept it, add this line to "+n.card.Of.ListPlace+":", line)
+	if accepting := n.card.Accept.Lines(); len(accepting) > 0 {
+		lines = append(lines, "To accept it, add "+TheseLines(accepting)+" to "+n.card.Of.ListPlace+":")
+		lines = append(lines, accepting...)
 	}
 	return slices.DeleteFunc(lines, isEmpty)
 }
@@ -107,4 +108,12 @@ func splitSource(source string) (file string, line int) {
 		return source[:colon], int(n)
 	}
 	return source, 0
+}
+
+// TheseLines points to the one or two lines that accept a kernel.
+func TheseLines(lines []string) string {
+	if len(lines) > 1 {
+		return "these lines"
+	}
+	return "this line"
 }

@@ -82,7 +82,7 @@ func Files(first string, others []string) string {
 func (c Card) Figures() (lines []string) {
 	if c.Change != nil {
 		headline, rest := ChangeParts(c.Change, c.Breach(), c.Of.Enums)
-		lines = []string{headline, rest}
+		lines = []string{headline, pleasText(c.Pleas), rest}
 	} else {
 		lines = mapped(c.Breaches, func(b *gate.Finding) string { return FindingStory(c.Of.Check, b) })
 	}

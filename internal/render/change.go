@@ -21,7 +21,35 @@ import (
 const arrow = " → "
 
 // ChangeText says in one line what became of a kernel in a diff, the gravest first.
-func ChangeText(d *gate.Diff, c *diff.Change) string { return MoveText(c, d.Broken[c.Head], d.Enums) }
+func ChangeText(d *gate.Diff, c *diff.Change) string {
+	return joined("; ", MoveText(c, d.Broken[c.Head], d.Enums), pleasText(d.Pleas[gate.PairOf(c)]))
+}
+
+// pleasText says which entries accept a kernel's harms and for what reason, or why they do not.
+func pleasText(pleas []gate.Plea) string {
+	var texts []string
+	for _, p := range pleas {
+		entry, text := "the entry at "+p.Use.Where(), ""
+		switch o := p.Obstacle; {
+		case o == nil:
+			text = "accepted by " + p.Use.Where() + prefixed(": ", p.Use.Comment)
+		case o.Kind == gate.HasExpired:
+			text = entry + " expired after " + p.Use.Expires
+		case o.Kind == gate.OverCeiling:
+			text = entry + " accepts only " + o.Ceiling.String()
+		case o.Kind == gate.NoCeiling:
+			text = entry + " has no ceiling on " + p.Effect.Metric.String()
+		case o.Kind == gate.TargetUnknown:
+			text = entry + " is for some targets, and the input names none"
+		default:
+			text = entry + " accepts only " + o.Ceiling.String() + ", which the input cannot show"
+		}
+		if !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "; ")
+}
 
 // MoveText is like ChangeText, for any change. breach is the rule that it newly breaks, or nil.
 func MoveText(c *diff.Change, breach *gate.Finding, enums *demangle.Enums) string {

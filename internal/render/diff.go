@@ -76,6 +76,9 @@ func diffSummary(d *gate.Diff) string {
 	if n := brokenKernels(d); n > 0 {
 		broken = phrase.Count(n, newlyBreak)
 	}
+	if n := acceptedKernels(d); n > 0 {
+		broken = joined("; ", "lists accept the harms of "+phrase.Count(n, "kernel"), broken)
+	}
 	if d.Unmixed > 0 {
 		broken = joined("; ", broken, "the instructions of "+phrase.Count(d.Unmixed, "kernel")+" are not compared: store both sides again with this release, from binaries for gfx8 to gfx12 or from sm_70")
 	}
@@ -116,6 +119,15 @@ func kindLabel(d *gate.Diff, kind diff.Kind) string {
 func brokenKernels(d *gate.Diff) (n int) {
 	for i := range d.Changes {
 		if f := d.Broken[d.Changes[i].Head]; f != nil && f.Status == rule.Fail {
+			n += d.Changes[i].Count
+		}
+	}
+	return n
+}
+
+func acceptedKernels(d *gate.Diff) (n int) {
+	for i := range d.Changes {
+		if d.IsAccepted(&d.Changes[i]) {
 			n += d.Changes[i].Count
 		}
 	}

@@ -182,6 +182,22 @@ type effectJSON struct {
 	Harm   diff.Harm `json:"harm"`
 	Metric string    `json:"metric"`
 	Worse  bool      `json:"worse"`
+
+	Entry *entryUseJSON `json:"entry,omitempty"`
+}
+
+func newEffectJSON(e diff.Effect, pleas []gate.Plea) effectJSON {
+	j := effectJSON{Harm: e.Harm, Metric: e.Metric.String(), Worse: e.Worse}
+	for _, p := range pleas {
+		if p.Effect != e {
+			continue
+		}
+		j.Entry = &entryUseJSON{List: p.Use.List.Name(), Line: p.Use.Line}
+		if p.Obstacle != nil {
+			j.Entry.Obstacle = &p.Obstacle.Kind
+		}
+	}
+	return j
 }
 
 type ruleJSON struct {
@@ -261,7 +277,7 @@ func diffSummaryJSON(d *gate.Diff) map[string]any {
 	}
 	kernels, tests, timings := tallies(d)
 	summary := byKind(kernels)
-	maps.Copy(summary, map[string]any{"partial": d.Partial, "mix_not_compared": d.Unmixed, "totals": totals, "tests": byKind(tests), "timings": byKind(timings)})
+	maps.Copy(summary, map[string]any{"partial": d.Partial, "accepted": acceptedKernels(d), "mix_not_compared": d.Unmixed, "totals": totals, "tests": byKind(tests), "timings": byKind(timings)})
 	if d.FromLogs {
 		summary["from_logs"] = true
 	}
@@ -276,7 +292,7 @@ func newKernelChangeJSON(f *finding.Finding, enums *demangle.Enums) kernelChange
 	j := kernelChangeJSON{
 		Kind: c.Kind, Name: k.Name, Demangled: f.Signature(enums), Target: jsondoc.OrNull(f.Target), Source: jsondoc.OrNull(f.Source),
 		Variant: k.Variant, Count: c.Count, Fails: f.Level == finding.Error, Moved: mapped(c.Moved, metrics.Metric.String),
-		Effects: mapped(c.Effects, func(e diff.Effect) effectJSON { return effectJSON{e.Harm, e.Metric.String(), e.Worse} }),
+		Effects: mapped(c.Effects, func(e diff.Effect) effectJSON { return newEffectJSON(e, f.Pleas) }),
 		Base:    FiguresJSON(c.Base), Head: FiguresJSON(c.Head), Code: c.CodeChanged, cardJSON: newCardJSON(f),
 	}
 	const mostLoops = 3

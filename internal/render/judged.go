@@ -103,6 +103,9 @@ const diffIndent = len("unmeasured  ")
 
 func (j *Judged) addDiff(d *Document, expand bool) {
 	label := func(f *finding.Finding) span {
+		if f.Level == finding.Accepted {
+			return span{text: "accepted"}
+		}
 		return labelOf(kindLabel(j.Diff, f.Change.Kind), f.Level, f.Change.Kind == diff.Improved)
 	}
 	var harmless []Block
@@ -110,6 +113,8 @@ func (j *Judged) addDiff(d *Document, expand bool) {
 		title := "{kernel|kernels} " + kindLabel(j.Diff, s.Findings[0].Change.Kind)
 		if s.Rank.IsForRule() {
 			title = newlyBreak
+		} else if s.Findings[0].Level == finding.Accepted && s.Findings[0].Change.Kind == diff.Regressed {
+			title += " and {is|are} accepted"
 		}
 		if l := j.section(s, title, expand, label); l.minor {
 			harmless = append(harmless, l)

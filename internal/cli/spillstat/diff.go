@@ -25,7 +25,7 @@ stored report, - for standard input, or a file in git as REF:PATH. With
 
 The exit status is 1 for a regression or a kernel that newly breaks a rule, 2 if
 the head is partial or cannot be judged, or the two have nothing in common, and
-otherwise 0.
+otherwise 0. A list's entry with accept=HARM lets that harm pass.
 
 Triggers for --fail-on:
   regression   a kernel regressed, a test newly fails, or a timing is slower
@@ -67,12 +67,17 @@ type diffOptions struct {
 }
 
 func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
+	if err := o.validateBase(); err != nil {
+		return 0, err
+	}
+	heads := paths
 	switch {
-	case o.base != "" && o.against != "":
-		return 0, cli.Usagef("--base and --against both name the base; give one")
 	case o.base != "" && len(paths) > 0:
-		paths = slices.Insert(paths, 0, o.base)
-	case len(paths) != 2 && o.against == "":
+		paths = slices.Insert(slices.Clone(paths), 0, o.base)
+	case o.against != "":
+	case len(paths) == 2:
+		o.base, heads = paths[0], paths[1:]
+	default:
 		return 0, cli.Usagef("diff takes two inputs, BASE and HEAD, and got %d; for a head of several, use --base BASE HEAD...", len(paths))
 	}
 	if err := cmp.Or(o.input.validate(paths), o.output.Validate(slices.Concat(paths, o.settings.Ignore))); err != nil {
@@ -85,36 +90,41 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 	o.input.need(max(limits.Decoding(), metrics.DecodeBytes))
 	o.input.scanner.Origins = true
 	defer o.input.scanner.Close()
-	sides, names, err := o.loadBoth(s, paths, limits)
+	head := o.input.load(s, heads)
+	base, baseName, err := o.loadBase(s, &o.input, head, limits)
 	if err != nil {
 		return 0, err
 	}
-	base, head := sides[0], sides[1]
 	scan.DecodeChanged(base, head)
 	if len(limits.MinKernels) > 0 {
 		head.Gaps = gate.InputGaps(head, limits)
 	}
 	d := gate.JudgeDiff(limits.Filter.Compare(o.options, base, head), limits, o.triggers)
-	d.BaseName, d.HeadName, d.Enums = names[0], names[1], o.input.enums
-	err = o.writeVerdict(s, finding.OfDiff(d, o.told()), names[1:])
+	d.BaseName, d.HeadName, d.Enums = baseName, heads[0], o.input.enums
+	err = o.writeVerdict(s, finding.OfDiff(d, o.told()), heads[:1])
 	return cli.StatusOf(d.Verdict), err
 }
 
-// loadBoth returns the two sides, and their names.
-func (o *diffOptions) loadBoth(s cli.Streams, paths []string, limits gate.Policy) (sides [2]*report.Report, names [2]string, _ error) {
+func (o *diffOptions) validateBase() error {
+	if o.base != "" && o.against != "" {
+		return cli.Usagef("--base and --against both name the base; give one")
+	}
+	return nil
+}
+
+// loadBase returns the base for a head, and its name. The head gets a gap if the base is too old a record.
+func (o *diffOptions) loadBase(s cli.Streams, input *inputFlags, head *report.Report, limits gate.Policy) (_ *report.Report, name string, _ error) {
 	if o.against == "" {
-		base := o.input.load(s, paths[:1])
-		return [2]*report.Report{base, o.input.load(s, paths[1:])}, [2]string(paths[:2]), nil
+		return input.load(s, []string{o.base}), o.base, nil
 	}
 	store, err := openHistory(o.job)
 	if err != nil {
-		return sides, names, err
+		return nil, "", err
 	}
-	head := o.input.load(s, paths)
 	base, err := o.findBase(s, store, head)
 	if err != nil {
-		return sides, names, err
+		return nil, "", err
 	}
 	head.Gaps = slices.Concat(head.Gaps, o.doubtBase(base, head, limits))
-	return [2]*report.Report{o.input.stateLaunches(base.Record.Report(o.input.targets)), head}, [2]string{phrase.Commit(base.ID), paths[0]}, nil
+	return input.stateLaunches(base.Record.Report(input.targets)), phrase.Commit(base.ID), nil
 }

@@ -45,7 +45,7 @@ func (f *evidenceFlags) options() ignorelist.Options {
 
 // load reads a build. With any gap, nothing can be concluded from it.
 func (f *evidenceFlags) load(s cli.Streams, paths []string) (*listedit.Evidence, []metrics.Gap) {
-	f.input.need(metrics.DecodeFigures) // a ceiling can name any metric
+	f.input.need(max(metrics.DecodeFigures, f.policy.Decoding())) // a ceiling can name any metric
 	build := f.input.load(s, paths)
 	f.policy.Targets = f.input.targets
 	return &listedit.Evidence{Report: build, Policy: f.policy}, gate.InputGaps(build, f.policy)
@@ -184,6 +184,7 @@ func (f *evidenceFlags) openList(args []string, output *cli.Output, open func(st
 		return nil, nil, err
 	}
 	list, err := open(args[0], f.options())
+	f.policy.Lists = []*ignorelist.List{list} // for how much is decoded
 	return list, args[1:], err
 }
 

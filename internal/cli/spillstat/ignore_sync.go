@@ -93,6 +93,7 @@ func (o *syncOptions) run(s cli.Streams, args []string) (int, error) {
 
 	syncing := listedit.Syncing{Upstream: upstream, Prefer: o.prefer, Now: o.build.policy.Now}
 	if len(o.inputs) > 0 {
+		o.build.policy.Lists = []*ignorelist.List{list, upstream} // for how much is decoded
 		if syncing.Evidence, err = o.build.loadWhole(s, o.inputs); err != nil {
 			return 0, err
 		}

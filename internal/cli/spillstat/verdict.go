@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/spf13/pflag"
+	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/cli"
 	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
@@ -50,10 +51,16 @@ func (f *gateFlags) declareShown(flags *pflag.FlagSet, noun string) {
 func (f *gateFlags) loadPolicy(read func(path string) *report.Report) (gate.Policy, error) {
 	f.settings.List.Enums = f.input.enums
 	f.settings.Targets = f.input.targets
-	if f.filters != nil {
-		f.settings.Filter = gate.Filter{Keeps: listing.Matcher(f.filters, f.input.enums), Text: "--filter " + strings.Join(f.filters, " --filter ")}
-	}
+	f.settings.Filter = filterOf(f.filters, f.input.enums)
 	return f.settings.Load(read)
+}
+
+// filterOf returns the filter for the values of --filter. With none, it keeps every kernel.
+func filterOf(texts []string, enums *demangle.Enums) gate.Filter {
+	if texts == nil {
+		return gate.Filter{}
+	}
+	return gate.Filter{Keeps: listing.Matcher(texts, enums), Text: "--filter " + strings.Join(texts, " --filter ")}
 }
 
 // told says how much of the findings the outputs will tell.

@@ -54,6 +54,7 @@ type Finding struct {
 	Level    Level           // in a check, that of its first breach
 	Breaches []*gate.Finding // worst first; in a diff, at most one
 	Change   *diff.Change    // nil in a check
+	Pleas    []gate.Plea     // the entries that speak of its harms
 
 	// The rest is set for the findings that [Options] ask for.
 	Profile        *traffic.Profile  // nil unless the kernel was decoded
@@ -62,7 +63,7 @@ type Finding struct {
 	Pressure       *advice.Pressure  // nil unless registers are what is wrong, and their values were followed
 	PressureBefore *advice.Pressure  // likewise, in the base of a diff
 	NeedsWave      bool              // there is no advice, and the cure is to cut what limits occupancy
-	Accept         listedit.Proposal // empty unless the kernel breaks a rule
+	Accept         listedit.Proposal // empty unless the kernel breaks a rule, or fails a diff by a harm
 
 	signature string // kept from the accepting line, since demangling a library twice is slow
 }

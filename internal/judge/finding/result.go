@@ -84,7 +84,11 @@ func OfDiff(d *gate.Diff, o Options) *Result {
 		if b := d.Broken[c.Head]; b != nil {
 			f.Breaches = []*gate.Finding{b}
 		}
-		if f.Level == Note && d.Doubts(c) {
+		f.Pleas = d.Pleas[gate.PairOf(c)]
+		if f.Level != Error && d.IsAccepted(c) {
+			f.Level = Accepted
+		}
+		if f.Level <= Accepted && d.Doubts(c) {
 			f.Level = Unknown
 		}
 		r.Findings = append(r.Findings, &f)
@@ -114,9 +118,11 @@ func (r *Result) complete(o Options) {
 	r.propose(advised)
 }
 
-// propose gives an accepting line to each of some findings that breaks a rule.
+// propose gives an accepting line to each of some findings that breaks a rule, and one for the harms that fail a diff.
 func (r *Result) propose(findings []*Finding) {
-	if !slices.ContainsFunc(findings, func(f *Finding) bool { return f.Rank.IsForRule() }) {
+	regresses := func(f *Finding) bool { return r.Diff != nil && r.Diff.Regresses(f.Change) }
+	hasHarms := slices.ContainsFunc(findings, regresses)
+	if !hasHarms && !slices.ContainsFunc(findings, func(f *Finding) bool { return f.Rank.IsForRule() }) {
 		return
 	}
 	var breaches []*gate.Finding
@@ -127,15 +133,24 @@ func (r *Result) propose(findings []*Finding) {
 	switch {
 	case len(r.Lists) == 0:
 		r.ListPlace = "a file and pass that as --ignore"
+	case proposer.List.IsScript() && hasHarms:
+		r.ListPlace = "the top of the set in " + proposer.List.Name() + ", or one with accept= to a text file that you also pass as --ignore"
 	case proposer.List.IsScript():
 		r.ListPlace = "the top of the set in " + proposer.List.Name()
 	default:
 		r.ListPlace = proposer.List.Name()
 	}
+	var regressions *listedit.Regressions
+	if hasHarms {
+		regressions = listedit.RegressionsOf(r.Diff)
+	}
 	for _, f := range findings {
 		if f.Rank.IsForRule() {
 			f.Accept = proposer.For(f.Breach())
 			f.signature = r.Enums.Full(f.Kernel.Name)
+		}
+		if regresses(f) {
+			f.Accept = f.Accept.Join(regressions.For(f.Change))
 		}
 	}
 }
@@ -173,7 +188,7 @@ func (r *Result) worst(most int) (worst []*Finding) {
 func (r *Result) Acceptance(expand bool) (lines, notes []string) {
 	hasOthers, seen := false, map[string]bool{}
 	for _, s := range r.Sections {
-		if !s.Rank.IsForRule() {
+		if !slices.ContainsFunc(s.Findings, func(f *Finding) bool { return f.Accept.Line != "" }) {
 			continue
 		}
 		shown := s.Shown(expand)
@@ -187,17 +202,16 @@ func (r *Result) Acceptance(expand bool) (lines, notes []string) {
 			if proposal.Replaces != "" {
 				lines = append(lines, "# in place of "+proposal.Replaces)
 			}
-			lines = append(lines, proposal.Line)
+			lines = append(lines, proposal.Lines()...)
 		}
 	}
-	if hasOthers {
+	if hasOthers && r.Diff != nil {
+		notes = append(notes, "To accept all that fail, use spillstat ignore add with --base or --against.")
+	} else if hasOthers {
 		notes = append(notes, "To accept all that break a rule, use spillstat ignore add.")
 	}
 	if r.Check != nil && r.Check.BindsLists && slices.ContainsFunc(r.Findings, func(f *Finding) bool { return f.Level == Error && f.Breach().Before != nil }) {
 		notes = append(notes, "No entry excuses a kernel that is worse than in this baseline. To accept one, store the baseline again.")
-	}
-	if r.Diff != nil && slices.ContainsFunc(r.Findings, func(f *Finding) bool { return f.Level == Error && r.Diff.Regresses(f.Change) }) {
-		notes = append(notes, gate.AcceptChange)
 	}
 	return lines, notes
 }

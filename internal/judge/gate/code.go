@@ -19,6 +19,9 @@ func (p *Policy) Decoding() (decoding metrics.Decoding) {
 	}
 	for _, list := range p.Lists {
 		for _, entry := range list.Entries() {
+			if entry.IsForHarms() { // a diff decodes the kernels that changed
+				continue
+			}
 			for _, c := range entry.Ceilings {
 				decoding = max(decoding, c.Sum.Decoding())
 			}

@@ -59,6 +59,8 @@ type Diff struct {
 	// Broken holds a finding for each kernel of the head that breaks a rule, or may, and
 	// that is new or met the rule in the base.
 	Broken map[*metrics.Kernel]*Finding
+	// Pleas holds, for each kernel of the head that came to harm, the entries that speak of that.
+	Pleas map[Pair][]Plea
 
 	triggers Triggers
 }
@@ -71,6 +73,7 @@ func JudgeDiff(res *diff.Result, p Policy, triggers Triggers) *Diff {
 		return d
 	}
 	d.applyRules(p)
+	d.hearPleas(p)
 	d.requireCode()
 	d.requireLoops()
 	d.sortChanges()
@@ -164,11 +167,12 @@ func (d *Diff) Fails(c *diff.Change) bool {
 	return f != nil && f.Status == rule.Fail && d.triggers.has(onRule) || d.triggers.has(string(c.Kind)) || d.Regresses(c)
 }
 
-// Regresses reports whether a kernel fails the diff by getting worse, which no list excuses. A harm
-// that is named as a trigger counts even where a graver gain makes the kernel improved.
+// Regresses reports whether a kernel fails the diff by a harm that no list accepts. A harm that is named
+// as a trigger counts even where a graver gain makes the kernel improved.
 func (d *Diff) Regresses(c *diff.Change) bool {
-	return c.Kind == diff.Regressed && d.triggers.has(onRegression) || slices.ContainsFunc(c.Effects, func(e diff.Effect) bool {
-		return e.Worse && (d.triggers.has(string(e.Harm)) || e.Harm == diff.NewSpill && d.triggers.has(string(diff.MoreSpills)))
+	return slices.ContainsFunc(d.Unaccepted(c), func(e diff.Effect) bool {
+		return c.Kind == diff.Regressed && d.triggers.has(onRegression) ||
+			slices.ContainsFunc(d.triggers, func(name string) bool { return name == onAny || e.Is(diff.Harm(name)) })
 	})
 }
 

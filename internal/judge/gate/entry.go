@@ -45,7 +45,7 @@ func (u *Use) Staleness() Staleness {
 	switch {
 	case len(u.Matched) == 0 && !u.notBuilt:
 		return Absent
-	case len(u.Needing) == 0 && u.SawAllTargets():
+	case len(u.Needing) == 0 && u.SawAllTargets() && !u.IsForHarms(): // one build shows no harm
 		return WithinLimit
 	case u.Expired:
 		return Expired
@@ -77,6 +77,7 @@ const (
 	OtherTarget        ObstacleKind = "other_target"
 	Renamed            ObstacleKind = "renamed" // it names what was probably this kernel
 	BaselineIsStricter ObstacleKind = "baseline_is_stricter"
+	NoCeiling          ObstacleKind = "no_ceiling" // it has ceilings, and none on what measures the harm
 	CeilingUnknown     ObstacleKind = "ceiling_unknown"
 	TargetUnknown      ObstacleKind = "target_unknown"
 )

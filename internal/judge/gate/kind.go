@@ -15,30 +15,28 @@ type Kind struct {
 	Help              []string // paragraphs
 }
 
-// AcceptChange says how to accept a regression.
-const AcceptChange = "No list excuses a regression. To let one pass, use --threshold or --fail-on."
-
 const (
 	cureScratch = "Run `spillstat explain INPUT KERNEL` to see the lines that touch scratch, and whether they lie in a loop. " +
 		"The usual cures are a `__launch_bounds__` that fits the block, fewer live values, constant indexes into arrays, and inlined callees."
 	cureMix       = "Run `spillstat explain INPUT KERNEL` on both builds, to see what each loop does."
 	cureOccupancy = "`spillstat scan INPUT --filter KERNEL` shows under NEXT-WAVE how many registers or bytes of LDS must go."
 	acceptRule    = "To accept the kernel, copy the line at the end of the result into an ignore list, and give your reason."
+	acceptHarm    = "To accept the regression, copy the line at the end of the result into an ignore list, and give your reason."
 )
 
 // harms has a row for each harm of a diff. The row makes it a trigger of --fail-on, and a rule of SARIF.
 var harms = []Kind{
-	{string(diff.MoreInLoops), "A kernel makes more scratch accesses in its loops.", []string{cureScratch, AcceptChange}},
-	{string(diff.NewSpill), "A kernel spills vector registers, and did not before.", []string{cureScratch, AcceptChange}},
-	{string(diff.LostMatrix), "A kernel no longer uses matrix instructions where it did.", []string{cureMix, AcceptChange}},
-	{string(diff.Serialized), "A kernel now waits for each wgmma before it starts the next.", []string{cureMix, AcceptChange}},
-	{string(diff.NewFP64), "A kernel now computes in double precision where it did not.", []string{cureMix, AcceptChange}},
-	{string(diff.Narrowed), "A kernel moves in narrow accesses what it moved in wide ones.", []string{cureMix, AcceptChange}},
-	{string(diff.NewGeneric), "A kernel now uses flat or generic accesses where it named the address space.", []string{cureMix, AcceptChange}},
-	{string(diff.MoreCopies), "A kernel spends more of a loop on moving values to and from AGPRs, lanes or shared memory.", []string{cureScratch, AcceptChange}},
-	{string(diff.LostOccupancy), "Fewer waves of a kernel fit on a SIMD.", []string{cureOccupancy, AcceptChange}},
-	{string(diff.MoreSpills), "A kernel spills more registers.", []string{cureScratch, AcceptChange}},
-	{string(diff.MoreScratch), "A kernel needs more scratch memory.", []string{cureScratch, AcceptChange}},
+	{string(diff.MoreInLoops), "A kernel makes more scratch accesses in its loops.", []string{cureScratch, acceptHarm}},
+	{string(diff.NewSpill), "A kernel spills vector registers, and did not before.", []string{cureScratch, acceptHarm}},
+	{string(diff.LostMatrix), "A kernel no longer uses matrix instructions where it did.", []string{cureMix, acceptHarm}},
+	{string(diff.Serialized), "A kernel now waits for each wgmma before it starts the next.", []string{cureMix, acceptHarm}},
+	{string(diff.NewFP64), "A kernel now computes in double precision where it did not.", []string{cureMix, acceptHarm}},
+	{string(diff.Narrowed), "A kernel moves in narrow accesses what it moved in wide ones.", []string{cureMix, acceptHarm}},
+	{string(diff.NewGeneric), "A kernel now uses flat or generic accesses where it named the address space.", []string{cureMix, acceptHarm}},
+	{string(diff.MoreCopies), "A kernel spends more of a loop on moving values to and from AGPRs, lanes or shared memory.", []string{cureScratch, acceptHarm}},
+	{string(diff.LostOccupancy), "Fewer waves of a kernel fit on a SIMD.", []string{cureOccupancy, acceptHarm}},
+	{string(diff.MoreSpills), "A kernel spills more registers.", []string{cureScratch, acceptHarm}},
+	{string(diff.MoreScratch), "A kernel needs more scratch memory.", []string{cureScratch, acceptHarm}},
 }
 
 // The kinds that are neither a harm nor a broken rule.

@@ -110,17 +110,18 @@ func (l *ledger) record(index int, k *metrics.Kernel, needsExcuse bool) (by *Use
 	for list, uses := range l.uses {
 		for _, i := range l.covering[list][index] {
 			u := &uses[i]
-			if !variant.Covers(u.Variant, k.Variant) && u.Variant != Form(k) {
+			if !u.fitsVariant(k) {
 				continue
 			}
-			if len(u.Targets) > 0 && !slices.ContainsFunc(u.Targets, func(t string) bool { return mayBeFor(k, t) }) {
-				if needsExcuse && obstacle == nil {
+			isAsked := needsExcuse && !u.IsForHarms()
+			if !u.mayFitTarget(k) {
+				if isAsked && obstacle == nil {
 					obstacle = &Obstacle{Use: u, Kind: OtherTarget}
 				}
 				continue
 			}
 			u.Matched = append(u.Matched, k)
-			if !needsExcuse {
+			if !isAsked {
 				continue
 			}
 			u.Needing = append(u.Needing, k)
@@ -132,6 +133,14 @@ func (l *ledger) record(index int, k *metrics.Kernel, needsExcuse bool) (by *Use
 		}
 	}
 	return by, obstacle
+}
+
+func (u *Use) fitsVariant(k *metrics.Kernel) bool {
+	return variant.Covers(u.Variant, k.Variant) || u.Variant == Form(k)
+}
+
+func (u *Use) mayFitTarget(k *metrics.Kernel) bool {
+	return len(u.Targets) == 0 || slices.ContainsFunc(u.Targets, func(t string) bool { return mayBeFor(k, t) })
 }
 
 // mayBeFor reports whether k may have been built for a target. A log that names none still shows the vendor.
@@ -158,7 +167,8 @@ func (l *ledger) findRenames(kernels []metrics.Kernel) map[string]*Use {
 		}
 		for i := range kernels {
 			// A kernel that an unquoted entry in use names is nobody's new name.
-			if !slices.ContainsFunc(l.matches[list][i], func(e int) bool { return !uses[e].Quoted && len(uses[e].Matched) > 0 }) {
+			// One for harms may have been added under that name, and so does not count.
+			if !slices.ContainsFunc(l.matches[list][i], func(e int) bool { return !uses[e].Quoted && !uses[e].IsForHarms() && len(uses[e].Matched) > 0 }) {
 				unlisted = append(unlisted, kernels[i].Name)
 			}
 		}
@@ -166,7 +176,9 @@ func (l *ledger) findRenames(kernels []metrics.Kernel) map[string]*Use {
 		for i := range uses {
 			if u := &uses[i]; u.hasVanished() && renames[u.Name] != "" {
 				u.RenamedTo = renames[u.Name]
-				meant[u.RenamedTo] = u
+				if !u.IsForHarms() {
+					meant[u.RenamedTo] = u
+				}
 			}
 		}
 	}

@@ -80,7 +80,7 @@ const (
 	BreaksRule              // it newly breaks a rule, and that is no trigger
 	InDoubt                 // it may break one, and so the diff cannot pass
 	Harmful                 // it regressed, or is new and spills
-	Harmless
+	Harmless                // or a list accepts its harms
 )
 
 // Rank returns how much a change matters.
@@ -96,6 +96,8 @@ func (d *Diff) Rank(c *diff.Change) Rank {
 		return BreaksRule
 	case d.Doubts(c):
 		return InDoubt
+	case d.IsAccepted(c):
+		return Harmless
 	}
 	return HarmOf(c)
 }

@@ -3,6 +3,7 @@ package harm
 // This file has the tests on how a kernel reaches memory.
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/model/mix"
@@ -22,47 +23,109 @@ func (p *pair) narrow() (Harm, bool) {
 		if !c.IsData() || p.HasUnknowns() {
 			continue
 		}
-		isWide := func(k mix.Kind) bool { return sameWay(k, c.Kind) && k.Width >= c.Width }
-		isNarrow := func(k mix.Kind) bool { return sameWay(k, c.Kind) && k.Bytes() < int(c.Width) }
-		if p.narrowed(c.Kind, isWide, isNarrow) {
-			h := p.locate(p.counts(isNarrow), isNarrow)
-			h.Was = c.Kind
-			if h.Region < 0 {
-				h.Region = p.deepest(isNarrow)
-			}
-			return h, true
+		n := narrowing{p, c.Kind}
+		region, done := n.find()
+		if !done {
+			continue
 		}
+		h := p.counts(n.isNarrow)
+		h.Was, h.Region = c.Kind, region
+		if region < 0 || p.Head.Regions[region].Count(n.isNarrow) == 0 {
+			h.Region = p.deepest(n.isNarrow)
+		}
+		h.Is = mostGained(p.partner(h.Region).Mix, p.Head.Regions[h.Region].Mix, n.isNarrow)
+		return h, true
 	}
 	return Harm{}, false
 }
 
-// narrowed reports whether bytes have gone from wide accesses to narrow ones, and so made a fifth
-// more accesses: of those in loops, or else of the kernel's.
-func (p *pair) narrowed(wide mix.Kind, isWide, isNarrow func(mix.Kind) bool) bool {
-	if p.lostEveryLoop(isWide, isNarrow) {
-		return true
-	}
-	shift := func(base, head mix.Mix) bool {
-		lost, gained := base.Bytes(isWide)-head.Bytes(isWide), head.Bytes(isNarrow)-base.Bytes(isNarrow)
-		if lost <= 0 || gained <= 0 || 2*gained < lost && head.Bytes(isWide) > 0 {
-			return false
+// A narrowing asks whether the accesses that are as wide as one kind have given way to narrower ones.
+type narrowing struct {
+	*pair
+	wide mix.Kind
+}
+
+func (n narrowing) isWide(k mix.Kind) bool { return sameWay(k, n.wide) && k.Width >= n.wide.Width }
+
+func (n narrowing) isNarrow(k mix.Kind) bool {
+	return sameWay(k, n.wide) && k.Bytes() < int(n.wide.Width)
+}
+
+// find reports whether that has made a fifth more accesses to their space: of those in loops, or else
+// of the kernel's. It also returns the head's region in which it made most, or -1.
+func (n narrowing) find() (region int, done bool) {
+	var inLoops, all, most int
+	for _, at := range n.byPlace() {
+		more := n.surplus(at)
+		all += more
+		if at.inLoop {
+			inLoops += more
 		}
-		moved, width := min(lost, gained), commonest(head, isNarrow).Bytes()
-		if head.Bytes(isWide) == 0 { // the narrow loop may be unrolled less
-			moved = lost
+		if more > most {
+			region, most = at.region, more
 		}
-		more := moved/width - moved/wide.Bytes()
-		return more > 0 && 5*more >= base.Count(mix.Kind.IsData)
 	}
-	return p.head.Bytes(isWide) < p.base.Bytes(isWide) && shift(p.baseLoops, p.headLoops) || shift(p.base, p.head)
+	inSpace := func(k mix.Kind) bool { return k.IsData() && k.Space == n.wide.Space }
+	if inLoops > 0 && 5*inLoops >= n.baseLoops.Count(inSpace) || all > 0 && 5*all >= n.base.Count(inSpace) {
+		return region, true
+	}
+	return -1, n.lostEveryLoop()
+}
+
+// surplus returns how many more accesses a place needs for the bytes that it moved in wide ones.
+func (n narrowing) surplus(at place) int {
+	lost := min(at.base.Bytes(n.isWide)-at.head.Bytes(n.isWide), n.base.Bytes(n.isWide)-n.head.Bytes(n.isWide))
+	gained := at.head.Bytes(n.isNarrow) - at.base.Bytes(n.isNarrow)
+	if n.wide.Space == mix.Global && n.wide.Work == mix.Load { // a uniform load may have gone to AMD's scalar unit
+		isScalar := func(k mix.Kind) bool { return k.Space == mix.Constant && k.Width == n.wide.Width }
+		lost -= max(at.head.Bytes(isScalar)-at.base.Bytes(isScalar), 0)
+	}
+	if lost <= 0 || gained <= 0 {
+		return 0
+	}
+	width := mostGained(at.base, at.head, n.isNarrow).Bytes()
+	noneLeft := n.head.Count(n.isWide) == 0 || at.inLoop && n.headLoops.Count(n.isWide) == 0
+	switch {
+	case 4*gained >= 3*lost:
+		lost = min(lost, gained)
+	case !noneLeft || n.maySuitSmallerType(width): // or else a thread now does less at a time
+		return 0
+	}
+	return max(lost/width-lost/n.wide.Bytes(), 0)
+}
+
+// maySuitSmallerType reports whether as many accesses of a narrower width may move as many values as
+// before: an int for a long, or four halves for four floats.
+func (n narrowing) maySuitSmallerType(width int) bool {
+	isLessPrecise := n.head.Count(mix.Kind.IsFP64) < n.base.Count(mix.Kind.IsFP64)
+	return (!n.sameTypes || isLessPrecise) && (n.wide.Width < 8 || 4*width > int(n.wide.Width))
+}
+
+// mostGained returns the kind whose count has risen most, of those that the head has and that pass a test.
+func mostGained(base, head mix.Mix, test func(mix.Kind) bool) (kind mix.Kind) {
+	most := math.MinInt
+	for _, c := range head.Counts {
+		if gain := c.N - base.Count(func(k mix.Kind) bool { return k == c.Kind }); test(c.Kind) && gain > most {
+			kind, most = c.Kind, gain
+		}
+	}
+	return kind
 }
 
 // lostEveryLoop reports whether only the narrow loop is left of a wide one with a narrow tail.
-func (p *pair) lostEveryLoop(isWide, isNarrow func(mix.Kind) bool) bool {
-	isPure := func(r mix.Region) bool { return r.IsLoop && r.Count(isWide) > 0 && r.Count(isNarrow) == 0 }
-	isTail := func(r mix.Region) bool { return r.IsLoop && r.Count(isWide) == 0 && r.Count(isNarrow) > 0 }
-	return p.head.Count(isWide) == 0 && p.headLoops.Bytes(isNarrow) >= p.baseLoops.Bytes(isNarrow) &&
-		slices.ContainsFunc(p.Base.Regions, isPure) && slices.ContainsFunc(p.Base.Regions, isTail)
+func (n narrowing) lostEveryLoop() bool {
+	isPure := func(r mix.Region) bool { return r.IsLoop && r.Count(n.isWide) > 0 && r.Count(n.isNarrow) == 0 }
+	isTail := func(r mix.Region) bool { return r.IsLoop && r.Count(n.isWide) == 0 && r.Count(n.isNarrow) > 0 }
+	isTailOf := func(wide mix.Region) bool { // they lie at one depth
+		return isPure(wide) && slices.ContainsFunc(n.Base.Regions, func(r mix.Region) bool { return isTail(r) && r.Depth == wide.Depth })
+	}
+	if n.head.Count(n.isWide) > 0 || n.headLoops.Bytes(n.isNarrow) < n.baseLoops.Bytes(n.isNarrow) || !slices.ContainsFunc(n.Base.Regions, isTailOf) {
+		return false
+	}
+	isEither := func(k mix.Kind) bool { return n.isWide(k) || n.isNarrow(k) }
+	before, _ := loops(n.Base, isEither)
+	after, _ := loops(n.Head, isEither)
+	return after < before || !n.maySuitSmallerType(commonest(n.headLoops, n.isNarrow).Bytes())
 }
 
 // deepest returns the head's deepest region that holds some kinds, or -1.
@@ -90,11 +153,22 @@ func (p *pair) generic() (Harm, bool) {
 			continue
 		}
 		for _, space := range []mix.Space{mix.Shared, mix.Global} {
-			if p.head.Bytes(in(space)) < p.base.Bytes(in(space)) {
+			if slices.ContainsFunc(p.byPlace(), func(at place) bool { return at.replaces(in(space), in(mix.Generic)) }) {
 				h.Was = commonest(p.base, in(space))
 				return p.locate(h, in(mix.Generic)), true
 			}
 		}
 	}
 	return Harm{}, false
+}
+
+// replaces reports whether a place has gained generic accesses, and lost named ones: in bytes, or
+// of their width. The load of the pointer itself may make up for the bytes.
+func (at place) replaces(isNamed, isGeneric func(mix.Kind) bool) bool {
+	if at.head.Bytes(isGeneric) <= at.base.Bytes(isGeneric) {
+		return false
+	}
+	width := mostGained(at.base, at.head, isGeneric).Width
+	isAlike := func(k mix.Kind) bool { return isNamed(k) && k.Width == width }
+	return at.head.Bytes(isNamed) < at.base.Bytes(isNamed) || at.head.Count(isAlike) < at.base.Count(isAlike)
 }

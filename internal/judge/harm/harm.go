@@ -6,6 +6,7 @@ package harm
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/mix"
 	"github.com/spillstat/spillstat/metrics"
@@ -54,7 +55,8 @@ var tests = []struct {
 type Comparison struct {
 	Base, Head *mix.Kernel // both are nil unless both sides have one
 
-	noted bool // ptxas says that it serializes the head and not the base
+	noted     bool // ptxas says that it serializes the head and not the base
+	sameTypes bool // both have one symbol, which spells out the types of the parameters
 }
 
 // Compare reads the mixes of two kernels.
@@ -62,6 +64,7 @@ func Compare(base, head *metrics.Kernel) Comparison {
 	before, known := base.Get(metrics.Serialized)
 	after, _ := head.Get(metrics.Serialized)
 	c := Comparison{noted: known && before == 0 && after == 1 && head.Mix() == ""}
+	c.sameTypes = base.Name == head.Name && strings.HasPrefix(head.Name, "_Z")
 	if base.Mix() == "" || head.Mix() == "" {
 		return c
 	}
@@ -102,7 +105,8 @@ type pair struct {
 	Comparison
 	base, head           mix.Mix
 	baseLoops, headLoops mix.Mix
-	partners             []int // filled on first use
+	partners             []int   // filled on first use
+	places               []place // likewise
 }
 
 func (p *pair) counts(test func(mix.Kind) bool) Harm {

@@ -107,3 +107,46 @@ func (c Comparison) Moves(most int) (moves []Move) {
 	slices.SortStableFunc(moves, func(a, b Move) int { return cmp.Compare(weight(b), weight(a)) })
 	return moves[:min(len(moves), most)]
 }
+
+// A place is a region that both sides have, with the regions inside it that only one has.
+type place struct {
+	base, head mix.Mix
+	region     int // of the head
+	inLoop     bool
+}
+
+// byPlace returns the places. A kind of work has taken that of another only if both happened in one.
+func (p *pair) byPlace() []place {
+	if p.places != nil {
+		return p.places
+	}
+	partners := p.Partners()
+	partners[0] = 0
+	baseOwners, headOwners := map[int]int{}, map[int]int{}
+	for h, b := range partners {
+		if _, taken := baseOwners[b]; b >= 0 && !taken {
+			baseOwners[b], headOwners[h] = len(p.places), len(p.places)
+			p.places = append(p.places, place{region: h, inLoop: p.Head.Regions[h].Depth > 0})
+		}
+	}
+	distribute(p.Base, baseOwners, func(at int, m mix.Mix) { p.places[at].base.Add(m) })
+	distribute(p.Head, headOwners, func(at int, m mix.Mix) { p.places[at].head.Add(m) })
+	return p.places
+}
+
+// distribute gives each region to its place, or else to that of the nearest region around it.
+func distribute(k *mix.Kernel, owners map[int]int, give func(place int, m mix.Mix)) {
+	type open struct{ depth, place int }
+	var around []open
+	for i, r := range k.Regions {
+		for len(around) > 0 && (!r.IsLoop || around[len(around)-1].depth >= r.Depth) {
+			around = around[:len(around)-1]
+		}
+		at, hasOwn := owners[i]
+		if !hasOwn && len(around) > 0 {
+			at = around[len(around)-1].place
+		}
+		around = append(around, open{r.Depth, at})
+		give(at, r.Mix)
+	}
+}

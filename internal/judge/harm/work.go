@@ -26,6 +26,12 @@ func isGlobal(k mix.Kind) bool { return k.Space == mix.Global }
 // serialized leaves out a lone wgmma where there was none before. The user may as well have put that wait.
 func (p *pair) serialized() (Harm, bool) {
 	overlaps, waits := p.counts(mix.Is(mix.AsyncMatrix)), p.counts(mix.Is(mix.SerialMatrix))
+	for _, at := range p.byPlace() { // another loop may still overlap them
+		isLost := at.base.Count(mix.Is(mix.AsyncMatrix)) > 0 && at.head.Count(mix.Is(mix.AsyncMatrix)) == 0
+		if isLost && overlaps.After < overlaps.Before && at.head.Count(mix.Is(mix.SerialMatrix)) > at.base.Count(mix.Is(mix.SerialMatrix)) {
+			return p.locate(waits, mix.Is(mix.SerialMatrix)), true
+		}
+	}
 	if overlaps.After > 0 || waits.After == 0 || overlaps.Before == 0 && (waits.Before > 0 || waits.After == 1) {
 		return waits, false
 	}
@@ -43,10 +49,29 @@ func (p *pair) doubles() (Harm, bool) {
 	baseWith, baseWithout := loops(p.Base, isDouble)
 	headWith, headWithout := loops(p.Head, isDouble)
 	spread := headWith > baseWith && headWithout < baseWithout && converted.After > converted.Before
-	if h.Before > 0 && !spread && (converted.Before > 0 || converted.After < 2) {
+	if h.Before > 0 && !spread && !p.convertsMore(converted) {
 		return h, false
 	}
-	return p.locate(h, isDouble), true
+	return p.locate(p.counts(mix.Kind.IsFP64), isDouble), true
+}
+
+// convertsMore reports whether the head has conversions that neither unrolling nor new floats from
+// memory explain: two, and half as many again as before.
+func (p *pair) convertsMore(converted Harm) bool {
+	baseBytes, headBytes := p.base.Bytes(mix.Kind.IsData), p.head.Bytes(mix.Kind.IsData)
+	growth := max(1, ratio(headBytes, baseBytes), ratio(p.head.Instructions, p.base.Instructions), ratio(p.headLoops.Instructions, p.baseLoops.Instructions))
+	expected := growth * float64(converted.Before)
+	const floatSize = 4
+	surplus := float64(converted.After-max(headBytes-baseBytes, 0)/floatSize) - expected
+	return surplus >= max(2, expected/2)
+}
+
+// ratio is 1 if there was nothing before.
+func ratio(after, before int) float64 {
+	if before == 0 {
+		return 1
+	}
+	return float64(after) / float64(before)
 }
 
 // copies finds a loop whose share of copies has grown by a tenth. Copies that took the place of

@@ -43,7 +43,11 @@ func (o *Outcome) Add(e *Evidence, a Addition) error {
 	} else {
 		o.Unjudged = n
 	}
+	return o.addKernels(kernels, res, a)
+}
 
+// addKernels excuses from the rules some kernels of the build that res has judged by the list.
+func (o *Outcome) addKernels(kernels []metrics.Kernel, res *gate.Result, a Addition) error {
 	edit, place := ignorelist.Edit{Replace: map[int]ignorelist.Entry{}}, placer(o.After.Entries())
 	for _, s := range o.subjects(kernels, res, a.Reason) {
 		if o.After.IsScript() {
@@ -107,7 +111,7 @@ func (o *Outcome) subjects(accepted []metrics.Kernel, res *gate.Result, reason s
 	for i := range res.Uses[0] {
 		u := &res.Uses[0][i]
 		name := ignorelist.Entry{Name: u.Name, Quoted: u.Quoted, Variant: u.Variant}
-		if s := byName[name.Key()]; s != nil {
+		if s := byName[name.Key()]; s != nil && !u.IsForHarms() {
 			s.uses = append(s.uses, u)
 		}
 	}
@@ -180,9 +184,9 @@ func placer(entries []ignorelist.Entry) func(name string) int {
 	}
 }
 
-// Conditions returns an entry's ceilings, targets, variant and date as a list spells them.
+// Conditions returns an entry's harms, ceilings, targets, variant and date as a list spells them.
 func Conditions(e *ignorelist.Entry) string {
-	bare := ignorelist.Entry{Ceilings: e.Ceilings, Targets: e.Targets, Variant: e.Variant, Expires: e.Expires}
+	bare := ignorelist.Entry{Accepts: e.Accepts, Ceilings: e.Ceilings, Targets: e.Targets, Variant: e.Variant, Expires: e.Expires}
 	return strings.Join(strings.Fields(bare.String()), " ")
 }
 

@@ -9,12 +9,14 @@ import (
 	"time"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/model/variant"
+	"github.com/spillstat/spillstat/metrics"
 )
 
 // A Problem is something wrong with an entry.
@@ -62,6 +64,7 @@ func Lint(list *ignorelist.List, e *Evidence, now time.Time, enums *demangle.Enu
 				add("broad", "has "+c.String()+", which lets the kernel get worse without end")
 			}
 		}
+		add("broad", boundless(entry))
 		if uses == nil {
 			add("broad", broadAsWritten(entry))
 			continue
@@ -74,6 +77,23 @@ func Lint(list *ignorelist.List, e *Evidence, now time.Time, enums *demangle.Enu
 	}
 	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return problems
+}
+
+// boundless tells of an entry for harms that sets no figure for one of them.
+func boundless(e *ignorelist.Entry) string {
+	for _, h := range e.Accepts {
+		measures := h.Metrics()
+		isLimited := slices.ContainsFunc(e.Ceilings, func(c rule.Rule) bool {
+			return slices.ContainsFunc(measures, func(m metrics.Metric) bool { return gate.Limits(c, m) })
+		})
+		switch {
+		case len(e.Ceilings) == 0:
+			return fmt.Sprintf("accepts %s without end; give it a ceiling on %s", h, measures[0])
+		case !isLimited:
+			return fmt.Sprintf("never accepts %s, since it has ceilings and none on %s", h, measures[0])
+		}
+	}
+	return ""
 }
 
 // looksMangled takes in a name that lost its first character in a paste.
@@ -103,6 +123,13 @@ func shadowed(entries []ignorelist.Entry, i int, covering []int, now time.Time) 
 
 // noStricter reports whether the conditions of a hold wherever those of b do.
 func noStricter(a, b *ignorelist.Entry) bool {
+	if a.IsForHarms() || b.IsForHarms() {
+		lacksHarm := func(h diff.Harm) bool { return !slices.Contains(a.Accepts, h) }
+		limitsFewer := len(a.Ceilings) > 0 && len(a.Ceilings) < len(b.Ceilings) // so it accepts the moves of fewer metrics
+		if !b.IsForHarms() || slices.ContainsFunc(b.Accepts, lacksHarm) || limitsFewer {
+			return false
+		}
+	}
 	missesTarget := func(t string) bool {
 		return !slices.ContainsFunc(a.Targets, func(wanted string) bool { return target.Covers(wanted, t) })
 	}

@@ -2,8 +2,10 @@ package listedit
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -15,8 +17,19 @@ import (
 
 // A Proposal is a line that an author can copy into a list, to accept a kernel as it is today.
 type Proposal struct {
-	Line     string
+	Line     string // or two: one for the rules, and one for the harms of a diff
 	Replaces string // "list:line" of the entry that the kernel has outgrown or outlived, if any
+}
+
+// Lines returns the proposal's line or lines.
+func (p Proposal) Lines() []string {
+	return strings.FieldsFunc(p.Line, func(r rune) bool { return r == '\n' })
+}
+
+// Join returns a proposal with the lines of both.
+func (p Proposal) Join(other Proposal) Proposal {
+	replaced := slices.DeleteFunc([]string{p.Replaces, other.Replaces}, func(place string) bool { return place == "" })
+	return Proposal{strings.Join(slices.Concat(p.Lines(), other.Lines()), "\n"), strings.Join(replaced, " and ")}
 }
 
 // A Proposer writes the lines for the failures of one check or diff.
@@ -55,13 +68,8 @@ func NewProposer(b *gate.Background, findings []*gate.Finding) *Proposer {
 
 // For returns the line for a failure: its ceilings, its target, and a place for the reason.
 func (p *Proposer) For(f *gate.Finding) (proposal Proposal) {
-	const reason, longestName = "REASON", 80
 	k, key := f.Kernel, namesakesOf(f.Kernel)
-	entry := p.List.EntryFor(k.Name)
-	entry.Comment = reason
-	if name := p.background.Enums.Short(k.Name); !entry.Quoted && name != k.Name && len(name) <= longestName {
-		entry.Comment = name + ": " + reason
-	}
+	entry := blankEntry(p.List, k.Name, p.background.Enums)
 	if p.List.IsScript() {
 		return Proposal{Line: p.List.LineFor(k.Name) + ignorelist.Entry{Comment: entry.Comment}.String()}
 	}
@@ -82,4 +90,15 @@ func (p *Proposer) For(f *gate.Finding) (proposal Proposal) {
 	entry.Ceilings = ceilingsFor(p.failing[key], earlier, p.background.Given)
 	proposal.Line = entry.String()
 	return proposal
+}
+
+// blankEntry names a kernel, and has a place for the reason.
+func blankEntry(list *ignorelist.List, mangled string, enums *demangle.Enums) ignorelist.Entry {
+	const reason, longestName = "REASON", 80
+	entry := list.EntryFor(mangled)
+	entry.Comment = reason
+	if name := enums.Short(mangled); !entry.Quoted && name != mangled && len(name) <= longestName {
+		entry.Comment = name + ": " + reason
+	}
+	return entry
 }

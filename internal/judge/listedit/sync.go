@@ -138,7 +138,7 @@ func passingEntries(s Syncing, fork *ignorelist.List) (passing []ignorelist.Entr
 // already are kept.
 func asSymbols(entries []ignorelist.Entry, fork *ignorelist.List, now time.Time) (symbols []ignorelist.Entry, lost int) {
 	for _, e := range entries {
-		if (e.Quoted || Conditions(&e) != "") && len(fork.Match(e.Name)) == 0 {
+		if e.IsForHarms() || (e.Quoted || Conditions(&e) != "") && len(fork.Match(e.Name)) == 0 {
 			lost++
 		} else if !e.Quoted && !e.Expired(now) {
 			symbols = append(symbols, ignorelist.Entry{Name: e.Name, Comment: e.Comment, Notes: e.Notes, Glued: e.Glued})

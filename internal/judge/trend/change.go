@@ -6,6 +6,7 @@ import (
 
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/harm"
 	"github.com/spillstat/spillstat/internal/judge/pairing"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/metrics"
@@ -59,7 +60,11 @@ func (c *Change) severity() []int {
 		size = 1000 * size / max(before, after, 1) // 2 to 1 is worse than 10 to 7
 	}
 	if m != rule.SpillMetric(c.Head) {
-		return []int{0, -m.Info().Gravity, -size}
+		gravity := m.Info().Gravity
+		if m.Info().Mixed { // as in a diff, these harms go before a lost wave
+			gravity = metrics.Occupancy.Info().Gravity + 1
+		}
+		return []int{0, -gravity, -size}
 	}
 	if c.Head.IsNVIDIA() {
 		size /= 4 // from bytes to registers, as AMD counts
@@ -105,6 +110,12 @@ func (c *Change) standing(m metrics.Metric) Standing {
 	case c.Base == nil:
 		return Undone
 	}
+	if m.Info().Mixed { // the count alone says nothing
+		if harms(c.Base, last, m) || last.Mix() == "" {
+			return Harm
+		}
+		return Undone
+	}
 	if sign, sure := pairing.Direction(c.Base, last, m); sure && standingOf(m, sign) != Harm {
 		return Undone
 	}
@@ -120,4 +131,9 @@ func standingOf(m metrics.Metric, sign int) Standing {
 		return Harm
 	}
 	return Gain
+}
+
+// harms reports whether a change of instructions did the harm that m measures.
+func harms(before, after *metrics.Kernel, m metrics.Metric) bool {
+	return slices.ContainsFunc(harm.Compare(before, after).Harms(), func(h harm.Harm) bool { return h.Metric == m })
 }

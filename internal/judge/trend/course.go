@@ -113,6 +113,10 @@ func moveBetween(before, after *metrics.Kernel, m metrics.Metric) Standing {
 		return Harm
 	case before == nil || after == nil:
 		return Neutral
+	case m.Info().Mixed && harms(before, after, m):
+		return Harm
+	case m.Info().Mixed && harms(after, before, m):
+		return Gain
 	}
 	sign, _ := pairing.Direction(before, after, m)
 	return standingOf(m, sign)

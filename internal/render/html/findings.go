@@ -23,16 +23,16 @@ var rankBadges = map[gate.Rank]cell{
 	gate.InDoubt:     {Text: "cannot tell", Tone: doubt, Value: known(3)},
 }
 
-// acceptingLine returns the line that accepts a kernel, and where it goes. Both are empty if it breaks no rule.
+// acceptingLine returns the line that accepts a kernel, and where it goes. Both are empty if nothing is to accept.
 func acceptingLine(c render.Card) (line, place string) {
 	proposal := c.Accept
 	switch {
 	case proposal.Line == "":
 		return "", ""
 	case proposal.Replaces != "":
-		return proposal.Line, "Put this line in place of " + proposal.Replaces
+		return proposal.Line, "Put " + render.TheseLines(proposal.Lines()) + " in place of " + proposal.Replaces
 	}
-	return proposal.Line, "Add this line to " + c.Of.ListPlace
+	return proposal.Line, "Add " + render.TheseLines(proposal.Lines()) + " to " + c.Of.ListPlace
 }
 
 // A lead is the worst finding of a family, as the top of a page shows it.
@@ -43,6 +43,9 @@ type lead struct {
 	Line, Place    string
 	SameAs         string // an earlier lead that tells a remedy of this one
 }
+
+// Lines returns the accepting line, or the two.
+func (l lead) Lines() []string { return strings.Split(l.Line, "\n") }
 
 // dropRepeats leaves out what the earlier leads have said already. A cure of a few words costs no more
 // than a reference to it, and stays.

@@ -94,9 +94,9 @@ func (t *table) add(c column, cellOf func(row int) cell) {
 	}
 }
 
-// safe spells out control characters. Only a detail, such as a test's message, keeps its lines.
+// safe spells out control characters. Only a detail, such as a test's message, and what is to be copied keep their lines.
 func (c *column) safe(text string) string {
-	if c.Role != asDetail {
+	if c.Role != asDetail && c.Role != asLine {
 		return render.Text(text)
 	}
 	var lines []string
