@@ -73,9 +73,14 @@ type function struct {
 	isKernel bool
 
 	// These are filled on first use.
-	graph *flow.Graph
-	all   *flow.Func
-	tally *tally.Tally
+	graph   *flow.Graph
+	all     *flow.Func
+	tally   *tally.Tally
+	summed  *summary
+	runs    map[int]float64 // how often each loop's body runs in one call
+	bytes   *share[float64] // that its accesses move in one call
+	generic *share[int]     // accesses through generic pointers
+	lends   *bool           // it may make such a pointer to its scratch
 }
 
 // whole returns a function with all its instructions.
@@ -131,10 +136,7 @@ func (o *Object) reach(name string) ([]visit, error) {
 	}
 	visits, index := []visit{{function: kernel}}, map[uint64]int{kernel.address: 0}
 	for i := 0; i < len(visits); i++ {
-		for _, in := range visits[i].Instructions {
-			if in.Op != isa.Call {
-				continue
-			}
+		for _, in := range visits[i].summary().calls {
 			if _, seen := index[in.Target]; !seen {
 				index[in.Target] = len(visits)
 				visits = append(visits, visit{function: o.function(callee{in.Target, kernel.buffered}), caller: i, calledAt: in.Address})
@@ -158,12 +160,13 @@ func (o *Object) function(c callee) *function {
 // setDepths passes the loops around each call on to its callee. Recursion is no loop itself, and
 // the functions that take part in it share one depth.
 func setDepths(visits []visit) {
-	groups := flow.Components(len(visits), func(i int) (callees []int) {
+	callees := make([][]int, len(visits))
+	for i := range visits {
 		for _, c := range visits[i].calls {
-			callees = append(callees, c.to)
+			callees[i] = append(callees[i], c.to)
 		}
-		return callees
-	})
+	}
+	groups := flow.Components(len(visits), func(i int) []int { return callees[i] })
 	groupOf := make([]int, len(visits))
 	for g, group := range groups {
 		for _, i := range group {
@@ -199,16 +202,8 @@ func isAccess(in isa.Instruction) bool { return in.Op == isa.Load || in.Op == is
 
 // ops returns the function's own accesses, and how many of them lie in a loop.
 func (v *visit) ops() (all, inLoops int) {
-	for _, in := range v.Instructions {
-		if !isAccess(in) {
-			continue
-		}
-		all++
-		if v.depthAt(in.Address) > 0 {
-			inLoops++
-		}
-	}
-	return all, inLoops
+	accesses := v.summary().accesses
+	return accesses.all, accesses.looped(v.depth)
 }
 
 // doubt returns why the function may have more traffic than was found, as the rest of a
@@ -220,17 +215,7 @@ func (f *function) doubt() string {
 	case f.Unattributed:
 		return "has buffer accesses that may go to scratch"
 	}
-	for _, in := range f.Instructions {
-		switch in.Op {
-		case isa.IndirectCall:
-			return "calls through a pointer"
-		case isa.IndirectJump:
-			return "jumps through a pointer"
-		case isa.ExternalCall:
-			return "calls a function that is not in this file"
-		}
-	}
-	return ""
+	return f.summary().doubt
 }
 
 // damage returns the first fault in the code that a kernel reaches.

@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/code/object"
 	"github.com/spillstat/spillstat/internal/code/sass"
-	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -144,21 +142,12 @@ func setClean(k *metrics.Kernel) {
 	}
 }
 
-// setCalleeSpills counts the stores of callees to fixed places of their frames. Machine code does not
-// say which are spills, so in a callee that indexes an array they may as well fill that.
+// setCalleeSpills counts the stores of callees to fixed places of their frames.
 func setCalleeSpills(k *metrics.Kernel, visits []visit, exact bool) {
 	least, most := 0, 0
 	for i := 1; i < len(visits); i++ {
-		hasArray := slices.ContainsFunc(visits[i].Instructions, func(in isa.Instruction) bool { return in.Indexed })
-		for _, in := range visits[i].Instructions {
-			if in.Op != isa.Store || in.Indexed || in.Cause == traffic.Private {
-				continue
-			}
-			most++
-			if in.Cause == traffic.Spill || !hasArray {
-				least++
-			}
-		}
+		s := visits[i].summary()
+		least, most = least+s.leastSpills, most+s.mostSpills
 	}
 	setCount(k, metrics.CalleeSpills, least, exact)
 	if exact && most > least {

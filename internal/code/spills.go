@@ -3,9 +3,7 @@ package code
 import (
 	"strings"
 
-	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/code/sass"
-	"github.com/spillstat/spillstat/internal/model/traffic"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -21,18 +19,9 @@ func setSpillBytes(k *metrics.Kernel, visits []visit) {
 		if v.function != visits[0].function && strings.HasPrefix(v.name, builtIn) {
 			continue
 		}
-		exact = exact && v.doubt() == ""
-		for _, in := range v.Instructions {
-			switch {
-			case in.Op == isa.Store && in.Cause == traffic.Spill:
-				stored += int(in.Width)
-			case in.Op == isa.Load && in.Cause == traffic.Spill:
-				loaded += int(in.Width)
-			case isAccess(in) && in.Cause != traffic.Spill:
-				unlisted++
-				exact = exact && (v.ListsSpills || in.Op == isa.Load)
-			}
-		}
+		s := v.summary()
+		exact = exact && v.doubt() == "" && (v.ListsSpills || s.unlistedStores == 0)
+		stored, loaded, unlisted = stored+s.spillStoreBytes, loaded+s.spillLoadBytes, unlisted+s.unlisted
 	}
 	exact = exact && unlisted < sass.MostListed
 	if exact || stored > 0 {

@@ -38,59 +38,88 @@ func (o *Object) loopBytes(visits []visit, inLoops int) (bytes int, known bool) 
 	if _, isText := o.source.(module); isText {
 		return 0, false
 	}
-	w := weigher{o, visits, map[[2]int]float64{}}
-	sum := 0.0
+	calls, sum := make([]float64, len(visits)), 0.0
 	for i := range visits {
-		for _, in := range visits[i].Instructions {
-			if isAccess(in) && visits[i].depthAt(in.Address) > 0 {
-				sum += float64(max(in.Width, 1)) * w.runs(i, visits[i].flow().LoopAt(in.Address))
-			}
+		if _, inLoops := visits[i].ops(); inLoops > 0 {
+			sum += o.bytesOf(visits[i].function).looped(visits[i].depth) * o.callsOf(visits, i, calls)
 		}
 	}
 	return int(min(sum, metrics.Unbounded-1)), true
 }
 
-type weigher struct {
-	*Object
-	visits []visit
-	known  map[[2]int]float64 // by visit and loop
+// callsOf returns how often a visit's function is called. known keeps the answers.
+func (o *Object) callsOf(visits []visit, i int, known []float64) float64 {
+	if known[i] > 0 {
+		return known[i]
+	}
+	known[i] = 1 // which ends a recursion
+	if v := &visits[i]; i > 0 {
+		caller := visits[v.caller].function
+		known[i] = o.runsOf(caller, caller.flow().LoopAt(v.calledAt)) * o.callsOf(visits, v.caller, known)
+	}
+	return known[i]
 }
 
-// runs returns how often the body of a loop runs, or for -1 that of the function.
-func (w weigher) runs(visit, loop int) float64 {
-	key, v := [2]int{visit, loop}, &w.visits[visit]
-	if runs, ok := w.known[key]; ok {
-		return runs
+// runsOf returns how often the body of a loop runs in one call, and 1 for -1.
+func (o *Object) runsOf(f *function, loop int) float64 {
+	if loop < 0 {
+		return 1
 	}
-	w.known[key] = 1 // which ends a recursion
-	switch {
-	case loop >= 0:
-		each := cmp.Or(turns.Of(w.whole(v.function), loop), traffic.AssumedTurns)
-		w.known[key] = float64(each) * w.runs(visit, v.flow().Loops[loop].Parent)
-	case visit > 0:
-		w.known[key] = w.runs(v.caller, w.visits[v.caller].flow().LoopAt(v.calledAt))
+	if f.runs == nil {
+		f.runs = map[int]float64{}
 	}
-	return w.known[key]
+	if f.runs[loop] == 0 {
+		each := cmp.Or(turns.Of(o.whole(f), loop), traffic.AssumedTurns)
+		f.runs[loop] = float64(each) * o.runsOf(f, f.flow().Loops[loop].Parent)
+	}
+	return f.runs[loop]
+}
+
+func (o *Object) bytesOf(f *function) share[float64] {
+	if f.bytes != nil {
+		return *f.bytes
+	}
+	f.bytes = &share[float64]{}
+	for _, in := range f.Instructions {
+		if isAccess(in) {
+			loop := f.flow().LoopAt(in.Address)
+			f.bytes.add(float64(max(in.Width, 1))*o.runsOf(f, loop), loop >= 0)
+		}
+	}
+	return *f.bytes
 }
 
 // throughPointers counts the flat or generic accesses of a kernel that makes such a pointer to its scratch.
 func (o *Object) throughPointers(visits []visit) (all, inLoops int) {
 	if !slices.ContainsFunc(visits, func(v visit) bool { return v.HasGeneric }) ||
-		!slices.ContainsFunc(visits, func(v visit) bool { return v.SharesFrame || sharesFrame(o.whole(v.function)) }) {
+		!slices.ContainsFunc(visits, func(v visit) bool { return o.lends(v.function) }) {
 		return 0, 0
 	}
 	for _, v := range visits {
-		for _, in := range o.whole(v.function).Insts {
-			if in.Space != isa.Generic {
-				continue
-			}
-			all++
-			if v.depthAt(in.Address) > 0 {
-				inLoops++
-			}
-		}
+		generic := o.genericOf(v.function)
+		all, inLoops = all+generic.all, inLoops+generic.looped(v.depth)
 	}
 	return all, inLoops
+}
+
+func (o *Object) lends(f *function) bool {
+	if f.lends == nil {
+		f.lends = new(f.SharesFrame || sharesFrame(o.whole(f)))
+	}
+	return *f.lends
+}
+
+func (o *Object) genericOf(f *function) share[int] {
+	if f.generic != nil {
+		return *f.generic
+	}
+	f.generic = &share[int]{}
+	for _, in := range o.whole(f).Insts {
+		if in.Space == isa.Generic {
+			f.generic.add(1, f.flow().DepthAt(in.Address) > 0)
+		}
+	}
+	return *f.generic
 }
 
 // sharesFrame reports whether a function may make a generic pointer to its scratch.
