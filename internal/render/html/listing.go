@@ -33,7 +33,11 @@ type sourceLine struct {
 	Tags             []tag
 }
 
-const hottest = 5
+const (
+	hottest = 5
+	// mostLines is how many lines of a kernel are shown, without those around them.
+	mostLines = 120
+)
 
 // A bar draws a need against a limit, which is 0 if that is unknown.
 type bar struct {
@@ -61,12 +65,13 @@ type tag struct{ Text, Class string }
 type annotations struct {
 	*finding.Explained
 	id     string
+	count  int      // of the lines
 	files  []string // their paths, the most telling first
 	lines  map[string]map[int]*sourceLine
 	source map[string]traffic.Source
 }
 
-// annotate marks the lines of a kernel. Their ids start with that of its account.
+// annotate marks the lines of a kernel, the most telling first. Their ids start with that of its account.
 func annotate(x *finding.Explained, id string) *annotations {
 	a := &annotations{Explained: x, id: id, lines: map[string]map[int]*sourceLine{}, source: map[string]traffic.Source{}}
 	for i, p := range x.Peaks {
@@ -92,9 +97,9 @@ func (a *annotations) pathOf(at traffic.Place) string {
 	return cmp.Or(a.Sources[at.File].Path, at.File)
 }
 
-// line returns the line at a place, which is shown from then on if the place is known.
+// line returns the line at a place, which is shown from then on if the place is known and there is room.
 func (a *annotations) line(at traffic.Place) *sourceLine {
-	if at.Line <= 0 {
+	if at.Line <= 0 || a.count == mostLines && a.idOf(at) == "" {
 		return &sourceLine{}
 	}
 	path := a.pathOf(at)
@@ -103,6 +108,7 @@ func (a *annotations) line(at traffic.Place) *sourceLine {
 	}
 	if a.lines[path][at.Line] == nil {
 		a.lines[path][at.Line] = &sourceLine{ID: fmt.Sprintf("%s-%d-%d", a.id, slices.Index(a.files, path)+1, at.Line)}
+		a.count++
 	}
 	return a.lines[path][at.Line]
 }
@@ -158,7 +164,6 @@ func (a *annotations) markTraffic() {
 
 // markNeeds gives bars to the lines that are shown. It adds the lines that need most, if they have text.
 func (a *annotations) markNeeds() {
-	const mostAdded = 100
 	if len(a.Peaks) == 0 {
 		return
 	}
@@ -175,13 +180,9 @@ func (a *annotations) markNeeds() {
 	for _, need := range a.Needs {
 		vectors, scalars = max(vectors, need.Vectors), max(scalars, need.Scalars)
 	}
-	added := 0
 	for _, at := range places {
-		if a.idOf(at) == "" {
-			if added == mostAdded || a.Text(at) == "" {
-				continue
-			}
-			added++
+		if a.idOf(at) == "" && a.Text(at) == "" {
+			continue
 		}
 		line, need := a.line(at), a.Needs[at]
 		if line.Vectors != nil { // the line table spells the file in two ways
