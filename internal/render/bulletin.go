@@ -89,6 +89,7 @@ func (n *notice) nextSteps() (lines []string) {
 	for _, a := range n.card.Remedies() {
 		lines = append(lines, prefixed("Why: ", a.Fact), "Cure: "+a.Action)
 	}
+	lines = append(lines, prefixed("To seek a patch that cures it: ", n.card.Try))
 	if accepting := n.card.Accept.Lines(); len(accepting) > 0 {
 		lines = append(lines, "To accept it, add "+TheseLines(accepting)+" to "+n.card.Of.ListPlace+":")
 		lines = append(lines, accepting...)

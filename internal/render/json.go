@@ -60,11 +60,12 @@ type cardJSON struct {
 	File     string          `json:"file,omitempty"`
 	Advice   []advice.Advice `json:"advice,omitempty"`
 	Accept   string          `json:"accept,omitempty"`
+	Try      string          `json:"try,omitempty"`
 	Pressure *pressureJSON   `json:"pressure,omitempty"`
 }
 
 func newCardJSON(f *finding.Finding) cardJSON {
-	return cardJSON{gate.FileOf(f.Kernel), f.Advice, f.Accept.Line, newPressureJSON(f.Pressure)}
+	return cardJSON{gate.FileOf(f.Kernel), f.Advice, f.Accept.Line, f.Try, newPressureJSON(f.Pressure)}
 }
 
 // A baselineJSON is what the baseline has for a finding's kernel.

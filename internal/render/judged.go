@@ -58,6 +58,7 @@ func (j *Judged) Heading() *Document {
 // folds the instances of a template, and a terminal shortens long lists.
 func (j *Judged) Document(expand bool) *Document {
 	d := j.Changes(expand)
+	d.add(copyable{"To seek a patch that cures a kernel, run its command:", j.TryCommands(expand), nil})
 	lines, notes := j.Acceptance(expand)
 	d.add(copyable{"To accept a kernel, add its line to " + j.ListPlace + ":", lines, notes})
 	return d

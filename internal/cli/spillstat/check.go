@@ -9,6 +9,7 @@ import (
 	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/policy"
+	"github.com/spillstat/spillstat/internal/read/compiledb"
 	"github.com/spillstat/spillstat/internal/read/input"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
@@ -90,7 +91,9 @@ func (o *checkOptions) run(s cli.Streams, paths []string) (int, error) {
 		limits.Baseline.Entries = policy.EntriesAt(limits.Baseline.Name, limits.Lists, o.settings.List)
 	}
 	res := gate.Check(build, limits)
-	err = o.writeVerdict(s, finding.OfCheck(res, o.told()), paths)
+	told := o.told()
+	told.BuildDir = compiledb.Near(paths)
+	err = o.writeVerdict(s, finding.OfCheck(res, told), paths)
 	storeErr := o.storeBaseline(s, build, limits)
 	return cli.StatusOf(res.Verdict), cmp.Or(storeErr, err, teeErr)
 }

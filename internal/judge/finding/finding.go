@@ -64,6 +64,7 @@ type Finding struct {
 	PressureBefore *advice.Pressure  // likewise, in the base of a diff
 	NeedsWave      bool              // there is no advice, and the cure is to cut what limits occupancy
 	Accept         listedit.Proposal // empty unless the kernel breaks a rule, or fails a diff by a harm
+	Try            string            // the command that seeks a cure; empty unless the build's commands are at hand
 
 	signature string // kept from the accepting line, since demangling a library twice is slow
 }

@@ -19,6 +19,7 @@ type Options struct {
 	// Sourced has a source line sought for every kernel that needs a cure, advised or not.
 	Sourced  bool
 	Profiles ProfileFunc // nil decodes nothing
+	BuildDir string      // the folder of compile_commands.json, or ""
 }
 
 // A Result is a check or a diff with its findings.
@@ -115,6 +116,9 @@ func (r *Result) complete(o Options) {
 	advised = parallel.Map(len(advised), func(i int) *Finding {
 		return advised[i].advise(profiles[advised[i].Kernel], profiles[advised[i].base()])
 	})
+	for _, f := range advised {
+		f.Try = f.tryCommand(o.BuildDir)
+	}
 	r.propose(advised)
 }
 

@@ -48,6 +48,26 @@ func Load(path string) (commands []*Command, warnings []string, _ error) {
 	return parse(text, path)
 }
 
+// Near returns the folder of the database for some inputs, or "". That is the nearest around the first
+// input that has one, or else the working folder or its "build".
+func Near(inputs []string) string {
+	var folders []string
+	for _, path := range inputs {
+		for dir := filepath.Clean(path); ; dir = filepath.Dir(dir) {
+			folders = append(folders, dir)
+			if dir == filepath.Dir(dir) || filepath.Base(dir) == ".." {
+				break
+			}
+		}
+	}
+	for _, dir := range append(folders, ".", "build") {
+		if info, err := os.Stat(filepath.Join(dir, FileName)); err == nil && info.Mode().IsRegular() {
+			return dir
+		}
+	}
+	return ""
+}
+
 func readText(path string) ([]byte, error) {
 	// A pipe that a command names as a response file would wait for ever.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {

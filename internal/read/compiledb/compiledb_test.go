@@ -39,9 +39,9 @@ func TestDeviceOnly(t *testing.T) {
 		},
 		{
 			"k.cu", `cmake -E env A=1 sccache nvcc --options-file b.rsp "--generate-code=arch=compute_75,code=[sm_80,sm_86]" -gencode arch=compute_90a,code=sm_90a --keep --maxrregcount 32 -dc k.cu -o k.o`,
-			"-maxrregcount=64", "sm_80 sm_86 sm_90a", "k.o", "nvcc -D TILE=8 k.cu -maxrregcount=64 -gencode arch=compute_75,code=sm_80 -rdc=true -cubin -o out",
+			"-maxrregcount=64", "sm_80 sm_86 sm_90a", "k.o", "nvcc -D TILE=8 k.cu -maxrregcount=64 -gencode=arch=compute_75,code=sm_80 -rdc=true -cubin -o out",
 		},
-		{"k.cu", "nvcc -arch=sm_90 -Werror all-warnings -c k.cu", "", "sm_90", "k.o", "nvcc k.cu -gencode arch=compute_90,code=sm_90 -cubin -o out"},
+		{"k.cu", "nvcc -arch=sm_90 -Werror all-warnings -c k.cu", "", "sm_90", "k.o", "nvcc k.cu -gencode=arch=compute_90,code=sm_90 -cubin -o out"},
 		{
 			"src/k.hip", "cd src && clang++ --write-dependencies -gen-cdb-fragment-path db -c -- k.hip", "-O2",
 			"", "src/k.o", "clang++ k.hip -O2 --cuda-device-only -Wno-error -c -o out",
@@ -56,7 +56,7 @@ func TestDeviceOnly(t *testing.T) {
 			"k.cpp", "clang++ -Xarch_device -DN=140 -x hip -Wp,-MD,k.d,-DM=1 -Xarch_host -O0 -c k.cpp", "-DN=100",
 			"", "k.o", "clang++ -x hip -Wp,-DM=1 -Xarch_host -O0 k.cpp -DN=100 --cuda-device-only -Wno-error -c -o out",
 		},
-		{"k.cpp", "bin/nvcc_wrapper -Werror -arch=sm_80 -c k.cpp", "", "sm_80", "k.o", "bin/nvcc_wrapper -Werror k.cpp -gencode arch=compute_80,code=sm_80 -c -o out"},
+		{"k.cpp", "bin/nvcc_wrapper -Werror -arch=sm_80 -c k.cpp", "", "sm_80", "k.o", "bin/nvcc_wrapper -Werror k.cpp -gencode=arch=compute_80,code=sm_80 -c -o out"},
 		{"k.cu", "nvcc -arch=native -c k.cu", "", "", "k.o", "nvcc -arch=native k.cu -cubin -o out"},
 		{"k.cu", "clang++ --cuda-gpu-arch=sm_80 -S k.cu -o k.s", "", "sm_80", "k.s", "clang++ k.cu --offload-arch=sm_80 --cuda-device-only -Wno-error -c -o out"},
 	} {

@@ -113,7 +113,7 @@ func (c *Command) nvccDeviceOnly(args []string, arch string, product Product) []
 				virtual = t.virtual
 			}
 		}
-		args = append(without(args, slices.Concat(nvccPairs, nvccArch, nvccCode)...), "-gencode", "arch="+virtual+",code="+arch)
+		args = append(without(args, slices.Concat(nvccPairs, nvccArch, nvccCode)...), "-gencode=arch="+virtual+",code="+arch)
 	}
 	if c.IsRelocatable() {
 		args = append(without(args, "-rdc", "--relocatable-device-code"), "-rdc=true")
