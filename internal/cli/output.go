@@ -27,11 +27,12 @@ const (
 	SARIF    = "sarif"
 	JUnit    = "junit"
 	HTML     = "html"
+	Patch    = "patch"
 )
 
 // extensions lacks GitHub's workflow commands, which work only on standard output.
 var extensions = map[string]string{
-	Table: ".txt", JSON: ".json", CSV: ".csv", Markdown: ".md", SARIF: ".sarif", JUnit: ".xml", HTML: ".html",
+	Table: ".txt", JSON: ".json", CSV: ".csv", Markdown: ".md", SARIF: ".sarif", JUnit: ".xml", HTML: ".html", Patch: ".patch",
 }
 
 // Output is --format, for standard output, and -o, for files.
@@ -130,6 +131,13 @@ func (f *Output) WriteAll(s Streams, write func(w io.Writer, format string, styl
 // HasFile reports whether -o names a file of the given format.
 func (f *Output) HasFile(format string) bool {
 	return slices.ContainsFunc(f.files, func(file outputFile) bool { return file.format == format })
+}
+
+// Drop leaves out the files of a format, for which there is nothing to write. It reports whether there were any.
+func (f *Output) Drop(format string) bool {
+	had := f.HasFile(format)
+	f.files = slices.DeleteFunc(f.files, func(file outputFile) bool { return file.format == format })
+	return had
 }
 
 // Wants reports whether any output has the format.

@@ -12,14 +12,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/compiledb"
 	"github.com/spillstat/spillstat/internal/run/backend"
@@ -36,7 +34,6 @@ type match struct {
 	kernel  metrics.Kernel
 	command *compiledb.Command
 	arch    string // its target, as the command spells it
-	asItIs  *Trial // if it had to be compiled to be found
 }
 
 // find looks in the objects that the build left. Only if they lack the kernel does it compile files: those
@@ -49,14 +46,15 @@ func (s *session) find(ctx context.Context) (*match, error) {
 	var likely, others []*compiledb.Command
 	var names []string
 	built := parallel.Map(len(s.Commands), func(i int) *report.Report { return scan.File(s.Commands[i].Output()) })
+	s.objects = map[*compiledb.Command]*report.Report{}
 	for i, c := range s.Commands {
 		matches = append(matches, s.matchesIn(built[i], c)...)
 		for j := range built[i].Kernels {
-			name, _ := symbol.Split(demangle.Short(built[i].Kernels[j].Name))
-			names = append(names, name)
+			names = append(names, functionOf(&built[i].Kernels[j]))
 		}
 		switch {
 		case len(built[i].Kernels) > 0 && !isNewer(c.Source, c.Output()):
+			s.objects[c] = built[i]
 		case s.mentionsKernel(c.Source):
 			likely = append(likely, c)
 		default:
@@ -117,12 +115,7 @@ func (s *session) matchesIn(build *report.Report, c *compiledb.Command) (matches
 // failed, in case there is no match.
 func (s *session) compileToFind(ctx context.Context, commands []*compiledb.Command) (matches []match, failure error) {
 	s.Say(fmt.Sprintf("no built object has the kernel, so looking for it by compiling %s", phrase.Count(len(commands), "file")))
-	type attempt struct {
-		command *compiledb.Command
-		trial   Trial
-	}
-	var attempts []*attempt
-	var wg sync.WaitGroup
+	var jobs []job
 	for _, c := range commands {
 		targets := slices.DeleteFunc(c.Targets(), func(name string) bool { return !s.wants(name) })
 		if len(c.Targets()) == 0 {
@@ -132,20 +125,15 @@ func (s *session) compileToFind(ctx context.Context, commands []*compiledb.Comma
 			}
 		}
 		for _, arch := range targets {
-			a := &attempt{command: c}
-			attempts = append(attempts, a)
-			wg.Go(func() { a.trial = s.compile(ctx, c, arch, Change{}) })
+			jobs = append(jobs, job{c, arch})
 		}
 	}
-	wg.Wait()
-	for _, a := range attempts {
-		if a.trial.Error != "" {
-			failure = cmp.Or(failure, notCompiled(a.command, &a.trial))
-			continue
-		}
-		for _, m := range s.matchesIn(a.trial.build, a.command) {
-			m.asItIs = &a.trial
-			matches = append(matches, m)
+	each(jobs, func(j job) { s.baseline(ctx, j) })
+	for _, j := range jobs {
+		if c := s.baseline(ctx, j); c.failure != "" {
+			failure = cmp.Or(failure, notCompiled(j.unit, c))
+		} else {
+			matches = append(matches, s.matchesIn(c.build, j.unit)...)
 		}
 	}
 	return matches, failure
@@ -155,8 +143,7 @@ func (s *session) compileToFind(ctx context.Context, commands []*compiledb.Comma
 // contain it.
 func (s *session) choose(matches []match) *match {
 	isExact := func(m match) bool {
-		function, _ := symbol.Split(demangle.Short(m.kernel.Name))
-		return function == s.Kernel || backend.Matches([]metrics.Kernel{m.kernel}, s.Kernel) != nil
+		return functionOf(&m.kernel) == s.Kernel || backend.Matches([]metrics.Kernel{m.kernel}, s.Kernel) != nil
 	}
 	if slices.ContainsFunc(matches, isExact) {
 		matches = slices.DeleteFunc(matches, func(m match) bool { return !isExact(m) })
@@ -169,7 +156,7 @@ func (s *session) choose(matches []match) *match {
 		return figures
 	}
 	worst := slices.MaxFunc(matches, func(a, b match) int { return slices.Compare(weight(&a.kernel), weight(&b.kernel)) })
-	if len(matches) > 1 {
+	if slices.ContainsFunc(matches, func(m match) bool { return m.kernel.Name != worst.kernel.Name }) {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("%d kernels match, counting each target, and this is the worst; a longer name or --target chooses another", len(matches)))
 	}
 	return &worst

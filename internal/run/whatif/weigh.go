@@ -3,36 +3,116 @@
 package whatif
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/model/rule"
-	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/metrics"
 )
 
 // This file compares the trials.
 
-// compareWith finds the kernel in a trial, and what the trial did to it and to the rest of the file.
-func (t *Trial) compareWith(first *Trial, pattern string) {
+// An Outcome is what a trial does to the kernel, on its own target.
+type Outcome string
+
+// The outcomes, as JSON spells them.
+const (
+	AsItIs   Outcome = "as-it-is"
+	Cures    Outcome = "cures" // it now passes a check by the default rules
+	Helps    Outcome = "helps" // a diff calls it improved
+	NoBetter Outcome = "no-better"
+	Worse    Outcome = "worse"
+	Fails    Outcome = "fails" // to compile, or to give the kernel
+)
+
+// IsGain reports whether the kernel is better for it.
+func (o Outcome) IsGain() bool { return o == Cures || o == Helps }
+
+// Name says what a change is.
+func (c *Change) Name() string {
+	if c.edits != nil {
+		return c.InSource
+	}
+	return cmp.Or(c.PatchFile, strings.TrimSpace(c.Compiler+" "+strings.Join(c.Flags, " ")), "the build as it is")
+}
+
+// Harms reports whether a trial does any harm, to its kernel or another, or may.
+func (t *Trial) Harms() bool {
+	return t.Hurt != nil || t.Breaks != nil || t.Doubts != nil || t.Own != nil && hurts(t.Own)
+}
+
+// passes reports whether a kernel certainly meets the default rules of a check.
+func passes(k *metrics.Kernel) bool {
+	return !slices.ContainsFunc(rule.For(k, nil), func(r rule.Rule) bool { return r.Judge(k) != rule.Pass })
+}
+
+// judge compiles a trial for the kernel's own target, and finds what it did to the kernel and to the rest of the file.
+func (s *session) judge(ctx context.Context, t *Trial) {
+	first := s.Trials[0]
+	c, touched := s.compileChanged(ctx, s.main, &t.Change)
+	t.Command, t.Error, t.build, t.Outcome = c.command, c.failure, c.build, Fails
+	if !touched {
+		t.Error = "it edits no file that " + s.shortName(s.Unit) + " reads"
+	}
 	if t.Error != "" {
 		return
 	}
 	res := diff.Options{Missing: 1}.Compare(first.build, t.build)
-	t.Kernel = follow(first.Kernel, t.build.Kernels, res, pattern)
+	t.Kernel = follow(first.Kernel, t.build.Kernels, res, s.Kernel)
 	if t.Kernel == nil {
 		t.Error = "it compiles, and no longer gives the kernel"
 		return
 	}
-	t.Unapplied = t.whyUnapplied(first.Kernel)
-	if inLoops, _ := t.Kernel.Bounds(metrics.LoopScratchOps); t.rollsUp && t.Unapplied == "" && inLoops > 0 && !rule.Spills(t.Kernel) {
-		t.Caveat = "arrays that unrolling kept in registers may now be in scratch, and each instruction in a loop runs more often; time it"
+	t.Own, t.Unapplied = compare(first.Kernel, t.Kernel), t.whyUnapplied(first.Kernel)
+	s.add(t, s.main, first.build, t.build, res)
+	before, _ := first.Kernel.Bounds(metrics.Scratch)
+	after, _ := t.Kernel.Bounds(metrics.Scratch)
+	inLoops, _ := t.Kernel.Bounds(metrics.LoopScratchOps)
+	if t.loops != nil && t.loops[0].count > 0 && t.Unapplied == "" && (after > before || inLoops > 0 && !rule.Spills(t.Kernel)) {
+		t.Caveat = "arrays that unrolling kept in registers may now be in scratch"
 	}
-	res.Changes = slices.DeleteFunc(res.Changes, func(c diff.Change) bool { return c.Kind != diff.Regressed || c.Head.Name == t.Kernel.Name })
-	t.Others = res
+	switch {
+	case t.Own != nil && t.Own.Kind == diff.Regressed && !(passes(t.Kernel) && !passes(first.Kernel)):
+		t.Outcome = Worse
+	case t.Caveat != "":
+		t.Outcome = NoBetter
+	case passes(t.Kernel) && !passes(first.Kernel):
+		t.Outcome = Cures
+	case t.Own != nil && t.Own.Kind == diff.Improved:
+		t.Outcome = Helps
+	default:
+		t.Outcome = NoBetter
+	}
+}
+
+// ranked returns the trials that give the kernel, the best first.
+func (s *session) ranked() []*Trial {
+	trials := slices.DeleteFunc(slices.Clone(s.Trials[1:]), func(t *Trial) bool { return t.Kernel == nil })
+	slices.SortStableFunc(trials, func(a, b *Trial) int { return slices.Compare(a.faults(), b.faults()) })
+	return trials
+}
+
+// faults returns what speaks against a trial, the gravest first.
+func (t *Trial) faults() []int {
+	one := map[bool]int{true: 1}
+	spills, _ := t.Kernel.Bounds(rule.SpillMetric(t.Kernel))
+	occupancy, _ := t.Kernel.Bounds(metrics.Occupancy)
+	regressed, unrolled := 0, 0
+	for _, c := range t.Hurt {
+		regressed += one[!passes(c.Head) && (c.Base == nil || passes(c.Base))]
+	}
+	for _, u := range t.loops {
+		unrolled += u.count
+	}
+	return []int{
+		one[t.Breaks != nil], slices.Index([]Outcome{Cures, Helps, NoBetter, Worse}, t.Outcome), regressed, one[t.Harms()], len(t.Left),
+		rule.LoopTraffic(t.Kernel), spills, one[t.Narrowed != nil], t.failing, len(t.Hurt), -blockLimit(t.Kernel), -occupancy, len(t.loops), -unrolled,
+	}
 }
 
 // follow finds a kernel in another compilation. A macro that is a template argument changes its name.
@@ -40,7 +120,6 @@ func follow(k *metrics.Kernel, kernels []metrics.Kernel, res *diff.Result, patte
 	if same := named(kernels, k.Name); same != nil {
 		return same
 	}
-	function, _ := symbol.Split(demangle.Short(k.Name))
 	var added []metrics.Kernel
 	for _, c := range res.Changes {
 		if c.Base != nil && c.Head != nil && c.Base.Name == k.Name {
@@ -53,8 +132,7 @@ func follow(k *metrics.Kernel, kernels []metrics.Kernel, res *diff.Result, patte
 		added = slices.Clone(kernels)
 	}
 	added = slices.DeleteFunc(added, func(other metrics.Kernel) bool {
-		name, _ := symbol.Split(demangle.Short(other.Name))
-		return name != function
+		return functionOf(&other) != functionOf(k)
 	})
 	if len(added) > 1 {
 		added = listing.Filter(added, []string{pattern}, nil)
@@ -70,8 +148,9 @@ func (t *Trial) whyUnapplied(before *metrics.Kernel) string {
 	registers, _ := k.Bounds(metrics.VGPRCount)
 	bound := int(k.Launch.MaxWorkgroup)
 	switch {
-	case !haveSame(before, k, metrics.All()):
+	case !haveSame(before, k, metrics.All()) || before.Digest() != k.Digest():
 		return ""
+	case t.texts != nil:
 	case t.threads > 0 && bound != 0 && bound != t.threads, t.registers > 0 && bound != 0:
 		return fmt.Sprintf("could not apply: the kernel has its own __launch_bounds__(%d); change that instead", bound)
 	case t.registers > 0 && registers > t.registers:
@@ -116,14 +195,13 @@ func beats(a, b *metrics.Kernel) (better bool) {
 
 // markUnbeaten leaves out a trial that is no better than the build as it is, since it is not worth an edit.
 // A trial with a caveat takes no part.
-func markUnbeaten(trials []Trial) {
+func markUnbeaten(trials []*Trial) {
 	first := trials[0].Kernel
-	for i := range trials {
-		t := &trials[i]
+	for i, t := range trials {
 		if t.Kernel == nil || t.Caveat != "" || i > 0 && haveSame(t.Kernel, first, weighed(first)) {
 			continue
 		}
-		t.Unbeaten = !slices.ContainsFunc(trials, func(other Trial) bool {
+		t.Unbeaten = !slices.ContainsFunc(trials, func(other *Trial) bool {
 			return other.Kernel != nil && other.Caveat == "" && beats(other.Kernel, t.Kernel)
 		})
 	}

@@ -14,9 +14,9 @@ func TestUnbeaten(t *testing.T) {
 		"***-": {"vgpr_spill=9 scratch=40 occupancy=4", "vgpr_spill=0 scratch=0 occupancy=2", "vgpr_spill=0 scratch=800 occupancy=8", "vgpr_spill=9 scratch=40 occupancy=4 vgpr=3"},
 		"**":   {"vgpr_spill=9 loop_scratch_ops=4", "vgpr_spill=0"}, // unknown is not zero
 	} {
-		var trials []Trial
+		var trials []*Trial
 		for _, text := range figures {
-			trials = append(trials, Trial{Kernel: &testenv.Kernels("k gfx90a " + text)[0]})
+			trials = append(trials, &Trial{Kernel: &testenv.Kernels("k gfx90a " + text)[0]})
 		}
 		markUnbeaten(trials)
 		got := ""

@@ -1,31 +1,28 @@
 //go:build linux
 
-// Package whatif compiles one kernel's translation unit again with other flags, and says which of
-// them help. It compiles only device code, for one target, into a temporary folder.
+// Package whatif seeks the edit that cures a kernel. It compiles the device code of the kernel's file again
+// with each of a few edits, made in a temporary copy, and judges each on all that it touches.
 package whatif
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
+	"github.com/spillstat/spillstat/internal/judge/advice"
 	"github.com/spillstat/spillstat/internal/model/symbol"
 	"github.com/spillstat/spillstat/internal/read/compiledb"
 	"github.com/spillstat/spillstat/internal/run/checkout"
-	"github.com/spillstat/spillstat/internal/run/process"
+	"github.com/spillstat/spillstat/internal/run/whatif/srcedit"
 	"github.com/spillstat/spillstat/metrics"
-	"github.com/spillstat/spillstat/metrics/scan"
 	"github.com/spillstat/spillstat/report"
 )
 
@@ -42,27 +39,33 @@ type Request struct {
 	Say     func(news string)
 }
 
-// A Change is what one trial does to the build's command. The zero value is the build as it is.
+// A Change is what one trial does to the build's command or to the source. The zero value is the build as it is.
 type Change struct {
-	Flags    []string
-	Compiler string // in place of the build's, if not empty
-	InSource string // the change to the source that has the same effect; empty if none is known
+	Flags     []string
+	Compiler  string // in place of the build's, if not empty
+	PatchFile string // the user's edits
+	InSource  string // the edit that is made, or that has the same effect as the flags; empty if none is known
 
-	threads, registers int  // the limits that the flags ask for; 0 for none
-	rollsUp            bool // the flags keep loops from being unrolled
+	threads, registers int // the limits that it asks for; 0 for none
+	edits              []srcedit.Edit
+	loops              []unrolling        // that those edit
+	texts              map[string]*string // of the edited files, by their paths from the root; nil for one that is deleted
 }
 
 // A Trial is a change, and what came of it.
 type Trial struct {
 	Change
+	Patch   string // from the root; empty unless the source is edited
 	Command []string
 	Kernel  *metrics.Kernel // nil if there is an Error
 	Error   string
 
-	Unapplied string       // why the flags did nothing to the kernel; empty if they did
+	Outcome   Outcome
+	Unapplied string       // why it did nothing to the kernel; empty if it did
 	Caveat    string       // why its figures look better than it may be; mostly empty
 	Unbeaten  bool         // no other trial is as good in every figure and better in one
-	Others    *diff.Result // the file's other kernels, against the build as it is; only those that got worse
+	Own       *diff.Change // what it did to the kernel; nil for nothing
+	Reach
 
 	build *report.Report
 }
@@ -70,16 +73,33 @@ type Trial struct {
 // A Result is all trials of one kernel.
 type Result struct {
 	Unit     *compiledb.Command
-	Trials   []Trial // the first is the build as it is
+	Root     string           // the folder from which patches name files
+	Need     *advice.Pressure // nil unless the kernel lacks registers and its values were followed
+	WasSound bool             // it passes a check as it is
+	Trials   []*Trial         // the first is the build as it is
+	Best     *Trial           // the best that has a patch and cures or helps, or nil
+	Untried  []string         // the edits that might help and cannot safely be made, and why
+	Launches []string         // the places at which the kernel's file and its headers launch it
 	Warnings []string
+}
+
+// A job is one file of the build, for one target.
+type job struct {
+	unit *compiledb.Command
+	arch string // as the command spells it
 }
 
 type session struct {
 	Request
 	Result
+	main    job
+	objects map[*compiledb.Command]*report.Report // what the build left, unless the source is newer
 	scratch *checkout.Scratch
 	slots   chan struct{} // one for each compiler that may run
 	outputs atomic.Int64
+
+	asItIs memo[compiled]
+	reads  memo[reading]
 }
 
 // Run finds the kernel and compiles each trial. A trial that fails is no error, unless it is the build
@@ -100,90 +120,133 @@ func (s *session) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Unit = found.command
-	changes := []Change{{}}
-	if !s.OnlyOwn {
-		changes = append(changes, usualChanges(s.Unit.Kind(), &found.kernel)...)
-	}
-	changes = append(changes, s.Own...)
-	s.Say(fmt.Sprintf("compiling %s in %s", s.Unit.Source, phrase.Count(len(changes), "way")))
-	s.Trials = make([]Trial, len(changes))
-	var wg sync.WaitGroup
-	for i, change := range changes {
-		if i == 0 && found.asItIs != nil {
-			s.Trials[0] = *found.asItIs
-			continue
-		}
-		wg.Go(func() { s.Trials[i] = s.compile(ctx, s.Unit, found.arch, change) })
-	}
-	wg.Wait()
-	if err := s.anchor(found); err != nil {
+	s.main = job{found.command, found.arch}
+	s.Unit, s.Root = found.command, rootOf(found.command)
+	own, err := s.ownChanges()
+	if err != nil {
 		return err
 	}
-	for i := 1; i < len(s.Trials); i++ {
-		s.Trials[i].compareWith(&s.Trials[0], s.Kernel)
+	var p planner
+	var wg sync.WaitGroup
+	if !s.OnlyOwn {
+		wg.Go(func() { p = s.study(ctx, &found.kernel) })
 	}
+	err = s.anchor(ctx, found)
+	wg.Wait()
+	if err != nil {
+		return err
+	}
+	s.try(ctx, append(p.first(), own...))
+	s.try(ctx, p.second(s.ranked()))
+	s.try(ctx, p.third(s.ranked()))
+	s.Need, s.Untried, s.Launches = p.need, p.untried, p.launches
+	s.settle(ctx)
 	markUnbeaten(s.Trials)
 	return nil
 }
 
-// anchor finds the kernel in the first trial, and warns if that is not what the build has.
-func (s *session) anchor(found *match) error {
-	first := &s.Trials[0]
-	if first.Error != "" {
-		return notCompiled(s.Unit, first)
+// anchor makes the first trial, and checks that it gives the kernel that the build has.
+func (s *session) anchor(ctx context.Context, found *match) error {
+	c := s.baseline(ctx, s.main)
+	if c.failure != "" {
+		return notCompiled(s.Unit, c)
 	}
-	first.Kernel = named(first.build.Kernels, found.kernel.Name)
-	if first.Kernel == nil {
+	k := named(c.build.Kernels, found.kernel.Name)
+	if k == nil {
 		return metrics.Gap{Cause: fmt.Sprintf("%s no longer gives the kernel %s", s.Unit.Source, demangle.Short(found.kernel.Name)), Cure: "build again first"}
 	}
-	if len(compare(&found.kernel, first.Kernel).Changes) > 0 {
-		s.Warnings = append(s.Warnings, "the first row differs from the kernel in "+s.Unit.Output()+"; the source may have changed since that was built")
+	if moves := differences(&found.kernel, k); moves != nil {
+		return metrics.Gap{
+			Input: s.Unit.Output(),
+			Cause: fmt.Sprintf("its %s differs from what the build's command gives now, so every trial would mislead: %s", demangle.Short(k.Name), strings.Join(moves, ", ")),
+			Cure:  "build again first; if that does not help, the build sets something that " + compiledb.FileName + " lacks, such as NVCC_APPEND_FLAGS",
+		}
 	}
 	if s.Unit.IsRelocatable() {
 		s.Warnings = append(s.Warnings, "the build links its device code, and these figures are of one file alone, so the linked kernel may differ")
 	}
+	s.WasSound = passes(k)
+	s.Trials = []*Trial{{Command: c.command, Kernel: k, Outcome: AsItIs, build: c.build}}
 	return nil
 }
 
-func notCompiled(c *compiledb.Command, t *Trial) error {
-	return metrics.Gap{Cause: fmt.Sprintf("%s does not compile as the build has it: %s", c.Source, t.Error), Cure: "in " + c.Dir + ", the command was: " + shellquote.Join(t.Command...)}
-}
-
-// compile runs one trial, as soon as a slot is free. It leaves the trial's Kernel to the caller.
-func (s *session) compile(ctx context.Context, unit *compiledb.Command, arch string, change Change) Trial {
-	s.slots <- struct{}{}
-	defer func() { <-s.slots }()
-	c := unit.With(change.Flags)
-	c.Compiler = cmp.Or(change.Compiler, c.Compiler)
-	output := s.scratch.Path(fmt.Sprint("trial-", s.outputs.Add(1)))
-	t := Trial{Change: change, Command: c.DeviceOnly(arch, compiledb.Code, output)}
-
-	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
-	defer cancel()
-	var printed strings.Builder
-	// The compiler may be a link to ccache, whose cache may be in the build folder.
-	env := slices.Concat(os.Environ(), c.Env, []string{"TMPDIR=" + s.scratch.Path(), "CCACHE_DISABLE=1", "PWD=" + c.Dir})
-	exit := process.Run(ctx, process.Cmd{Args: t.Command, Dir: c.Dir, Env: env, Stdout: &printed, Stderr: &printed, Locks: []*os.File{s.scratch.Lock}})
-	switch {
-	case exit.Stopped:
-		t.Error = fmt.Sprint("the compiler timed out after ", s.Timeout)
-	case !exit.OK():
-		t.Error = cmp.Or(process.TellingLine(strings.Lines(strings.ReplaceAll(printed.String(), filepath.Dir(c.Source)+"/", ""))), "the compiler "+exit.String())
-	default:
-		t.build = (&scan.Scanner{Decode: metrics.DecodeFigures}).File(output)
+// differences lists the figures in which a kernel that was compiled again certainly differs from the built one.
+func differences(built, again *metrics.Kernel) (moves []string) {
+	if c := compare(built, again); c != nil {
+		for _, m := range c.Moved {
+			before, _ := built.Bounds(m)
+			after, _ := again.Bounds(m)
+			moves = append(moves, fmt.Sprintf("%s is %d and not %d", m, after, before))
+		}
 	}
-	return t
+	if before, after := built.Launch.MaxWorkgroup, again.Launch.MaxWorkgroup; before != after {
+		moves = append(moves, fmt.Sprintf("the bound is %d and not %d", after, before))
+	}
+	return moves
 }
 
-// named returns the kernel with a symbol, or nil.
+// try compiles some trials for the kernel's target, and those that help or are the user's for the other targets too.
+func (s *session) try(ctx context.Context, changes []Change) {
+	var trials []*Trial
+	for _, change := range changes {
+		t := &Trial{Change: change}
+		for name, text := range srcedit.Apply(t.edits) {
+			t.texts = withText(t.texts, name, &text)
+		}
+		t.Patch = s.patchOf(t.texts)
+		isMade := func(other *Trial) bool { return other.Patch == t.Patch }
+		if t.edits == nil || !slices.ContainsFunc(slices.Concat(s.Trials, trials), isMade) {
+			trials = append(trials, t)
+		}
+	}
+	if len(trials) == 0 || ctx.Err() != nil {
+		return
+	}
+	s.Say(fmt.Sprintf("compiling %s in %s", s.Unit.Source, phrase.Count(len(trials), "way")))
+	each(trials, func(t *Trial) {
+		s.judge(ctx, t)
+		if t.Error == "" && (t.Outcome.IsGain() || t.edits == nil) {
+			s.widen(ctx, t, []*compiledb.Command{s.Unit})
+		}
+	})
+	s.Trials = append(s.Trials, trials...)
+}
+
+// each calls f for all items at once. The slots limit how many of them compile.
+func each[T any](items []T, f func(T)) {
+	var wg sync.WaitGroup
+	for _, item := range items {
+		wg.Go(func() { f(item) })
+	}
+	wg.Wait()
+}
+
+// named returns the kernel with a symbol, or nil. That of an unnamed namespace depends on the file's path.
 func named(kernels []metrics.Kernel, name string) *metrics.Kernel {
-	if i := slices.IndexFunc(kernels, func(k metrics.Kernel) bool { return symbol.Trim(k.Name) == symbol.Trim(name) }); i >= 0 {
-		return &kernels[i]
+	i := slices.IndexFunc(kernels, func(k metrics.Kernel) bool { return symbol.Trim(k.Name) == symbol.Trim(name) })
+	if i < 0 && strings.Contains(name, "_GLOBAL__N") {
+		full := demangle.Full(name)
+		i = slices.IndexFunc(kernels, func(k metrics.Kernel) bool { return demangle.Full(k.Name) == full })
 	}
-	return nil
+	if i < 0 {
+		return nil
+	}
+	return &kernels[i]
 }
 
-func compare(base, head *metrics.Kernel) *diff.Result {
-	return diff.Compare(&report.Report{Kernels: []metrics.Kernel{*base}}, &report.Report{Kernels: []metrics.Kernel{*head}})
+// functionOf returns a kernel's name without template arguments.
+func functionOf(k *metrics.Kernel) string {
+	function, _ := symbol.Split(demangle.Short(k.Name))
+	return function
+}
+
+// compare returns what became of one kernel, whatever its name now is, or nil for nothing.
+func compare(base, head *metrics.Kernel) *diff.Change {
+	renamed := *head
+	renamed.Name = base.Name
+	res := diff.Compare(&report.Report{Kernels: []metrics.Kernel{*base}}, &report.Report{Kernels: []metrics.Kernel{renamed}})
+	if len(res.Changes) == 0 {
+		return nil
+	}
+	return &res.Changes[0]
 }
