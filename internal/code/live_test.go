@@ -5,7 +5,6 @@ package code
 import (
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/spillstat/spillstat/internal/code/flow"
@@ -41,13 +40,8 @@ func TestLiveRegistersOfNvdisasm(t *testing.T) {
 	t.Log(total)
 }
 
-// isFarJump reports whether a line calls a label. -plr does not follow that, and so loses what is live there.
-func isFarJump(l *sasslist.Line) bool {
-	return l != nil && l.Mnemonic() == "CALL" && strings.Contains(l.Operands, ".L_")
-}
-
 // listedCalls gives each call the registers that -plr gives it. That does not read the callee: it
-// ends values that outlast the call, and misses arguments.
+// ends values that outlast the call, and misses arguments. It treats a far jump in the same way.
 type listedCalls struct {
 	isa.Set
 	end   uint64 // of the function
@@ -56,7 +50,7 @@ type listedCalls struct {
 
 func (s listedCalls) Operands(to []isa.Operand, code []byte) ([]isa.Operand, bool) {
 	l := s.lines[s.end-uint64(len(code))]
-	if l == nil || l.Mnemonic() != "CALL" || isFarJump(l) {
+	if l == nil || l.Mnemonic() != "CALL" {
 		return s.Set.Operands(to, code)
 	}
 	to = append(to, isa.Operand{File: isa.Vector, Role: isa.Def, Count: 255})
@@ -87,7 +81,6 @@ func liveAsListed(kernel *flow.Func, lines map[uint64]*sasslist.Line, guardsEnd 
 func compareLiveRegisters(t *testing.T, kernel *flow.Func, lines map[uint64]*sasslist.Line, total map[string]int) {
 	t.Helper()
 	ours, fewest := liveAsListed(kernel, lines, false), liveAsListed(kernel, lines, true)
-	jumpsFar := slices.ContainsFunc(kernel.Insts, func(in isa.Placed) bool { return isFarJump(lines[in.Address]) })
 	for i, in := range kernel.Insts {
 		l := lines[in.Address]
 		if l == nil {
@@ -101,8 +94,6 @@ func compareLiveRegisters(t *testing.T, kernel *flow.Func, lines map[uint64]*sas
 			})
 		}
 		switch {
-		case jumpsFar && lacks(l.Live, fewest[i]) && !lacks(ours[i], l.Live):
-			total["more by a far jump"]++
 		case lacks(ours[i], l.Live) || lacks(l.Live, fewest[i]):
 			t.Errorf("%.60s+%#x: %v: got %v, or at least %v, want %v", l.Section, l.Offset, l, ours[i], fewest[i], l.Live)
 			return
