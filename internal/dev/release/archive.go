@@ -16,24 +16,31 @@ type file struct {
 	data []byte
 }
 
+func inFolder(folder string, files []file) (moved []file) {
+	for _, f := range files {
+		moved = append(moved, file{folder + "/" + f.path, f.mode, f.data})
+	}
+	return moved
+}
+
 // epoch is the time of every file, so that an archive depends on its content alone.
 var epoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func tarball(w io.Writer, folder string, files []file) (err error) {
+func tarball(w io.Writer, files []file) (err error) {
 	compressed := gzip.NewWriter(w)
 	archive := tar.NewWriter(compressed)
 	for _, f := range files {
-		headerErr := archive.WriteHeader(&tar.Header{Name: folder + "/" + f.path, Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: epoch})
+		headerErr := archive.WriteHeader(&tar.Header{Name: f.path, Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: epoch})
 		_, writeErr := archive.Write(f.data)
 		err = errors.Join(err, headerErr, writeErr)
 	}
 	return errors.Join(err, archive.Close(), compressed.Close())
 }
 
-func zipFile(w io.Writer, folder string, files []file) error {
+func zipFile(w io.Writer, files []file) error {
 	archive := zip.NewWriter(w)
 	for _, f := range files {
-		header := &zip.FileHeader{Name: folder + "/" + f.path, Method: zip.Deflate, Modified: epoch}
+		header := &zip.FileHeader{Name: f.path, Method: zip.Deflate, Modified: epoch}
 		header.SetMode(f.mode)
 		entry, err := archive.CreateHeader(header)
 		if err == nil {

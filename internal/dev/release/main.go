@@ -1,4 +1,4 @@
-// Release builds the archives of a release, and their checksums. From the module's root:
+// Release builds the archives and the wheels of a release, and their checksums. From the module's root:
 //
 //	go run ./internal/dev/release [-version v1.0.0] [-o dist] [OS/ARCH...]
 //
@@ -7,14 +7,17 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/base/files"
@@ -43,17 +46,24 @@ func describe() string {
 }
 
 func release(version, dir string, platforms []string) error {
-	save := func(name string, data []byte) error {
+	var sums bytes.Buffer
+	save := func(name string, pack func(io.Writer, []file) error, contents []file) error {
+		var archive bytes.Buffer
+		if err := pack(&archive, contents); err != nil {
+			return err
+		}
 		fmt.Println(filepath.Join(dir, name))
-		return files.WriteBytes(filepath.Join(dir, name), data)
+		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(archive.Bytes()), name)
+		return files.WriteBytes(filepath.Join(dir, name), archive.Bytes())
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	rest, err := companions(".")
+	licence, licenceErr := os.ReadFile("LICENSE")
+	if err := cmp.Or(err, licenceErr, os.MkdirAll(dir, 0o777)); err != nil {
 		return err
 	}
-	var sums bytes.Buffer
 	for _, platform := range platforms {
 		system, arch, _ := strings.Cut(platform, "/")
-		files, err := contents(version, system, arch)
+		programs, err := build(version, system, arch)
 		if err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
 		}
@@ -61,21 +71,21 @@ func release(version, dir string, platforms []string) error {
 		if system == "windows" {
 			pack, extension = zipFile, ".zip"
 		}
-		var archive bytes.Buffer
 		name := strings.Join([]string{"spillstat", version, system, arch}, "-")
-		if err := pack(&archive, name, files); err != nil {
+		err = save(name+extension, pack, inFolder(name, slices.Concat(programs, rest)))
+		if err == nil && wheelPlatforms[platform] != "" {
+			name, contents := wheel(version, platform, programs, licence)
+			err = save(name, zipFile, contents)
+		}
+		if err != nil {
 			return err
 		}
-		if err := save(name+extension, archive.Bytes()); err != nil {
-			return err
-		}
-		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(archive.Bytes()), name+extension)
 	}
-	return save("SHA256SUMS", sums.Bytes())
+	return files.WriteBytes(filepath.Join(dir, "SHA256SUMS"), sums.Bytes())
 }
 
-// contents returns the programs, the manual, and what fits them into a build.
-func contents(version, system, arch string) (files []file, _ error) {
+// build returns the programs for a platform.
+func build(version, system, arch string) (files []file, _ error) {
 	scratch, err := os.MkdirTemp("", "release-")
 	if err != nil {
 		return nil, err
@@ -85,9 +95,9 @@ func contents(version, system, arch string) (files []file, _ error) {
 	if system == "linux" {
 		args = append(args, "./cmd/spillrun")
 	}
-	build := exec.Command("go", args...)
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
-	if err := build.Run(); err != nil {
+	command := exec.Command("go", args...)
+	command.Env, command.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
+	if err := command.Run(); err != nil {
 		return nil, err
 	}
 
@@ -96,8 +106,7 @@ func contents(version, system, arch string) (files []file, _ error) {
 		data, readErr := os.ReadFile(filepath.Join(scratch, program.Name()))
 		files, err = append(files, file{program.Name(), 0o755, data}), errors.Join(err, readErr)
 	}
-	rest, restErr := companions(".")
-	return append(files, rest...), errors.Join(err, restErr)
+	return files, err
 }
 
 // companions returns the manual of the checkout at root, and the files that its commands use.

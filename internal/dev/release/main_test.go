@@ -38,3 +38,13 @@ func TestAnArchiveHoldsTheSamplesAndNothingLeftBehind(t *testing.T) {
 		t.Errorf("%v\n%s", err, d)
 	}
 }
+
+func TestVersionsForPip(t *testing.T) {
+	for version, want := range map[string]string{
+		"v0.3.0": "0.3.0", "v1.0.0-rc.2": "1.0.0rc2", "v0.3.0-5-g198664a-dirty": "0.3.0+5.g198664a.dirty", "198664a": "0+198664a", "devel": "0+devel",
+	} {
+		if got := pythonVersion(version); got != want {
+			t.Errorf("%s: got %s, want %s", version, got, want)
+		}
+	}
+}
