@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spillstat/spillstat/internal/code/object"
 
@@ -25,7 +26,9 @@ type machineCode struct {
 	functions []int // indexes among symbols, by address
 	byName    map[string]int
 	digests   bool         // each function gets its digest and its tally while it is decoded
-	room      []isa.Placed // for that
+	room      []isa.Placed // for the instructions of the function that is being decoded
+	held      []byte       // a part of the file
+	heldAt    uint64
 
 	// These are filled on first use.
 	links       map[uint64]isa.Link
@@ -95,7 +98,30 @@ func (m *machineCode) read(section elf.SectionIndex, address, size uint64) ([]by
 	if offset > s.FileSize || size > s.FileSize-offset {
 		return nil, errors.New("it lies outside its section")
 	}
+	if at := s.Offset + offset - m.heldAt; at < uint64(len(m.held)) && size <= uint64(len(m.held))-at {
+		return m.held[at:][:size], nil
+	}
 	return m.Read(s.Offset+offset, size, "the code")
+}
+
+var holds = sync.Pool{New: func() any { return new([]byte) }}
+
+// hold reads a linked code object's descriptors and code at once, which spares three system calls
+// for each kernel. The caller must release them.
+func (m *machineCode) hold() (release func()) {
+	const most = 32 << 20
+	from, to := m.Section(".rodata"), m.Section(".text")
+	if from == nil || to == nil || to.Offset+to.FileSize-from.Offset > most {
+		return func() {}
+	}
+	room := holds.Get().(*[]byte)
+	if held, err := m.Copy(*room, from.Offset, to.Offset+to.FileSize-from.Offset); err == nil { // else each read tells what is wrong
+		*room, m.held, m.heldAt = held, held, from.Offset
+	}
+	return func() {
+		m.held = nil
+		holds.Put(room)
+	}
 }
 
 // nameOf undoes what ptxas does to the name of a function that it copies: $kernel$name.

@@ -19,7 +19,7 @@ func (m *machineCode) lines(scope lines.Scope) (*lines.Table, error) {
 		if s.Size > binfile.MaxRead {
 			return nil, fmt.Errorf("section %s is larger than the limit of %d MiB", name, binfile.MaxRead>>20)
 		}
-		data, err := binfile.Guard("section "+name, s.Data) // which undoes compression
+		data, err := m.Content(s)
 		if err != nil {
 			return nil, err
 		}

@@ -113,7 +113,7 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 			return
 		}
 	}
-	input.Address, input.Links = f.address, m.links
+	input.Address, input.Links, input.All = f.address, m.links, m.room[:0]
 	f.section, f.graph = section, nil
 	input.Code, f.err = m.read(section, f.address, size)
 	switch {
@@ -127,8 +127,9 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 	if f.err == nil && f.Size > blankSize && !slices.ContainsFunc(f.Instructions, func(in isa.Instruction) bool { return !isAccess(in) }) {
 		f.err = errors.New("it has no end")
 	}
+	m.room = input.All
 	if m.digests {
-		all := m.sweep(f, m.room[:0], input.Code[:f.Size])
+		all := m.sweep(f, input.All, input.Code[:f.Size])
 		m.room, f.tally = all.Insts, new(tally.Of(all, nil))
 		f.digest = m.digestOf(f, input.Code[:f.Size])
 	}
@@ -140,11 +141,15 @@ func (m *machineCode) whole(f *function) *flow.Func {
 	return m.sweep(f, nil, bytes.Clone(code))
 }
 
-func (m *machineCode) sweep(f *function, room []isa.Placed, code []byte) *flow.Func {
+// sweep decodes all of a function into insts, unless they are there already.
+func (m *machineCode) sweep(f *function, insts []isa.Placed, code []byte) *flow.Func {
 	if m.amd != nil {
-		return f.newFunc(m.amd.DecodeAll(room, f.address, code), m.amd, code)
+		if len(insts) == 0 {
+			insts = m.amd.DecodeAll(insts, f.address, code)
+		}
+		return f.newFunc(insts, m.amd, code)
 	}
-	insts := m.nvidia.DecodeAll(room, f.address, code)
+	insts = m.nvidia.DecodeAll(insts, f.address, code)
 	for i, notes := 0, m.notes[f.section]; i < len(insts); i++ {
 		if in := &insts[i]; in.Space == isa.Shared && notes.IsSpill(in.Address) {
 			in.Class = isa.Park

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"bytes"
 	"cmp"
 	"debug/elf"
 	"encoding/binary"
@@ -14,9 +15,12 @@ import (
 )
 
 // digestOf returns a digest of a function's code that is the same wherever the function and all
-// that it refers to lie in the file. It overwrites code.
+// that it refers to lie in the file.
 func (m *machineCode) digestOf(f *function, code []byte) uint64 {
-	digest := xxhash.New()
+	if len(f.References) == 0 {
+		return xxhash.Sum64(code)
+	}
+	digest, code := xxhash.New(), bytes.Clone(code)
 	for _, r := range f.References {
 		if r.Target-f.address < uint64(len(code)) && m.links[r.Address] == (isa.Link{}) {
 			continue // a far branch moves with the function

@@ -31,6 +31,9 @@ func Measure(f *object.File, kernels []metrics.Kernel, demand metrics.Decoding) 
 	} else if err != nil {
 		return nil
 	}
+	if demand >= metrics.DecodeBytes {
+		defer m.hold()()
+	}
 	m.digests = demand == metrics.DecodeDigests
 	for i := range kernels {
 		k := &kernels[i]

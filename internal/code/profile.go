@@ -24,7 +24,11 @@ func (o *Object) Profiles(kernels []*metrics.Kernel, detail traffic.Detail) (pro
 	var functions [][2]uint64
 	for i, k := range kernels {
 		var err error
-		reached[i], err = o.reach(k.Name)
+		if detail == traffic.FirstLine {
+			reached[i], err = o.start(k.Name)
+		} else {
+			reached[i], err = o.reach(k.Name)
+		}
 		first = cmp.Or(first, ifDamage(err), damage(reached[i]))
 		for _, v := range reached[i] {
 			functions = append(functions, [2]uint64{v.address, v.end()})
@@ -46,11 +50,25 @@ func (o *Object) Profiles(kernels []*metrics.Kernel, detail traffic.Detail) (pro
 	return profiles, first
 }
 
+// start is like reach, and gives no more of a binary's kernel than it takes to find its first line.
+func (o *Object) start(name string) ([]visit, error) {
+	const prologue = 256 // bytes
+	m, isBinary := o.source.(*machineCode)
+	if !isBinary {
+		return o.reach(name)
+	}
+	s, err := m.symbol(name)
+	if err != nil {
+		return nil, err
+	}
+	return []visit{{function: &function{callee: callee{address: s.Address}, Body: isa.Body{Size: int(min(cmp.Or(s.Size, prologue), prologue))}}}}, nil
+}
+
 func (o *Object) profileOf(k *metrics.Kernel, visits []visit, table *lines.Table, detail traffic.Detail) *traffic.Profile {
 	p := profiler{Object: o, table: table, sites: map[siteKey]int{}, copies: map[traffic.Copy]int{}}
 	p.Checksums, p.Start = table.Checksums, table.First(visits[0].address, visits[0].end())
 	if detail == traffic.FirstLine {
-		return &p.Profile
+		return new(p.Profile) // a copy, which keeps no table in memory
 	}
 	p.Decoded = true
 	if m, isBinary := o.source.(*machineCode); isBinary && m.amd != nil && k.Launch.WaveSize != 0 {

@@ -1,10 +1,9 @@
 package scan
 
 import (
-	"errors"
 	"slices"
 
-	"github.com/spillstat/spillstat/internal/base/parallel"
+	"github.com/spillstat/spillstat/internal/read/revisit"
 	"github.com/spillstat/spillstat/metrics"
 	"github.com/spillstat/spillstat/report"
 )
@@ -24,7 +23,7 @@ func DecodeChanged(base, head *report.Report) {
 				kernels = append(kernels, k)
 			}
 		}
-		side.Gaps = append(side.Gaps, decode(kernels)...)
+		side.Gaps = append(side.Gaps, revisit.Each(kernels, decode)...)
 	}
 }
 
@@ -55,47 +54,22 @@ func changedNames(base, head []metrics.Kernel) map[nameKey]bool {
 	return changed
 }
 
-// decode reads each kernel at each of its origins, as the first reading would have.
-func decode(kernels []*metrics.Kernel) (gaps []metrics.Gap) {
-	type job struct {
-		decode       func([]*metrics.Kernel) error
-		copies, into []*metrics.Kernel
+// decode reads some kernels at one origin, as the first reading would have.
+func decode(origin *metrics.Origin, kernels []*metrics.Kernel) error {
+	if origin.Decode == nil {
+		return nil
 	}
-	origins := make([]*metrics.Origin, len(kernels))
+	copies := make([]*metrics.Kernel, len(kernels))
 	for i, k := range kernels {
-		origins[i] = k.Origin
+		copies[i] = new(*k)
 	}
-	for more := true; more; {
-		var jobs []*job
-		byOrigin := map[*metrics.Origin]*job{}
-		more = false
-		for i, origin := range origins {
-			if origin == nil {
-				continue
-			}
-			origins[i], more = origin.Next, true
-			if origin.Decode == nil {
-				continue
-			}
-			if byOrigin[origin] == nil {
-				byOrigin[origin] = &job{decode: origin.Decode}
-				jobs = append(jobs, byOrigin[origin])
-			}
-			j := byOrigin[origin]
-			j.copies, j.into = append(j.copies, new(*kernels[i])), append(j.into, kernels[i])
-		}
-		for i, err := range parallel.Map(len(jobs), func(i int) error { return jobs[i].decode(jobs[i].copies) }) {
-			if gap, ok := errors.AsType[metrics.Gap](err); ok {
-				gaps = append(gaps, gap)
-			}
-			for n, k := range jobs[i].into {
-				if k.Mix() == "" && k.Digest() == "" {
-					*k = *jobs[i].copies[n]
-				} else {
-					joinCode(k, jobs[i].copies[n])
-				}
-			}
+	err := origin.Decode(copies)
+	for i, k := range kernels {
+		if k.Mix() == "" && k.Digest() == "" {
+			*k = *copies[i]
+		} else {
+			joinCode(k, copies[i])
 		}
 	}
-	return gaps
+	return err
 }

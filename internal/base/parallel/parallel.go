@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Map returns f(0) to f(n-1).
@@ -15,6 +16,22 @@ func Map[T any](n int, f func(i int) T) []T {
 			out[i] = f(i)
 		}
 	})
+	return out
+}
+
+// Jobs is like Map, for calls that take long, and some much longer than others.
+func Jobs[T any](n int, f func(i int) T) []T {
+	out := make([]T, n)
+	var taken atomic.Int64
+	var running sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		running.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
+				out[i] = f(i)
+			}
+		})
+	}
+	running.Wait()
 	return out
 }
 

@@ -31,6 +31,7 @@ type decoder struct {
 // kernel is given a scratch descriptor.
 func (g *Generation) Function(f *isa.Function, buffered bool) (isa.Body, error) {
 	d := decoder{Generation: g, Function: f, starts: make([]uint64, len(f.Code)/256+1), buffered: buffered, settled: !f.Kernel || !buffered}
+	d.Instructions = make([]isa.Instruction, 0, len(f.Code)/64+4) // most need no more
 	err := d.sweep()
 	if d.computed {
 		d.Instructions = trace.Resolve(&d, f.Address, d.Size, d.Instructions)
@@ -52,28 +53,31 @@ func (d *decoder) startsAt(address uint64) bool {
 }
 
 func (d *decoder) sweep() error {
-	for d.Size < len(d.Code) {
-		code := d.Code[d.Size:]
-		row, length := d.locate(code)
-		if length == 0 {
-			return fmt.Errorf("the instruction at offset %#x has an unknown encoding, %#08x", d.Size, uint32(twoWords(code)))
+	d.All = d.DecodeAll(d.All[:0], d.Address, d.Code)
+	for i := range d.All {
+		in := &d.All[i]
+		offset := in.Address - d.Address
+		d.starts[offset/256] |= 1 << (offset / 4 % 64)
+		d.Size = int(offset) + int(in.Len)
+		d.HasGeneric = d.HasGeneric || in.Space == isa.Generic
+		op := &opcodes[in.Opcode]
+		if op.kind == 0 || op.kind >= withLiteral {
+			continue
 		}
-		if int(length) > len(code) {
-			return fmt.Errorf("the instruction at offset %#x is cut short", d.Size)
-		}
-		d.starts[d.Size/256] |= 1 << (d.Size / 4 % 64)
-		address, listed := d.Address+uint64(d.Size), len(d.Instructions)
-		d.Size += int(length)
-		op := &opcodes[row]
-		d.HasGeneric = d.HasGeneric || op.space == isa.Generic
-		if op.kind != 0 {
-			d.instruction(address, op, code[:length])
-			if d.Unsized && len(d.Instructions) > listed && !d.Instructions[listed].FallsThrough() && d.furthest <= address {
-				break
-			}
+		listed := len(d.Instructions)
+		d.instruction(in.Address, op, d.Code[offset:d.Size])
+		if d.Unsized && len(d.Instructions) > listed && !d.Instructions[listed].FallsThrough() && d.furthest <= in.Address {
+			d.All = d.All[:i+1]
+			return nil
 		}
 	}
-	return nil
+	switch rest := d.Code[d.Size:]; {
+	case len(rest) == 0:
+		return nil
+	case d.Decode(rest).Len == 0:
+		return fmt.Errorf("the instruction at offset %#x has an unknown encoding, %#08x", d.Size, uint32(twoWords(rest)))
+	}
+	return fmt.Errorf("the instruction at offset %#x is cut short", d.Size)
 }
 
 // operandsOf returns the operands of an instruction, which stay valid until the next call.

@@ -117,7 +117,7 @@ func New(entry uint64, instructions []isa.Instruction) *Graph {
 		for i := range blocks {
 			blocks[i] = lowest + i
 		}
-		g.findLoops(newSearch(len(starts), g.Succs), blocks, -1, 1)
+		g.findLoops(newSearch(len(starts), g.Succs), g.spanned(blocks, -1), -1, 1)
 	}
 	return g
 }
@@ -159,9 +159,26 @@ func (g *Graph) findLoops(s *search, blocks []int, parent, depth int) {
 		loop.Header = g.Starts[cycle[header]]
 		g.Loops = append(g.Loops, loop)
 		if depth < MaxDepth && len(cycle) > 1 {
-			g.findLoops(s, slices.Concat(cycle[:header], cycle[header+1:]), int(number-1), depth+1)
+			g.findLoops(s, g.spanned(cycle, cycle[header]), int(number-1), depth+1)
 		}
 	}
+}
+
+// spanned returns, last first, those of some blocks over which one of them branches back. Only they can
+// lie in a cycle. It leaves out one block, with the branches to it.
+func (g *Graph) spanned(blocks []int, without int) (spanned []int) {
+	lowest := len(g.Starts)
+	for i, b := range slices.Backward(blocks) {
+		for _, to := range g.Succs(b) {
+			if to <= b && to >= blocks[0] && to != without {
+				lowest = min(lowest, to)
+			}
+		}
+		if lowest <= b && b != without {
+			spanned = append(slices.Grow(spanned, i+1), b)
+		}
+	}
+	return spanned
 }
 
 // LoopOf returns the index of the innermost loop around a block, or -1.

@@ -46,6 +46,8 @@ type Function struct {
 	Unsized bool
 	// Links holds the relocations of the file, by the address that each one patches.
 	Links map[uint64]Link
+	// All is room for every instruction. A decoder that has to decode them all leaves them there.
+	All []Placed
 }
 
 // Holds reports whether an address lies in the function's code.

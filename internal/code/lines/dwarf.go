@@ -50,7 +50,7 @@ func Read(sections map[string][]byte, isCubin bool, scope Scope) (*Table, error)
 	for _, content := range sections {
 		r.budget += 4 * len(content)
 	}
-	if err := r.read(); err != nil {
+	if err := skim(sections[".debug_info"], sections[".debug_abbrev"], r.visit); err != nil {
 		return nil, err
 	}
 	table := New(r.rows)
@@ -81,52 +81,41 @@ type reader struct {
 	checksums map[string]traffic.Checksum
 	rows      []Row
 	spans     []span
-	budget    int // for entries, rows and spans, since damaged units can share one large table
+	open      []openCall // around the current entry, outermost first
+	budget    int        // for entries, rows and spans, since damaged units can share one large table
 }
 
-func (r *reader) read() error {
-	var around [][]traffic.Frame // for each open entry, the inlined functions around its children
-	for {
-		entry, err := r.entries.Next()
-		r.budget--
-		switch {
-		case entry == nil || err != nil:
-			return err
-		case len(r.rows)+len(r.spans) > r.budget:
-			return errors.New("its parts overlap")
-		case entry.Tag == 0:
-			around = around[:max(len(around)-1, 0)]
-			continue
-		}
-		var frames []traffic.Frame
-		if len(around) > 0 {
-			frames = around[len(around)-1]
-		}
-		switch entry.Tag {
-		case dwarf.TagCompileUnit, dwarf.TagSkeletonUnit:
-			frames, around = nil, nil
-			err = r.unit(entry)
-		case dwarf.TagSubprogram:
-			if r.isOutside(entry) {
-				r.entries.SkipChildren()
-				continue
-			}
-		case dwarf.TagInlinedSubroutine:
-			frames, err = r.inlined(entry, frames)
-		}
-		if err != nil {
-			return err
-		}
-		if entry.Children {
-			around = append(around, frames)
-		}
+// An openCall is an inlined call whose entries are being read.
+type openCall struct {
+	depth  int
+	frames []traffic.Frame
+}
+
+func (r *reader) visit(offset dwarf.Offset, depth int) (enter bool, _ error) {
+	r.entries.Seek(offset)
+	entry, err := r.entries.Next()
+	r.budget--
+	if entry == nil || err != nil {
+		return false, err
 	}
-}
-
-// isOutside reports whether a function has code, and none of it is in the scope.
-func (r *reader) isOutside(function *dwarf.Entry) bool {
-	ranges, _ := r.data.Ranges(function) // without them, the function is read
-	return len(ranges) > 0 && !slices.ContainsFunc(ranges, func(bounds [2]uint64) bool { return r.scope.meets(bounds[0], bounds[1]) })
+	if len(r.rows)+len(r.spans) > r.budget {
+		return false, errOverlap
+	}
+	if entry.Tag != dwarf.TagSubprogram && entry.Tag != dwarf.TagInlinedSubroutine {
+		r.open = nil
+		return true, r.unit(entry)
+	}
+	for len(r.open) > 0 && r.open[len(r.open)-1].depth >= depth {
+		r.open = r.open[:len(r.open)-1]
+	}
+	ranges, err := r.data.Ranges(entry)
+	if err != nil || !slices.ContainsFunc(ranges, func(bounds [2]uint64) bool { return r.scope.meets(bounds[0], bounds[1]) }) {
+		return false, err
+	}
+	if entry.Tag == dwarf.TagInlinedSubroutine {
+		r.inlined(entry, depth, ranges)
+	}
+	return true, nil
 }
 
 func (r *reader) unit(entry *dwarf.Entry) error {
@@ -151,8 +140,8 @@ func (r *reader) unit(entry *dwarf.Entry) error {
 func appendRows(rows []Row, program *dwarf.LineReader, scope Scope) ([]Row, error) {
 	names := map[*dwarf.LineFile]string{}
 	first := len(rows)
+	var entry dwarf.LineEntry
 	for {
-		var entry dwarf.LineEntry
 		err := program.Next(&entry)
 		if errors.Is(err, io.EOF) {
 			return rows, nil
@@ -178,19 +167,22 @@ func appendRows(rows []Row, program *dwarf.LineReader, scope Scope) ([]Row, erro
 	}
 }
 
-func (r *reader) inlined(entry *dwarf.Entry, outer []traffic.Frame) ([]traffic.Frame, error) {
+func (r *reader) inlined(entry *dwarf.Entry, depth int, ranges [][2]uint64) {
 	frame := traffic.Frame{Function: r.nameOf(entry)}
 	file, _ := entry.Val(dwarf.AttrCallFile).(int64)
 	line, _ := entry.Val(dwarf.AttrCallLine).(int64)
 	if line > 0 && uint64(file) < uint64(len(r.files)) && r.files[file] != nil {
 		frame.CalledAt = traffic.Place{File: path.Clean(r.files[file].Name), Line: int(line)}
 	}
+	var outer []traffic.Frame
+	if len(r.open) > 0 {
+		outer = r.open[len(r.open)-1].frames
+	}
 	frames := inside(frame, outer)
-	ranges, err := r.data.Ranges(entry)
+	r.open = append(r.open, openCall{depth, frames})
 	for _, bounds := range ranges {
 		r.spans = append(r.spans, span{start: bounds[0], end: bounds[1], depth: len(frames), frames: frames})
 	}
-	return frames, err
 }
 
 // inside returns the frames of a function that was inlined into outer.

@@ -42,7 +42,7 @@ func digestsOf(program cursor) (digests []string, _ error) {
 			for _, form := range forms {
 				if form == formDigest {
 					digests = append(digests, hex.EncodeToString(program.take(16)))
-				} else if !program.skip(form, offsetSize) {
+				} else if !program.skip(form, unit{offsetSize: offsetSize}) {
 					return nil, errors.New("a file is described in an unknown form")
 				}
 			}
@@ -70,24 +70,6 @@ func noteChecksums(all map[string]traffic.Checksum, files []*dwarf.LineFile, dig
 			all[path.Clean(file.Name)] = sum
 		}
 	}
-}
-
-// skip passes over a value in one of the forms that compilers use for files.
-func (c *cursor) skip(form, offsetSize uint64) (known bool) {
-	const formString, formOffset, formNumber, formLineOffset = 0x08, 0x0e, 0x0f, 0x1f
-	switch form {
-	case formString:
-		_, *c, _ = bytes.Cut(*c, []byte{0})
-	case formOffset, formLineOffset:
-		c.take(offsetSize)
-	case formNumber:
-		c.number()
-	default:
-		size, ok := map[uint64]uint64{0x0b: 1, 0x05: 2, 0x06: 4, 0x07: 8}[form] // DW_FORM_data1 to data8
-		c.take(size)
-		return ok
-	}
-	return true
 }
 
 // A cursor is the rest of a program. At its end it gives zeros.

@@ -151,6 +151,19 @@ func (f *File) Table(s *elf.Section) ([]byte, error) {
 	return f.fill(s.FileSize, func(buf []byte) ([]byte, error) { return binfile.Section(buf, f.data, s) })
 }
 
+// Copy is like Read, into the caller's buffer.
+func (f *File) Copy(buf []byte, offset, size uint64) ([]byte, error) {
+	return binfile.Read(buf, f.data, offset, size, "a part")
+}
+
+// Content returns a copy of a section, unpacked if it is compressed.
+func (f *File) Content(s *elf.Section) ([]byte, error) {
+	if s.Flags&elf.SHF_COMPRESSED != 0 || s.Type == elf.SHT_NOBITS {
+		return binfile.Guard("section "+s.Name, s.Data)
+	}
+	return binfile.Section(nil, f.data, s) // which is twice as fast
+}
+
 func (f *File) fill(size uint64, read func(buf []byte) ([]byte, error)) ([]byte, error) {
 	if f.buf == nil {
 		f.buf = buffers.Get().(*[]byte)

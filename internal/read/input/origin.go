@@ -1,11 +1,13 @@
 package input
 
 import (
-	"errors"
+	"maps"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/internal/read/revisit"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -37,30 +39,25 @@ func forgetFiles(kernels []metrics.Kernel) {
 
 // ProfilesAtOrigins returns the profile of each kernel, as far as its origins
 // tell. The gaps are for damaged code and line tables.
-func ProfilesAtOrigins(kernels []*metrics.Kernel, detail traffic.Detail) (profiles map[*metrics.Kernel]*traffic.Profile, gaps []metrics.Gap) {
-	profiles = map[*metrics.Kernel]*traffic.Profile{}
-	var round []*metrics.Origin
-	waiting := map[*metrics.Origin][]*metrics.Kernel{}
-	visit := func(origin *metrics.Origin, kernels ...*metrics.Kernel) {
-		if origin != nil && waiting[origin] == nil {
-			round = append(round, origin)
-		}
-		waiting[origin] = append(waiting[origin], kernels...)
-	}
-	for _, k := range kernels {
-		visit(k.Origin, k)
-	}
-	for ; len(round) > 0; round = round[1:] {
-		origin, kernels := round[0], waiting[round[0]]
-		delete(waiting, origin)
-		visit(origin.Next, kernels...)
+func ProfilesAtOrigins(kernels []*metrics.Kernel, detail traffic.Detail) (map[*metrics.Kernel]*traffic.Profile, []metrics.Gap) {
+	var lock sync.Mutex
+	profiles := map[*metrics.Kernel]*traffic.Profile{}
+	return profiles, revisit.Each(kernels, func(origin *metrics.Origin, kernels []*metrics.Kernel) error {
 		if origin.Find == nil {
-			continue
+			return nil
 		}
-		gap, damaged := errors.AsType[metrics.Gap](origin.Find(kernels, profiles, detail))
-		if damaged && !slices.ContainsFunc(gaps, func(known metrics.Gap) bool { return known.Input == gap.Input }) {
-			gaps = append(gaps, gap)
+		found := map[*metrics.Kernel]*traffic.Profile{}
+		lock.Lock()
+		for _, k := range kernels {
+			if known := profiles[k]; known != nil {
+				found[k] = known
+			}
 		}
-	}
-	return profiles, gaps
+		lock.Unlock()
+		err := origin.Find(kernels, found, detail)
+		lock.Lock()
+		defer lock.Unlock()
+		maps.Copy(profiles, found)
+		return err
+	})
 }

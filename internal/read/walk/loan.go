@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -22,7 +23,10 @@ type loan struct {
 	data  io.ReaderAt
 	again func(use func(*io.SectionReader)) error // nil for those of a stream
 	kept  atomic.Bool
-	inUse sync.Mutex
+
+	lock  sync.Mutex
+	users int // of the renewal that is under way
+	end   func()
 }
 
 var errNotKept = errors.New("its bytes were not kept")
@@ -44,22 +48,56 @@ func lend[R any](p Place, l *loan, data *io.SectionReader, read func(Place, *io.
 	return result
 }
 
-// renew calls use while the bytes are there.
+// renew calls use while the bytes are there. Calls at the same time share them.
 func (l *loan) renew(use func() error) error {
 	if l == nil || l.again == nil {
 		return use()
 	}
 	return l.outer.renew(func() error {
-		l.inUse.Lock()
-		defer l.inUse.Unlock()
-		var useErr error
-		err := l.again(func(data *io.SectionReader) {
-			l.data = data
-			useErr = use()
-			l.data = nil
-		})
-		return errors.Join(err, useErr)
+		if err := l.enter(); err != nil {
+			return err
+		}
+		defer l.leave()
+		return use()
 	})
+}
+
+// enter has the first user bring the bytes back. They last as long as the call of again, which
+// therefore waits in a goroutine of its own.
+func (l *loan) enter() error {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	if l.users == 0 {
+		ready, unused, ended := make(chan struct{}), make(chan struct{}), make(chan error)
+		go func() {
+			ended <- l.again(func(data *io.SectionReader) {
+				l.data = data
+				close(ready)
+				<-unused
+				l.data = nil
+			})
+		}()
+		select {
+		case err := <-ended:
+			return cmp.Or(err, errNotKept)
+		case <-ready:
+		}
+		l.end = func() {
+			close(unused)
+			<-ended // the bytes were whole, or there would have been no user
+		}
+	}
+	l.users++
+	return nil
+}
+
+func (l *loan) leave() {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	l.users--
+	if l.users == 0 {
+		l.end()
+	}
 }
 
 // Keep must be called while an item is read. After the walk, the function that it returns calls use,

@@ -1,0 +1,73 @@
+package lines
+
+import (
+	"debug/dwarf"
+	"debug/elf"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/spillstat/spillstat/internal/dev/testenv"
+)
+
+func sectionsOf(tb testing.TB, path string) (*elf.File, []byte, []byte) {
+	tb.Helper()
+	f, err := elf.Open(path)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { f.Close() })
+	info, _ := f.Section(".debug_info").Data()
+	abbreviations, _ := f.Section(".debug_abbrev").Data()
+	return f, info, abbreviations
+}
+
+func TestSkimFindsWhatTheLibraryDoes(t *testing.T) {
+	for _, version := range []string{"-gdwarf-3", "-gdwarf-4", "-gdwarf-5"} {
+		t.Run(version, func(t *testing.T) {
+			t.Parallel()
+			path := filepath.Join(t.TempDir(), "k.co")
+			compile := exec.CommandContext(t.Context(), testenv.Program(t, "clang-22"), "--cuda-device-only", "-nogpulib", "-nogpuinc", "-O1", "-g", version,
+				"--offload-arch=gfx90a", "--no-gpu-bundle-output", "-c", testenv.Sample(t, "src/loops.hip"), "-o", path)
+			if out, err := compile.CombinedOutput(); err != nil {
+				t.Fatalf("%v: %s", err, out)
+			}
+			f, info, abbreviations := sectionsOf(t, path)
+			data, err := f.DWARF()
+			if err != nil {
+				t.Fatal(err)
+			}
+			var got, want []dwarf.Offset
+			entries := data.Reader()
+			for e, _ := entries.Next(); e != nil; e, _ = entries.Next() {
+				hasCode := e.Val(dwarf.AttrLowpc) != nil || e.Val(dwarf.AttrRanges) != nil
+				if e.Tag == dwarf.TagCompileUnit || hasCode && (e.Tag == dwarf.TagSubprogram || e.Tag == dwarf.TagInlinedSubroutine) {
+					want = append(want, e.Offset)
+				}
+			}
+			err = skim(info, abbreviations, func(entry dwarf.Offset, _ int) (bool, error) {
+				got = append(got, entry)
+				return true, nil
+			})
+			if d := cmp.Diff(want, got); d != "" || err != nil || len(want) < 10 {
+				t.Errorf("%d entries: %v\n%s", len(want), err, d)
+			}
+		})
+	}
+}
+
+func FuzzSkim(f *testing.F) {
+	_, info, abbreviations := sectionsOf(f, testenv.Sample(f, "code/loops.co"))
+	f.Add(info, abbreviations)
+	f.Fuzz(func(t *testing.T, info, abbreviations []byte) {
+		last := -1
+		_ = skim(info, abbreviations, func(entry dwarf.Offset, depth int) (bool, error) {
+			if int(entry) <= last || int(entry) >= len(info) {
+				t.Fatalf("entry %d follows %d, in %d bytes", entry, last, len(info))
+			}
+			last = int(entry)
+			return depth%3 != 2, nil
+		})
+	})
+}
