@@ -29,7 +29,7 @@ func TestSkimFindsWhatTheLibraryDoes(t *testing.T) {
 			t.Parallel()
 			path := filepath.Join(t.TempDir(), "k.co")
 			compile := exec.CommandContext(t.Context(), testenv.Program(t, "clang-22"), "--cuda-device-only", "-nogpulib", "-nogpuinc", "-O1", "-g", version,
-				"--offload-arch=gfx90a", "--no-gpu-bundle-output", "-c", testenv.Sample(t, "src/loops.hip"), "-o", path)
+				"-DTAPS=4", "-DCALLEE_TAPS=4", "-DFACTOR=2", "--offload-arch=gfx90a", "--no-gpu-bundle-output", "-c", filepath.Join(testenv.Root(t), "testdata/src/loops.hip"), "-o", path)
 			if out, err := compile.CombinedOutput(); err != nil {
 				t.Fatalf("%v: %s", err, out)
 			}
@@ -58,7 +58,7 @@ func TestSkimFindsWhatTheLibraryDoes(t *testing.T) {
 }
 
 func FuzzSkim(f *testing.F) {
-	_, info, abbreviations := sectionsOf(f, testenv.Sample(f, "code/loops.co"))
+	_, info, abbreviations := sectionsOf(f, filepath.Join(testenv.Root(f), "testdata/code/loops.co"))
 	f.Add(info, abbreviations)
 	f.Fuzz(func(t *testing.T, info, abbreviations []byte) {
 		last := -1
