@@ -253,9 +253,13 @@ func (w wording) sites() Grid {
 	return g
 }
 
+// callees leaves out the compiler's own helpers, as for a division, unless they use scratch.
 func (w wording) callees() Grid {
 	g := Grid{Title: "Callees", Headings: []string{"DEPTH", "IN-LOOP", "OPS", "CALLEE"}}
 	for _, c := range w.Callees {
+		if c.Ops == 0 && strings.HasPrefix(c.Function, "__") {
+			continue
+		}
 		row := GridRow{Figures: numbers(c.Depth, c.LoopOps, c.Ops), Subject: w.name(c.Function)}
 		if c.CalledAt.Line != 0 {
 			row.Note = "called at " + w.Show(c.CalledAt)

@@ -54,6 +54,9 @@ func ExplainMarkdown(w io.Writer, e *finding.Explanation) error {
 
 // ExplainSummary counts the kernels that may have traffic.
 func ExplainSummary(e *finding.Explanation) string {
+	if e.IsNamed() && (e.Matched == 1 || e.Suspects == 0) {
+		return phrase.Count(e.Matched, "{kernel matches|kernels match}")
+	}
 	summary := fmt.Sprintf("spills or scratch in %d of %s", e.Suspects, phrase.Count(e.Matched, "kernel"))
 	if e.InLoops > 0 {
 		summary += fmt.Sprintf("; in the loops of %d", e.InLoops)
