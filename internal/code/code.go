@@ -109,8 +109,27 @@ func (f *function) newFunc(insts []isa.Placed, set isa.Set, code []byte) *flow.F
 func (f *function) flow() *flow.Graph {
 	if f.graph == nil {
 		f.graph = flow.New(f.address, f.Instructions)
+		if loop := f.graph.LoopAt(f.Dispatch); f.Dispatch != 0 && loop >= 0 && f.dispatchesOnce(loop) {
+			f.graph.Dissolve(loop)
+		}
 	}
 	return f.graph
+}
+
+// dispatchesOnce reports whether the workers that wait in a loop do each part of it only once. That
+// is so if the other warps hand them their work, which takes three barriers, in no loop.
+func (f *function) dispatchesOnce(loop int) bool {
+	outside := 0
+	for _, address := range f.Handovers {
+		switch f.graph.LoopAt(address) {
+		case -1:
+			outside++
+		case loop:
+		default:
+			return false
+		}
+	}
+	return outside >= 3
 }
 
 // A visit is a function that a kernel reaches.

@@ -210,3 +210,48 @@ func TestUnreadCachesAreNamed(t *testing.T) {
 		}
 	}
 }
+
+const specialized = `
+import triton
+from triton.backends.compiler import GPUTarget
+from triton.experimental import gluon
+from triton.experimental.gluon import language as gl
+from triton.experimental.gluon._runtime import GluonASTSource
+
+@gluon.jit
+def centre(row, n, WIDTH: gl.constexpr, REPEATS: gl.constexpr):
+    at = row + gl.arange(0, WIDTH, layout=gl.BlockedLayout([1], [32], [4], [0]))
+    for _ in range(n if REPEATS else 1):
+        values = gl.load(at)
+        gl.store(at, values - gl.max(values, 0))
+
+@gluon.jit
+def once(row, n):
+    gl.warp_specialize([(centre, (row, n, 128, False)), (centre, (row + 128, n, 4096, False))], [4], [24])
+
+@gluon.jit
+def worker_loops(row, n):
+    gl.warp_specialize([(centre, (row, n, 128, False)), (centre, (row + 128, n, 4096, True))], [4], [24])
+
+@gluon.jit
+def all_loop(row, n):
+    for _ in range(n):
+        gl.warp_specialize([(centre, (row, n, 128, False)), (centre, (row + 128, n, 4096, False))], [4], [24])
+
+for kernel in once, worker_loops, all_loop:
+    triton.compile(GluonASTSource(kernel, {"row": "*fp32", "n": "i32"}), GPUTarget("cuda", 90, 32), {"num_warps": 4})
+`
+
+func TestWorkersThatWaitAreInNoLoop(t *testing.T) {
+	dir := folderOf(t, "kernels.py", specialized)
+	testenv.Triton(t, filepath.Join(dir, "kernels.py"), filepath.Join(dir, "cache"))
+	got := map[string]string{}
+	for _, k := range whole(t, File(filepath.Join(dir, "cache"))).Kernels {
+		all, _ := k.Get(metrics.ScratchOps)
+		inLoops, _ := k.Get(metrics.LoopScratchOps)
+		got[k.Name] = fmt.Sprint(all > 0, inLoops > 0)
+	}
+	if d := cmp.Diff(map[string]string{"once": "true false", "worker_loops": "true true", "all_loop": "true true"}, got); d != "" {
+		t.Error(d)
+	}
+}

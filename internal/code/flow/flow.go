@@ -181,6 +181,29 @@ func (g *Graph) spanned(blocks []int, without int) (spanned []int) {
 	return spanned
 }
 
+// Dissolve takes a cycle for no loop. What it held belongs to the loop around it.
+func (g *Graph) Dissolve(loop int) {
+	parent, depth := g.Loops[loop].Parent, g.Loops[loop].Depth
+	renumbered := func(i int) int {
+		if i == loop {
+			return parent
+		} else if i > loop {
+			return i - 1
+		}
+		return i
+	}
+	g.Loops = slices.Delete(g.Loops, loop, loop+1)
+	for i := loop; i < len(g.Loops) && g.Loops[i].Depth > depth; i++ {
+		g.Loops[i].Depth--
+	}
+	for i := range g.Loops {
+		g.Loops[i].Parent = renumbered(g.Loops[i].Parent)
+	}
+	for block := range g.loops {
+		g.loops[block] = int32(renumbered(g.LoopOf(block)) + 1)
+	}
+}
+
 // LoopOf returns the index of the innermost loop around a block, or -1.
 func (g *Graph) LoopOf(block int) int { return int(g.loops[block]) - 1 }
 

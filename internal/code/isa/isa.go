@@ -76,5 +76,9 @@ type Body struct {
 	Unattributed bool // it has buffer accesses that may or may not go to scratch
 	HasGeneric   bool // it has flat or generic accesses, which a pointer can lead to scratch
 	SharesFrame  bool // in assembly: it makes such a pointer
-	ListsSpills  bool // in a cubin: an access whose Cause is not Spill is certainly none
+	// Handovers are the barriers at which Triton's specialized warps are given their work, and
+	// Dispatch is the load that tells them which. They are empty in other code.
+	Handovers   []uint64
+	Dispatch    uint64
+	ListsSpills bool // in a cubin: an access whose Cause is not Spill is certainly none
 }

@@ -120,8 +120,21 @@ func (d *decoder) instruction(address uint64, in instruction) {
 			d.add(isa.Instruction{Address: address, Op: isa.Branch, Target: target, Conditional: in.conditional() || i+1 < len(targets)})
 		}
 	default:
+		d.noteHandover(address, op, in)
 		d.HasGeneric = d.HasGeneric || rows[op].space == isa.Generic
 		d.reference(address, op, in)
+	}
+}
+
+// noteHandover knows the loop in which Triton's workers wait: the whole block meets at barrier 1,
+// and then each warp loads one byte.
+func (d *decoder) noteHandover(address uint64, op mnemonic, in instruction) {
+	const wholeBlockAtOne, reach = 1 << 12, 8 * Length
+	switch last := len(d.Handovers) - 1; {
+	case op == opBAR && in.form() == formConstant && in.bits(42, 16) == wholeBlockAtOne:
+		d.Handovers = append(d.Handovers, address)
+	case op == opLDS && d.Dispatch == 0 && last >= 0 && address-d.Handovers[last] <= reach && d.Decode(d.Code[d.Size:]).Width == 1:
+		d.Dispatch = address
 	}
 }
 
