@@ -31,6 +31,9 @@ func harmsOf(c diff.Change) string {
 		return "it is new, and fails a check"
 	}
 	c.Effects = slices.DeleteFunc(slices.Clone(c.Effects), func(e diff.Effect) bool { return !e.Worse })
+	if len(c.Effects) == 0 {
+		return ""
+	}
 	effects, _ := render.ChangeParts(&c, nil, nil)
 	return effects
 }
@@ -188,7 +191,7 @@ func notesOn(t *whatif.Trial) (notes []string) {
 	}
 	add("costs: ", costOf(t))
 	add("", launchChange(t))
-	add("no longer compiles: ", t.Breaks...)
+	add("breaks: ", t.Breaks...)
 	add("also worse: ", worsened(t)...)
 	add("still fails on ", strings.Join(uncured(t), ", "))
 	add("cannot be judged: ", t.Doubts...)
@@ -227,7 +230,7 @@ func conclusion(res *whatif.Result) (lines []string) {
 	if change := launchChange(t); change != "" {
 		lines = append(lines, "With it you must "+change+".", "A larger launch fails, and code that relies on the size of a block must change with it.")
 		if res.Launches != nil {
-			lines = append(lines, "It is launched at "+strings.Join(abridged(res.Launches), ", ")+".")
+			lines = append(lines, "It is launched at "+strings.Join(abridged(res.Launches), ", ")+", and perhaps in other files.")
 		}
 	}
 	if here, _ := os.Getwd(); here != res.Root {

@@ -64,7 +64,8 @@ func (c *Command) isWrapped() bool {
 // FailsOnWarnings reports whether the command takes all warnings for errors, or all of nvcc or ptxas.
 func (c *Command) FailsOnWarnings() bool {
 	if c.Kind() == NVCC {
-		return !slices.Equal(remove(c.Args, c.strictness), c.Args)
+		others := without(c.Args, "-Werror", "--Werror")
+		return strings.Contains(strings.Join(values(c.Args, "-Werror", "--Werror"), ","), "all-warnings") || !slices.Equal(remove(others, c.strictness), others)
 	}
 	return slices.Contains(c.Args, "-Werror") && !slices.Contains(c.Args, "-Wno-error")
 }

@@ -103,3 +103,12 @@ func FuzzCommand(f *testing.F) {
 		}
 	})
 }
+
+func TestMoved(t *testing.T) {
+	c := Command{Args: strings.Fields("-I/a -isystem /b -isystem=/c,/d -Xcompiler=-I/e -Irel/f -DDIR=/g /k.cu"), Env: []string{"CPATH=/h:/i"}}
+	moved := c.Moved(func(path string) string { return "/m" + path })
+	got := strings.Join(append(moved.Env, moved.Args...), " ")
+	if want := "CPATH=/m/h:/m/i -I/m/a -isystem /m/b -isystem=/m/c,/m/d -Xcompiler=-I/m/e -Irel/f -DDIR=/g /m/k.cu"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -30,6 +30,7 @@ type compiled struct {
 	failure  string // empty if it succeeded
 	warnings []string
 	build    *report.Report
+	budgets  map[string][]int // of setmaxnreg, in order, by the kernel's symbol
 }
 
 // A memo works a thing out once for each job.
@@ -49,7 +50,10 @@ func (s *session) baseline(ctx context.Context, j job) compiled {
 func (s *session) compile(ctx context.Context, j job) compiled {
 	c := s.start(ctx, j, compiledb.Code)
 	if c.failure == "" {
-		c.build = (&scan.Scanner{Decode: metrics.DecodeDigests}).File(c.output)
+		scanner := scan.Scanner{Decode: metrics.DecodeDigests, Origins: true}
+		c.build = scanner.File(c.output)
+		c.budgets = budgetsIn(c.build)
+		scanner.Close()
 		_ = os.Remove(c.output) // or it goes with the folder
 	}
 	return c

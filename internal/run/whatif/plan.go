@@ -130,20 +130,20 @@ func (p *planner) second(trials []*Trial) (changes []Change) {
 		return nil
 	}
 	changes = p.smallerBounds(trials)
-	var bound []Change
-	var helpful, harmless []Change
+	var bound, helpful, whole []Change
 	for _, t := range trials {
 		switch {
-		case t.loops == nil && bound == nil && t.Unapplied == "":
+		case t.Unapplied != "":
+		case t.loops == nil && bound == nil:
 			bound = []Change{t.Change}
 		case t.loops != nil && t.Outcome.IsGain():
 			helpful = append(helpful, t.Change)
-			fallthrough
-		case t.loops != nil && t.Caveat == "":
-			harmless = append(harmless, t.Change)
+		case t.loops != nil && t.loops[0].count == srcedit.Whole: // an array leaves scratch only with the last of its loops
+			whole = append(whole, t.Change)
 		}
 	}
-	for _, parts := range [][]Change{helpful, harmless, slices.Concat(bound, helpful[:min(len(helpful), 1)]), slices.Concat(bound, helpful), slices.Concat(bound, harmless)} {
+	best := helpful[:min(len(helpful), 1)]
+	for _, parts := range [][]Change{helpful, slices.Concat(helpful, whole), slices.Concat(bound, best), slices.Concat(bound, helpful, whole)} {
 		if len(parts) > 1 {
 			changes = append(changes, together(parts))
 		}
@@ -167,6 +167,9 @@ func (p *planner) third(trials []*Trial) (changes []Change) {
 func together(parts []Change) (all Change) {
 	var names []string
 	for _, c := range parts {
+		if c.loops != nil && slices.ContainsFunc(all.loops, func(u unrolling) bool { return u.Loop == c.loops[0].Loop }) {
+			continue
+		}
 		names = append(names, c.InSource)
 		all.edits, all.loops = append(all.edits, c.edits...), append(all.loops, c.loops...)
 		all.threads = max(all.threads, c.threads)

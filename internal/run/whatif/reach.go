@@ -11,13 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/spillstat/spillstat/demangle"
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/internal/base/phrase"
 	"github.com/spillstat/spillstat/internal/model/rule"
 	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/internal/read/compiledb"
 	"github.com/spillstat/spillstat/metrics"
-	"github.com/spillstat/spillstat/report"
 )
 
 // A Reach is what a trial did to all that it was compiled for.
@@ -28,7 +28,7 @@ type Reach struct {
 	Hurt     []diff.Change     // the other kernels that got worse, and the same one on other targets
 	Left     []*metrics.Kernel // the same kernel on other targets, where it still fails
 	Narrowed []Narrowing
-	Breaks   []string // what no longer compiles
+	Breaks   []string // what no longer compiles, or may hang
 	Doubts   []string // what could not be judged
 
 	failing int // of all its kernels, less those that failed before
@@ -88,7 +88,7 @@ func (s *session) others(t *Trial) []*compiledb.Command {
 // complete judges a trial on the other files that read what it edits.
 func (s *session) complete(ctx context.Context, t *Trial) {
 	if units := s.others(t); len(units) > 0 {
-		s.Say(fmt.Sprintf("judging %s on whichever of %s it touches", t.Name(), phrase.Count(len(units), "other file")))
+		s.Say(fmt.Sprintf("looking in %s for what %s touches", phrase.Count(len(units), "other file"), t.Name()))
 		s.widen(ctx, t, units)
 	}
 	t.IsWhole = true
@@ -142,7 +142,7 @@ func (s *session) widen(ctx context.Context, t *Trial, units []*compiledb.Comman
 		case a.head.failure != "":
 			t.Breaks = append(t.Breaks, name+": "+a.head.failure)
 		default:
-			s.add(t, a.job, a.base.build, a.head.build, diff.Options{Missing: 1}.Compare(a.base.build, a.head.build))
+			s.add(t, a.job, a.base, a.head, diff.Options{Missing: 1}.Compare(a.base.build, a.head.build))
 		}
 	}
 	t.IsWhole = len(s.others(t)) == 0
@@ -156,7 +156,8 @@ func (s *session) shortName(unit *compiledb.Command) string {
 }
 
 // add takes what a trial did to one job.
-func (s *session) add(t *Trial, j job, base, head *report.Report, res *diff.Result) {
+func (s *session) add(t *Trial, j job, was, is compiled, res *diff.Result) {
+	base, head := was.build, is.build
 	if name := s.shortName(j.unit); !slices.Contains(t.Files, name) {
 		t.Files = append(t.Files, name)
 	}
@@ -178,11 +179,8 @@ func (s *session) add(t *Trial, j job, base, head *report.Report, res *diff.Resu
 		if before == nil && res.Disjoint {
 			changes = append(changes, diff.Change{Kind: diff.Added, Head: k, Count: 1})
 		}
-		if before != nil && blockLimit(k) < blockLimit(before) {
-			t.Narrowed = append(t.Narrowed, Narrowing{k, blockLimit(before), blockLimit(k)})
-		}
-		if before != nil && !passes(before) {
-			t.failing--
+		if before != nil {
+			t.addPair(before, k, was.budgets[before.Name], is.budgets[k.Name])
 		}
 		if !passes(k) {
 			t.failing++
@@ -196,6 +194,25 @@ func (s *session) add(t *Trial, j job, base, head *report.Report, res *diff.Resu
 		if isOwn := j == s.main && c.Head != nil && c.Head.Name == t.Kernel.Name; !isOwn && hurts(&c) {
 			t.Hurt = append(t.Hurt, c)
 		}
+	}
+}
+
+// addPair takes what a trial means for the launch of one kernel, given its budgets of setmaxnreg before and after.
+func (t *Trial) addPair(before, k *metrics.Kernel, old, budgets []int) {
+	if blockLimit(k) < blockLimit(before) {
+		t.Narrowed = append(t.Narrowed, Narrowing{k, blockLimit(before), blockLimit(k)})
+	}
+	if !passes(before) {
+		t.failing--
+	}
+	if slices.Equal(old, budgets) || len(budgets) == 0 || splitOf(k, old).allows(budgets) {
+		return
+	}
+	text := fmt.Sprintf("%s on %s would hang if its roles' budgets %v exceed its block's registers", demangle.Short(k.Name), k.Target, budgets)
+	if t.edits != nil {
+		t.Breaks = append(t.Breaks, text)
+	} else { // its author knows how the warps share the roles
+		t.Doubts = append(t.Doubts, text)
 	}
 }
 

@@ -9,6 +9,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/spillstat/spillstat/internal/model/traffic"
+	"github.com/spillstat/spillstat/internal/read/input"
+	"github.com/spillstat/spillstat/metrics"
+	"github.com/spillstat/spillstat/report"
 )
 
 // What setmaxnreg takes, and the threads that must agree on it.
@@ -23,16 +28,43 @@ type split struct {
 	launched, groups int   // the registers that each thread starts with, and the warpgroups of a block
 }
 
+func splitOf(k *metrics.Kernel, budgets []int) split {
+	launched, _ := k.Bounds(metrics.VGPRCount)
+	return split{budgets: budgets, launched: launched, groups: int(k.Launch.MaxWorkgroup) / warpgroup}
+}
+
+// budgetsIn returns the budgets of each kernel that has some, the smallest first.
+func budgetsIn(build *report.Report) map[string][]int {
+	var kernels []*metrics.Kernel
+	for i := range build.Kernels {
+		if build.Kernels[i].SetsRegisters {
+			kernels = append(kernels, &build.Kernels[i])
+		}
+	}
+	profiles, gaps := input.ProfilesAtOrigins(kernels, traffic.Values)
+	build.Gaps = append(build.Gaps, gaps...)
+	all := map[string][]int{}
+	for k, profile := range profiles {
+		for _, peak := range profile.Pressures {
+			if peak.Budget > 0 && !slices.Contains(all[k.Name], peak.Budget) {
+				all[k.Name] = append(all[k.Name], peak.Budget)
+			}
+		}
+		slices.Sort(all[k.Name])
+	}
+	return all
+}
+
 // splits gives the role that spills more registers, and takes them from those that can best spare them.
 func (p *planner) splits() (changes []Change) {
 	const what = "another split of setmaxnreg"
-	s := split{launched: p.used(), groups: int(p.kernel.Launch.MaxWorkgroup) / warpgroup}
+	s := splitOf(p.kernel, nil)
 	for _, peak := range p.peaks {
 		if peak.Budget > 0 && !slices.Contains(s.budgets, peak.Budget) {
 			s.budgets, s.peaks = append(s.budgets, peak.Budget), append(s.peaks, peak.Peak)
 		}
 	}
-	if s.budgets == nil || s.groups < len(s.budgets) {
+	if s.budgets == nil || !s.allows(s.budgets) {
 		p.skip(what, errors.New("the code does not show the budgets, or the size of a block"))
 		return nil
 	}
@@ -72,7 +104,7 @@ func (s split) giving(wanted int) []int {
 	}
 	budgets := slices.Clone(s.budgets)
 	budgets[0] = wanted
-	for !s.isSafe(budgets, 0, s.groups, 0, 0) {
+	for !s.allows(budgets) {
 		donor := -1
 		for i := 1; i < len(budgets); i++ {
 			floor := max(leastBudget, s.peaks[i])
@@ -91,18 +123,27 @@ func (s split) giving(wanted int) []int {
 	return budgets
 }
 
-// isSafe reports whether new budgets fit in the block's registers. If they did not, a warp would wait for
-// ever. The code does not show how many warpgroups take each role, so they must fit for all shares that
-// the old budgets allow. It shares some groups among the roles from one on, given the sums so far.
-func (s split) isSafe(budgets []int, role, groups, before, after int) bool {
-	if role == len(budgets) { // the groups that are left keep what they were launched with
-		pool := (s.groups - groups) * s.launched
-		return before > pool || after <= pool
+// allows reports whether new budgets for the same roles fit in the block's registers. If they did not, a warp
+// would wait for ever. The code does not show how many warpgroups take each role, so they must fit for every
+// share that the old budgets allow, and there must be one.
+func (s split) allows(budgets []int) bool {
+	if len(budgets) != len(s.budgets) {
+		return false
 	}
-	for n := 1; n <= groups; n++ {
-		if !s.isSafe(budgets, role+1, groups-n, before+n*s.budgets[role], after+n*budgets[role]) {
-			return false
+	possible, fitting := 0, 0
+	var share func(role, groups, before, after int) // among the roles from one on, given the sums so far
+	share = func(role, groups, before, after int) {
+		for n := 1; role < len(budgets) && n <= groups; n++ {
+			share(role+1, groups-n, before+n*s.budgets[role], after+n*budgets[role])
+		}
+		pool := (s.groups - groups) * s.launched // the groups that are left keep what they were launched with
+		if role == len(budgets) && before <= pool {
+			possible++
+			if after <= pool {
+				fitting++
+			}
 		}
 	}
-	return true
+	share(0, s.groups, 0, 0)
+	return possible > 0 && fitting == possible
 }

@@ -24,7 +24,7 @@ type Outcome string
 const (
 	AsItIs   Outcome = "as-it-is"
 	Cures    Outcome = "cures" // it now passes a check by the default rules
-	Helps    Outcome = "helps" // a diff calls it improved
+	Helps    Outcome = "helps" // it spills less, or a diff calls it improved
 	NoBetter Outcome = "no-better"
 	Worse    Outcome = "worse"
 	Fails    Outcome = "fails" // to compile, or to give the kernel
@@ -55,39 +55,51 @@ func passes(k *metrics.Kernel) bool {
 func (s *session) judge(ctx context.Context, t *Trial) {
 	first := s.Trials[0]
 	c, touched := s.compileChanged(ctx, s.main, &t.Change)
-	t.Command, t.Error, t.build, t.Outcome = c.command, c.failure, c.build, Fails
+	t.Command, t.Error, t.Outcome = c.command, c.failure, Fails
 	if !touched {
 		t.Error = "it edits no file that " + s.shortName(s.Unit) + " reads"
 	}
 	if t.Error != "" {
 		return
 	}
-	res := diff.Options{Missing: 1}.Compare(first.build, t.build)
-	t.Kernel = follow(first.Kernel, t.build.Kernels, res, s.Kernel)
+	base := s.baseline(ctx, s.main)
+	res := diff.Options{Missing: 1}.Compare(base.build, c.build)
+	t.Kernel = follow(first.Kernel, c.build.Kernels, res, s.Kernel)
 	if t.Kernel == nil {
 		t.Error = "it compiles, and no longer gives the kernel"
 		return
 	}
 	t.Own, t.Unapplied = compare(first.Kernel, t.Kernel), t.whyUnapplied(first.Kernel)
-	s.add(t, s.main, first.build, t.build, res)
-	before, _ := first.Kernel.Bounds(metrics.Scratch)
-	after, _ := t.Kernel.Bounds(metrics.Scratch)
+	s.add(t, s.main, base, c, res)
 	inLoops, _ := t.Kernel.Bounds(metrics.LoopScratchOps)
-	if t.loops != nil && t.loops[0].count > 0 && t.Unapplied == "" && (after > before || inLoops > 0 && !rule.Spills(t.Kernel)) {
+	rollsUp := slices.ContainsFunc(t.loops, func(u unrolling) bool { return u.count > 0 })
+	onlySpilled := len(t.loops) == len(t.edits) && rule.Spills(first.Kernel)
+	if rollsUp && (grew(first.Kernel, t.Kernel, metrics.Scratch) || onlySpilled && inLoops > 0 && !rule.Spills(t.Kernel)) {
 		t.Caveat = "arrays that unrolling kept in registers may now be in scratch"
 	}
+	t.Outcome = t.outcome(first.Kernel)
+}
+
+func (t *Trial) outcome(before *metrics.Kernel) Outcome {
+	k := t.Kernel
+	spillsLess := grew(k, before, rule.SpillMetric(k)) && !grew(before, k, metrics.Scratch) && rule.LoopTraffic(k) <= rule.LoopTraffic(before)
 	switch {
-	case t.Own != nil && t.Own.Kind == diff.Regressed && !(passes(t.Kernel) && !passes(first.Kernel)):
-		t.Outcome = Worse
-	case t.Caveat != "":
-		t.Outcome = NoBetter
-	case passes(t.Kernel) && !passes(first.Kernel):
-		t.Outcome = Cures
-	case t.Own != nil && t.Own.Kind == diff.Improved:
-		t.Outcome = Helps
-	default:
-		t.Outcome = NoBetter
+	case t.Own == nil:
+		return NoBetter
+	case t.Caveat == "" && passes(k) && !passes(before):
+		return Cures
+	case t.Caveat == "" && (t.Own.Kind == diff.Improved || spillsLess):
+		return Helps
+	case t.Own.Kind == diff.Regressed:
+		return Worse
 	}
+	return NoBetter
+}
+
+func grew(from, to *metrics.Kernel, m metrics.Metric) bool {
+	before, _ := from.Bounds(m)
+	after, _ := to.Bounds(m)
+	return after > before
 }
 
 // ranked returns the trials that give the kernel, the best first.

@@ -66,8 +66,6 @@ type Trial struct {
 	Unbeaten  bool         // no other trial is as good in every figure and better in one
 	Own       *diff.Change // what it did to the kernel; nil for nothing
 	Reach
-
-	build *report.Report
 }
 
 // A Result is all trials of one kernel.
@@ -166,7 +164,7 @@ func (s *session) anchor(ctx context.Context, found *match) error {
 		s.Warnings = append(s.Warnings, "the build links its device code, and these figures are of one file alone, so the linked kernel may differ")
 	}
 	s.WasSound = passes(k)
-	s.Trials = []*Trial{{Command: c.command, Kernel: k, Outcome: AsItIs, build: c.build}}
+	s.Trials = []*Trial{{Command: c.command, Kernel: k, Outcome: AsItIs}}
 	return nil
 }
 
