@@ -7,12 +7,13 @@
     - if: $CI_COMMIT_BRANCH || $CI_COMMIT_TAG
   variables:
     SPILLSTAT_PATHS: build
+    SPILLSTAT_MODE: check # or diff, which fails what got worse since the baseline or the record
     SPILLSTAT_BASELINE: "" # a stored report; a merge request reads it from its target branch
     SPILLSTAT_HISTORY: "false" # true records trusted branches and compares with their records, in place of a baseline
     SPILLSTAT_BRANCHES: "" # more branches that are trusted as the default branch is, such as "release/*"
     SPILLSTAT_TARGET: "" # in a matrix, the GPU target of this job
     SPILLSTAT_JOB: "" # with history, a name for this build if another job has the same target
-    SPILLSTAT_ARGS: "" # more flags for spillstat check
+    SPILLSTAT_ARGS: "" # more flags for spillstat check or diff
     SPILLSTAT_VERSION: latest
   script:
     - command -v spillstat || go install "github.com/spillstat/spillstat/cmd/spillstat@$SPILLSTAT_VERSION"
@@ -101,9 +102,18 @@
           against=$base
         fi
       fi
+    - |
+      case ${SPILLSTAT_MODE:-check}:${baseline:+1}${against:+1} in
+        check:*) base_flag=--baseline ;;
+        diff:1*) base_flag=--base ;;
+        *)
+          echo "error: SPILLSTAT_MODE must be check, or else diff with a baseline or history" >&2
+          exit 2
+          ;;
+      esac
     - >-
-      spillstat check $SPILLSTAT_PATHS ${SPILLSTAT_ARGS:-} ${SPILLSTAT_TARGET:+"--target=$SPILLSTAT_TARGET"}
-      ${baseline:+"--baseline=$baseline"} ${against:+"--against=$against"} ${SPILLSTAT_JOB:+"--job=$SPILLSTAT_JOB"} -o spillstat.xml -o spillstat.html
+      spillstat "${SPILLSTAT_MODE:-check}" $SPILLSTAT_PATHS ${SPILLSTAT_ARGS:-} ${SPILLSTAT_TARGET:+"--target=$SPILLSTAT_TARGET"}
+      ${baseline:+"$base_flag=$baseline"} ${against:+"--against=$against"} ${SPILLSTAT_JOB:+"--job=$SPILLSTAT_JOB"} -o spillstat.xml -o spillstat.html
   artifacts:
     when: always
     paths: [spillstat.html]

@@ -109,6 +109,19 @@ func TestStoredGates(t *testing.T) {
 	}
 }
 
+// The samples hold each kernel's mix of instructions, and entries that accept harms.
+func TestStoredMixAndAcceptedHarms(t *testing.T) {
+	if got := printed(t, 0, "spillstat diff --fail-on any stored/mix-v1.json mix/base.co"); !strings.Contains(got, "3 kernels unchanged") {
+		t.Error(got)
+	}
+	got := printed(t, 1, "spillstat diff stored/mix-v1.json mix/head.co --ignore stored/accept-v1.txt")
+	for _, want := range []string{"loaded 16 bytes of global memory at a time and now loads 4", "accept-v1.txt:1: the curve needs it", "harms of 1 kernel"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is missing from\n%s", want, got)
+		}
+	}
+}
+
 // The samples hold rules for one vendor, an entry for one variant, and figures from instructions.
 func TestStoredScopesAndVariants(t *testing.T) {
 	var result struct {

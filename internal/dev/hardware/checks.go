@@ -56,6 +56,7 @@ func (o *options) checkGPU() int {
 		{"a wrong kernel fails", s.wrong},
 		{"diff finds a slower kernel, and not the same one", s.slower},
 		{"a spill inside a loop costs more than one around it", s.spills},
+		{"diff names each harm that spills nothing; these are their costs", s.harms},
 	}
 	if o.hang > 0 { // last, since some drivers reset the GPU to end it
 		checks = append(checks, check{"a hanging kernel times out", s.hanging}, check{"the GPU still works", s.right})
@@ -164,14 +165,19 @@ func (s *session) hanging() (string, error) {
 // measure checks and times one of the widest builds, and returns its median in seconds.
 func (s *session) measure(name, file string, steps int) (float64, error) {
 	kernel, _, _ := strings.Cut(file, "-")
-	seen, err := s.run(name, fmt.Sprintf(`code = %q
+	return s.time(name, fmt.Sprintf(`code = %q
 kernel = %q
 grid = 256
 block = 256
 args = [
   { type = "f32", count = 65536, expect = %d }, { type = "f32", count = %d, fill = 0 },
   { type = "f32", value = 1 }, { type = "i32", value = %d },
-]`, file, kernel, fullWidth*steps, fullWidth, steps), cli.Fine, "; ran on ")
+]`, file, kernel, fullWidth*steps, fullWidth, steps))
+}
+
+// time runs a case that must pass, and returns its median in seconds.
+func (s *session) time(name, keys string) (float64, error) {
+	seen, err := s.run(name, keys, cli.Fine, "; ran on ")
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w\n%s", name, err, seen)
 	}

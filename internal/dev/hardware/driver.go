@@ -88,6 +88,11 @@ func (a *answer) fill(q question) error {
 			return fmt.Errorf("%s: %w", b.file, err)
 		}
 	}
+	for _, p := range harmPairsFor(a.Device.Target) {
+		if err := p.compile(q, a.Device.Target); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -34,8 +34,8 @@ func TestOnStandIns(t *testing.T) {
 		name, machine, device, says string
 		status, passed              int
 	}{
-		{"NVIDIA", "nvidia", "H100,sm_90,0000:05:00.0,8192", "blocks of 1024; the driver says", 0, 9},
-		{"AMD", "amd,target=90010,uuid=0", "MI210,gfx90a,0000:05:00.0,8192", "204 registers and 2 blocks of 256", 0, 9},
+		{"NVIDIA", "nvidia", "H100,sm_90,0000:05:00.0,8192", "blocks of 1024; the driver says", 0, 10},
+		{"AMD", "amd,target=90010,uuid=0", "MI210,gfx90a,0000:05:00.0,8192", "204 registers and 2 blocks of 256", 0, 10},
 		{"another GPU than the locked one", "nvidia", "H100,sm_90,0000:15:00.0,8192", "sees the one at 0000:15:00.0", 1, 1},
 		{"no idle GPU", "nvidia,busy=90", "", "no GPU is idle", 2, 0},
 	} {

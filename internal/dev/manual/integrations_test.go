@@ -61,6 +61,17 @@ SPILLSTAT_BASELINE=ci/new.json CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main exits 2 
 grep 'the target branch has no baseline' log
 CI_MERGE_REQUEST_TARGET_BRANCH_NAME=gone exits 2 job
 
+# A diff fails the regressions too, until a list accepts them.
+(
+export SPILLSTAT_MODE=diff CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main
+exits 1 job
+grep 'failures="5"' spillstat.xml
+spillstat ignore add accepted.txt --base ../testdata/diff/base.log $SPILLSTAT_PATHS --reason why
+SPILLSTAT_ARGS=--ignore=accepted.txt exits 0 job
+SPILLSTAT_BASELINE= exits 2 job
+SPILLSTAT_MODE=scan exits 2 job
+)
+
 # A branch pipeline does not know the target, and takes the default branch for it.
 export CI_DEFAULT_BRANCH=main
 CI_COMMIT_BRANCH=topic exits 1 job

@@ -153,13 +153,20 @@ func (p *pair) generic() (Harm, bool) {
 			continue
 		}
 		for _, space := range []mix.Space{mix.Shared, mix.Global} {
-			if slices.ContainsFunc(p.byPlace(), func(at place) bool { return at.replaces(in(space), in(mix.Generic)) }) {
+			if slices.ContainsFunc(p.byPlace(), func(at place) bool { return at.replaces(in(space), in(mix.Generic)) && !p.readsText(at) }) {
 				h.Was = commonest(p.base, in(space))
 				return p.locate(h, in(mix.Generic)), true
 			}
 		}
 	}
 	return Harm{}, false
+}
+
+// readsText reports whether a place lies in a callee, and loads single bytes through generic
+// pointers. That is how printf and assert copy their strings, and no kernel spends its time there.
+func (p *pair) readsText(at place) bool {
+	isCallee := slices.ContainsFunc(p.Head.Regions[1:at.region+1], func(r mix.Region) bool { return !r.IsLoop })
+	return isCallee && mostGained(at.base, at.head, mix.Kind.IsGeneric) == mix.Kind{Work: mix.Load, Space: mix.Generic, Width: 1}
 }
 
 // replaces reports whether a place has gained generic accesses, and lost named ones: in bytes, or

@@ -44,6 +44,7 @@ func TestHarms(t *testing.T) {
 		{"a load becomes scalar", "f0 9;l1 79 Lg4=1;l2 14 Lg2=1", "f0 9;l1 90 Lk4=1;l2 50 Lg2=4;l2 13 Lg2=1", "[]"},
 		{"one loop shrinks and another grows", "f0 9;l1 138 Lg16=10;l1 50 Lg4=2", "f0 9;l1 116 Lg16=6;l1 90 Lg4=18", "[]"},
 		{"one of two loops waits", "f0 9;l1 23 a=3 q=1;l1 23 a=3 q=1", "f0 9;l1 23 a=3 q=1;l1 32 q=4", "[serialized]"},
+		{"printf's strings", "f0 9;f0 90;l1 8 Lg1=1", "f0 9;f0 90;l1 8 Lf1=1", "[]"},
 		{"lanes", "f0 9;l1 100", "f0 9;l1 120 y=20", "[copies]"},
 		{"a few copies", "f0 9;l1 100", "f0 9;l1 108 x=8", "[]"},
 		{"copies in place of scratch", "f0 9;l1 120 Lp4=10 Sp4=10", "f0 9;l1 120 x=20", "[]"},

@@ -71,7 +71,8 @@ func kin(vanished, fresh []string) map[string]string {
 }
 
 // nearest returns the index of the one that differs from r in the fewest arguments, or -1 if there
-// is no single such one. One with another number of arguments does not count.
+// is no single such one. One with another number of arguments does not count. Nor does one that
+// differs in more than two and more than a quarter: it is another instance, and the heir may have gained one.
 func nearest(r relative, among []relative) int {
 	found, fewest := -1, math.MaxInt
 	for i, other := range among {
@@ -83,6 +84,9 @@ func nearest(r relative, among []relative) int {
 			if argument != other.arguments[at] {
 				differing++
 			}
+		}
+		if differing > max(2, len(r.arguments)/4) {
+			continue
 		}
 		if differing < fewest {
 			found, fewest = i, differing

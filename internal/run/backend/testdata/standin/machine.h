@@ -169,7 +169,16 @@ static int within(Shape s, void **args) {
   return status;
 }
 
-// For those kernels, a stand-in answers with the figures that are in the code.
+// This stands for each kernel of internal/dev/hardware/harms.hip.
+static int harm(Shape s, void **args) {
+  float *out = ARG(float *, 0);
+  long n = (long)s.grid[0] * s.block[0];
+  if (!inside(out, n * sizeof *out)) return BAD_ADDRESS;
+  while (n--) out[n] = ARG(int, 3);
+  return OK;
+}
+
+// For the kernels of kernels.hip, a stand-in answers with the figures that are in the code.
 static int is_weighed(const Function *f) { return f->kernel && (f->kernel->run == around || f->kernel->run == within); }
 static int registers_of(const Function *f) { return is_weighed(f) ? registers_in(f->module) : REGISTERS; }
 static int shared_of(const Function *f) { return is_weighed(f) && !strcmp(f->kernel->name, "sharing") ? SHARING_BYTES : STATIC_SHARED; }
@@ -178,6 +187,7 @@ static int shared_of(const Function *f) { return is_weighed(f) && !strcmp(f->ker
 static const Kernel kernels[] = {
     {"axpy", axpy, {8, 8, 4, 4}}, {"mixed", mixed, {1, 8, 2, 4, 1, 8, 4, 8}}, {"shape", shape, {8}}, {"fault", faulty, {}},
     {"hang", hang, {8}}, {"around", around, {8, 8, 4, 4}}, {"within", within, {8, 8, 4, 4}}, {"sharing", within, {8, 8, 4, 4}},
+    {"harm", harm, {8, 8, 4, 4}},
 };
 
 static int find(void *out, const void *module, const char *name, const char *before, const char *after) {
