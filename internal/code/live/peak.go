@@ -144,7 +144,8 @@ func (a *Analysis) describe(inst int, places []place) (values []Value) {
 	waited := a.waitedBefore(inst)
 	a.solve(everyUse) // for the touches
 	for _, at := range places {
-		w := a.maker(a.origins(at, inst), inst)
+		origins := a.origins(at, inst)
+		w := a.maker(origins, inst)
 		v := Value{Made: Point{a.Func, int(w.inst)}, Kind: traffic.Temporary}
 		var made isa.Inst
 		if w != given {
@@ -152,7 +153,13 @@ func (a *Analysis) describe(inst int, places []place) (values []Value) {
 		}
 		v.Loaded = made.Class == isa.Read && made.Space != isa.Constant
 		v.Early = loop >= 0 && (w == given || !a.Within(int(w.inst), loop))
+		isSetUp, isNumber := a.setsUp(origins)
+		if isSetUp { // such a move has no line of its own, and takes that of whatever precedes it
+			v.Made.Inst = a.userOf(at, inst, v.Made.Inst)
+		}
 		switch {
+		case isNumber && v.Early:
+			v.Kind = traffic.Constant
 		case made.Class == isa.Matrix || made.Class == isa.AsyncMatrix:
 			v.Kind = traffic.Accumulator
 		case addresses.has(at):

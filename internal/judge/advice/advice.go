@@ -57,7 +57,8 @@ func For(k *metrics.Kernel, p *traffic.Profile) (all []Advice) {
 	}
 	p = withoutBuiltIns(*p)
 	// Each of these returns the zero value if it does not apply.
-	sources := []func(facts) Advice{callee, array, registers, holders}
+	// Lifting a limit takes one line, so it comes before any cure that rewrites the kernel.
+	sources := []func(facts) Advice{callee, registers, array, holders}
 	if len(p.Sites) > 0 && p.Sites[0].Cause != traffic.Private {
 		sources = []func(facts) Advice{callee, registers, holders, array}
 	}

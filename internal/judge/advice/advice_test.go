@@ -21,6 +21,11 @@ import (
 // compile builds testdata/cases.hip with macros and flags that semicolons separate, and advises on its kernel.
 func compile(t *testing.T, target, macros string) (*metrics.Kernel, []advice.Advice) {
 	t.Helper()
+	return compileFile(t, "testdata/cases.hip", target, macros)
+}
+
+func compileFile(t *testing.T, source, target, macros string) (*metrics.Kernel, []advice.Advice) {
+	t.Helper()
 	run := func(program string, args ...string) {
 		if out, err := exec.Command(program, args...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %v\n%s", args, err, out)
@@ -35,10 +40,10 @@ func compile(t *testing.T, target, macros string) (*metrics.Kernel, []advice.Adv
 		flags = append(flags, macro)
 	}
 	if strings.HasPrefix(target, "sm_") {
-		run(clang, append(flags, "--cuda-gpu-arch=sm_75", "--cuda-feature=+ptx78", "-Wno-unknown-cuda-version", "-S", "-xcuda", "testdata/cases.hip", "-o", binary+".ptx")...)
+		run(clang, append(flags, "--cuda-gpu-arch="+target, "--cuda-feature=+ptx80", "-Wno-unknown-cuda-version", "-S", "-xcuda", source, "-o", binary+".ptx")...)
 		run(testenv.CUDA(t, "bin/ptxas"), "-arch="+target, binary+".ptx", "-o", binary)
 	} else {
-		run(clang, append(flags, "--offload-arch="+target, "--no-gpu-bundle-output", "-c", "-xhip", "testdata/cases.hip", "-o", binary)...)
+		run(clang, append(flags, "--offload-arch="+target, "--no-gpu-bundle-output", "-c", "-xhip", source, "-o", binary)...)
 	}
 	build := input.Load(&scan.Scanner{Decode: metrics.DecodeFigures, Origins: true}, []string{binary}, nil, nil)
 	if len(build.Kernels) != 1 || len(build.Gaps) > 0 {
@@ -69,13 +74,19 @@ func TestAdviceCuresWhatItIsGivenFor(t *testing.T) {
 		says           string
 		after          []string // each applies the advice in one way
 	}{
-		{"gfx942", "STATE=140;ATTRIBUTES=", advice.LaunchBounds, "1024 threads holds it to 128 VGPRs.*__launch_bounds__.512. allows 256.*3 waves per SIMD instead of 4",
+		{"gfx942", "STATE=140;ATTRIBUTES=", advice.LaunchBounds, "1024 threads holds it to 128 VGPRs.*__launch_bounds__.512. allows 256.*at most 3 waves per SIMD instead of 4",
 			[]string{"STATE=140;ATTRIBUTES=BOUNDS(512)"}},
 		{"gfx1100", "STATE=200;ATTRIBUTES=", advice.LaunchBounds, "holds it to 192 VGPRs.*.512. allows 256", []string{"STATE=200;ATTRIBUTES=BOUNDS(512)"}},
 		{"gfx906", "STATE=100;ATTRIBUTES=", advice.LaunchBounds, "holds it to 64 VGPRs.*.512. allows 128", []string{"STATE=100;ATTRIBUTES=BOUNDS(512)"}},
 		{"sm_90", "STATE=100;ATTRIBUTES=BOUNDS(1024)", advice.LaunchBounds, "1024 threads.*.512, 1. allows 128", []string{"STATE=100;ATTRIBUTES=BOUNDS(512,1)"}},
 		{"gfx942", "STATE=80;ATTRIBUTES=BOUNDS(256) " + waves, advice.RegisterLimit, "with 64 VGPRs.*amdgpu_waves_per_eu", []string{"STATE=80;ATTRIBUTES=BOUNDS(256)"}},
 		{"sm_80", "STATE=80;ATTRIBUTES=BOUNDS(256,4)", advice.RegisterLimit, "second argument .* 64 registers", []string{"STATE=80;ATTRIBUTES=BOUNDS(256,1)"}},
+		{"sm_90", "STATE=100;ATTRIBUTES=BOUNDS(512,2)", advice.RegisterLimit, "second argument .* 64 registers.*.512, 1.", []string{"STATE=100;ATTRIBUTES=BOUNDS(512,1)"}},
+		{"sm_90a", "ROLE=24", advice.RegisterLimit, "setmaxnreg gives 24 .*Raise that to 64, .* role with 240", []string{"ROLE=64"}},
+		{"gfx1100", "STATE=120;ATTRIBUTES=;-mcumode", advice.LaunchBounds, "-mcumode, a bound of 1024 threads holds it to 96.*.512. allows 192", []string{"STATE=120;ATTRIBUTES=BOUNDS(512);-mcumode"}},
+		{"gfx1250", "STATE=560;ATTRIBUTES=BOUNDS(256)", advice.LaunchBounds, "holds it to 512.*.128. allows 1024", []string{"STATE=560;ATTRIBUTES=BOUNDS(128)"}},
+		{"gfx942", "KEPT=290;ATTRIBUTES=", advice.LaunchBounds, ".256. allows 512.*waits in AGPRs", []string{"KEPT=290;ATTRIBUTES=BOUNDS(256)"}},
+		{"gfx90a", "CHOSEN=0", advice.LocalVariable, "A condition chooses", []string{"CHOSEN=1"}},
 		{"gfx1030", "STATE=270;ATTRIBUTES=BOUNDS(256)", advice.LiveValues, "27. are values that the loop carries.*less state", []string{"STATE=135;ATTRIBUTES=BOUNDS(256)"}},
 		{"gfx1100", "ARRAY=0", advice.Array, "indexed at run time", []string{"ARRAY=1", "ARRAY=2"}},
 		{"sm_80", "ARRAY=0", advice.Array, "indexed at run time", []string{"ARRAY=1", "ARRAY=2"}},
@@ -96,7 +107,7 @@ func TestAdviceCuresWhatItIsGivenFor(t *testing.T) {
 			}
 			for _, macros := range c.after {
 				k, given := compile(t, c.target, macros)
-				if !meets(t, k, "scratch_ops=0") || len(given) > 0 {
+				if !meets(t, k, "scratch=0") && !meets(t, k, "scratch_ops=0") || len(given) > 0 {
 					t.Errorf("with %s: %s, and the advice %v", macros, testenv.Describe(k), given)
 				}
 			}
@@ -116,11 +127,37 @@ func TestNoBoundIsAdvisedThatWouldNotDo(t *testing.T) {
 	}
 }
 
-func TestABoundOnGfx1250CanGoBelow256(t *testing.T) {
-	k := &testenv.Kernels("k gfx1250 vgpr_count=512 vgpr_spill=90 scratch=360")[0]
-	k.Launch = metrics.Launch{WaveSize: 32, MaxWorkgroup: 256}
-	if given := advice.For(k, nil); given[0].Threads != 128 {
-		t.Errorf("got the advice %v", given)
+func TestEachKindOfHolderHasACureThatWorks(t *testing.T) {
+	for _, c := range []struct{ target, kernel, says, cure string }{
+		{"gfx1030", "IDLE", "the loop never touches.*compute them after", "CURE=1"},
+		{"gfx1030", "LOADED", "loaded before the loop.*where they are used", "CURE=1"},
+		{"gfx1030", "ADDRESS", "are addresses.*unroll 1", "CURE=1"},
+		{"gfx1030", "INVARIANT", "computed before the loop.*unroll 1", "CURE=1"},
+		{"gfx1030", "TEMPORARY", "intermediate results.*store one result before", "CURE=1"},
+		{"gfx942", "ACCUMULATOR", "accumulators.*tile of the result smaller", "CURE=1"},
+		{"gfx942", "CONSTANT", "are constants.*-mllvm -disable-machine-licm", "CURE=0;-mllvm=-disable-machine-licm"},
+	} {
+		t.Run(c.kernel, func(t *testing.T) {
+			t.Parallel()
+			_, given := compileFile(t, "testdata/holders.hip", c.target, c.kernel+";CURE=0")
+			if len(given) == 0 || !regexp.MustCompile(c.says).MatchString(given[0].String()) {
+				t.Errorf("got the advice %v, want %s", given, c.says)
+			}
+			if k, given := compileFile(t, "testdata/holders.hip", c.target, c.kernel+";"+c.cure); rule.Spills(k) || len(given) > 0 {
+				t.Errorf("after the cure: %s, and the advice %v", testenv.Describe(k), given)
+			}
+		})
+	}
+}
+
+func TestNoBoundIsAdvisedBelowTheStatedBlock(t *testing.T) {
+	k := &testenv.Kernels("k gfx942 vgpr_count=128 vgpr_spill=9 scratch=40")[0]
+	k.Launch = metrics.Launch{WaveSize: 64, MaxWorkgroup: 1024}
+	for threads, want := range map[uint16]int{256: 512, 512: 512, 1024: 0} {
+		k.State(metrics.Stated{Threads: threads})
+		if given := advice.For(k, nil); given[0].Threads != want || strings.Contains(given[0].String(), "default") {
+			t.Errorf("%d threads: got %v", threads, given)
+		}
 	}
 }
 

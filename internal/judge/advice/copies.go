@@ -61,10 +61,11 @@ func copies(f facts) Advice {
 		}
 	}
 	if share, text := f.heaviest(mix.AGPRCopy); share >= noticeable && onlyAGPRs(f).Kind == "" {
-		return Advice{
-			Kind: Copies, Fact: fmt.Sprintf("Moves to and from AGPRs are %s.", text),
-			Action: "Only matrix instructions compute on AGPRs. Keep the other values within the VGPRs, and work on accumulators after the loop.",
+		a := Advice{Kind: Copies, Fact: fmt.Sprintf("Moves to and from AGPRs are %s.", text), Action: "They end when its values fit in the VGPRs."}
+		if f.Profile.Mix.Sum(0).Count(mix.Kind.IsMatrix) > 0 {
+			a.Action = "Only matrix instructions compute on AGPRs. Keep the other values within the VGPRs, and work on accumulators after the loop."
 		}
+		return a
 	}
 	return Advice{}
 }
@@ -84,6 +85,11 @@ func scalars(f facts) Advice {
 	a.Action = "Keep fewer values that are the same in every lane, such as arguments, strides and conditions: " +
 		"make some of them template arguments, read them from memory where they are used, or unroll less."
 	if f.Scalars != nil {
+		if constants := f.Scalars.Held(traffic.Constant); 2*constants > f.Scalars.Peak {
+			a.Fact += fmt.Sprintf(" Of the %d scalar values at its peak, %d are constants.", f.Scalars.Peak, constants)
+			a.Action = cureConstants
+			return a
+		}
 		if i := slices.IndexFunc(f.Scalars.Holders, func(h traffic.Holder) bool { return h.Line != 0 }); i >= 0 {
 			h := f.Scalars.Holders[i]
 			a.Fact += fmt.Sprintf(" Of the %d scalar values at its peak, %d come from %s.", f.Scalars.Peak, h.Registers, h.Base())

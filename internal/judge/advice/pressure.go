@@ -106,6 +106,8 @@ func Holding(h traffic.Holder) string {
 		return "accumulators"
 	case traffic.Address:
 		return "addresses"
+	case traffic.Constant:
+		return "constants"
 	case traffic.Idle:
 		return values + " that the loop never touches"
 	case traffic.Carried:
@@ -154,15 +156,20 @@ func Growth(base, head *Pressure, show func(traffic.Place) string) string {
 	return fmt.Sprintf("It needed %d before: the %s%s grew from %d to %d.", base.Peak, Holding(h), from, was[most], h.Registers)
 }
 
-// LargestKind returns the largest holder of the kind that holds most, with the registers of them all.
-func (p *Pressure) LargestKind() (largest traffic.Holder) {
+// LargestKind returns the holders of the kind that holds most as one, at the line of the largest.
+func (p *Pressure) LargestKind() (all traffic.Holder) {
 	for _, h := range p.Holders {
-		if all := p.Held(h.Kind); all > largest.Registers {
-			largest = h
-			largest.Registers = all
+		if held := p.Held(h.Kind); held > all.Registers {
+			all = h
+			all.Registers = held
 		}
 	}
-	return largest
+	for _, h := range p.Holders {
+		if h.Kind == all.Kind {
+			all.Loaded, all.Early = all.Loaded && h.Loaded, all.Early && h.Early
+		}
+	}
+	return all
 }
 
 // holders says how to need fewer registers, to a kernel that has too few.
@@ -173,21 +180,41 @@ func holders(f facts) Advice {
 		return Advice{}
 	}
 	p := &peaks[0]
-	h := p.LargestKind()
-	fact := fmt.Sprintf("Of its %d values, %d are %s", p.Peak, h.Registers, Holding(h))
-	if h.Line != 0 {
-		fact += ", most from " + h.Base().String()
+	all := p.LargestKind()
+	largest := p.Holders[slices.IndexFunc(p.Holders, func(h traffic.Holder) bool { return h.Kind == all.Kind })]
+	fact := fmt.Sprintf("Of its %d values, %d are %s", p.Peak, all.Registers, Holding(all))
+	switch {
+	case largest.Line == 0:
+	case largest.Registers == all.Registers:
+		fact += ", from " + largest.Base().String()
+	default:
+		fact += fmt.Sprintf(", %d of them from %s", largest.Registers, largest.Base())
 	}
-	goal := p.Limit
-	if l, known := limitOf(f.Kernel); known && p.Peak-p.Held(traffic.Accumulator) > l.computes && goal > l.computes {
-		goal = l.computes + p.Held(traffic.Accumulator)
-	}
-	if goal > 0 && withMargin(p.Peak) > goal {
-		fact += fmt.Sprintf(". It must shed about %d to fit in %d", withMargin(p.Peak)-goal, goal)
-	}
-	return Advice{Kind: LiveValues, Fact: fact + ".", Action: f.cure(h, p)}
+	return Advice{Kind: LiveValues, Fact: fact + "." + f.toShed(p), Action: f.cure(largest, p)}
 }
 
+// toShed says how many values must go, in a sentence that starts with a space, or returns "".
+func (f facts) toShed(p *Pressure) string {
+	l, known := limitOf(f.Kernel)
+	goal, wanted := p.Limit, withMargin(p.Peak)
+	if known && !f.lacksRegisters() { // so the aim is to end the moves to AGPRs
+		goal = min(goal, l.computes+p.Held(traffic.Accumulator))
+	}
+	if goal == 0 || wanted <= goal {
+		return ""
+	}
+	text := fmt.Sprintf(" It must shed about %d to fit in %d", wanted-goal, goal)
+	if known && l.by == byBound && p.Budget == 0 && wanted > l.most() {
+		text += fmt.Sprintf(", and about %d under any launch bound", wanted-l.most())
+	}
+	return text + "."
+}
+
+const cureConstants = "The compiler hoisted them out of the loop, and a function such as sin or pow has dozens. " +
+	"-mllvm -disable-machine-licm stops that for the whole file, so time its other kernels."
+
+// cure says how to be rid of a holder. A binary does not show a loop that was unrolled whole, so no cure
+// claims that there is one.
 func (f facts) cure(h traffic.Holder, p *Pressure) string {
 	if f.isTriton() {
 		if h.Kind == traffic.Hoisted || h.Kind == traffic.Address {
@@ -195,23 +222,30 @@ func (f facts) cure(h traffic.Holder, p *Pressure) string {
 		}
 		return "Keep fewer values in each thread: make the blocks of this configuration smaller, or raise num_warps."
 	}
-	unroll := "Unroll less, with #pragma unroll 1 or a small count"
+	there := "their line"
 	if h.Line != 0 {
-		unroll += " on the loop around " + h.Base().String()
+		there = h.Base().String()
 	}
+	unroll := "If " + there + " lies in an unrolled loop that indexes no local array, give that loop #pragma unroll 1."
 	switch {
 	case h.Kind == traffic.Accumulator:
 		return "Make each wave's tile of the result smaller, or share it among more waves."
 	case h.Kind == traffic.Address:
-		return "The compiler keeps each address until its last use. Reach the elements from one pointer, with constant offsets of under 2 KB or by advancing it, or unroll less."
-	case h.Kind == traffic.Idle:
+		return unroll + " Otherwise reach the elements from one pointer, by advancing it or with small constant offsets."
+	case h.Kind == traffic.Constant && f.IsNVIDIA():
+		return "Move the code that uses them into a __noinline__ function, out of which nothing is hoisted."
+	case h.Kind == traffic.Constant:
+		return cureConstants
+	case h.Kind == traffic.Idle && p.Depth > 0:
 		return "Load or compute them after " + loopAt(p.Loop) + ", or make that loop a kernel of its own."
+	case h.Kind == traffic.Idle:
+		return "Load or compute them after the loop that they wait through, or make that loop a kernel of its own."
 	case h.Kind == traffic.Carried:
 		return "Keep less state in each thread: spread it over more threads, or work through it in several passes."
 	case h.Kind == traffic.Hoisted && h.Early:
-		return "Load them where they are used, from __shared__ memory if the loop is long. If the source does so, the compiler has hoisted them out of an unrolled loop: unroll that less."
+		return "Load them where they are used, from __shared__ memory if the loop is long. If the source does so, the compiler has hoisted them. " + unroll
 	case h.Kind == traffic.Invariant:
-		return "If the source computes them in the loop, the compiler has hoisted them out of an unrolled one. " + unroll + "."
+		return unroll + " Otherwise keep them in __shared__ memory, or compute them from what the loop changes."
 	}
-	return unroll + ", so that fewer are under way at once."
+	return unroll + " Otherwise finish and store one result before starting the next, or split the kernel."
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -128,5 +129,24 @@ func TestGrowthNamesTheHolderThatGrewThoughLinesShift(t *testing.T) {
 	const want = "It needed 100 before: the values that the loop carries, from k.cu:17, grew from 10 to 40."
 	if got := advice.Growth(peak(10, 10), peak(12, 40), traffic.Place.String); got != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+// rocSPARSE's source has a conditional between two structs in the first, and copies a struct in the second.
+func TestRocSPARSEsLocalVariablesAreNotCalledArrays(t *testing.T) {
+	build := input.Load(&scan.Scanner{Origins: true}, []string{testenv.Library(t, "librocsparse.so.0.1", "librocsparse0", false)}, nil, []string{"gfx1030"})
+	for name, want := range map[string]string{"csrilu0_hash": "A condition chooses", "gtsv_interleaved_batch_lu": "The cause is unknown"} {
+		i := slices.IndexFunc(build.Kernels, func(k metrics.Kernel) bool {
+			inLoops, _ := k.Bounds(metrics.LoopScratchOps)
+			return inLoops > 0 && strings.Contains(k.Name, name)
+		})
+		if i < 0 {
+			t.Skipf("in this build, %s has no traffic in loops", name)
+		}
+		k := &build.Kernels[i]
+		profiles, _ := input.ProfilesAtOrigins([]*metrics.Kernel{k}, traffic.Values)
+		if given := advice.For(k, profiles[k]); given[0].Kind != advice.LocalVariable || !strings.Contains(given[0].String(), want) {
+			t.Errorf("%s: got %v", name, given)
+		}
 	}
 }

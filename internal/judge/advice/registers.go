@@ -36,19 +36,22 @@ func (f facts) lacksRegisters() bool {
 
 // withMargin returns the registers that an allocator takes for a peak. It must align wide values,
 // and schedules more freely once it has room.
-func withMargin(peak int) int { return peak + max(4, peak/12) }
+func withMargin(peak int) int { return peak + max(4, peak/10) }
 
 // A need is the registers that would end a kernel's spills.
 type need struct {
-	all, computed int  // with a margin; computed leaves out the accumulators, which AGPRs can hold
-	isMeasured    bool // otherwise it is the most that the figures allow
+	peak          int // 0 unless it is measured
+	all, computed int // with a margin; computed leaves out the accumulators, which AGPRs can hold
 }
+
+// isMeasured reports false if the need is only the most that the figures allow.
+func (n need) isMeasured() bool { return n.peak > 0 }
 
 // needOf reports false if the need has no bound.
 func (f facts) needOf() (need, bool) {
 	if peaks := PressuresOf(f.Kernel, f.Profile); peaks != nil {
 		p := peaks[0]
-		return need{withMargin(p.Peak), withMargin(p.Peak - p.Held(traffic.Accumulator)), true}, true
+		return need{p.Peak, withMargin(p.Peak), withMargin(p.Peak - p.Held(traffic.Accumulator))}, true
 	}
 	_, scratch := f.Bounds(metrics.Scratch)
 	most := f.least(metrics.VGPRCount) + scratch/4
@@ -58,12 +61,13 @@ func (f facts) needOf() (need, bool) {
 	return need{all: withMargin(most), computed: withMargin(most)}, scratch != metrics.Unbounded
 }
 
-// fits reports whether so many registers would do. gfx908 keeps accumulators in a file of their own.
-func (f facts) fits(n need, l limit, registers int) bool {
+// fits reports whether so many registers would do. gfx908 keeps accumulators in a file of their own,
+// and counts any other value there as a spill. Later targets do not.
+func (f facts) fits(n need, registers int) bool {
 	if family := target.FamilyOf(f.Target); family != nil && family.AGPRs == target.SeparateAGPRs {
 		return max(n.computed, n.all-n.computed) <= registers
 	}
-	return n.all <= registers && n.computed <= l.computes
+	return n.all <= registers
 }
 
 func registers(f facts) Advice {
@@ -82,17 +86,19 @@ func registers(f facts) Advice {
 	if l.threads > 0 {
 		now = l.allows(l.threads)
 	}
-	if l.by >= byBlocks && (f.fits(n, l, now) || !n.isMeasured) {
+	if l.by >= byBlocks && (f.fits(n, now) || !n.isMeasured()) {
 		return f.lift(l, now)
 	}
-	for threads := target.MostThreads; bounded && threads >= l.wave; threads /= 2 {
-		if threads < l.threads && f.fits(n, l, l.allows(threads)) {
+	for threads := target.MostThreads; bounded && threads >= f.leastThreads(l); threads /= 2 {
+		if threads < l.threads && f.fits(n, l.allows(threads)) {
 			return f.launchBounds(l, threads, n)
 		}
 	}
 	switch {
-	case n.isMeasured: // the advice on its holders is all there is
+	case n.isMeasured(): // the advice on its holders is all there is
 		return Advice{}
+	case l.by == byBound && l.allows(f.leastThreads(l)) <= l.registers:
+		return Advice{Kind: LiveValues, Fact: f.boundFact(l) + ".", Action: "Its blocks are stated to be that large, so keep fewer values live. spillstat explain on the binary says which lines hold them."}
 	case l.by == byBound:
 		return Advice{
 			Kind: RegisterLimit, Fact: f.boundFact(l) + ".",
@@ -103,6 +109,9 @@ func registers(f facts) Advice {
 	}
 	return Advice{Kind: LiveValues, Fact: f.fullFact(l), Action: "No launch bound gives it more. spillstat explain on the binary says which lines hold them."}
 }
+
+// leastThreads returns the smallest bound that may be advised.
+func (f facts) leastThreads(l limit) int { return max(l.wave, int(f.Stated.Threads)) }
 
 func (f facts) fullFact(l limit) string {
 	return fmt.Sprintf("It spills although it has %s, the most that a thread can use on %s.", phrase.Count(f.least(metrics.VGPRCount), l.unit), f.Target)
@@ -166,7 +175,7 @@ func (f facts) lift(l limit, allowed int) Advice {
 	case l.by == byCap:
 		a.Fact = fmt.Sprintf("-maxrregcount or __maxnreg__ holds it to %s.", has)
 		a.Action = "Raise or remove that, at the cost of fewer resident warps."
-		if n, _ := f.needOf(); n.isMeasured {
+		if n, _ := f.needOf(); n.isMeasured() {
 			a.Action = fmt.Sprintf("Raise that to %d, or remove it, at the cost of fewer resident warps.", min(divideUp(n.all, l.step)*l.step, allowed))
 		}
 	case l.by == byChoice:
@@ -218,10 +227,22 @@ func (f facts) launchBounds(l limit, threads int, n need) Advice {
 	} else if l.by == byAttribute {
 		bound += ", with no second argument and no amdgpu_waves_per_eu,"
 	}
-	a.Action = fmt.Sprintf("%s allows %d, which is enough. It must then be launched with at most %d threads a block", bound, allowed, threads)
-	if l.waves != nil && n.isMeasured && l.waves(n.all) < l.waves(l.registers) {
-		a.Action += fmt.Sprintf(", and its registers allow about %s per SIMD instead of %d", phrase.Count(l.waves(n.all), "wave"), l.waves(l.registers))
+	a.Action = fmt.Sprintf("%s allows %d, which should be enough. It must then be launched with at most %d threads a block%s.", bound, allowed, threads, wavesLost(l, n))
+	if n.peak > l.computes && n.computed > l.computes {
+		a.Action += fmt.Sprintf(" What exceeds %d waits in AGPRs, at the cost of a move for each use.", l.computes)
 	}
-	a.Action += "."
 	return a
+}
+
+// wavesLost returns a clause on the occupancy that a need allows, or "" if that is unknown or as it is.
+func wavesLost(l limit, n need) string {
+	if l.waves == nil || !n.isMeasured() || l.waves(n.all) >= l.waves(l.registers) {
+		return ""
+	}
+	// An allocator takes what the bound allows, if it sees a gain, so only the most is known.
+	most := l.waves(n.peak)
+	if most >= l.waves(l.registers) {
+		return ", and may lose a wave per SIMD"
+	}
+	return fmt.Sprintf(", and its registers allow at most %s per SIMD instead of %d", phrase.Count(most, "wave"), l.waves(l.registers))
 }

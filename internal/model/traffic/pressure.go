@@ -7,6 +7,7 @@ type Holding string
 const (
 	Accumulator Holding = "accumulator" // a matrix instruction made it
 	Address     Holding = "address"
+	Constant    Holding = "constant"  // a number that the compiler set up before the loop
 	Idle        Holding = "idle"      // it was made before the loop, which never reads it
 	Carried     Holding = "carried"   // one turn of the loop leaves it for the next
 	Hoisted     Holding = "hoisted"   // it was loaded ahead of its use

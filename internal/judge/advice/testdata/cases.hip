@@ -121,3 +121,44 @@ KERNEL void kernel(float *io) {
   io[LANE] = stage[LANE ^ 5];
 }
 #endif
+
+#ifdef ROLE // the budget of a producer that keeps 40 values, beside two consumers
+template <int N> static __attribute__((device, always_inline)) void work(volatile float *io, int n) {
+  float s[N];
+#pragma unroll
+  for (int j = 0; j < N; ++j) s[j] = io[LANE];
+#pragma nounroll
+  for (int t = 0; t < n; ++t) {
+    float x = io[t];
+#pragma unroll
+    for (int j = 0; j < N; ++j) x = s[j] = __builtin_fmaf(s[j], x, x);
+  }
+#pragma unroll
+  for (int j = 0; j < N; ++j) io[LANE] = s[j];
+}
+KERNEL BOUNDS(384, 1) void kernel(volatile float *io, int n) {
+  if (LANE < 128) {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(ROLE));
+    work<40>(io, n);
+  } else {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"((504 - ROLE) / 16 * 8));
+    work<150>(io, n);
+  }
+}
+#endif
+
+#ifdef CHOSEN // 0 chooses between two structs, and 1 between their members
+struct Pair { double x, y; };
+KERNEL BOUNDS(64) void kernel(Pair *io, Pair boost, int n) {
+  Pair boosted = {boost.x * 2, boost.y * 2};
+#pragma nounroll
+  for (int t = 0; t < n; ++t) {
+    Pair own = {io[t + LANE].x * 3, io[t + LANE].y * 5};
+#if CHOSEN
+    io[t + LANE] = {own.x < 1 ? boosted.x : own.x, own.x < 1 ? boosted.y : own.y};
+#else
+    io[t + LANE] = own.x < 1 ? boosted : own;
+#endif
+  }
+}
+#endif
