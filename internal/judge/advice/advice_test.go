@@ -80,7 +80,7 @@ func TestAdviceCuresWhatItIsGivenFor(t *testing.T) {
 		{"gfx906", "STATE=100;ATTRIBUTES=", advice.LaunchBounds, "holds it to 64 VGPRs.*.512. allows 128", []string{"STATE=100;ATTRIBUTES=BOUNDS(512)"}},
 		{"sm_90", "STATE=100;ATTRIBUTES=BOUNDS(1024)", advice.LaunchBounds, "1024 threads.*.512, 1. allows 128", []string{"STATE=100;ATTRIBUTES=BOUNDS(512,1)"}},
 		{"gfx942", "STATE=80;ATTRIBUTES=BOUNDS(256) " + waves, advice.RegisterLimit, "with 64 VGPRs.*amdgpu_waves_per_eu", []string{"STATE=80;ATTRIBUTES=BOUNDS(256)"}},
-		{"sm_80", "STATE=80;ATTRIBUTES=BOUNDS(256,4)", advice.RegisterLimit, "second argument .* 64 registers", []string{"STATE=80;ATTRIBUTES=BOUNDS(256,1)"}},
+		{"sm_80", "STATE=80;ATTRIBUTES=BOUNDS(256,4)", advice.RegisterLimit, "second argument .* 64 registers.*.256, 2.", []string{"STATE=80;ATTRIBUTES=BOUNDS(256,2)"}},
 		{"sm_90", "STATE=100;ATTRIBUTES=BOUNDS(512,2)", advice.RegisterLimit, "second argument .* 64 registers.*.512, 1.", []string{"STATE=100;ATTRIBUTES=BOUNDS(512,1)"}},
 		{"sm_90a", "ROLE=24", advice.RegisterLimit, "setmaxnreg gives 24 .*Raise that to 64, .* role with 240", []string{"ROLE=64"}},
 		{"gfx1100", "STATE=120;ATTRIBUTES=;-mcumode", advice.LaunchBounds, "-mcumode, a bound of 1024 threads holds it to 96.*.512. allows 192", []string{"STATE=120;ATTRIBUTES=BOUNDS(512);-mcumode"}},

@@ -29,6 +29,9 @@ func PressuresOf(k *metrics.Kernel, p *traffic.Profile) (all []Pressure) {
 		return nil
 	}
 	l, _ := limitOf(k)
+	if l.by == byChoice { // ptxas would take more, if that ended the spills
+		l.registers = int(k.RegisterCap)
+	}
 	if used, _ := k.Bounds(metrics.VGPRCount); len(p.Pressures) > 1 { // until setmaxnreg, a warp has what it was launched with
 		l.registers = used
 	}
@@ -204,8 +207,8 @@ func (f facts) toShed(p *Pressure) string {
 		return ""
 	}
 	text := fmt.Sprintf(" It must shed about %d to fit in %d", wanted-goal, goal)
-	if known && l.by == byBound && p.Budget == 0 && wanted > l.most() {
-		text += fmt.Sprintf(", and about %d under any launch bound", wanted-l.most())
+	if known && goal < l.most() && f.lacksRegisters() && !f.SetsRegisters && wanted > l.most() {
+		text += fmt.Sprintf(", and about %d to fit in the %d that a thread can have at most", wanted-l.most(), l.most())
 	}
 	return text + "."
 }
@@ -217,8 +220,9 @@ const cureConstants = "The compiler hoisted them out of the loop, and a function
 // claims that there is one.
 func (f facts) cure(h traffic.Holder, p *Pressure) string {
 	if f.isTriton() {
-		if h.Kind == traffic.Hoisted || h.Kind == traffic.Address {
-			return "Lower num_stages, or make the blocks that it loads smaller."
+		isOfLoads := h.Kind == traffic.Hoisted || h.Kind == traffic.Address
+		if isOfLoads && p.Depth > 0 && !slices.Contains(strings.Fields(f.Variant), "stages=1") {
+			return "Make the blocks that it loads smaller, or lower num_stages."
 		}
 		return "Keep fewer values in each thread: make the blocks of this configuration smaller, or raise num_warps."
 	}

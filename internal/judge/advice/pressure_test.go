@@ -150,3 +150,11 @@ func TestRocSPARSEsLocalVariablesAreNotCalledArrays(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatPtxasChoseIsNotCalledTheLimit(t *testing.T) {
+	k := explainAll(t, testenv.Shared(t, "pressure/sm_90.cubin"))["sm_90.cubin carried"]
+	first := advice.For(k.Kernel, k.profile)[0]
+	if limit := advice.PressuresOf(k.Kernel, k.profile)[0].Limit; limit != 64 || !strings.HasPrefix(first.Fact, "ptxas chose 32 registers, and the 64") {
+		t.Errorf("the limit is %d, and the advice %v", limit, first)
+	}
+}

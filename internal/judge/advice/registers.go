@@ -171,7 +171,7 @@ func (f facts) lift(l limit, allowed int) Advice {
 		}
 	case l.by == byBlocks:
 		a.Fact = fmt.Sprintf("The second argument of __launch_bounds__ holds it to %s, where its %d threads allow %d.", has, l.threads, allowed)
-		a.Action = fmt.Sprintf("Write __launch_bounds__(%d, 1), at the cost of fewer resident blocks.", l.threads)
+		a.Action = fmt.Sprintf("Write __launch_bounds__(%d, %d), at the cost of fewer resident blocks.", l.threads, f.mostBlocks(l))
 	case l.by == byCap:
 		a.Fact = fmt.Sprintf("-maxrregcount or __maxnreg__ holds it to %s.", has)
 		a.Action = "Raise or remove that, at the cost of fewer resident warps."
@@ -201,6 +201,16 @@ func (f facts) lift(l limit, allowed int) Advice {
 	return a
 }
 
+// mostBlocks returns the largest second argument of __launch_bounds__ that leaves enough registers.
+func (f facts) mostBlocks(l limit) int {
+	n, _ := f.needOf()
+	blocks, threads := 1, divideUp(l.threads, l.wave)*l.wave
+	for n.isMeasured() && l.allows((blocks+1)*threads) >= max(n.all, l.registers+1) {
+		blocks++
+	}
+	return blocks
+}
+
 func (f facts) boundFact(l limit) string {
 	has := phrase.Count(l.allows(l.threads), l.unit)
 	switch {
@@ -215,7 +225,11 @@ func (f facts) boundFact(l limit) string {
 func (f facts) launchBounds(l limit, threads int, n need) Advice {
 	a, allowed := Advice{Kind: LaunchBounds, Fact: f.boundFact(l) + ".", Threads: threads}, l.allows(threads)
 	if l.by >= byBlocks {
-		a.Fact = fmt.Sprintf("It spills with %s, and the %d that its bound of %d threads allows would not do either.", phrase.Count(l.registers, l.unit), l.allows(l.threads), l.threads)
+		lead := "It spills with"
+		if l.by == byChoice {
+			lead = "ptxas chose"
+		}
+		a.Fact = fmt.Sprintf("%s %s, and the %d that its bound of %d threads allows would not do either.", lead, phrase.Count(l.registers, l.unit), l.allows(l.threads), l.threads)
 	}
 	if f.isTriton() {
 		a.Action = fmt.Sprintf("num_warps=%d would allow %d, and gives each thread more of a block, so make the blocks smaller too.", threads/l.wave, allowed)

@@ -32,8 +32,8 @@ func RoomFor(k *metrics.Kernel, p *traffic.Profile) (Room, bool) {
 	} else if family != nil && family.AGPRs == target.SeparateAGPRs {
 		r.Enough = max(n.computed, n.all-n.computed)
 	}
-	if n.isMeasured { // with more room, a compiler may also order the code so that less is live
-		margin := n.all - PressuresOf(k, p)[0].Peak
+	if n.isMeasured() { // with more room, a compiler may also order the code so that less is live
+		margin := n.all - n.peak
 		r.Least = max(r.Least, r.Enough-2*margin)
 	}
 	r.Enough = max(r.Enough, r.Least)
