@@ -74,7 +74,7 @@ func TestAdviceCuresWhatItIsGivenFor(t *testing.T) {
 		says           string
 		after          []string // each applies the advice in one way
 	}{
-		{"gfx942", "STATE=140;ATTRIBUTES=", advice.LaunchBounds, "1024 threads holds it to 128 VGPRs.*__launch_bounds__.512. allows 256.*at most 3 waves per SIMD instead of 4",
+		{"gfx942", "STATE=140;ATTRIBUTES=", advice.LaunchBounds, "1024 threads holds it to 128 VGPRs.*__launch_bounds__.512. allows 256.*only 2 waves per SIMD instead of 4",
 			[]string{"STATE=140;ATTRIBUTES=BOUNDS(512)"}},
 		{"gfx1100", "STATE=200;ATTRIBUTES=", advice.LaunchBounds, "holds it to 192 VGPRs.*.512. allows 256", []string{"STATE=200;ATTRIBUTES=BOUNDS(512)"}},
 		{"gfx906", "STATE=100;ATTRIBUTES=", advice.LaunchBounds, "holds it to 64 VGPRs.*.512. allows 128", []string{"STATE=100;ATTRIBUTES=BOUNDS(512)"}},

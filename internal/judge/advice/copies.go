@@ -64,6 +64,8 @@ func copies(f facts) Advice {
 		a := Advice{Kind: Copies, Fact: fmt.Sprintf("Moves to and from AGPRs are %s.", text), Action: "They end when its values fit in the VGPRs."}
 		if f.Profile.Mix.Sum(0).Count(mix.Kind.IsMatrix) > 0 {
 			a.Action = "Only matrix instructions compute on AGPRs. Keep the other values within the VGPRs, and work on accumulators after the loop."
+		} else if f.lacksRegisters() { // they are some of its spills, which have their advice
+			return Advice{}
 		}
 		return a
 	}

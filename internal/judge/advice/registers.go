@@ -241,22 +241,18 @@ func (f facts) launchBounds(l limit, threads int, n need) Advice {
 	} else if l.by == byAttribute {
 		bound += ", with no second argument and no amdgpu_waves_per_eu,"
 	}
-	a.Action = fmt.Sprintf("%s allows %d, which should be enough. It must then be launched with at most %d threads a block%s.", bound, allowed, threads, wavesLost(l, n))
+	a.Action = fmt.Sprintf("%s allows %d, which should be enough. It must then be launched with at most %d threads a block%s.", bound, allowed, threads, wavesLost(l, allowed))
 	if n.peak > l.computes && n.computed > l.computes {
 		a.Action += fmt.Sprintf(" What exceeds %d waits in AGPRs, at the cost of a move for each use.", l.computes)
 	}
 	return a
 }
 
-// wavesLost returns a clause on the occupancy that a need allows, or "" if that is unknown or as it is.
-func wavesLost(l limit, n need) string {
-	if l.waves == nil || !n.isMeasured() || l.waves(n.all) >= l.waves(l.registers) {
+// wavesLost returns a clause on the occupancy that so many registers allow, or "" if that is unknown or no
+// lower. It takes the worst case, since an allocator may take all that a bound allows.
+func wavesLost(l limit, registers int) string {
+	if l.waves == nil || l.waves(registers) >= l.waves(l.registers) {
 		return ""
 	}
-	// An allocator takes what the bound allows, if it sees a gain, so only the most is known.
-	most := l.waves(n.peak)
-	if most >= l.waves(l.registers) {
-		return ", and may lose a wave per SIMD"
-	}
-	return fmt.Sprintf(", and its registers allow at most %s per SIMD instead of %d", phrase.Count(most, "wave"), l.waves(l.registers))
+	return fmt.Sprintf(", and its registers may allow only %s per SIMD instead of %d", phrase.Count(l.waves(registers), "wave"), l.waves(l.registers))
 }
