@@ -24,6 +24,7 @@ func TestAKernelPairsWithItsOldSelf(t *testing.T) {
 			[]string{nested(64, 3), nested(32, 3)}, []string{nested(64, 7)}, []string{"run<Plan<64, 3> > run<Plan<64, 7> >"},
 		},
 		"too far apart":     {[]string{"_Z1kIiiiEvv", "_Z1kIiEvv"}, []string{"_Z1kIfffEvv", "_Z1kIccEvv"}, nil},
+		"a type and a size": {[]string{"_Z1kIiLi4EEvv", "_Z1kIiEvv"}, []string{"_Z1kIfLi8EEvv", "_Z1kIcccEvv"}, nil},
 		"two heirs":         {[]string{gemm(64, 3)}, []string{gemm(64, 5), gemm(64, 7)}, nil},
 		"two ancestors":     {[]string{gemm(64, 3), gemm(64, 5)}, []string{gemm(64, 7)}, nil},
 		"it is still there": {[]string{gemm(64, 3)}, []string{gemm(64, 3), gemm(64, 7)}, nil},

@@ -92,12 +92,34 @@ func (c Comparison) Harms() (harms []Harm) {
 	}
 	p := &pair{Comparison: c, base: c.Base.Sum(0), head: c.Head.Sum(0), baseLoops: c.Base.Sum(1), headLoops: c.Head.Sum(1)}
 	for _, test := range tests {
+		if test.Name != Matrix && (isStubOf(c.Base, c.Head) || isStubOf(c.Head, c.Base)) {
+			continue
+		}
 		if h, done := test.find(p); done {
 			h.Name, h.Metric = test.Name, test.Metric
 			harms = append(harms, h)
 		}
 	}
 	return harms
+}
+
+// isStubOf reports whether k does no work of its own where other does, as when a guard leaves only a
+// message and a trap. No work has then taken the place of any other.
+func isStubOf(k, other *mix.Kernel) bool {
+	const leastRatio = 10
+	stub := own(k)
+	return stub.Count(mix.Kind.IsData) == 0 && own(other).Instructions >= leastRatio*stub.Instructions
+}
+
+// own returns the mix of a kernel without its callees.
+func own(k *mix.Kernel) (sum mix.Mix) {
+	for i, r := range k.Regions {
+		if i > 0 && !r.IsLoop {
+			break
+		}
+		sum.Add(r.Mix)
+	}
+	return sum
 }
 
 // A pair is a comparison with the sums that every test needs.

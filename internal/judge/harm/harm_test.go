@@ -45,6 +45,8 @@ func TestHarms(t *testing.T) {
 		{"one loop shrinks and another grows", "f0 9;l1 138 Lg16=10;l1 50 Lg4=2", "f0 9;l1 116 Lg16=6;l1 90 Lg4=18", "[]"},
 		{"one of two loops waits", "f0 9;l1 23 a=3 q=1;l1 23 a=3 q=1", "f0 9;l1 23 a=3 q=1;l1 32 q=4", "[serialized]"},
 		{"printf's strings", "f0 9;f0 90;l1 8 Lg1=1", "f0 9;f0 90;l1 8 Lf1=1", "[]"},
+		{"a stub gets its code", "f0 12;f0 700 Lg8=52;l1 21 Lg8=3", "f0 900 d=1 c=2;l1 800 m=9 Lg4=50 Lf2=8 x=200", "[]"},
+		{"only a stub is left", "f0 900;l1 800 m=9 Lg4=50", "f0 12;f0 700 Lg8=52;l1 21 Lg8=3", "[matrix]"},
 		{"lanes", "f0 9;l1 100", "f0 9;l1 120 y=20", "[copies]"},
 		{"a few copies", "f0 9;l1 100", "f0 9;l1 108 x=8", "[]"},
 		{"copies in place of scratch", "f0 9;l1 120 Lp4=10 Sp4=10", "f0 9;l1 120 x=20", "[]"},

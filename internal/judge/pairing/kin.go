@@ -24,6 +24,7 @@ type relative struct {
 
 var (
 	word      = regexp.MustCompile(`[0-9A-Za-z]+`)
+	value     = regexp.MustCompile(`^ *(?:true|false|(?:\(.*\))?-?\d\w*) *$`)
 	hexDigest = regexp.MustCompile(`^[0-9a-f]{8,}$`)
 	anyDigest = regexp.MustCompile(`^(?:[a-z2-7]{26,}|[A-Z2-7]{26,})$`) // in base 32
 )
@@ -71,7 +72,7 @@ func kin(vanished, fresh []string) map[string]string {
 }
 
 // nearest returns the index of the one that differs from r in the fewest arguments, or -1 if there
-// is no single such one. One with another number of arguments does not count. Nor does one that
+// is no single such one. A type counts twice. One with another number of arguments is left out. So is one that
 // differs in more than two and more than a quarter: it is another instance, and the heir may have gained one.
 func nearest(r relative, among []relative) int {
 	found, fewest := -1, math.MaxInt
@@ -81,8 +82,12 @@ func nearest(r relative, among []relative) int {
 		}
 		differing := 0
 		for at, argument := range r.arguments {
-			if argument != other.arguments[at] {
+			switch {
+			case argument == other.arguments[at]:
+			case value.MatchString(argument):
 				differing++
+			default:
+				differing += 2
 			}
 		}
 		if differing > max(2, len(r.arguments)/4) {
