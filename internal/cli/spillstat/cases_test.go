@@ -22,10 +22,7 @@ type expectation struct {
 }
 
 func TestCases(t *testing.T) {
-	paths := testenv.Shared(t, "cases/*/expect.json")
-	for _, name := range []string{"asm-*", "buildkite-*", "cray-*", "ctest-*", "dotnet-*", "embedded-*", "julia-*", "sccache-*", "warp-*"} {
-		paths = append(paths, testenv.Shared(t, "reported/"+name+"/expect.json")...)
-	}
+	paths := slices.Concat(testenv.Shared(t, "cases/*/expect.json"), testenv.Shared(t, "reported/*/expect.json"))
 	for _, path := range paths {
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
 			var want expectation
