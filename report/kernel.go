@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"strconv"
 
 	"github.com/spillstat/spillstat/demangle"
@@ -57,18 +56,24 @@ func (f form) appendKernel(out []byte, k *metrics.Kernel, enums *demangle.Enums)
 	}
 	out = f.appendLaunch(appendRanges(out, k), k)
 	if k.Code != nil {
-		code, _ := json.Marshal((*codeJSON)(k.Code)) // strings and a number cannot fail
-		out = append(append(out, `,"code":`...), code...)
+		out = appendCode(out, k.Code)
 	}
 	return append(out, '}')
 }
 
-type codeJSON struct {
-	Digest        string `json:"digest,omitempty"`
-	Bytes         string `json:"bytes,omitempty"`
-	Mix           string `json:"mix,omitempty"`
-	Callee        string `json:"callee,omitempty"`
-	CalleeLoopOps int    `json:"callee_loop_scratch_ops,omitempty"`
+func appendCode(out []byte, code *metrics.Code) []byte {
+	out = append(out, `,"code":`...)
+	start := len(out)
+	out = terse.appendText(out, `,"digest":`, code.Digest)
+	out = terse.appendText(out, `,"bytes":`, code.Bytes)
+	out = terse.appendText(out, `,"mix":`, code.Mix)
+	out = terse.appendText(out, `,"callee":`, code.Callee)
+	out = terse.appendNumber(out, `,"callee_loop_scratch_ops":`, code.CalleeLoopOps)
+	if len(out) == start {
+		return append(out, "{}"...)
+	}
+	out[start] = '{' // in place of the first comma
+	return append(out, '}')
 }
 
 func (f form) appendLaunch(out []byte, k *metrics.Kernel) []byte {

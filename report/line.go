@@ -7,7 +7,7 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// A lineScanner reads a kernel in just the spelling of [AppendKernel], twelve times as fast as
+// A lineScanner reads a kernel in just the two spellings of [form], twelve times as fast as
 // encoding/json: see BenchmarkRead. It gives up on any other, and on what is rare, such as
 // candidates and escapes. Where it succeeds, its result is that of [parseKernel].
 type lineScanner struct {
@@ -23,8 +23,12 @@ type lineScanner struct {
 func (s *lineScanner) kernel(line []byte) (k metrics.Kernel, ok bool) {
 	s.rest, s.failed = line, false
 	k.Name = s.readNames()
-	k.Target = s.intern(s.after(`,"target":`).textOrNull())
-	k.Source = string(s.after(`,"source":`).textOrNull())
+	if s.skip(`,"target":`) {
+		k.Target = s.intern(s.textOrNull())
+	}
+	if s.skip(`,"source":`) {
+		k.Source = string(s.textOrNull())
+	}
 	if s.skip(`,"variant":`) {
 		k.Variant = string(s.text())
 	}
@@ -33,7 +37,7 @@ func (s *lineScanner) kernel(line []byte) (k metrics.Kernel, ok bool) {
 			k.Set(m, s.figure(m))
 		}
 	}
-	s.after(`,"ambiguous":false`)
+	s.skip(`,"ambiguous":false`)
 	if s.skip(`,"ranges":{`) {
 		s.readRanges(&k)
 	}
@@ -52,7 +56,9 @@ func (s *lineScanner) readNames() string {
 	}
 	line := s.rest
 	name := string(s.after(`{"name":`).text())
-	s.after(`,"demangled":`).text()
+	if s.skip(`,"demangled":`) {
+		s.text()
+	}
 	if !s.failed {
 		s.name, s.names = name, append(s.names[:0], line[:len(line)-len(s.rest)]...)
 	}
@@ -92,28 +98,20 @@ func (s *lineScanner) readRanges(k *metrics.Kernel) {
 }
 
 func (s *lineScanner) readLaunch(k *metrics.Kernel) {
-	if s.skip(`,"lds_reserved":`) {
-		k.ReservedLDS = s.size()
-	}
+	k.ReservedLDS = s.sizeOf(`,"lds_reserved":`)
 	k.OccupancyEstimated = s.after(`,"occupancy_estimated":`).boolean()
-	if s.skip(`,"occupancy_model":`) {
-		k.OccupancyModel = uint8(min(s.size(), math.MaxUint8))
+	k.OccupancyModel = uint8(min(s.sizeOf(`,"occupancy_model":`), math.MaxUint8))
+	if s.skip(`,"occupancy_limiters":`) {
+		s.skipLimiters()
 	}
-	s.after(`,"occupancy_limiters":`).skipLimiters()
-	k.Launch.WaveSize = s.after(`,"wave_size":`).size()
-	k.Launch.MinWorkgroup = s.after(`,"workgroup_min":`).size()
-	k.Launch.MaxWorkgroup = s.after(`,"workgroup_max":`).size()
-	if s.skip(`,"tensor_columns":`) {
-		k.Launch.TensorColumns = s.size()
-	}
-	if s.skip(`,"vgpr_allocated":`) {
-		k.Launch.Allocated = s.size()
-	}
+	k.Launch.WaveSize = s.sizeOf(`,"wave_size":`)
+	k.Launch.MinWorkgroup = s.sizeOf(`,"workgroup_min":`)
+	k.Launch.MaxWorkgroup = s.sizeOf(`,"workgroup_max":`)
+	k.Launch.TensorColumns = s.sizeOf(`,"tensor_columns":`)
+	k.Launch.Allocated = s.sizeOf(`,"vgpr_allocated":`)
 	k.Launch.CUMode = s.skip(`,"cu_mode":true`)
 	k.SharedAtLaunch = s.skip(`,"shared_at_launch":true`)
-	if s.skip(`,"block_size":`) {
-		k.Stated.Threads = s.size()
-	}
+	k.Stated.Threads = s.sizeOf(`,"block_size":`)
 	if s.skip(`,"dynamic_shared":`) {
 		stateShared(k, float64(s.numberOrNull()))
 	}
@@ -206,7 +204,11 @@ func (s *lineScanner) numberOrNull() (n int) {
 	return n
 }
 
-func (s *lineScanner) size() uint16 {
+// sizeOf reads a field that may be absent.
+func (s *lineScanner) sizeOf(key string) uint16 {
+	if !s.skip(key) {
+		return 0
+	}
 	n := s.numberOrNull()
 	s.failed = s.failed || n > math.MaxUint16
 	return uint16(max(n, 0))

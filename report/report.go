@@ -46,7 +46,8 @@ func (r *Report) Write(w io.Writer) error {
 // which JSON allows between values and never inside one, goes before each kernel and after the last.
 func (r *Report) Line() ([]byte, error) {
 	provenance, provenanceErr := jsondoc.Marshal(r.provenanceJSON())
-	line := fmt.Appendf(nil, `{"schema":%q,"provenance":%s,"kernels":[`, jsondoc.Schema, provenance)
+	const usualKernel = 900 // bytes
+	line := fmt.Appendf(make([]byte, 0, usualKernel*len(r.Kernels)), `{"schema":%q,"provenance":%s,"kernels":[`, jsondoc.Schema, provenance)
 	for i := range r.Kernels {
 		if i > 0 {
 			line = append(line, ',')

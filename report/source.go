@@ -7,13 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/spillstat/spillstat/internal/base/textenc"
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// kernelsStart is how Write opens the array of kernels.
-const kernelsStart = `"kernels": [`
+// opensKernels matches how Write and Line open the array of kernels.
+var opensKernels = regexp.MustCompile(`"kernels": ?\[`)
 
 // A source counts the lines that the decoder has taken, and keeps it from
 // buffering a value without end.
@@ -36,8 +37,8 @@ func (s *source) Read(p []byte) (int, error) {
 	}
 	_, err := s.r.Peek(1)
 	data, _ := s.r.Peek(min(len(p), s.r.Buffered()))
-	if at := bytes.Index(data, []byte(kernelsStart)); at >= 0 {
-		data = data[:at+len(kernelsStart)]
+	if at := opensKernels.FindIndex(data); at != nil {
+		data = data[:at[1]]
 	}
 	n := copy(p, data)
 	s.discard(n)
@@ -61,7 +62,7 @@ func (p *parser) kernelLines(kernels *pile[metrics.Kernel]) {
 	}
 	var scanner lineScanner
 	for kernels.count < maxElements {
-		line, size := p.source.peekElement()
+		line, size, lineEnds := p.source.peekElement()
 		k, ok := scanner.kernel(line)
 		if !ok {
 			k, ok = decodeLine(line)
@@ -70,7 +71,7 @@ func (p *parser) kernelLines(kernels *pile[metrics.Kernel]) {
 			return
 		}
 		p.source.discard(size)
-		p.source.lineEnds++
+		p.source.lineEnds += lineEnds
 		kernels.add(k)
 	}
 }
@@ -90,19 +91,25 @@ func decodeLine(line []byte) (metrics.Kernel, bool) {
 }
 
 // peekElement returns the next line without its indent and its comma, and its size from the
-// line end before it up to that comma. The line is nil unless another element follows it.
-func (s *source) peekElement() (line []byte, size int) {
+// line end before it up to that comma. The line is nil unless another element follows it. In
+// [Report.Line], a tab stands for the line end.
+func (s *source) peekElement() (line []byte, size, lineEnds int) {
 	const nextElement = "\n    {"
 	for _, want := range [...]int{s.r.Buffered(), s.r.Size()} {
 		data, _ := s.r.Peek(want) // an error is left for the decoder
+		if rest, ok := bytes.CutPrefix(data, []byte("\t")); ok {
+			if end := bytes.IndexByte(rest, '\t'); end > 0 && bytes.HasPrefix(rest[end-1:], []byte(",\t{")) {
+				return rest[:end-1], len("\t") + end, bytes.Count(rest[:end], []byte("\n"))
+			}
+		}
 		rest, ok := bytes.CutPrefix(bytes.TrimPrefix(data, []byte("\r")), []byte("\n    "))
 		end := bytes.IndexByte(rest, '\n')
 		if !ok || end < 0 || !bytes.HasPrefix(rest[end:], []byte(nextElement)) {
 			continue
 		}
 		if line, ok = bytes.CutSuffix(bytes.TrimSuffix(rest[:end], []byte("\r")), []byte(",")); ok {
-			return line, len(data) - len(rest) + len(line) + len(",")
+			return line, len(data) - len(rest) + len(line) + len(","), 1
 		}
 	}
-	return nil, 0
+	return nil, 0, 0
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/spillstat/spillstat/internal/code/flow"
 	"github.com/spillstat/spillstat/internal/code/object"
 
 	"github.com/spillstat/spillstat/internal/code/amdgpu"
@@ -27,6 +28,7 @@ type machineCode struct {
 	byName    map[string]int
 	digests   bool         // each function gets its digest and its tally while it is decoded
 	room      []isa.Placed // for the instructions of the function that is being decoded
+	graphs    flow.Builder // likewise
 	held      []byte       // a part of the file
 	heldAt    uint64
 

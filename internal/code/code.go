@@ -108,12 +108,16 @@ func (f *function) newFunc(insts []isa.Placed, set isa.Set, code []byte) *flow.F
 
 func (f *function) flow() *flow.Graph {
 	if f.graph == nil {
-		f.graph = flow.New(f.address, f.Instructions)
-		if loop := f.graph.LoopAt(f.Dispatch); f.Dispatch != 0 && loop >= 0 && f.dispatchesOnce(loop) {
-			f.graph.Dissolve(loop)
-		}
+		f.setGraph(flow.New(f.address, f.Instructions))
 	}
 	return f.graph
+}
+
+func (f *function) setGraph(g *flow.Graph) {
+	f.graph = g
+	if loop := g.LoopAt(f.Dispatch); f.Dispatch != 0 && loop >= 0 && f.dispatchesOnce(loop) {
+		g.Dissolve(loop)
+	}
 }
 
 // dispatchesOnce reports whether the workers that wait in a loop do each part of it only once. That

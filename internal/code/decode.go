@@ -129,6 +129,9 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 	}
 	m.room = input.All
 	if m.digests {
+		if f.isKernel { // which is done with before the next is decoded
+			f.setGraph(m.graphs.New(f.address, f.Instructions))
+		}
 		all := m.sweep(f, input.All, input.Code[:f.Size])
 		m.room, f.tally = all.Insts, new(tally.Of(all, nil))
 		f.digest = m.digestOf(f, input.Code[:f.Size])

@@ -12,7 +12,9 @@ func Components(n int, successors func(node int) []int) (components [][]int) {
 	for i := range nodes {
 		nodes[i] = i
 	}
-	newSearch(n, successors).run(nodes, func(component []int) { components = append(components, slices.Clone(component)) })
+	var s search
+	s.reset(n, successors)
+	s.run(nodes, func(component []int) { components = append(components, slices.Clone(component)) })
 	return components
 }
 
@@ -29,12 +31,11 @@ type step struct{ node, edge int32 }
 
 const done = math.MaxInt32 // as lowest: the node is in a component, or outside the part
 
-func newSearch(n int, successors func(node int) []int) *search {
-	s := &search{successors: successors, order: make([]int32, n), lowest: make([]int32, n)}
+func (s *search) reset(n int, successors func(node int) []int) {
+	s.successors, s.order, s.lowest = successors, zeros(s.order, n), zeros(s.lowest, n)
 	for i := range n {
 		s.order[i], s.lowest[i] = done, done
 	}
-	return s
 }
 
 // run visits the components of the graph that some nodes make. Each is valid only during its visit.

@@ -37,14 +37,30 @@ type Graph struct {
 	succs, preds edges
 }
 
+// A Builder makes one graph after another in the same memory. The zero value is ready.
+type Builder struct {
+	Graph
+	pairs  [][2]int32 // the edges
+	stops  []bool     // for each block: it does not go on to the next
+	blocks []int      // room for lists of blocks
+	search search
+}
+
+// zeros returns n zero values, in the memory of old if they fit.
+func zeros[T any](old []T, n int) []T {
+	values := slices.Grow(old[:0], n)[:n]
+	clear(values)
+	return values
+}
+
 // edges holds a list for each block, all in one slice.
 type edges struct {
 	first []int32 // where each list starts, and last where they end
 	to    []int
 }
 
-func newEdges(blocks int, pairs [][2]int32, from int) edges {
-	e := edges{make([]int32, blocks+2), make([]int, len(pairs))}
+func (e *edges) fill(blocks int, pairs [][2]int32, from int) {
+	e.first, e.to = zeros(e.first, blocks+2), zeros(e.to, len(pairs))
 	for _, pair := range pairs {
 		e.first[pair[from]+2]++
 	}
@@ -56,7 +72,6 @@ func newEdges(blocks int, pairs [][2]int32, from int) edges {
 		e.to[*next] = int(pair[1-from])
 		*next++
 	}
-	return e
 }
 
 // Succs returns the blocks that can follow a block.
@@ -71,7 +86,12 @@ func (g *Graph) Preds(block int) []int {
 
 // New returns the graph of the function that starts at entry.
 func New(entry uint64, instructions []isa.Instruction) *Graph {
-	starts := append(make([]uint64, 0, 2*len(instructions)+1), entry)
+	return new(*new(Builder).New(entry, instructions))
+}
+
+// New is like the function of that name. The graph is valid until the next call.
+func (g *Builder) New(entry uint64, instructions []isa.Instruction) *Graph {
+	starts := append(slices.Grow(g.Starts[:0], 2*len(instructions)+1), entry)
 	for _, in := range instructions {
 		if in.Op == isa.Branch && in.Target >= entry {
 			starts = append(starts, in.Target)
@@ -81,45 +101,45 @@ func New(entry uint64, instructions []isa.Instruction) *Graph {
 		}
 	}
 	slices.Sort(starts)
-	starts = slices.Compact(starts)
-	g := &Graph{Starts: starts, exits: make([]uint64, len(starts)), loops: make([]int32, len(starts))}
+	g.Starts = slices.Compact(starts)
+	blocks := len(g.Starts)
+	g.exits, g.loops, g.Loops = zeros(g.exits, blocks), zeros(g.loops, blocks), g.Loops[:0]
+	g.link(entry, instructions)
 
-	pairs := make([][2]int32, 0, len(starts)+len(instructions))
-	stops := make([]bool, len(starts))
-	from, lowest, highest := 0, len(starts), -1 // every cycle lies within the branches that lead back
+	g.blocks = zeros(g.blocks, blocks)
+	for i := range blocks {
+		g.blocks[i] = i
+	}
+	g.search.reset(blocks, g.Succs)
+	g.findLoops(g.spanned(g.blocks, -1), -1, 1)
+	return &g.Graph
+}
+
+// link finds the edges.
+func (g *Builder) link(entry uint64, instructions []isa.Instruction) {
+	blocks := len(g.Starts)
+	g.pairs, g.stops = slices.Grow(g.pairs[:0], blocks+len(instructions)), zeros(g.stops, blocks)
+	from := 0
 	for _, in := range instructions {
 		if !endsBlock(in) {
 			continue
 		}
-		for from+1 < len(starts) && starts[from+1] <= in.Address {
+		for from+1 < blocks && g.Starts[from+1] <= in.Address {
 			from++
 		}
-		stops[from] = !in.FallsThrough()
-		if in.Op != isa.Branch || in.Target < entry {
-			continue
-		}
-		to := g.BlockAt(in.Target)
-		g.exits[from] = in.Address
-		pairs = append(pairs, [2]int32{int32(from), int32(to)})
-		if to <= from {
-			lowest, highest = min(lowest, to), from
+		g.stops[from] = !in.FallsThrough()
+		if in.Op == isa.Branch && in.Target >= entry {
+			g.exits[from] = in.Address
+			g.pairs = append(g.pairs, [2]int32{int32(from), int32(g.BlockAt(in.Target))})
 		}
 	}
-	for i := range int32(len(starts) - 1) {
-		if !stops[i] {
-			pairs = append(pairs, [2]int32{i, i + 1})
+	for i := range int32(blocks - 1) {
+		if !g.stops[i] {
+			g.pairs = append(g.pairs, [2]int32{i, i + 1})
 		}
 	}
-	g.succs, g.preds = newEdges(len(starts), pairs, 0), newEdges(len(starts), pairs, 1)
-
-	if lowest <= highest {
-		blocks := make([]int, highest+1-lowest)
-		for i := range blocks {
-			blocks[i] = lowest + i
-		}
-		g.findLoops(newSearch(len(starts), g.Succs), g.spanned(blocks, -1), -1, 1)
-	}
-	return g
+	g.succs.fill(blocks, g.pairs, 0)
+	g.preds.fill(blocks, g.pairs, 1)
 }
 
 func endsBlock(in isa.Instruction) bool {
@@ -136,11 +156,12 @@ func (g *Graph) BlockAt(address uint64) int {
 }
 
 // findLoops records the cycles among some blocks, and then those inside each.
-func (g *Graph) findLoops(s *search, blocks []int, parent, depth int) {
+func (g *Builder) findLoops(blocks []int, parent, depth int) {
 	var cycles [][]int
-	s.run(blocks, func(component []int) {
+	g.search.run(blocks, func(component []int) {
 		if len(component) > 1 || slices.Contains(g.Succs(component[0]), component[0]) {
-			cycle := slices.Clone(component)
+			g.blocks = append(g.blocks, component...)
+			cycle := slices.Clip(g.blocks[len(g.blocks)-len(component):])
 			slices.Sort(cycle)
 			cycles = append(cycles, cycle)
 		}
@@ -159,26 +180,27 @@ func (g *Graph) findLoops(s *search, blocks []int, parent, depth int) {
 		loop.Header = g.Starts[cycle[header]]
 		g.Loops = append(g.Loops, loop)
 		if depth < MaxDepth && len(cycle) > 1 {
-			g.findLoops(s, g.spanned(cycle, cycle[header]), int(number-1), depth+1)
+			g.findLoops(g.spanned(cycle, cycle[header]), int(number-1), depth+1)
 		}
 	}
 }
 
-// spanned returns, last first, those of some blocks over which one of them branches back. Only they can
+// spanned returns those of some blocks over which one of them branches back. Only they can
 // lie in a cycle. It leaves out one block, with the branches to it.
-func (g *Graph) spanned(blocks []int, without int) (spanned []int) {
-	lowest := len(g.Starts)
-	for i, b := range slices.Backward(blocks) {
+func (g *Builder) spanned(blocks []int, without int) []int {
+	first, lowest := len(g.blocks), len(g.Starts)
+	for _, b := range slices.Backward(blocks) {
 		for _, to := range g.Succs(b) {
 			if to <= b && to >= blocks[0] && to != without {
 				lowest = min(lowest, to)
 			}
 		}
 		if lowest <= b && b != without {
-			spanned = append(slices.Grow(spanned, i+1), b)
+			g.blocks = append(g.blocks, b)
 		}
 	}
-	return spanned
+	slices.Reverse(g.blocks[first:])
+	return g.blocks[first:]
 }
 
 // Dissolve takes a cycle for no loop. What it held belongs to the loop around it.

@@ -35,6 +35,11 @@ func Of(f *flow.Func, visit Visitor) Tally {
 	const prime = 16777619
 	c := counter{Func: f, visit: visit}
 	c.Regions = make([]mix.Mix, len(f.Loops)+1)
+	const usualKinds = 8
+	room := make([]mix.Count, usualKinds*len(c.Regions))
+	for i := range c.Regions {
+		c.Regions[i].Counts = room[usualKinds*i:][:0:usualKinds]
+	}
 	traits := traitsOf(f.Set())
 	order, opcodes := uint32(0), uint32(0)
 	for block := range f.Starts {

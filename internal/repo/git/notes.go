@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 )
@@ -52,12 +53,16 @@ func (r Repo) PutNote(n *Notes, commit string, text []byte) error {
 	for _, file := range n.Files[commit] {
 		fmt.Fprintf(&script, "D %s\n", file.Path)
 	}
-	fmt.Fprintf(&script, "M 100644 inline %s/%s\ndata %d\n%s\ndone\n", commit[:2], commit[2:], len(text), text)
-	_, err := r.Run(script.Bytes(), "fast-import", "--quiet", "--done")
+	fmt.Fprintf(&script, "M 100644 inline %s/%s\ndata %d\n", commit[:2], commit[2:], len(text))
+	args := []string{"fast-import", "--quiet", "--done"}
+	if len(text) > 1<<20 { // git would pack it tightly, unpack it, and pack it again
+		args = append([]string{"-c", "pack.compression=1", "-c", "fastimport.unpackLimit=0"}, args...)
+	}
+	_, err := r.Run(slices.Concat(script.Bytes(), text, []byte("\ndone\n")), args...)
 	return err
 }
 
-// EachBlob calls visit with the content of each blob, in order. The content is valid during the call.
+// EachBlob calls visit with the content of each blob, in order. The content is valid until the next call.
 func (r Repo) EachBlob(ids []string, visit func(i int, content []byte)) error {
 	if len(ids) == 0 {
 		return nil
@@ -88,6 +93,7 @@ func (r Repo) EachBlob(ids []string, visit func(i int, content []byte)) error {
 			return fmt.Errorf("object %s: %w of %d MiB", id, ErrTooLarge, maxFileSize>>20)
 		}
 		content.Reset()
+		content.Grow(int(size) + bytes.MinRead + 1)
 		if _, err := io.CopyN(&content, in, size+1); err != nil { // a line end follows
 			return err
 		}

@@ -147,18 +147,20 @@ func (s *Store) mergeBase(ref string) (parted, other string, err error) {
 
 // mostComplete returns the first of the commits that has the most of the targets. It is empty if
 // none has a part of the job.
-func (s *Store) mostComplete(commits, targets []string) (best string, err error) {
+func (s *Store) mostComplete(commits, targets []string) (best string, _ error) {
 	most := -1
-	// The first commit nearly always has them all, so it is read alone.
-	for _, batch := range [][]string{commits[:1], commits[1:]} {
-		err = s.each(batch, func(i int, note []byte) {
-			if n := s.countTargets(note, targets); n > most {
-				best, most = batch[i], n
-			}
-		})
-		if err != nil || most == len(targets) {
-			break
+	consider := func(commit string, note []byte) {
+		if n := s.countTargets(note, targets); n > most {
+			best, most = commit, n
 		}
+	}
+	first, err := s.text(commits[0]) // which nearly always has them all
+	if err != nil {
+		return "", err
+	}
+	consider(commits[0], first)
+	if most < len(targets) {
+		err = s.each(commits[1:], func(i int, note []byte) { consider(commits[i+1], note) })
 	}
 	return best, err
 }

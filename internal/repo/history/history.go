@@ -73,13 +73,16 @@ type Store struct {
 	repo  git.Repo
 	notes *git.Notes
 	job   string
+
+	lastCommit string // of lastText, since a base is read to choose it and again to use it
+	lastText   []byte
 }
 
 // Open lists the records of a clone. It need have none. [Store.Read] and [Store.Base] take only the
 // parts of job, and [Store.Walk] gives those of all jobs.
 func Open(repo git.Repo, job string) (*Store, error) {
 	notes, err := repo.Notes(Ref)
-	return &Store{repo, notes, job}, err
+	return &Store{repo: repo, notes: notes, job: job}, err
 }
 
 // Has reports whether the commit with the given whole id has a record.
@@ -96,11 +99,17 @@ func (s *Store) Read(commit string) (Record, error) {
 }
 
 func (s *Store) text(commit string) (text []byte, err error) {
-	err = s.each([]string{commit}, func(_ int, note []byte) { text = slices.Clone(note) })
+	if commit == s.lastCommit {
+		return s.lastText, nil
+	}
+	err = s.each([]string{commit}, func(_ int, note []byte) { text = note }) // nothing is read after it
+	if err == nil {
+		s.lastCommit, s.lastText = commit, text
+	}
 	return text, err
 }
 
-// each calls visit with the note of each commit that has one. The note is valid during the call.
+// each calls visit with the note of each commit that has one. The note is valid until the next call.
 func (s *Store) each(commits []string, visit func(i int, note []byte)) error {
 	var blobs []string
 	var owners []int

@@ -67,7 +67,7 @@ func encode(p Part) ([]byte, error) {
 // opening returns a line's text up to its first kernel, with the given kernels and nothing after them.
 func opening(text []byte, kernels [][]byte) []byte {
 	head, _, _ := bytes.Cut(text, []byte("\t"))
-	return slices.Concat(head, bytes.Join(kernels, []byte(",")), []byte("]}"))
+	return slices.Concat(head, []byte("\t"), bytes.Join(kernels, []byte(",\t")), []byte("]}"))
 }
 
 // linesByPart returns the lines of each part, first the one that holds, and those that this release
