@@ -178,6 +178,7 @@ func TestScriptsAgreeWithPython(t *testing.T) {
 func FuzzParseAndEdit(f *testing.F) {
 	f.Add(script, uint8(1))
 	f.Add("# why\r\n_Z1av vgpr<=3 # c\r\n\"k<*>\"", uint8(0))
+	f.Add("k accept=fp64,narrow fp64_ops<=3 # c\nk vgpr<=3", uint8(0))
 	f.Add("IGNORED_VGPR: set = set(('a' 'b', 'c'))", uint8(1))
 	f.Fuzz(func(t *testing.T, text string, at uint8) {
 		l, err := Parse(strings.NewReader(text), "list")

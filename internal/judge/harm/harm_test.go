@@ -62,6 +62,17 @@ func TestHarms(t *testing.T) {
 	}
 }
 
+func TestOneSignatureRulesOutASmallerType(t *testing.T) {
+	kernel := func(name, mix string) *metrics.Kernel {
+		return &metrics.Kernel{Name: name, Code: &metrics.Code{Mix: "0;f0 9;l1 20 " + mix}}
+	}
+	base := kernel("_Z1kPf", "Lg8=1")
+	same, other := Compare(base, kernel("_Z1kPf", "Lg4=1")).Harms(), Compare(base, kernel("_Z1kPi", "Lg4=1")).Harms()
+	if len(same) != 1 || same[0].Name != Narrow || other != nil {
+		t.Errorf("got %v under one signature, and %v under another", same, other)
+	}
+}
+
 func TestLoopsKeepTheirPartnersWhenOneIsAdded(t *testing.T) {
 	c := compare("f0 9;l1 200 m=16;l1 10 Sg4=1", "f0 9;l1 12 Lg4=1;l1 260 m=16;l1 10 Sg4=1")
 	if diff := cmp.Diff([]int{0, -1, 1, 2}, c.Partners()); diff != "" {
