@@ -14,10 +14,10 @@ import (
 	"github.com/spillstat/spillstat/metrics"
 )
 
-// usualReport has n kernels with each of the fields that a library's kernels have.
 // kernelsStart is how Write opens the array of kernels.
 const kernelsStart = `"kernels": [`
 
+// usualReport has n kernels with each of the fields that a library's kernels have.
 func usualReport(n int) *Report {
 	kinds := testenv.Kernels("k gfx90a vgpr_count=130 agpr=8 sgpr=100 lds=40000 dynamic_stack=0", "k sm_90 vgpr_count=96 lds=2048 spill_bytes=0", "k gfx1030 dynamic_stack=1")
 	kinds[0].Launch, kinds[0].OccupancyModel = metrics.Launch{WaveSize: 64, MinWorkgroup: 1, MaxWorkgroup: 256}, 23

@@ -13,9 +13,11 @@ import (
 	"github.com/spillstat/spillstat/diff"
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/judge/gate"
+	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/judge/policy"
 	"github.com/spillstat/spillstat/internal/model/config"
 	"github.com/spillstat/spillstat/internal/model/rule"
+	"github.com/spillstat/spillstat/internal/model/target"
 	"github.com/spillstat/spillstat/metrics"
 )
 
@@ -58,6 +60,20 @@ func DeclareEnums(flags *pflag.FlagSet, enums **demangle.Enums, headers *[]strin
 	})
 }
 
+// DeclareLaunches adds the flags that state what only a launch decides.
+func DeclareLaunches(flags *pflag.FlagSet, l *listing.Launches) {
+	const mostShared = 1 << 24
+	add := func(to *[]listing.Statement, least, most int) func(string) error {
+		return func(text string) error {
+			statement, err := listing.ParseStatement(text, least, most)
+			*to = append(*to, statement)
+			return err
+		}
+	}
+	flags.Func("block-size", "work out occupancy for blocks of `N` threads; KERNEL=N is for some kernels; may repeat", add(&l.Threads, 1, target.MostThreads))
+	flags.Func("dynamic-shared", "count `N` bytes of shared memory that a launch gives; KERNEL=N as above; may repeat", add(&l.Shared, 0, mostShared))
+}
+
 // DeclareLists adds --ignore and --set.
 func DeclareLists(flags *pflag.FlagSet, s *policy.Settings) {
 	flags.StringArrayVar(&s.Ignore, "ignore", nil, "excuse from the rules the kernels in `LIST`, a text file or a Python script; may repeat")
@@ -81,6 +97,7 @@ func CheckSettings(f *config.File) (policy.Settings, error) {
 	flags := pflag.NewFlagSet("check", pflag.ContinueOnError)
 	DeclareRules(flags, &s.Policy)
 	DeclareLists(flags, &s)
+	DeclareLaunches(flags, &s.Launches)
 	DeclareMissing(flags, &s.Missing)
 	flags.StringArrayVar(&s.Headers, "enums", nil, "")
 	var err error

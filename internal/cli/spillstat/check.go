@@ -46,7 +46,7 @@ for a pass, 1 if a kernel fails, and 2 if evidence is missing.
 		flags.BoolVar(&o.tee, "tee", false, "pass standard input through as it comes")
 		o.input.declareCode(flags, metrics.DecodeFigures, "also show code_size")
 		o.input.declare(flags)
-		o.input.declareLaunches(flags)
+		cli.DeclareLaunches(flags, &o.input.launches)
 		o.output.Declare(flags, verdictFormats...)
 		return o.run
 	},

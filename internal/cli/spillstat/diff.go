@@ -53,7 +53,7 @@ Triggers for --fail-on:
 		cli.DeclareLists(flags, &o.settings)
 		cli.Implied(flags, "code")
 		o.input.declare(flags)
-		o.input.declareLaunches(flags)
+		cli.DeclareLaunches(flags, &o.input.launches)
 		o.output.Declare(flags, verdictFormats...)
 		return o.run
 	},

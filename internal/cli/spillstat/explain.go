@@ -40,7 +40,7 @@ input is damaged, and otherwise 0.`,
 		flags.BoolVar(&o.question.Expand, "expand", false, "list every kernel and row, and fold no template")
 		flags.StringVar(&o.sourceDir, "source-dir", ".", "show source files under `DIR` too, and not only those of the project")
 		o.input.declare(flags)
-		o.input.declareLaunches(flags)
+		cli.DeclareLaunches(flags, &o.input.launches)
 		o.output.Declare(flags, cli.Table, cli.JSON, cli.Markdown, cli.HTML)
 		return o.run
 	},

@@ -45,21 +45,7 @@ func (f *inputFlags) declare(flags *pflag.FlagSet) {
 	cli.DeclareEnums(flags, &f.enums, &f.headers)
 }
 
-// declareLaunches adds the flags that state what only a launch decides.
-func (f *inputFlags) declareLaunches(flags *pflag.FlagSet) {
-	const mostShared = 1 << 24
-	add := func(to *[]listing.Statement, least, most int) func(string) error {
-		return func(text string) error {
-			statement, err := listing.ParseStatement(text, least, most)
-			*to = append(*to, statement)
-			return err
-		}
-	}
-	flags.Func("block-size", "work out occupancy for blocks of `N` threads; KERNEL=N is for some kernels; may repeat", add(&f.launches.Threads, 1, target.MostThreads))
-	flags.Func("dynamic-shared", "count `N` bytes of shared memory that a launch gives; KERNEL=N as above; may repeat", add(&f.launches.Shared, 0, mostShared))
-}
-
-// stateLaunches applies those flags to the build that another is compared with, and returns it.
+// stateLaunches applies the stated launches to the build that another is compared with, and returns it.
 func (f *inputFlags) stateLaunches(base *report.Report) *report.Report {
 	f.launches.Apply(base.Kernels, f.enums)
 	return base

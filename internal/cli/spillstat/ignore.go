@@ -34,7 +34,7 @@ type evidenceFlags struct {
 func (f *evidenceFlags) declare(flags *pflag.FlagSet) {
 	cli.DeclareRules(flags, &f.policy)
 	f.input.declare(flags)
-	f.input.declareLaunches(flags)
+	cli.DeclareLaunches(flags, &f.input.launches)
 	cli.DeclareSet(flags, &f.list)
 }
 

@@ -48,7 +48,7 @@ kernels may be missing, and otherwise 0.
 		o.tests.declareManifests(flags)
 		declareProvenance(flags, &o.record)
 		o.input.declare(flags)
-		o.input.declareLaunches(flags)
+		cli.DeclareLaunches(flags, &o.input.launches)
 		o.output.Declare(flags, cli.Table, cli.JSON, cli.CSV, cli.HTML)
 		return o.run
 	},

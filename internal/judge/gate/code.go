@@ -16,6 +16,9 @@ import (
 func (p *Policy) Decoding() (decoding metrics.Decoding) {
 	for _, r := range p.given() {
 		decoding = max(decoding, r.Sum.Decoding())
+		if slices.Contains(r.Sum, metrics.Occupancy) { // only the instructions show that some kernels take shared memory at launch
+			decoding = metrics.DecodeDigests
+		}
 	}
 	for _, list := range p.Lists {
 		for _, entry := range list.Entries() {

@@ -114,7 +114,12 @@ func Check(r *report.Report, p Policy) *Result {
 	res.FailedOnStale = p.FailOnStale && len(res.Stale) > 0 && !res.partial // a partial build proves no entry stale
 	res.Gaps = append(res.Gaps, explain(res.Findings)...)
 	res.warn(res.bounded, "{kernel has|kernels have} no exact vgpr in the binary, so rules used its upper bound, which is what the hardware allocates")
-	res.warn(res.flattered, "{kernel takes|kernels take} shared memory at launch, which the rule on occupancy did not count; state it with --dynamic-shared")
+	if res.flattered > 0 {
+		res.Gaps = append(res.Gaps, metrics.Gap{
+			Cause: "cannot tell the occupancy of " + phrase.Count(res.flattered, "kernel") + ": shared memory is given at launch",
+			Cure:  "state its size with --dynamic-shared, if only as 0",
+		})
+	}
 	res.warn(res.estimated, "{kernel was|kernels were} judged by an estimate of occupancy; on AMD the compiler's log or assembly has the real figure, and on NVIDIA a cubin with __launch_bounds__")
 	res.warnOfCallees()
 	if len(p.Rules) == 0 {

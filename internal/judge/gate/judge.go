@@ -44,7 +44,7 @@ func (res *Result) judge(index int, k *metrics.Kernel, given []rule.Rule, lists 
 	if k.OccupancyEstimated && slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.UsesEstimate(k) }) {
 		res.estimated++
 	}
-	if k.OccupancyIsMost() && slices.ContainsFunc(rules, func(r rule.Rule) bool { return slices.Contains(r.Sum, metrics.Occupancy) }) {
+	if outcome == rule.Pass && k.OccupancyIsMost() && slices.ContainsFunc(rules, func(r rule.Rule) bool { return slices.Contains(r.Sum, metrics.Occupancy) }) {
 		res.flattered++
 	}
 }

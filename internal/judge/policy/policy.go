@@ -15,6 +15,7 @@ import (
 	"github.com/spillstat/spillstat/ignorelist"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/judge/listedit"
+	"github.com/spillstat/spillstat/internal/judge/listing"
 	"github.com/spillstat/spillstat/internal/repo/git"
 	"github.com/spillstat/spillstat/report"
 )
@@ -26,9 +27,10 @@ type Settings struct {
 	Dir          string   // from which relative paths count; empty for the working folder
 	Ignore       []string // the paths of lists
 	List         ignorelist.Options
-	Headers      []string // with enums for the lists' names; if any, they replace List.Enums
-	BaselinePath string   // or empty
-	Missing      float64  // the share of the baseline's kernels that a whole build may lack
+	Headers      []string         // with enums for the lists' names; if any, they replace List.Enums
+	BaselinePath string           // or empty
+	Missing      float64          // the share of the baseline's kernels that a whole build may lack
+	Launches     listing.Launches // for a lane, which applies them to its build and its baseline
 }
 
 // Defaults returns the settings of a check that is given none.

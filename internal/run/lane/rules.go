@@ -55,6 +55,7 @@ func (j *job) loadPolicy() bool {
 	}
 	if p.Baseline != nil {
 		p.Baseline.Name = j.Baseline
+		s.Launches.Apply(p.Baseline.Kernels, nil)
 	}
 	j.res.Policy = p
 	return true
@@ -69,6 +70,7 @@ func (j *job) paths(names []string) (paths []string) {
 
 // check judges a build, and adds a red row for each kernel that does not pass.
 func (j *job) check(build *report.Report) *gate.Result {
+	j.Check.Launches.Apply(build.Kernels, nil)
 	res := gate.Check(build, j.res.Policy)
 	j.res.Warnings = append(j.res.Warnings, res.Warnings...)
 	_ = render.Check(j.logWriter(), res, render.Style{}, false) // the rows say the same
