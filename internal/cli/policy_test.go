@@ -43,7 +43,7 @@ format = "json"`)
 		t.Fatal(err)
 	}
 	got := fmt.Sprint(p.Rules, p.MinKernels, len(p.Lists[0].Entries()), p.Baseline.Missing)
-	if want := "[vgpr_spill<=0 scratch<=16 occupancy>=2] 7 2 0.25"; got != want {
+	if want := "[vgpr_spill<=0 scratch<=16 occupancy>=2] map[:7] 2 0.25"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if got := p.Baseline.Kernels[0].Name; got != filepath.Join(dir, "base.json") {

@@ -45,7 +45,7 @@ func TestInputPastALimit(t *testing.T) {
 		want       string
 	}{
 		{"line of a log", "spillstat check -", "", "a", "limit of 16 MiB"},
-		{"line of assembly", "spillstat check -", testenv.Sample(t, "amd/small.s"), "a", "limit of 16 MiB"},
+		{"line of assembly", "spillstat scan -", testenv.Sample(t, "amd/small.s"), "a", "limit of 16 MiB"},
 		{"compression", "spillstat check -", nestedGzip(t, 17), "", "limit of 16"},
 		{"zstd window", "spillstat check -", "\x28\xb5\x2f\xfd\x00\xa8\x09\x00\x00a", "", "limit of 128 MiB"},
 		{"value of a report", "spillstat check -", `{"schema":"spillstat/v1","kernels":[{"name":"`, "a", "limit of 64 MiB"},

@@ -174,7 +174,7 @@ func TestDiffByKeyboard(t *testing.T) {
 	p.press(kb.Enter)
 	p.want(names, "tile<…>", "tile<3>", "tile<2>", "tile<1>", "axpy")
 	p.press(kb.ArrowDown, kb.Enter)
-	p.want("#kernels dd:not(.advice)", "_Z4tileILi3EEvPf", "(float*)")
+	p.want("#kernels dd:not(.advice)", "_Z4tileILi3EEvPf  accept=new-spill  vgpr_spill<=3  target=gfx908  # tile<3>: REASONCopy", "_Z4tileILi3EEvPf", "(float*)")
 	p.press(kb.Home, " ")
 	p.want(spilled, "0 → 3", "30 → 20")
 	p.click("[name=fold]")
