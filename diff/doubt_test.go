@@ -22,7 +22,7 @@ func TestAKernelThatCannotBeComparedIsAGap(t *testing.T) {
 		if (r.Gaps == nil) != (c.gap == "") || !strings.Contains(fmt.Sprint(r.Gaps), c.gap) || r.Warnings != nil {
 			t.Errorf("%s: got the gaps %v and the warnings %q", c.name, r.Gaps, r.Warnings)
 		}
-		if (r.Unshown == nil) != (c.unshown == "") || !strings.Contains(fmt.Sprint(r.Unshown), c.unshown) || !r.FromLogs {
+		if (r.Unshown == nil) != (c.unshown == "") || !strings.Contains(fmt.Sprintf("%v", r.Unshown), c.unshown) || !r.FromLogs {
 			t.Errorf("%s: %v are not shown, and from logs is %v", c.name, r.Unshown, r.FromLogs)
 		}
 	}

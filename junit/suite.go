@@ -41,13 +41,14 @@ func newSuite(t *xmltok.Token, parent *suite, node *element) *suite {
 	s := &suite{parent: parent, isGroup: string(xmltok.Local(t.Data)) == "testsuites", declared: map[string]string{}, node: node}
 	parent.hasInner = true
 	for _, a := range t.Attrs {
-		if name := string(a.Name); name == "name" {
+		switch name := string(a.Name); {
+		case name == "name":
 			s.name, s.hasName = a.String(), true
-		} else if slices.Contains(countAttributes, name) {
+		case slices.Contains(countAttributes, name):
 			s.declared[name] = a.String()
-		} else if name == "gpu" || name == "device" || name == "target" { // googletest writes properties so
+		case name == "gpu" || name == "device" || name == "target": // googletest writes properties so
 			s.property(name, a.String())
-		} else if name == "doctest_version" || name == "hostname" && string(a.Value) == "tbd" { // the latter is Catch2's
+		case name == "doctest_version" || name == "hostname" && string(a.Value) == "tbd": // the latter is Catch2's
 			s.countsChecks = true
 		}
 	}

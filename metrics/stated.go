@@ -65,5 +65,5 @@ func (k *Kernel) Threads() int { return int(cmp.Or(k.Stated.Threads, k.Launch.Ma
 // OccupancyIsMost reports whether the figure for [Occupancy] leaves out shared memory that is given at
 // launch, so that fewer waves may fit.
 func (k *Kernel) OccupancyIsMost() bool {
-	return k.SharedAtLaunch && !(k.Stated.HasShared && k.canDeriveOccupancy())
+	return k.SharedAtLaunch && (!k.Stated.HasShared || !k.canDeriveOccupancy())
 }

@@ -200,10 +200,10 @@ func (w wording) loops() Grid {
 		g.add(w.most, row)
 		around = append(around, loop)
 	}
-	if len(w.Loops) > 0 || w.Profile.Mix == nil {
+	if len(w.Loops) > 0 || w.Mix == nil {
 		return g
 	}
-	all := w.Profile.Mix.Sum(0)
+	all := w.Mix.Sum(0)
 	row := GridRow{Figures: numbers(all.Instructions), Subject: "the whole kernel, which has no loop", Note: mixText(all)}
 	return Grid{Title: "Instructions", Headings: []string{"INSTS", "CODE"}, Rows: []GridRow{row}}
 }

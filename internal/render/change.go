@@ -29,7 +29,8 @@ func ChangeText(d *gate.Diff, c *diff.Change) string {
 func pleasText(pleas []gate.Plea) string {
 	var texts []string
 	for _, p := range pleas {
-		entry, text := "the entry at "+p.Use.Where(), ""
+		var text string
+		entry := "the entry at " + p.Use.Where()
 		switch o := p.Obstacle; {
 		case o == nil:
 			text = "accepted by " + p.Use.Where() + prefixed(": ", p.Use.Comment)

@@ -135,9 +135,10 @@ func acceptedKernels(d *gate.Diff) (n int) {
 }
 
 func testLabel(kind diff.TestKind) string {
-	if kind == diff.TestFailing || kind == diff.TestSkipped || kind == diff.TestUnmeasured {
+	switch kind {
+	case diff.TestFailing, diff.TestSkipped, diff.TestUnmeasured:
 		return "newly " + string(kind)
-	} else if kind == diff.TestNewReason {
+	case diff.TestNewReason:
 		return "failing for a new reason"
 	}
 	return string(kind)

@@ -159,8 +159,8 @@ func newExplainedJSON(e *finding.Explanation, x *finding.Explained) explainedJSO
 		Advice: append([]advice.Advice{}, x.Advice...),
 		Notes:  append([]string{}, notesOf(x)...),
 	}
-	if x.Profile.Mix != nil {
-		j.Mix = newMixJSON(x.Profile.Mix.Sum(0))
+	if x.Mix != nil {
+		j.Mix = newMixJSON(x.Mix.Sum(0))
 	}
 	if len(x.Peaks) > 0 {
 		j.Pressure = newPressureJSON(&x.Peaks[0])

@@ -22,8 +22,8 @@ func withData(t *testing.T, triple, section, data string) string {
 // embeddable returns GPU code in each form that an array can have.
 func embeddable(t *testing.T) []string {
 	t.Helper()
-	windows := testenv.Sample(t, "amd/small.obj")
-	compressed := windows[strings.Index(windows, "CCOB"):]
+	_, rest, _ := strings.Cut(testenv.Sample(t, "amd/small.obj"), "CCOB")
+	compressed := "CCOB" + rest
 	compressed = compressed[:int(compressed[8])|int(compressed[9])<<8] // the low bytes of its size
 	return []string{
 		testenv.Sample(t, "nvidia/small.cubin"), testenv.Sample(t, "nvidia/model.fatbin"), testenv.Sample(t, "amd/model.co"), plainBundle(t), compressed,

@@ -125,7 +125,8 @@ func skim(info, abbreviations []byte, visit visitor) error {
 			u.offsetSize = 8
 			entries.take(8)
 		}
-		kind, table := byte(compileUnit), uint64(0)
+		var table uint64
+		kind := byte(compileUnit)
 		if entries.word(2) >= 5 {
 			kind = entries.byte()
 			u.addressSize = entries.word(1)

@@ -17,7 +17,7 @@ func sectionsOf(tb testing.TB, path string) (*elf.File, []byte, []byte) {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	tb.Cleanup(func() { f.Close() })
+	tb.Cleanup(func() { _ = f.Close() })
 	info, _ := f.Section(".debug_info").Data()
 	abbreviations, _ := f.Section(".debug_abbrev").Data()
 	return f, info, abbreviations

@@ -129,10 +129,10 @@ func (o *operands) store(op mnemonic, words uint8) {
 func (o *operands) atomic(op mnemonic, words uint8) {
 	operation := o.operation()
 	swaps := operation == genericSwap || operation == sharedSwap || operation == globalSwap
-	switch {
-	case op == opRED || op == opREDG:
+	switch op {
+	case opRED, opREDG:
 		o.farAddress(fieldC, 90, o.signed(40, 24))
-	case op == opATOMS:
+	case opATOMS:
 		if swaps && o.form() == formLateImmediate { // it gives only whether it succeeded
 			o.predicate(isa.Def, fieldP)
 		} else {

@@ -60,7 +60,7 @@ func (s *search) sources(i int) (registers []register, constant int32, ok bool) 
 			registers = append(registers, register{o.File, o.Number})
 		case o.Address:
 			return nil, 0, false
-		case o.File == isa.Immediate && !(constant != 0 && s.isNamed(i, "ISETP", "UISETP")): // a predicate follows
+		case o.File == isa.Immediate && (constant == 0 || !s.isNamed(i, "ISETP", "UISETP")): // a predicate follows
 			constant += int32(o.Value)
 		}
 	}

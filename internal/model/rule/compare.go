@@ -54,7 +54,7 @@ func (r Rule) IsNoWorse(base, head *metrics.Kernel) bool {
 		return r.Judge(base) == Fail && r.Judge(head) == Fail
 	case max(baseMost, headMost) < metrics.Unbounded:
 		return true
-	case headLacks && r.Judge(head) != Fail && !(slices.Contains(r.Sum, metrics.SpillBytes) && head.Launch.WaveSize != 0):
+	case headLacks && r.Judge(head) != Fail && (!slices.Contains(r.Sum, metrics.SpillBytes) || head.Launch.WaveSize == 0):
 		return false // another kind of input would tell, which none does for an old cubin's spills
 	}
 	// With no upper bound, the kernel is held by all that is known of its scratch.

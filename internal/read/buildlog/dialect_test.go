@@ -69,12 +69,12 @@ func samples(tb testing.TB) map[string]sample {
 			"__omp_offloading_fd00_77_sweep_l9 vgpr=0..96 vgpr_count=96 sgpr=30 vgpr_spill=11 sgpr_spill=2 lds=512",
 			"__omp_offloading_fd00_77_main_l20 vgpr=12 agpr=0 vgpr_count=12 sgpr=18 vgpr_spill=0 sgpr_spill=0 scratch=48 lds=0",
 		}},
-		"IREE":        {ireeWarning, []string{"gemm_dispatch_2 vgpr_spill=7 sgpr_spill=3"}},
+		"IREE": {ireeWarning, []string{"gemm_dispatch_2 vgpr_spill=7 sgpr_spill=3"}},
 		"warn-spills": {file("dialects/warn-spills.log"), []string{
 			"spills_itself spill_bytes=268 spill_load_bytes=268", "descend spill_bytes=40 spill_load_bytes=40", "heavy spill_bytes=252 spill_load_bytes=252",
 		}},
-		"nvlink":      {file("dialects/nvlink.log"), linked},
-		"JIT linker":  {strings.ReplaceAll(file("dialects/nvlink.log"), "nvlink ", ""), linked},
+		"nvlink":     {file("dialects/nvlink.log"), linked},
+		"JIT linker": {strings.ReplaceAll(file("dialects/nvlink.log"), "nvlink ", ""), linked},
 		"cuobjdump": {file("dialects/res-usage.txt"), []string{
 			"spills_itself sm_80 vgpr_count=32 spill_bytes=0.. scratch=128 lds=0",
 			"calls_recursive sm_80 vgpr_count=24 spill_bytes=0.. scratch=0 lds=0 dynamic_stack=1",

@@ -56,8 +56,8 @@ define amdgpu_kernel void @k() { ret void }`
 }
 
 func FuzzRead(f *testing.F) {
-	object := testenv.Sample(f, "amd/bitcode.o")
-	for _, seed := range []string{ptxSample, spirvSample, object[strings.Index(object, bitcodeMagic):]} {
+	_, bitcode, _ := strings.Cut(testenv.Sample(f, "amd/bitcode.o"), bitcodeMagic)
+	for _, seed := range []string{ptxSample, spirvSample, bitcodeMagic + bitcode} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, code string) {

@@ -84,7 +84,7 @@ func (l *loan) enter() error {
 		}
 		l.end = func() {
 			close(unused)
-			<-ended // the bytes were whole, or there would have been no user
+			<-ended //nolint:errcheck // the bytes were whole, or there would have been no user
 		}
 	}
 	l.users++

@@ -65,12 +65,13 @@ func (p *planner) higherCaps(limit srcedit.Limit) (changes []Change) {
 func (p *planner) fewerResidents() (changes []Change) {
 	limit, err := p.source.Residents()
 	threads, _ := p.source.Threads() // it fails for the same macro
-	if p.room.Allows(p.bound()) <= p.used() {
+	switch {
+	case p.room.Allows(p.bound()) <= p.used():
 		return nil
-	} else if err != nil {
+	case err != nil:
 		p.skip("another second argument of the bound", err)
 		return nil
-	} else if !limit.IsSet && !(threads.IsSet && p.kernel.IsNVIDIA()) {
+	case !limit.IsSet && (!threads.IsSet || !p.kernel.IsNVIDIA()):
 		return nil
 	}
 	for _, need := range []int{p.room.Least, p.room.Enough, p.room.Allows(p.bound())} {

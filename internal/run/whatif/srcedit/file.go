@@ -68,7 +68,7 @@ func Parse(fileName, text string, isLive func(line int) bool) *File {
 func tokens(text string, start token, hasDirectives bool) (all []token) {
 	for at, line := 0, start.line; at < len(text); {
 		word := text[at : at+1]
-		if !strings.Contains(" \t\r\n\f\v\\", word) {
+		if !strings.ContainsAny(word, " \t\r\n\f\v\\") {
 			word = firstToken(text[at:], hasDirectives)
 			if !strings.HasPrefix(word, "//") && !strings.HasPrefix(word, "/*") {
 				all = append(all, token{word, start.at + at, line})
@@ -142,7 +142,7 @@ func (r run) arguments(i int) (all []run) {
 			}
 			j++
 			start = j
-		case strings.Contains("({[<", text) && list.after(j) < len(list):
+		case slices.Contains([]string{"(", "{", "[", "<"}, text) && list.after(j) < len(list):
 			j = list.after(j)
 		default:
 			j++

@@ -70,7 +70,7 @@ func (r run) statementEnd(i, depth int) int {
 		return r.statementEnd(i+1, depth+1)
 	}
 	for i < len(r) && r[i].text != ";" && r[i].text != "}" {
-		if i++; strings.Contains("({", r[i-1].text) {
+		if i++; r[i-1].text == "(" || r[i-1].text == "{" {
 			i = r.after(i - 1)
 		}
 	}
