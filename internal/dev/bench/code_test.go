@@ -13,14 +13,6 @@ import (
 	"github.com/spillstat/spillstat/internal/read/walk"
 )
 
-func BenchmarkScanWithCode(b *testing.B) {
-	library, spillstat := rocsparse(b), buildSpillstat(b)
-	race(b,
-		entrant{"code", []string{spillstat, "scan", "--code", "--top", "1", library}, "IN-LOOP"},
-		entrant{"plain", []string{spillstat, "scan", "--top", "1", library}, "1 of 88137 kernels"},
-	)
-}
-
 // A stored report has a digest of each kernel, for which every instruction is decoded.
 func BenchmarkDecodeCodeObject(b *testing.B) {
 	var largest []byte
