@@ -4,13 +4,18 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
+	"sync"
 
 	"github.com/spillstat/spillstat/internal/base/binfile"
 	"github.com/spillstat/spillstat/internal/code/lines"
 )
 
+// debugRooms holds memory for each debug section. Those are most of a library, and a table keeps no part of them.
+var debugRooms = sync.Pool{New: func() any { return map[string][]byte{} }}
+
 func (m *machineCode) lines(scope lines.Scope) (*lines.Table, error) {
-	sections := map[string][]byte{}
+	sections, rooms := map[string][]byte{}, debugRooms.Get().(map[string][]byte)
+	defer debugRooms.Put(rooms)
 	for _, name := range lines.Sections {
 		s := m.Section(name)
 		if s == nil {
@@ -19,11 +24,11 @@ func (m *machineCode) lines(scope lines.Scope) (*lines.Table, error) {
 		if s.Size > binfile.MaxRead {
 			return nil, fmt.Errorf("section %s is larger than the limit of %d MiB", name, binfile.MaxRead>>20)
 		}
-		data, err := m.Content(s)
+		data, err := m.Content(rooms[name], s)
 		if err != nil {
 			return nil, err
 		}
-		sections[name] = data
+		sections[name], rooms[name] = data, data
 	}
 	if m.Type != elf.ET_DYN {
 		if err := m.relocate(sections); err != nil {

@@ -52,7 +52,7 @@ func (o *Object) Profiles(kernels []*metrics.Kernel, detail traffic.Detail) (pro
 
 // start is like reach, and gives no more of a binary's kernel than it takes to find its first line.
 func (o *Object) start(name string) ([]visit, error) {
-	const prologue = 256 // bytes
+	const prologue = 64 // bytes
 	m, isBinary := o.source.(*machineCode)
 	if !isBinary {
 		return o.reach(name)

@@ -19,28 +19,22 @@ var (
 )
 
 // readBare reads every line program, without the units that they belong to.
-func readBare(sections map[string][]byte, isCubin bool) (*Table, error) {
-	var rows []Row
-	checksums := map[string]traffic.Checksum{}
+func readBare(sections map[string][]byte, isCubin bool, scope Scope) (*Table, error) {
+	m := rowMaker{checksums: map[string]traffic.Checksum{}, scope: scope}
+	if isCubin {
+		m.scope, m.strings, m.known = nil, sections[".debug_str"], map[uint64]string{}
+	}
 	programs := cursor(sections[".debug_line"])
 	for len(programs) >= 4 { // a linker leaves one for each unit
 		size, ok := sizeOf(programs)
 		if !ok {
 			return nil, errors.New("a line program runs past the end of its section")
 		}
-		program := programs.take(size)
-		some, err := readProgram(program, sections, checksums)
-		if err != nil {
+		if err := m.readAlone(programs.take(size), sections); err != nil {
 			return nil, err
 		}
-		if isCubin && !isWide(program) {
-			addFrames(some, callsOf(program), sections[".debug_str"])
-		}
-		rows = append(rows, some...)
 	}
-	table := New(rows)
-	table.Checksums = checksums
-	return table, nil
+	return m.table(), nil
 }
 
 // sizeOf returns the size of the first of some programs, and whether all of it is there.
@@ -52,26 +46,17 @@ func sizeOf(programs []byte) (size uint64, ok bool) {
 	return field + length, length <= uint64(len(programs))-field
 }
 
-func readProgram(program []byte, sections map[string][]byte, checksums map[string]traffic.Checksum) ([]Row, error) {
-	digests, err := digestsOf(program)
-	if err != nil {
-		return nil, err
-	}
+func (m *rowMaker) readAlone(program []byte, sections map[string][]byte) error {
 	data, err := dwarf.New(oneAbbreviation, nil, nil, oneUnit, program, nil, nil, sections[".debug_str"])
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := data.AddSection(".debug_line_str", sections[".debug_line_str"]); err != nil {
-		return nil, err
+		return err
 	}
 	unit, err := data.Reader().Next()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	reader, err := data.LineReader(unit)
-	if err != nil {
-		return nil, err
-	}
-	noteChecksums(checksums, reader.Files(), digests)
-	return appendRows(nil, reader, nil)
+	return m.read(program, data, unit)
 }

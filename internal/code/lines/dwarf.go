@@ -2,10 +2,6 @@ package lines
 
 import (
 	"debug/dwarf"
-	"errors"
-	"fmt"
-	"io"
-	"path"
 	"slices"
 
 	"github.com/spillstat/spillstat/internal/model/traffic"
@@ -20,9 +16,6 @@ var Sections = []string{
 // maxFrames bounds the inlined functions that are kept around one instruction.
 const maxFrames = 64
 
-// maxRows bounds the memory for one file's table. A row can be stored in one byte, or compressed in less.
-const maxRows = 8 << 20
-
 // Read returns the table of a file, given its debug sections by name with their relocations
 // applied. The table may lack what lies outside the scope. debug/dwarf may panic on damaged
 // input, so callers guard against that.
@@ -31,7 +24,7 @@ func Read(sections map[string][]byte, isCubin bool, scope Scope) (*Table, error)
 		return &Table{}, nil
 	}
 	if isCubin || len(sections[".debug_info"]) == 0 {
-		return readBare(sections, isCubin)
+		return readBare(sections, isCubin, scope)
 	}
 	data, err := dwarf.New(sections[".debug_abbrev"], nil, nil, sections[".debug_info"], sections[".debug_line"], nil, sections[".debug_ranges"], sections[".debug_str"])
 	for name, content := range sections {
@@ -45,16 +38,15 @@ func Read(sections map[string][]byte, isCubin bool, scope Scope) (*Table, error)
 	if err != nil {
 		return nil, err
 	}
-	r := reader{scope: scope, data: data, programs: sections[".debug_line"], entries: data.Reader(), names: map[dwarf.Offset]string{}}
-	r.checksums = map[string]traffic.Checksum{}
+	r := reader{data: data, programs: sections[".debug_line"], entries: data.Reader(), names: map[dwarf.Offset]string{}}
+	r.rowMaker = rowMaker{scope: scope, checksums: map[string]traffic.Checksum{}}
 	for _, content := range sections {
 		r.budget += 4 * len(content)
 	}
 	if err := skim(sections[".debug_info"], sections[".debug_abbrev"], r.visit); err != nil {
 		return nil, err
 	}
-	table := New(r.rows)
-	table.Checksums = r.checksums
+	table := r.table()
 	table.setInlined(r.spans)
 	return table, nil
 }
@@ -72,17 +64,14 @@ func withoutHeader(offsets []byte) []byte {
 }
 
 type reader struct {
-	scope     Scope
-	data      *dwarf.Data
-	programs  []byte
-	entries   *dwarf.Reader
-	names     map[dwarf.Offset]string
-	files     []*dwarf.LineFile // of the current unit
-	checksums map[string]traffic.Checksum
-	rows      []Row
-	spans     []span
-	open      []openCall // around the current entry, outermost first
-	budget    int        // for entries, rows and spans, since damaged units can share one large table
+	rowMaker
+	data     *dwarf.Data
+	programs []byte
+	entries  *dwarf.Reader
+	names    map[dwarf.Offset]string
+	spans    []span
+	open     []openCall // around the current entry, outermost first
+	budget   int        // for entries, rows and spans, since damaged units can share one large table
 }
 
 // An openCall is an inlined call whose entries are being read.
@@ -123,56 +112,15 @@ func (r *reader) unit(entry *dwarf.Entry) error {
 	if !ok {
 		return nil
 	}
-	digests, err := digestsOf(r.programs[min(uint64(offset), uint64(len(r.programs))):])
-	if err != nil {
-		return err
-	}
-	program, err := r.data.LineReader(entry)
-	if program == nil || err != nil {
-		return err
-	}
-	r.rows, err = appendRows(r.rows, program, r.scope)
-	r.files = program.Files()
-	noteChecksums(r.checksums, r.files, digests)
-	return err
-}
-
-func appendRows(rows []Row, program *dwarf.LineReader, scope Scope) ([]Row, error) {
-	names := map[*dwarf.LineFile]string{}
-	first := len(rows)
-	var entry dwarf.LineEntry
-	for {
-		err := program.Next(&entry)
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return rows, err
-		}
-		// Only now is it known how far the last row reaches.
-		if last := len(rows) - 1; last >= first && !rows[last].End && !scope.meets(rows[last].Address, entry.Address) {
-			rows = rows[:last]
-			first = last
-		}
-		if len(rows) == maxRows {
-			return rows, fmt.Errorf("it has more rows than the limit of %d", maxRows)
-		}
-		row := Row{Address: entry.Address, End: entry.EndSequence}
-		if entry.File != nil && entry.Line > 0 && !row.End {
-			if names[entry.File] == "" {
-				names[entry.File] = path.Clean(entry.File.Name)
-			}
-			row.Place = traffic.Place{File: names[entry.File], Line: entry.Line}
-		}
-		rows = append(rows, row)
-	}
+	return r.read(r.programs[min(uint64(offset), uint64(len(r.programs))):], r.data, entry)
 }
 
 func (r *reader) inlined(entry *dwarf.Entry, depth int, ranges [][2]uint64) {
 	frame := traffic.Frame{Function: r.nameOf(entry)}
 	file, _ := entry.Val(dwarf.AttrCallFile).(int64)
 	line, _ := entry.Val(dwarf.AttrCallLine).(int64)
-	if line > 0 && uint64(file) < uint64(len(r.files)) && r.files[file] != nil {
-		frame.CalledAt = traffic.Place{File: path.Clean(r.files[file].Name), Line: int(line)}
+	if line > 0 && uint64(file) < uint64(len(r.files)) && r.files[file] != "" {
+		frame.CalledAt = traffic.Place{File: r.files[file], Line: int(line)}
 	}
 	var outer []traffic.Frame
 	if len(r.open) > 0 {

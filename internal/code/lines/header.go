@@ -3,32 +3,70 @@ package lines
 import (
 	"bytes"
 	"debug/dwarf"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"math"
 	"path"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/traffic"
 )
 
-// digestsOf returns the MD5 of each file of a line program of DWARF 5, which debug/dwarf skips.
+// A header is what comes before the instructions of a line program.
+type header struct {
+	version, offsetSize uint64
+	leastLength         uint64 // of an instruction of the GPU, by which addresses advance
+	opcodeBase          byte
+	operands            cursor // how many each standard opcode has
+	advances            [256]struct{ address, line int32 }
+	files, code         cursor
+}
+
+// headerOf reads the first of some programs. Like debug/dwarf, it lets a field run past the sizes that
+// the header states.
+func headerOf(fields cursor) *header {
+	h := &header{offsetSize: 4}
+	size := fields.word(4)
+	if size == math.MaxUint32 {
+		h.offsetSize, size = 8, fields.word(8)
+	}
+	h.code = fields[:min(size, uint64(len(fields)))]
+	before := len(fields)
+	h.version = fields.word(2)
+	if h.version >= 5 {
+		fields.take(2) // the sizes of an address and a segment
+	}
+	rest := fields.word(h.offsetSize)
+	h.code.take(uint64(before - len(fields)))
+	h.code.take(rest)
+	h.leastLength = fields.word(1)
+	if h.version >= 4 {
+		fields.take(1) // the operations in an instruction
+	}
+	fields.take(1) // whether rows are statements
+	lineBase := int32(int8(fields.byte()))
+	lineRange := int32(max(fields.byte(), 1))
+	h.opcodeBase = max(fields.byte(), 1)
+	h.operands = make(cursor, h.opcodeBase-1)
+	copy(h.operands, fields.take(uint64(len(h.operands))))
+	for i := range 256 - int32(h.opcodeBase) {
+		advance := &h.advances[int32(h.opcodeBase)+i]
+		advance.address, advance.line = i/lineRange*int32(h.leastLength), lineBase+i%lineRange
+	}
+	h.files = fields
+	return h
+}
+
+// digests returns the MD5 of each file of a program of DWARF 5, which debug/dwarf skips.
 //
 // It refuses a program that claims more folders or files than it has bytes. debug/dwarf allocates
 // for that many at once, and running out of memory cannot be recovered from.
-func digestsOf(program cursor) (digests []string, _ error) {
-	const fixedFields = 5
-	offsetSize := uint64(4)
-	if isWide(program.take(4)) {
-		offsetSize = 8
-		program.take(8)
-	}
-	if version := program.take(2); len(version) < 2 || binary.LittleEndian.Uint16(version) != 5 {
+func (h *header) digests() (digests []string, _ error) {
+	if h.version != 5 {
 		return nil, nil
 	}
-	program.take(2 + offsetSize + fixedFields)
-	program.take(uint64(max(program.byte(), 1) - 1)) // the lengths of the opcodes
-	for range 2 {                                    // the folders, and then the files
+	program := h.files
+	for range 2 { // the folders, and then the files
 		forms := make([]uint64, program.byte())
 		for i := range forms {
 			program.number() // what the field means
@@ -42,7 +80,7 @@ func digestsOf(program cursor) (digests []string, _ error) {
 			for _, form := range forms {
 				if form == formDigest {
 					digests = append(digests, hex.EncodeToString(program.take(16)))
-				} else if !program.skip(form, unit{offsetSize: offsetSize}) {
+				} else if !program.skip(form, unit{offsetSize: h.offsetSize}) {
 					return nil, errors.New("a file is described in an unknown form")
 				}
 			}
@@ -81,20 +119,30 @@ func (c *cursor) take(n uint64) (taken cursor) {
 	return taken
 }
 
-func (c *cursor) byte() byte {
-	if taken := c.take(1); len(taken) == 1 {
-		return taken[0]
+func (c *cursor) byte() (b byte) {
+	if len(*c) > 0 {
+		b, *c = (*c)[0], (*c)[1:]
 	}
-	return 0
+	return b
+}
+
+// signed reads a signed LEB128.
+func (c *cursor) signed() int64 {
+	before := len(*c)
+	value := c.number()
+	unused := uint(max(64-7*(before-len(*c)), 0))
+	return int64(value<<unused) >> unused
 }
 
 // number reads an unsigned LEB128 as debug/dwarf does, which drops the bits that overflow.
 func (c *cursor) number() (value uint64) {
-	for shift := uint(0); ; shift += 7 {
-		b := c.byte()
-		value |= uint64(b&0x7f) << shift
+	for i, b := range *c {
+		value |= uint64(b&0x7f) << uint(7*i)
 		if b < 0x80 {
+			*c = (*c)[i+1:]
 			return value
 		}
 	}
+	*c = nil
+	return value
 }

@@ -2,6 +2,7 @@ package lines
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 )
@@ -16,8 +17,13 @@ func NewScope(functions [][2]uint64) Scope {
 	return slices.Compact(functions)
 }
 
-// meets reports whether any address from start to end, both included, is in the scope or ends a part of it.
-func (s Scope) meets(start, end uint64) bool {
-	i := sort.Search(len(s), func(i int) bool { return s[i][1] >= start })
-	return s == nil || i < len(s) && s[i][0] <= end
+// next returns the start of the first part that does not end before an address, or else the highest address.
+func (s Scope) next(address uint64) uint64 {
+	if i := sort.Search(len(s), func(i int) bool { return s[i][1] >= address }); i < len(s) {
+		return s[i][0]
+	}
+	return math.MaxUint64
 }
+
+// meets reports whether any address from start to end, both included, is in the scope or ends a part of it.
+func (s Scope) meets(start, end uint64) bool { return s == nil || s.next(start) <= end }

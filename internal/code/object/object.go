@@ -156,12 +156,12 @@ func (f *File) Copy(buf []byte, offset, size uint64) ([]byte, error) {
 	return binfile.Read(buf, f.data, offset, size, "a part")
 }
 
-// Content returns a copy of a section, unpacked if it is compressed.
-func (f *File) Content(s *elf.Section) ([]byte, error) {
+// Content returns a copy of a section, unpacked if it is compressed. It may reuse buf.
+func (f *File) Content(buf []byte, s *elf.Section) ([]byte, error) {
 	if s.Flags&elf.SHF_COMPRESSED != 0 || s.Type == elf.SHT_NOBITS {
 		return binfile.Guard("section "+s.Name, s.Data)
 	}
-	return binfile.Section(nil, f.data, s) // which is twice as fast
+	return binfile.Section(buf, f.data, s) // which is twice as fast
 }
 
 func (f *File) fill(size uint64, read func(buf []byte) ([]byte, error)) ([]byte, error) {
