@@ -24,10 +24,16 @@ const (
 // compareMixes sets how a kernel's code differs, and returns the harms and the gains of that.
 func (c *comparison) compareMixes(change *Change) (harms, gains []Effect) {
 	base, head := change.Base, change.Head
-	if base.Bytes() != "" && base.Bytes() == head.Bytes() || base.Mix() != "" && base.Mix() == head.Mix() && !change.CodeChanged {
+	if base.Bytes() != "" && base.Bytes() == head.Bytes() {
 		return nil, nil
 	}
-	forth, back := harm.Compare(base, head), harm.Compare(head, base)
+	if base.Mix() != "" && base.Mix() == head.Mix() {
+		if change.CodeChanged {
+			change.How = OtherOperands
+		}
+		return nil, nil
+	}
+	forth := harm.Compare(base, head)
 	switch {
 	case forth.Head == nil:
 		if base.Launch.WaveSize != 0 && head.Launch.WaveSize != 0 && (change.CodeChanged || base.Digest() == "" || head.Digest() == "") {
@@ -49,7 +55,7 @@ func (c *comparison) compareMixes(change *Change) (harms, gains []Effect) {
 			harms = append(harms, Effect{Harm(h.Name), h.Metric, true})
 		}
 	}
-	for _, h := range back.Harms() {
+	for _, h := range forth.Reversed().Harms() {
 		if !slices.ContainsFunc(harms, func(e Effect) bool { return e.Metric == h.Metric }) && !c.tolerates(change, h.Metric) {
 			gains = append(gains, Effect{Harm(h.Name), h.Metric, false})
 		}

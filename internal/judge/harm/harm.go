@@ -5,7 +5,6 @@
 package harm
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/spillstat/spillstat/internal/model/mix"
@@ -56,14 +55,13 @@ type Comparison struct {
 	Base, Head *mix.Kernel // both are nil unless both sides have one
 
 	noted     bool // ptxas says that it serializes the head and not the base
+	notedBack bool // or the other way round
 	sameTypes bool // both have one symbol, which spells out the types of the parameters
 }
 
 // Compare reads the mixes of two kernels.
 func Compare(base, head *metrics.Kernel) Comparison {
-	before, known := base.Get(metrics.Serialized)
-	after, _ := head.Get(metrics.Serialized)
-	c := Comparison{noted: known && before == 0 && after == 1 && head.Mix() == ""}
+	c := Comparison{noted: isNoted(base, head), notedBack: isNoted(head, base)}
 	c.sameTypes = base.Name == head.Name && strings.HasPrefix(head.Name, "_Z")
 	if base.Mix() == "" || head.Mix() == "" {
 		return c
@@ -76,10 +74,28 @@ func Compare(base, head *metrics.Kernel) Comparison {
 	return c
 }
 
+func isNoted(base, head *metrics.Kernel) bool {
+	before, known := base.Get(metrics.Serialized)
+	after, _ := head.Get(metrics.Serialized)
+	return known && before == 0 && after == 1 && head.Mix() == ""
+}
+
+// Reversed returns the comparison of the head with the base, whose harms are the gains of this one.
+func (c Comparison) Reversed() Comparison {
+	return Comparison{Base: c.Head, Head: c.Base, noted: c.notedBack, notedBack: c.noted, sameTypes: c.sameTypes}
+}
+
 // HasUnknowns reports whether the head has gained instructions whose opcodes are not known. They
 // may do any harm, or be what seems lost.
 func (c Comparison) HasUnknowns() bool {
-	return c.Head != nil && c.Head.Sum(0).Count(mix.Is(mix.Unknown)) > c.Base.Sum(0).Count(mix.Is(mix.Unknown))
+	return c.Head != nil && unknowns(c.Head) > unknowns(c.Base)
+}
+
+func unknowns(k *mix.Kernel) (n int) {
+	for _, r := range k.Regions {
+		n += r.Count(mix.Is(mix.Unknown))
+	}
+	return n
 }
 
 // Harms returns the harms, the gravest first.
@@ -91,8 +107,9 @@ func (c Comparison) Harms() (harms []Harm) {
 		return nil
 	}
 	p := &pair{Comparison: c, base: c.Base.Sum(0), head: c.Head.Sum(0), baseLoops: c.Base.Sum(1), headLoops: c.Head.Sum(1)}
+	hasStub := isStubOf(c.Base, c.Head) || isStubOf(c.Head, c.Base)
 	for _, test := range tests {
-		if test.Name != Matrix && (isStubOf(c.Base, c.Head) || isStubOf(c.Head, c.Base)) {
+		if test.Name != Matrix && hasStub {
 			continue
 		}
 		if h, done := test.find(p); done {
@@ -203,5 +220,10 @@ func All() (all []Harm) {
 
 // IsOne reports whether a name is that of one of these harms.
 func IsOne(name string) bool {
-	return slices.ContainsFunc(All(), func(h Harm) bool { return string(h.Name) == name })
+	for _, test := range tests {
+		if string(test.Name) == name {
+			return true
+		}
+	}
+	return false
 }

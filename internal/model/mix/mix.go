@@ -5,11 +5,6 @@
 // An instruction counts once, however often it runs.
 package mix
 
-import (
-	"cmp"
-	"slices"
-)
-
 // A Work is what an instruction does, if that is more than plain arithmetic or control.
 type Work uint8
 
@@ -112,6 +107,9 @@ func (k Kind) order() uint32 {
 	return order
 }
 
+// usualKinds is as many as most mixes have.
+const usualKinds = 12
+
 // Note adds n to the count of a kind. It leaves Instructions as it is.
 func (m *Mix) Note(k Kind, n int) {
 	for i := range m.Counts {
@@ -120,8 +118,15 @@ func (m *Mix) Note(k Kind, n int) {
 			return
 		}
 	}
-	i, _ := slices.BinarySearchFunc(m.Counts, k, func(c Count, k Kind) int { return cmp.Compare(c.order(), k.order()) })
-	m.Counts = slices.Insert(m.Counts, i, Count{k, n})
+	if m.Counts == nil {
+		m.Counts = make([]Count, 0, usualKinds)
+	}
+	i := len(m.Counts)
+	m.Counts = append(m.Counts, Count{})
+	for ; i > 0 && m.Counts[i-1].order() > k.order(); i-- {
+		m.Counts[i] = m.Counts[i-1]
+	}
+	m.Counts[i] = Count{k, n}
 }
 
 // Add adds another mix to m.
