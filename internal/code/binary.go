@@ -27,8 +27,7 @@ type machineCode struct {
 	functions []int // indexes among symbols, by address
 	byName    map[string]int
 	digests   bool         // each function gets its digest and its tally while it is decoded
-	room      []isa.Placed // for the instructions of the function that is being decoded
-	graphs    flow.Builder // likewise
+	graphs    flow.Builder // for the kernel that is being decoded
 	held      []byte       // a part of the file
 	heldAt    uint64
 

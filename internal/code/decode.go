@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spillstat/spillstat/internal/code/flow"
 	"github.com/spillstat/spillstat/internal/code/object"
@@ -105,6 +106,8 @@ func (m *machineCode) decodeUnsized(f *function, next *object.Symbol, kernel boo
 	f.err = errors.New("it lies outside the code")
 }
 
+var rooms = sync.Pool{New: func() any { return new(isa.Room) }}
+
 func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64, input isa.Function) {
 	var notes *sass.Notes
 	if m.nvidia != nil {
@@ -113,7 +116,10 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 			return
 		}
 	}
-	input.Address, input.Links, input.All = f.address, m.links, m.room[:0]
+	room := rooms.Get().(*isa.Room)
+	defer rooms.Put(room)
+	room.All = room.All[:0]
+	input.Address, input.Links, input.Room = f.address, m.links, room
 	f.section, f.graph = section, nil
 	input.Code, f.err = m.read(section, f.address, size)
 	switch {
@@ -127,13 +133,12 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 	if f.err == nil && f.Size > blankSize && !slices.ContainsFunc(f.Instructions, func(in isa.Instruction) bool { return !isAccess(in) }) {
 		f.err = errors.New("it has no end")
 	}
-	m.room = input.All
 	if m.digests {
 		if f.isKernel { // which is done with before the next is decoded
 			f.setGraph(m.graphs.New(f.address, f.Instructions))
 		}
-		all := m.sweep(f, input.All, input.Code[:f.Size])
-		m.room, f.tally = all.Insts, new(tally.Of(all, nil))
+		all := m.sweep(f, room.All, input.Code[:f.Size])
+		room.All, f.tally = all.Insts, new(tally.Of(all, nil))
 		f.digest = m.digestOf(f, input.Code[:f.Size])
 	}
 	f.References = nil

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spillstat/spillstat/internal/code/flow"
 	"github.com/spillstat/spillstat/internal/code/tally"
@@ -50,7 +51,7 @@ func (o *Object) mixOf(visits []visit) *mix.Kernel {
 			v.tally = new(tally.Of(o.whole(v.function), nil))
 		}
 		k.Order, k.Opcodes = k.Order*prime+v.tally.Order, k.Opcodes+v.tally.Opcodes
-		k.Regions = append(k.Regions, mix.Region{Mix: v.tally.Regions[0], Depth: v.depth})
+		k.Regions = append(slices.Grow(k.Regions, len(v.tally.Regions)), mix.Region{Mix: v.tally.Regions[0], Depth: v.depth})
 		for i, loop := range v.flow().Loops {
 			if m := v.tally.Regions[i+1]; isReal(loop, m) {
 				k.Regions = append(k.Regions, mix.Region{Mix: m, Depth: v.depth + loop.Depth, IsLoop: true})

@@ -1,7 +1,9 @@
 package amdgpu
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/spillstat/spillstat/internal/code/amdgpu/trace"
 	"github.com/spillstat/spillstat/internal/code/isa"
@@ -31,8 +33,12 @@ type decoder struct {
 // kernel is given a scratch descriptor.
 func (g *Generation) Function(f *isa.Function, buffered bool) (isa.Body, error) {
 	d := decoder{Generation: g, Function: f, starts: make([]uint64, len(f.Code)/256+1), buffered: buffered, settled: !f.Kernel || !buffered}
-	d.Instructions = make([]isa.Instruction, 0, len(f.Code)/64+4) // most need no more
-	err := d.sweep()
+	room := cmp.Or(f.Room, &isa.Room{})
+	d.Instructions = room.Listed[:0]
+	room.All = g.DecodeAll(room.All[:0], f.Address, f.Code)
+	var err error
+	room.All, err = d.sweep(room.All)
+	room.Listed, d.Instructions = d.Instructions, slices.Clone(d.Instructions)
 	if d.computed {
 		d.Instructions = trace.Resolve(&d, f.Address, d.Size, d.Instructions)
 	}
@@ -52,10 +58,10 @@ func (d *decoder) startsAt(address uint64) bool {
 	return d.Holds(address) && offset%4 == 0 && d.starts[offset/256]>>(offset/4%64)&1 != 0
 }
 
-func (d *decoder) sweep() error {
-	d.All = d.DecodeAll(d.All[:0], d.Address, d.Code)
-	for i := range d.All {
-		in := &d.All[i]
+// sweep looks at each instruction, and returns those that belong to the function.
+func (d *decoder) sweep(all []isa.Placed) ([]isa.Placed, error) {
+	for i := range all {
+		in := &all[i]
 		offset := in.Address - d.Address
 		d.starts[offset/256] |= 1 << (offset / 4 % 64)
 		d.Size = int(offset) + int(in.Len)
@@ -67,17 +73,16 @@ func (d *decoder) sweep() error {
 		listed := len(d.Instructions)
 		d.instruction(in.Address, op, d.Code[offset:d.Size])
 		if d.Unsized && len(d.Instructions) > listed && !d.Instructions[listed].FallsThrough() && d.furthest <= in.Address {
-			d.All = d.All[:i+1]
-			return nil
+			return all[:i+1], nil
 		}
 	}
 	switch rest := d.Code[d.Size:]; {
 	case len(rest) == 0:
-		return nil
+		return all, nil
 	case d.Decode(rest).Len == 0:
-		return fmt.Errorf("the instruction at offset %#x has an unknown encoding, %#08x", d.Size, uint32(twoWords(rest)))
+		return all, fmt.Errorf("the instruction at offset %#x has an unknown encoding, %#08x", d.Size, uint32(twoWords(rest)))
 	}
-	return fmt.Errorf("the instruction at offset %#x is cut short", d.Size)
+	return all, fmt.Errorf("the instruction at offset %#x is cut short", d.Size)
 }
 
 // operandsOf returns the operands of an instruction, which stay valid until the next call.

@@ -46,8 +46,13 @@ type Function struct {
 	Unsized bool
 	// Links holds the relocations of the file, by the address that each one patches.
 	Links map[uint64]Link
-	// All is room for every instruction. A decoder that has to decode them all leaves them there.
-	All []Placed
+	Room  *Room // may be nil
+}
+
+// A Room is memory that serves one function after another.
+type Room struct {
+	All    []Placed // a decoder that has to decode every instruction leaves them here
+	Listed []Instruction
 }
 
 // Holds reports whether an address lies in the function's code.
