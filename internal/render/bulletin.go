@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 )
@@ -30,24 +31,7 @@ func (j *Judged) notices(least finding.Level) (all []notice) {
 	if j.Diff != nil && j.Diff.Disjoint {
 		return nil
 	}
-	for _, f := range j.Findings {
-		c := &Card{f, j}
-		add := func(level finding.Level, breach *gate.Finding, text string) {
-			all = append(all, notice{
-				level: level, kind: gate.KindOf(f.Change, breach), title: c.Name(), text: text + prefixed("; in ", c.files()),
-				symbol: f.Kernel.Name, variant: f.Kernel.Variant, target: f.Target, source: f.Source, card: c,
-			})
-		}
-		switch {
-		case f.Level < least:
-		case f.Change != nil:
-			add(f.Level, f.Breach(), kindLabel(j.Diff, f.Change.Kind)+": "+ChangeText(j.Diff, f.Change))
-		default:
-			for _, b := range f.Breaches {
-				add(finding.LevelOf[b.Status], b, FindingStory(j.Check, b))
-			}
-		}
-	}
+	all = parallel.Concat(parallel.Map(len(j.Findings), func(i int) []notice { return j.noticesOf(j.Findings[i], least) }))
 	for _, a := range j.Asides {
 		n := j.aside(a)
 		if a.Test != nil {
@@ -59,6 +43,26 @@ func (j *Judged) notices(least finding.Level) (all []notice) {
 	}
 	slices.SortStableFunc(all, func(x, y notice) int { return cmp.Compare(y.level, x.level) })
 	return slices.DeleteFunc(all, func(n notice) bool { return n.level < least })
+}
+
+func (j *Judged) noticesOf(f *finding.Finding, least finding.Level) (all []notice) {
+	c := &Card{f, j}
+	add := func(level finding.Level, breach *gate.Finding, text string) {
+		all = append(all, notice{
+			level: level, kind: gate.KindOf(f.Change, breach), title: c.Name(), text: text + prefixed("; in ", c.files()),
+			symbol: f.Kernel.Name, variant: f.Kernel.Variant, target: f.Target, source: f.Source, card: c,
+		})
+	}
+	switch {
+	case f.Level < least:
+	case f.Change != nil:
+		add(f.Level, f.Breach(), kindLabel(j.Diff, f.Change.Kind)+": "+ChangeText(j.Diff, f.Change))
+	default:
+		for _, b := range f.Breaches {
+			add(finding.LevelOf[b.Status], b, FindingStory(j.Check, b))
+		}
+	}
+	return all
 }
 
 // aside words a finding that is about no kernel.

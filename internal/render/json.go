@@ -117,7 +117,7 @@ func (j *Judged) addCheckJSON(doc *jsondoc.Writer) {
 	res, by := j.Check, j.Check.ByStatus
 	doc.Field("summary", summaryJSON{res.Kernels, by[rule.Pass], by[rule.Fail], by[rule.Ignored], by[rule.Unknown], res.Spilling})
 	holders := j.byBreach()
-	doc.Array("findings", len(res.Findings), func(i int) any { return newFindingJSON(&res.Findings[i], holders[&res.Findings[i]], j.Enums) })
+	doc.ParallelArray("findings", len(res.Findings), func(i int) any { return newFindingJSON(&res.Findings[i], holders[&res.Findings[i]], j.Enums) })
 	doc.Array("stale", len(res.Stale), func(i int) any {
 		u := res.Stale[i]
 		return staleJSON{u.Name, u.List.Name(), u.Line, u.Staleness(), jsondoc.OrNull(u.RenamedTo)}
@@ -261,7 +261,7 @@ func (j *Judged) addDiffJSON(doc *jsondoc.Writer) {
 
 // ChangesField adds the findings of a diff to a document, as "changes".
 func ChangesField(doc *jsondoc.Writer, findings []*finding.Finding, enums *demangle.Enums) {
-	doc.Array("changes", len(findings), func(i int) any { return newKernelChangeJSON(findings[i], enums) })
+	doc.ParallelArray("changes", len(findings), func(i int) any { return newKernelChangeJSON(findings[i], enums) })
 }
 
 func diffSummaryJSON(d *gate.Diff) map[string]any {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/internal/model/rule"
@@ -27,10 +28,12 @@ func (j *Judged) Tests() (tests []junit.Test) {
 	}
 	type key struct{ class, name string }
 	seen := map[key]bool{}
-	for _, n := range append(j.notices(finding.Note), j.passed()...) {
+	notices := append(j.notices(finding.Note), j.passed()...)
+	names := parallel.Map(len(notices), func(i int) string { return demangle.Full(notices[i].symbol) })
+	for i, n := range notices {
 		k, tier := key{n.kind.Name, n.heading()}, junit.Unmeasured
 		if n.symbol != "" {
-			name := WithVariant(strings.TrimPrefix(demangle.Full(n.symbol), "void "), n.variant)
+			name := WithVariant(strings.TrimPrefix(names[i], "void "), n.variant)
 			k, tier = key{strings.TrimSuffix("kernels."+n.target, "."), name}, junit.Compiler
 		}
 		if seen[k] {

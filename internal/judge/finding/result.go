@@ -148,11 +148,15 @@ func (r *Result) propose(findings []*Finding) {
 	if hasHarms {
 		regressions = listedit.RegressionsOf(r.Diff)
 	}
-	for _, f := range findings {
+	findings = parallel.Map(len(findings), func(i int) *Finding {
+		f := findings[i]
 		if f.Rank.IsForRule() {
 			f.Accept = proposer.For(f.Breach())
 			f.signature = r.Enums.Full(f.Kernel.Name)
 		}
+		return f
+	})
+	for _, f := range findings {
 		if regresses(f) {
 			f.Accept = f.Accept.Join(regressions.For(f.Change))
 		}

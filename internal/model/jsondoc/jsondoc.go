@@ -7,9 +7,11 @@ package jsondoc
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/spillstat/spillstat/metrics"
 )
@@ -70,8 +72,20 @@ func (d *Writer) Array(name string, n int, element func(i int) any) {
 	d.text("]")
 }
 
-// LongArray is like Array, for elements that append their own JSON. It calls appendElement on
-// every core.
+// ParallelArray is like Array, and calls element on every core.
+func (d *Writer) ParallelArray(name string, n int, element func(i int) any) {
+	var failed atomic.Pointer[error]
+	d.LongArray(name, n, func(out []byte, i int) []byte {
+		buffer := bytes.NewBuffer(out)
+		if err := NewEncoder(buffer).Encode(element(i)); err != nil {
+			failed.Store(&err)
+		}
+		return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
+	})
+	d.err = cmp.Or(d.err, OrZero(failed.Load()))
+}
+
+// LongArray is like ParallelArray, for elements that append their own JSON.
 func (d *Writer) LongArray(name string, n int, appendElement func(out []byte, i int) []byte) {
 	const pageSize = 512
 	if n == 0 {
