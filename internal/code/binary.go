@@ -26,9 +26,9 @@ type machineCode struct {
 	symbols   []object.Symbol
 	functions []int // indexes among symbols, by address
 	byName    map[string]int
-	digests   bool         // each function gets its digest and its tally while it is decoded
-	graphs    flow.Builder // for the kernel that is being decoded
-	held      []byte       // a part of the file
+	digests   bool   // each function gets its digest and its tally while it is decoded
+	bench     *bench // see inTurn
+	held      []byte // a part of the file
 	heldAt    uint64
 
 	// These are filled on first use.
@@ -103,6 +103,24 @@ func (m *machineCode) read(section elf.SectionIndex, address, size uint64) ([]by
 		return m.held[at:][:size], nil
 	}
 	return m.Read(s.Offset+offset, size, "the code")
+}
+
+// A bench is the memory for one kernel's analyses.
+type bench struct {
+	flow.Builder
+	insts []isa.Placed
+	code  []byte
+}
+
+var benches = sync.Pool{New: func() any { return new(bench) }}
+
+// inTurn gives a bench to the kernel that is decoded next. It must be done with before release.
+func (m *machineCode) inTurn() (release func()) {
+	m.bench = benches.Get().(*bench)
+	return func() {
+		benches.Put(m.bench)
+		m.bench = nil
+	}
 }
 
 var holds = sync.Pool{New: func() any { return new([]byte) }}

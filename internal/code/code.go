@@ -71,6 +71,7 @@ type function struct {
 	digest   uint64 // of its own code, if that was asked for
 	section  elf.SectionIndex
 	isKernel bool
+	bench    *bench // nil if it needs memory of its own
 
 	// These are filled on first use.
 	graph   *flow.Graph
@@ -107,17 +108,18 @@ func (f *function) newFunc(insts []isa.Placed, set isa.Set, code []byte) *flow.F
 }
 
 func (f *function) flow() *flow.Graph {
-	if f.graph == nil {
-		f.setGraph(flow.New(f.address, f.Instructions))
+	switch {
+	case f.graph != nil:
+		return f.graph
+	case f.bench != nil:
+		f.graph = f.bench.New(f.address, f.Instructions)
+	default:
+		f.graph = flow.New(f.address, f.Instructions)
+	}
+	if loop := f.graph.LoopAt(f.Dispatch); f.Dispatch != 0 && loop >= 0 && f.dispatchesOnce(loop) {
+		f.graph.Dissolve(loop)
 	}
 	return f.graph
-}
-
-func (f *function) setGraph(g *flow.Graph) {
-	f.graph = g
-	if loop := g.LoopAt(f.Dispatch); f.Dispatch != 0 && loop >= 0 && f.dispatchesOnce(loop) {
-		g.Dissolve(loop)
-	}
 }
 
 // dispatchesOnce reports whether the workers that wait in a loop do each part of it only once. That

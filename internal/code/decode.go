@@ -1,7 +1,7 @@
 package code
 
 import (
-	"bytes"
+	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -29,7 +29,7 @@ func (m *machineCode) kernel(name string) (*function, error) {
 	if err := m.loadLinks(); err != nil {
 		return nil, err
 	}
-	f := &function{callee: callee{address: s.Address}, name: name, isKernel: true}
+	f := &function{callee: callee{address: s.Address}, name: name, isKernel: true, bench: m.bench}
 	if m.amd != nil {
 		f.buffered, err = m.isBuffered(name)
 	}
@@ -134,9 +134,6 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 		f.err = errors.New("it has no end")
 	}
 	if m.digests {
-		if f.isKernel { // which is done with before the next is decoded
-			f.setGraph(m.graphs.New(f.address, f.Instructions))
-		}
 		all := m.sweep(f, room.All, input.Code[:f.Size])
 		room.All, f.tally = all.Insts, new(tally.Of(all, nil))
 		f.digest = m.digestOf(f, input.Code[:f.Size])
@@ -146,7 +143,11 @@ func (m *machineCode) decode(f *function, section elf.SectionIndex, size uint64,
 
 func (m *machineCode) whole(f *function) *flow.Func {
 	code, _ := m.read(f.section, f.address, uint64(f.Size)) // it has been read before
-	return m.sweep(f, nil, bytes.Clone(code))
+	room := cmp.Or(f.bench, &bench{})
+	room.code = append(room.code[:0], code...)
+	all := m.sweep(f, room.insts[:0], room.code)
+	room.insts = all.Insts
+	return all
 }
 
 // sweep decodes all of a function into insts, unless they are there already.

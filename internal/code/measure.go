@@ -39,7 +39,9 @@ func Measure(f *object.File, kernels []metrics.Kernel, demand metrics.Decoding) 
 		k := &kernels[i]
 		s, _ := m.symbol(k.Name)
 		if k.MayUseScratch() || calls && (s == nil || m.mayCall(s)) {
+			release := m.inTurn()
 			first = cmp.Or(first, o.measure(k))
+			release()
 		}
 		if s != nil && s.Size > 0 && demand >= metrics.DecodeFigures {
 			k.Set(metrics.CodeSize, int(min(m.sizeOf(s), metrics.Unbounded)))

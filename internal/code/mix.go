@@ -19,6 +19,7 @@ func (o *Object) Describe(k *metrics.Kernel) {
 	m, isBinary := o.source.(*machineCode)
 	if isBinary {
 		m.digests = true
+		defer m.inTurn()()
 	}
 	visits, err := o.reach(k.Name)
 	described := *cmp.Or(k.Code, &metrics.Code{})

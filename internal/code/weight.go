@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/spillstat/spillstat/internal/code/amdgpu"
 	"github.com/spillstat/spillstat/internal/code/flow"
 	"github.com/spillstat/spillstat/internal/code/isa"
 	"github.com/spillstat/spillstat/internal/code/turns"
@@ -104,7 +105,8 @@ func (o *Object) throughPointers(visits []visit) (all, inLoops int) {
 
 func (o *Object) lends(f *function) bool {
 	if f.lends == nil {
-		f.lends = new(f.SharesFrame || sharesFrame(o.whole(f)))
+		m, isBinary := o.source.(*machineCode)
+		f.lends = new(f.SharesFrame || isBinary && m.amd != nil && sharesFrame(m.amd, o.whole(f)))
 	}
 	return *f.lends
 }
@@ -123,8 +125,7 @@ func (o *Object) genericOf(f *function) share[int] {
 }
 
 // sharesFrame reports whether a function may make a generic pointer to its scratch.
-func sharesFrame(f *flow.Func) bool {
-	set, _ := f.Set().(interface{ SharesFrame(code []byte) bool })
+func sharesFrame(set *amdgpu.Generation, f *flow.Func) bool {
 	for i := 0; i < len(f.Insts) && f.HasOperands(); i++ {
 		if set.SharesFrame(f.Code(i)) {
 			return true

@@ -80,7 +80,7 @@ type Body struct {
 	Size         int  // bytes that were decoded
 	Unattributed bool // it has buffer accesses that may or may not go to scratch
 	HasGeneric   bool // it has flat or generic accesses, which a pointer can lead to scratch
-	SharesFrame  bool // in assembly: it makes such a pointer
+	SharesFrame  bool // it makes such a pointer; AMD's decoder tells that only on demand
 	// Handovers are the barriers at which Triton's specialized warps are given their work, and
 	// Dispatch is the load that tells them which. They are empty in other code.
 	Handovers   []uint64

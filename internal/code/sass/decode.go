@@ -7,6 +7,7 @@ package sass
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -149,6 +150,7 @@ func (g *Generation) Decode(code []byte) isa.Inst {
 
 // DecodeAll appends the instructions of code, up to any that is damaged or cut short.
 func (g *Generation) DecodeAll(to []isa.Placed, address uint64, code []byte) []isa.Placed {
+	to = slices.Grow(to, len(code)/Length)
 	for ; len(code) >= Length && !read(code).damaged(); address, code = address+Length, code[Length:] {
 		to = append(to, isa.Placed{Inst: g.Decode(code), Address: address})
 	}

@@ -64,18 +64,17 @@ func (d *decoder) markSaves() {
 	}
 }
 
-// SharesFrame reports whether the instruction with which code begins reads where local memory lies
-// among the generic addresses. The driver puts that in bank 0 of the constants.
-func (g *Generation) SharesFrame(code []byte) bool {
+// sharesFrame reports whether an instruction reads where local memory lies among the generic
+// addresses. The driver puts that in bank 0 of the constants.
+func (d *decoder) sharesFrame(op mnemonic, in instruction) bool {
 	window := int64(0x20)
-	if g.family >= sm100 {
+	if d.family >= sm100 {
 		window = 0x2f8
 	}
-	in := g.Decode(code)
-	if in.Len == 0 || len(code) < Length || read(code).bits(54, 5) != 0 || in.Space != isa.NoSpace && in.Space != isa.Constant {
+	hasOffset := in.signed(38, 16) == window || in.signed(37, 17) == window
+	if space := rows[op].space; !hasOffset || in.bits(54, 5) != 0 || space != isa.NoSpace && space != isa.Constant {
 		return false
 	}
-	var room [12]isa.Operand
-	listed, _ := g.Operands(room[:0], code)
+	listed, _ := d.Operands(nil, d.Code[d.Size:])
 	return slices.ContainsFunc(listed, func(o isa.Operand) bool { return o.File == isa.Immediate && o.Address && o.Value == window })
 }

@@ -122,6 +122,7 @@ func (d *decoder) instruction(address uint64, in instruction) {
 	default:
 		d.noteHandover(address, op, in)
 		d.HasGeneric = d.HasGeneric || rows[op].space == isa.Generic
+		d.SharesFrame = d.SharesFrame || d.sharesFrame(op, in)
 		d.reference(address, op, in)
 	}
 }

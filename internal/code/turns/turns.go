@@ -79,12 +79,12 @@ func (s *search) fromComparison(i int) int {
 	if !ok || len(registers) != 1 {
 		return 0
 	}
-	step := s.stepOf(registers[0])
-	if step == 0 {
+	start, ok := s.startOf(registers[0]) // which looks at far fewer instructions
+	if !ok {
 		return 0
 	}
-	start, ok := s.startOf(registers[0])
-	if !ok {
+	step := s.stepOf(registers[0])
+	if step == 0 {
 		return 0
 	}
 	return max((int(limit)-int(start))/int(step), 0)
