@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spillstat/spillstat/demangle"
+	"github.com/spillstat/spillstat/internal/base/parallel"
 	"github.com/spillstat/spillstat/internal/judge/finding"
 	"github.com/spillstat/spillstat/internal/judge/gate"
 	"github.com/spillstat/spillstat/metrics"
@@ -23,18 +24,28 @@ func writeCSV(w io.Writer, header []string, records func(write func(cells ...str
 	return out.Error()
 }
 
+// writeEach writes n records, which it makes on every core, a page at a time.
+func writeEach(write func(...string), n int, record func(i int) []string) {
+	const page = 4096
+	for from := 0; from < n; from += page {
+		for _, cells := range parallel.Map(min(page, n-from), func(i int) []string { return record(from + i) }) {
+			write(cells...)
+		}
+	}
+}
+
 // CSV writes one record for each kernel, with the fields of its JSON form. An
 // unknown or ambiguous figure is empty.
 func CSV(w io.Writer, kernels []metrics.Kernel, enums *demangle.Enums) error {
 	all := metrics.All()
 	header := slices.Concat([]string{"name", "demangled", "target", "source", "variant"}, mapped(all, metrics.Metric.String), []string{"ambiguous", "occupancy_estimated"})
 	return writeCSV(w, header, func(write func(...string)) {
-		for i := range kernels {
+		writeEach(write, len(kernels), func(i int) []string {
 			k := &kernels[i]
 			names := mapped([]string{k.Name, enums.Full(k.Name), k.Target, k.Source, k.Variant}, csvText)
 			figures := mapped(all, func(m metrics.Metric) string { return plainFigure(k, m) })
-			write(slices.Concat(names, figures, []string{strconv.FormatBool(k.Ambiguous()), strconv.FormatBool(k.OccupancyEstimated)})...)
-		}
+			return slices.Concat(names, figures, []string{strconv.FormatBool(k.Ambiguous()), strconv.FormatBool(k.OccupancyEstimated)})
+		})
 	})
 }
 
@@ -67,15 +78,17 @@ func (j *Judged) CSV(w io.Writer) error {
 	header := []string{"status", "name", "demangled", "target", "source", "rule", "value", "limit", "count", "detail", "variant", "file"}
 	holders := j.byBreach()
 	return writeCSV(w, header, func(write func(...string)) {
-		for i := range j.Check.Findings {
+		writeEach(write, len(j.Check.Findings), func(i int) []string {
 			f, value := &j.Check.Findings[i], ""
 			if least, most := f.Bounds(); least == most {
 				value = strconv.Itoa(least)
 			}
 			k := f.Kernel
-			write(f.Status.String(), csvText(k.Name), csvText(j.Enums.Full(k.Name)), csvText(k.Target), csvText(holders[f].Source),
-				f.Rule.String(), value, strconv.Itoa(f.Rule.Limit), strconv.Itoa(f.Count), csvText(FindingStory(j.Check, f)), csvText(k.Variant), csvText(gate.FileOf(k)))
-		}
+			return []string{
+				f.Status.String(), csvText(k.Name), csvText(j.Enums.Full(k.Name)), csvText(k.Target), csvText(holders[f].Source),
+				f.Rule.String(), value, strconv.Itoa(f.Rule.Limit), strconv.Itoa(f.Count), csvText(FindingStory(j.Check, f)), csvText(k.Variant), csvText(gate.FileOf(k)),
+			}
+		})
 	})
 }
 
@@ -86,15 +99,16 @@ func (j *Judged) diffCSV(w io.Writer) error {
 	}
 	fails := func(level finding.Level) string { return strconv.FormatBool(level == finding.Error) }
 	return writeCSV(w, append(header, "source", "file"), func(write func(...string)) {
-		for _, f := range j.Findings {
+		writeEach(write, len(j.Findings), func(i int) []string {
+			f := j.Findings[i]
 			c, k, nothing := f.Change, f.Kernel, &metrics.Kernel{}
 			base, head := cmp.Or(c.Base, nothing), cmp.Or(c.Head, nothing)
 			record := []string{string(c.Kind), k.Name, base.Name, j.Enums.Full(k.Name), f.Target, "kernel", fails(f.Level), strconv.Itoa(c.Count), ChangeText(j.Diff, c), k.Variant}
 			for _, m := range metrics.All() {
 				record = append(record, plainFigure(base, m), plainFigure(head, m))
 			}
-			write(mapped(append(record, f.Source, gate.FileOf(k)), csvText)...)
-		}
+			return mapped(append(record, f.Source, gate.FileOf(k)), csvText)
+		})
 		for _, a := range j.Asides {
 			var kind, variant string
 			n := j.aside(a)
