@@ -31,8 +31,7 @@ func BenchmarkDecodeCodeObject(b *testing.B) {
 	}
 	spillstat := buildSpillstat(b)
 	race(b,
-		entrant{"decode", []string{spillstat, "scan", "--code", "--format", "json", object}, `"digest"`},
-		entrant{"plain", []string{spillstat, "scan", "--format", "json", object}, `"kernels"`},
+		entrant{"decode", []string{spillstat, "scan", "--format", "json", object}, `"digest"`},
 		entrant{"objdump", []string{"sh", "-c", `"$0" -d "$1" | tail -n 1`, testenv.Program(b, "llvm-objdump-22"), object}, "//"},
 	)
 }
