@@ -2,6 +2,7 @@ package spillstat
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -96,13 +97,19 @@ func (o *diffOptions) run(s cli.Streams, paths []string) (int, error) {
 		return 0, err
 	}
 	scan.DecodeChanged(base, head)
-	if len(limits.MinKernels) > 0 {
+	if len(limits.MinKernels) > 0 && !comparesTests(base, heads) {
 		head.Gaps = gate.InputGaps(head, limits)
 	}
 	d := gate.JudgeDiff(limits.Filter.Compare(o.options, base, head), limits, o.triggers)
 	d.BaseName, d.HeadName, d.Enums = baseName, heads[0], o.input.enums
 	err = o.writeVerdict(s, finding.OfDiff(d, o.told()), heads[:1])
 	return cli.StatusOf(d.Verdict), err
+}
+
+// comparesTests reports whether the inputs cannot have been meant to hold kernels. A folder of
+// test reports can: it may be a build that lacks its binaries.
+func comparesTests(base *report.Report, heads []string) bool {
+	return len(base.Kernels) == 0 && !slices.ContainsFunc(heads, func(path string) bool { return filepath.Ext(path) != ".xml" })
 }
 
 func (o *diffOptions) validateBase() error {
