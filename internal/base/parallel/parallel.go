@@ -19,6 +19,15 @@ func Map[T any](n int, f func(i int) T) []T {
 	return out
 }
 
+// Each calls do with each of some values.
+func Each[T any](values []T, do func(T)) {
+	inShares(len(values), func(from, to int) {
+		for _, value := range values[from:to] {
+			do(value)
+		}
+	})
+}
+
 // Jobs is like Map, for calls that take long, and some much longer than others.
 func Jobs[T any](n int, f func(i int) T) []T {
 	out := make([]T, n)

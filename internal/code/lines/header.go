@@ -5,7 +5,6 @@ import (
 	"debug/dwarf"
 	"encoding/hex"
 	"errors"
-	"math"
 	"path"
 	"strings"
 
@@ -26,10 +25,11 @@ type header struct {
 // the header states.
 func headerOf(fields cursor) *header {
 	h := &header{offsetSize: 4}
-	size := fields.word(4)
-	if size == math.MaxUint32 {
-		h.offsetSize, size = 8, fields.word(8)
+	if isWide(fields) {
+		h.offsetSize = 8
+		fields.take(4)
 	}
+	size := fields.word(h.offsetSize)
 	h.code = fields[:min(size, uint64(len(fields)))]
 	before := len(fields)
 	h.version = fields.word(2)

@@ -1,7 +1,7 @@
 package lines
 
 // This file runs a line program, whose files debug/dwarf has read. That package skips the opcodes by
-// which NVIDIA names inlined functions, and takes four times as long over a library's rows.
+// which NVIDIA names inlined functions, and is slower over a library's rows.
 
 import (
 	"debug/dwarf"

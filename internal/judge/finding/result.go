@@ -113,9 +113,7 @@ func (r *Result) complete(o Options) {
 	r.Sections = sectionsOf(r.Findings, r.Enums)
 	advised := r.worst(o.Advised)
 	profiles := r.decodeAll(advised, o)
-	advised = parallel.Map(len(advised), func(i int) *Finding {
-		return advised[i].advise(profiles[advised[i].Kernel], profiles[advised[i].base()])
-	})
+	parallel.Each(advised, func(f *Finding) { f.advise(profiles[f.Kernel], profiles[f.base()]) })
 	for _, f := range advised {
 		f.Try = f.tryCommand(o.BuildDir)
 	}
@@ -148,13 +146,11 @@ func (r *Result) propose(findings []*Finding) {
 	if hasHarms {
 		regressions = listedit.RegressionsOf(r.Diff)
 	}
-	findings = parallel.Map(len(findings), func(i int) *Finding {
-		f := findings[i]
+	parallel.Each(findings, func(f *Finding) {
 		if f.Rank.IsForRule() {
 			f.Accept = proposer.For(f.Breach())
 			f.signature = r.Enums.Full(f.Kernel.Name)
 		}
-		return f
 	})
 	for _, f := range findings {
 		if regresses(f) {

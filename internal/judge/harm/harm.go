@@ -88,14 +88,7 @@ func (c Comparison) Reversed() Comparison {
 // HasUnknowns reports whether the head has gained instructions whose opcodes are not known. They
 // may do any harm, or be what seems lost.
 func (c Comparison) HasUnknowns() bool {
-	return c.Head != nil && unknowns(c.Head) > unknowns(c.Base)
-}
-
-func unknowns(k *mix.Kernel) (n int) {
-	for _, r := range k.Regions {
-		n += r.Count(mix.Is(mix.Unknown))
-	}
-	return n
+	return c.Head != nil && c.Head.Sum(0).Count(mix.Is(mix.Unknown)) > c.Base.Sum(0).Count(mix.Is(mix.Unknown))
 }
 
 // Harms returns the harms, the gravest first.

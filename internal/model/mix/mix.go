@@ -5,6 +5,11 @@
 // An instruction counts once, however often it runs.
 package mix
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A Work is what an instruction does, if that is more than plain arithmetic or control.
 type Work uint8
 
@@ -121,12 +126,8 @@ func (m *Mix) Note(k Kind, n int) {
 	if m.Counts == nil {
 		m.Counts = make([]Count, 0, usualKinds)
 	}
-	i := len(m.Counts)
-	m.Counts = append(m.Counts, Count{})
-	for ; i > 0 && m.Counts[i-1].order() > k.order(); i-- {
-		m.Counts[i] = m.Counts[i-1]
-	}
-	m.Counts[i] = Count{k, n}
+	i, _ := slices.BinarySearchFunc(m.Counts, k, func(c Count, k Kind) int { return cmp.Compare(c.order(), k.order()) })
+	m.Counts = slices.Insert(m.Counts, i, Count{k, n})
 }
 
 // Add adds another mix to m.
